@@ -1,0 +1,24 @@
+//! The tick program: one tick of one instance, in a form that knows no source format.
+//!
+//! A front end fills in a [`Program`]: its [`Register`]s, its [`Routine`]s and an [`Outline`] that ties them
+//! to the states and variables that the user wrote. [`arithmetic`] fixes what each operator computes.
+
+pub mod arithmetic;
+mod code;
+mod ids;
+pub mod limits;
+mod outline;
+mod program;
+mod register;
+
+pub use code::{BinaryOp, Block, Constant, Expr, Mark, Stmt, Type, UnaryOp};
+pub use ids::{
+    EnumId, FaultId, FileId, FunctionId, ProbeId, RegionId, RegisterId, RoutineId, SignalId, StateId, StringId,
+    TransitionId,
+};
+pub use outline::{
+    Enumeration, Equation, History, Location, Outline, Parameter, Phase, Probe, Region, Signal, State, Transition,
+    TransitionKind, ValueType, Variable, VariableKind,
+};
+pub use program::{EntryPoints, FaultKind, FaultSite, Function, FunctionKind, Precision, Program, Routine};
+pub use register::{Register, Role};

@@ -1,0 +1,324 @@
+//! The chart as its author sees it: states, transitions, variables and their places in the source.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{EnumId, FileId, RegionId, RegisterId, RoutineId, StateId, TransitionId, Type};
+
+/// The structure and the interface of a chart.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    /// The paths of the source files, the main one first.
+    pub files: Vec<String>,
+    /// An int register that holds the instance's [`Phase`].
+    pub phase: RegisterId,
+    /// The root, which has the chart's name, then the others. A state comes before the states inside it.
+    pub states: Vec<State>,
+    /// All regions.
+    pub regions: Vec<Region>,
+    /// All transitions; those of one state in order of priority.
+    pub transitions: Vec<Transition>,
+    /// What the host can read or write, in order of declaration.
+    pub variables: Vec<Variable>,
+    /// What the host can send or hear.
+    pub signals: Vec<Signal>,
+    /// The named sets of int values.
+    pub enumerations: Vec<Enumeration>,
+    /// The parts of guards that the code names.
+    pub probes: Vec<Probe>,
+}
+
+/// How far an instance has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// No state is active yet.
+    Reset = 0,
+    /// It reacts to ticks.
+    Running = 1,
+    /// It ended by itself, and its last states stay active.
+    Finished = 2,
+    /// The root's `exit` has run, and no state is active.
+    Stopped = 3,
+}
+
+/// A stretch of source text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Location {
+    /// The file.
+    pub file: FileId,
+    /// The first line, from 1.
+    pub line: u32,
+    /// The first character in that line, from 1.
+    pub column: u32,
+    /// The last line.
+    pub end_line: u32,
+    /// The character after the last.
+    pub end_column: u32,
+}
+
+/// A state. It is active while its region's register holds its number.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    /// Its own name.
+    pub name: String,
+    /// The name that hosts and traces use. Two states may share it.
+    pub path: String,
+    /// Its path with regions: unique, and unchanged by edits elsewhere in the chart.
+    pub key: String,
+    /// Text to show in place of the name.
+    pub label: Option<String>,
+    /// The region that holds it; `None` for the root.
+    pub parent: Option<RegionId>,
+    /// Its position in that region, from 1.
+    pub number: i32,
+    /// The regions inside it.
+    pub regions: Vec<RegionId>,
+    /// Whether it ends its region.
+    pub is_final: bool,
+    /// Whether it is only a fork in a chain of transitions.
+    pub is_connector: bool,
+    /// Whether reaching it is an error that verification should find.
+    pub is_violation: bool,
+    /// Whether the compiler made it up. Hosts never see it, though they see the states inside it.
+    pub is_hidden: bool,
+    /// The chart that its inside was taken from.
+    pub reference: Option<String>,
+    /// Its actions as written.
+    pub actions: Vec<String>,
+    /// The dataflow inside it.
+    pub equations: Vec<Equation>,
+    /// Makes this state active, starts its variables and runs its entry actions. It enters nothing inside and
+    /// takes no transition. The root's sets [`Phase::Running`].
+    pub enter: RoutineId,
+    /// Runs this state's exit actions and clears its region's register. The states inside must have been
+    /// left. The root's sets [`Phase::Stopped`].
+    pub exit: RoutineId,
+    /// Its name in the source.
+    pub location: Location,
+}
+
+/// A set of states of which one is active whenever the parent is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Region {
+    /// Its name; empty if it has none.
+    pub name: String,
+    /// Text to show in place of the name.
+    pub label: Option<String>,
+    /// The state that holds it.
+    pub parent: StateId,
+    /// Its states, by number.
+    pub states: Vec<StateId>,
+    /// Where it starts.
+    pub initial: StateId,
+    /// An int: the active state's number, or 0.
+    pub register: RegisterId,
+    /// An int: the number of the state last entered, or 0.
+    pub history: Option<RegisterId>,
+    /// Other registers that hold one of its states' numbers, or 0.
+    pub copies: Vec<RegisterId>,
+    /// Its head in the source.
+    pub location: Location,
+}
+
+/// How a transition treats the inside of its source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TransitionKind {
+    /// The inside finishes the tick first.
+    #[default]
+    Go,
+    /// The inside does not run in this tick.
+    Abort,
+    /// The inside must have ended.
+    Join,
+}
+
+/// How much of its target's past a transition resumes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum History {
+    /// Nothing.
+    #[default]
+    None,
+    /// The target's own regions.
+    Shallow,
+    /// Every level.
+    Deep,
+}
+
+/// A transition.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Transition {
+    /// The state that it leaves.
+    pub source: StateId,
+    /// The state that it enters.
+    pub target: StateId,
+    /// How it leaves.
+    pub kind: TransitionKind,
+    /// What it resumes.
+    pub history: History,
+    /// Whether it can be taken in the tick that entered its source.
+    pub is_immediate: bool,
+    /// Whether it skips its target's immediate behaviour.
+    pub is_deferred: bool,
+    /// Its condition as written; empty if it has none.
+    pub trigger: String,
+    /// Its effects as written.
+    pub effects: String,
+    /// Text to show in place of trigger and effects.
+    pub label: Option<String>,
+    /// Its text in the source.
+    pub location: Location,
+}
+
+/// One equation of a dataflow region.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Equation {
+    /// The equation as written.
+    pub text: String,
+    /// Its place in the source.
+    pub location: Location,
+}
+
+/// A part of a transition's guard.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Probe {
+    /// The transition.
+    pub transition: TransitionId,
+    /// The part as written.
+    pub text: String,
+    /// Its place in the source.
+    pub location: Location,
+}
+
+/// The type of a value that crosses to or from the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the variants without a comment are those of `Type`")]
+pub enum ValueType {
+    Bool,
+    Int,
+    Float,
+    String,
+    Entity,
+    /// Two floats.
+    Vec2,
+    /// Three floats.
+    Vec3,
+    /// An int whose values have names.
+    Enum(EnumId),
+}
+
+impl ValueType {
+    /// The type of each of its cells.
+    pub const fn cell_type(self) -> Type {
+        match self {
+            Self::Bool => Type::Bool,
+            Self::Int | Self::Enum(_) => Type::Int,
+            Self::Float | Self::Vec2 | Self::Vec3 => Type::Float,
+            Self::String => Type::String,
+            Self::Entity => Type::Entity,
+        }
+    }
+
+    /// How many registers or expressions make up one value.
+    pub const fn cells(self) -> usize {
+        match self {
+            Self::Vec2 => 2,
+            Self::Vec3 => 3,
+            _ => 1,
+        }
+    }
+}
+
+/// What a variable means to the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum VariableKind {
+    /// A value that lasts.
+    Data,
+    /// An input for designers; see [`Role::Parameter`](crate::Role::Parameter).
+    Parameter,
+    /// A value that advances with time.
+    Clock,
+    /// A bool that is true in the tick in which its signal is present.
+    Signal,
+    /// The last value that a signal carried: `V_val`, or `hit.damage`.
+    Payload,
+    /// The time that the last tick was given. The host passes it to the tick and cannot set it.
+    DeltaTime,
+}
+
+/// A variable of the root.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    /// Unique. A member of a record is `p.x`.
+    pub name: String,
+    /// Its type, or that of each element.
+    pub ty: ValueType,
+    /// An array's dimensions, the last varying fastest; empty for a single value.
+    pub shape: Vec<u32>,
+    /// What it means.
+    pub kind: VariableKind,
+    /// Whether the chart declares it as an output.
+    pub is_output: bool,
+    /// Where the host reads it: one register for each cell of the type, each an array if the variable is.
+    pub registers: Vec<RegisterId>,
+    /// Where the host writes it, in the same form; `None` unless it is an input. These differ from `registers`
+    /// where the tick moves a signal in, because it is queued or is an output too.
+    pub inbox: Option<Vec<RegisterId>>,
+    /// The least and greatest value that a parameter may be given.
+    pub range: Option<(f64, f64)>,
+    /// Its documentation comment.
+    pub doc: String,
+    /// Its name in the source.
+    pub location: Location,
+}
+
+/// A value passed with a call or a signal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Parameter {
+    /// Its name; empty if it has none.
+    pub name: String,
+    /// Its type, or that of each element.
+    pub ty: ValueType,
+    /// The number of elements, if a whole array is passed to a function.
+    pub length: Option<u32>,
+    /// Whether the function may change it.
+    pub by_reference: bool,
+}
+
+impl Parameter {
+    /// A single value, passed by value.
+    pub fn new(name: impl Into<String>, ty: ValueType) -> Self {
+        Self { name: name.into(), ty, length: None, by_reference: false }
+    }
+
+    /// How many expressions make it up: element by element, and within each, component by component.
+    pub fn cells(&self) -> usize {
+        self.ty.cells() * self.length.map_or(1, |length| length as usize)
+    }
+}
+
+/// An input or output signal of the root.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Signal {
+    /// Unique. An element of an array of signals is `pressed[2]`.
+    pub name: String,
+    /// Its payload.
+    pub parameters: Vec<Parameter>,
+    /// For an input: delivers one send to the next tick, folding or queueing it as the chart asks.
+    pub send: Option<RoutineId>,
+    /// The temporaries that the runtime fills before `send`, one for each cell of the payload.
+    pub arguments: Vec<RegisterId>,
+    /// Whether the code reports its emissions.
+    pub is_output: bool,
+    /// Its documentation comment.
+    pub doc: String,
+    /// Its name in the source.
+    pub location: Location,
+}
+
+/// Names for the ints from 0 up.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Enumeration {
+    /// The type's name.
+    pub name: String,
+    /// The values' names, in order.
+    pub values: Vec<String>,
+}
