@@ -5,13 +5,17 @@
 
 pub mod arithmetic;
 mod code;
+mod dump;
+mod format;
 mod ids;
 pub mod limits;
 mod outline;
 mod program;
 mod register;
+mod validate;
 
 pub use code::{BinaryOp, Block, Constant, Expr, Mark, Stmt, Type, UnaryOp};
+pub use format::{FORMAT_VERSION, FormatError, is_compiled};
 pub use ids::{
     EnumId, FaultId, FileId, FunctionId, ProbeId, RegionId, RegisterId, RoutineId, SignalId, StateId, StringId,
     TransitionId,
@@ -22,3 +26,4 @@ pub use outline::{
 };
 pub use program::{EntryPoints, FaultKind, FaultSite, Function, FunctionKind, Precision, Program, Routine};
 pub use register::{Register, Role};
+pub use validate::InvalidProgram;

@@ -17,3 +17,9 @@ pub const ARGUMENTS: usize = 1024;
 
 /// Statements on the longest path through a routine and those that it runs, with each loop counted once.
 pub const PATH_LENGTH: u64 = 1 << 26;
+
+/// Dimensions of one variable.
+pub const DIMENSIONS: usize = 32;
+
+/// Bytes in a `.tick` file. A caller need never read more than one byte beyond this.
+pub const COMPILED_BYTES: usize = 256 << 20;
