@@ -13,6 +13,7 @@ mod outline;
 mod program;
 mod register;
 mod validate;
+mod walk;
 
 pub use code::{BinaryOp, Block, Constant, Expr, Mark, Stmt, Type, UnaryOp};
 pub use format::{FORMAT_VERSION, FormatError, is_compiled};

@@ -1,0 +1,76 @@
+//! Ways to look through statements and expressions.
+
+use crate::{Block, Expr, RegisterId, Stmt};
+
+impl Expr {
+    /// Calls `visit` for each read of a register inside this expression.
+    pub fn visit_reads(&self, visit: &mut impl FnMut(RegisterId)) {
+        if let Self::Read(register) | Self::ReadAt(register, _) = self {
+            visit(*register);
+        }
+        self.operands().for_each(|operand| operand.visit_reads(visit));
+    }
+}
+
+impl Stmt {
+    /// Calls `visit` for each statement of `block` and those inside them. It does not follow a [`Stmt::Run`].
+    pub fn visit_all<'a>(block: &'a [Self], visit: &mut impl FnMut(&'a Self)) {
+        for statement in block {
+            visit(statement);
+            statement.blocks().for_each(|inner| Self::visit_all(inner, visit));
+        }
+    }
+
+    /// The blocks directly inside this statement.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let (branches, cases) = match self {
+            Self::If(_, then, otherwise) => ([Some(then), Some(otherwise)], &[][..]),
+            Self::While(_, body, _) => ([Some(body), None], &[][..]),
+            Self::Switch(_, cases) => ([None, None], &cases[..]),
+            _ => ([None, None], &[][..]),
+        };
+        branches.into_iter().flatten().chain(cases.iter().map(|(_, body)| body))
+    }
+
+    /// Like [`blocks`](Self::blocks), for rewriting.
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let (branches, cases) = match self {
+            Self::If(_, then, otherwise) => ([Some(then), Some(otherwise)], &mut [][..]),
+            Self::While(_, body, _) => ([Some(body), None], &mut [][..]),
+            Self::Switch(_, cases) => ([None, None], &mut cases[..]),
+            _ => ([None, None], &mut [][..]),
+        };
+        branches.into_iter().flatten().chain(cases.iter_mut().map(|(_, body)| body))
+    }
+
+    /// The expressions that this statement evaluates itself.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let (first, rest) = match self {
+            Self::Assign(_, a) | Self::If(a, ..) | Self::Switch(a, _) | Self::While(a, ..) => (Some(a), &[][..]),
+            Self::AssignAt(_, index, value) => (Some(index), std::slice::from_ref(value)),
+            Self::Call { arguments: values, .. } | Self::Emit(_, values) => (None, &values[..]),
+            Self::Run(_) | Self::Mark(_) | Self::Fault(_) => (None, &[][..]),
+        };
+        first.into_iter().chain(rest)
+    }
+
+    /// Like [`expressions`](Self::expressions), for rewriting.
+    pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let (first, rest) = match self {
+            Self::Assign(_, a) | Self::If(a, ..) | Self::Switch(a, _) | Self::While(a, ..) => (Some(a), &mut [][..]),
+            Self::AssignAt(_, index, value) => (Some(index), std::slice::from_mut(value)),
+            Self::Call { arguments: values, .. } | Self::Emit(_, values) => (None, &mut values[..]),
+            Self::Run(_) | Self::Mark(_) | Self::Fault(_) => (None, &mut [][..]),
+        };
+        first.into_iter().chain(rest)
+    }
+
+    /// The registers that this statement may write itself.
+    pub fn written(&self) -> &[RegisterId] {
+        match self {
+            Self::Assign(register, _) | Self::AssignAt(register, ..) => std::slice::from_ref(register),
+            Self::Call { results, .. } => results,
+            _ => &[],
+        }
+    }
+}

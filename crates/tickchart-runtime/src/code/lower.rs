@@ -1,0 +1,210 @@
+//! Turns expressions and simple statements into [`Step`]s. Control flow is left to each executor.
+
+use rustc_hash::FxHashMap;
+use tickchart_program::{Constant, Expr, FaultId, Mark, RegisterId, Stmt, Type, ValueType};
+
+use super::{Prepared, Step};
+use crate::EventKind;
+use crate::memory::{Address, Field, constant_bits};
+use crate::shape::{self, Kind, value_types};
+
+/// An executor's code under construction.
+pub(crate) trait Target {
+    /// A new place in the frame for a part of an expression.
+    fn intermediate(&mut self, kind: Kind) -> Address;
+    /// A new place in the frame that holds `bits`.
+    fn constant(&mut self, bits: u64, is_wide: bool) -> Address;
+    fn delta_time(&self) -> Address;
+    fn emit(&mut self, step: Step);
+}
+
+/// How many intermediates of each kind are in use.
+pub(crate) type InUse = [usize; 3];
+
+pub(crate) struct Lowering<'a, T> {
+    pub source: &'a Prepared<'a>,
+    pub target: T,
+    pub in_use: InUse,
+    intermediates: [Vec<Address>; 3],
+    constants: FxHashMap<(u64, bool), Address>,
+}
+
+impl<'a, T: Target> Lowering<'a, T> {
+    pub fn new(source: &'a Prepared<'a>, target: T) -> Self {
+        Self { source, target, in_use: [0; 3], intermediates: Default::default(), constants: FxHashMap::default() }
+    }
+
+    pub fn intermediate(&mut self, ty: Type) -> Address {
+        let kind = Kind::of(ty, self.source.program.precision);
+        let pool = match kind {
+            Kind::Bits(_) => 0,
+            Kind::Wide => 1,
+            Kind::Narrow | Kind::Text => 2,
+        };
+        if self.in_use[pool] == self.intermediates[pool].len() {
+            self.intermediates[pool].push(self.target.intermediate(kind));
+        }
+        self.in_use[pool] += 1;
+        self.intermediates[pool][self.in_use[pool] - 1]
+    }
+
+    fn bits(&mut self, bits: u64, is_wide: bool) -> Address {
+        *self.constants.entry((bits, is_wide)).or_insert_with(|| self.target.constant(bits, is_wide))
+    }
+
+    pub fn constant(&mut self, constant: Constant) -> Address {
+        let is_wide = Kind::of(constant.ty(), self.source.program.precision) == Kind::Wide;
+        self.bits(constant_bits(constant, is_wide), is_wide)
+    }
+
+    /// Where the value is once the steps emitted for it have run, and its type.
+    pub fn value(&mut self, expr: &Expr) -> (Address, Type) {
+        self.compute(expr, None)
+    }
+
+    fn element(&mut self, register: RegisterId, index: i32) -> (Address, Type) {
+        let home = &self.source.homes[register.index()];
+        let address = match u32::try_from(index).ok().filter(|index| *index < home.cells) {
+            None => self.constant(home.ty.zero()),
+            Some(index) if home.kind == Kind::Text => self.bits(home.element(index).handle().into(), false),
+            Some(index) => home.element(index),
+        };
+        (address, home.ty)
+    }
+
+    /// Like [`value`](Self::value). If a step is needed, the last one writes to `into`.
+    fn compute(&mut self, expr: &Expr, into: Option<Address>) -> (Address, Type) {
+        let in_use = self.in_use;
+        let destination = |this: &mut Self, ty: Type| {
+            this.in_use = in_use;
+            into.unwrap_or_else(|| this.intermediate(ty))
+        };
+        let (step, result) = match expr {
+            Expr::Constant(constant) => return (self.constant(*constant), constant.ty()),
+            Expr::Read(register) => return self.element(*register, 0),
+            Expr::DeltaTime => return (self.target.delta_time(), Type::Float),
+            Expr::Probe(_, inner) => return self.compute(inner, into),
+            Expr::ReadAt(array, index) => {
+                if let Expr::Constant(Constant::Int(index)) = **index {
+                    return self.element(*array, index);
+                }
+                let (array, index) = (self.source.homes[array.index()], self.value(index).0);
+                let to = destination(self, array.ty);
+                (Step::Load { to, array, index }, (to, array.ty))
+            }
+            Expr::Unary(op, operand) => {
+                let (from, ty) = self.value(operand);
+                let result = op.result(ty).unwrap_or(ty);
+                let to = destination(self, result);
+                (Step::Unary { op: *op, ty, to, from }, (to, result))
+            }
+            Expr::Binary(op, left, right) => {
+                let ((left_at, ty), (right_at, _)) = (self.value(left), self.value(right));
+                let result = op.result(ty).unwrap_or(ty);
+                let to = destination(self, result);
+                // No two literals are equal, so their ids tell them apart.
+                let ty =
+                    if ty == Type::String && self.is_literal(left) && self.is_literal(right) { Type::Int } else { ty };
+                (Step::Binary { op: *op, ty, to, left: left_at, right: right_at }, (to, result))
+            }
+            Expr::Select(condition, then, otherwise) => {
+                let (condition, (then, ty), otherwise) =
+                    (self.value(condition).0, self.value(then), self.value(otherwise).0);
+                let to = destination(self, ty);
+                (Step::Select { to, condition, then, otherwise }, (to, ty))
+            }
+        };
+        self.target.emit(step);
+        result
+    }
+
+    fn is_literal(&self, string: &Expr) -> bool {
+        match string {
+            Expr::Constant(_) => true,
+            Expr::Read(register) | Expr::ReadAt(register, _) => self.source.homes[register.index()].kind != Kind::Text,
+            _ => false,
+        }
+    }
+
+    pub fn assign_to(&mut self, to: Address, value: &Expr) {
+        let from = self.compute(value, Some(to)).0;
+        if from != to {
+            self.target.emit(Step::Move { to, from });
+        }
+    }
+
+    fn assign(&mut self, register: RegisterId, index: i32, value: &Expr) {
+        let home = self.source.homes[register.index()];
+        match u32::try_from(index).ok().filter(|index| *index < home.cells) {
+            None => {}
+            Some(index) if home.kind == Kind::Text => {
+                let from = self.value(value).0;
+                self.target.emit(Step::SetText { to: home.element(index), from });
+            }
+            Some(index) => self.assign_to(home.element(index), value),
+        }
+    }
+
+    /// Lowers any statement but `If`, `Switch`, `While` and `Run`.
+    pub fn simple(&mut self, statement: &Stmt) {
+        let program = self.source.program;
+        match statement {
+            Stmt::Assign(register, value) => self.assign(*register, 0, value),
+            Stmt::AssignAt(array, Expr::Constant(Constant::Int(index)), value) => self.assign(*array, *index, value),
+            Stmt::AssignAt(array, index, value) => {
+                let (index, value) = (self.value(index).0, self.value(value).0);
+                self.target.emit(Step::Store { array: self.source.homes[array.index()], index, value });
+            }
+            Stmt::Call { function, arguments, results } => {
+                let signature = &program.functions[function.index()];
+                let arguments = self.fields(value_types(&signature.parameters), arguments);
+                let references = value_types(signature.parameters.iter().filter(|parameter| parameter.by_reference));
+                let results =
+                    shape::fields(&self.source.homes, signature.result.into_iter().chain(references), results);
+                self.target.emit(Step::Call { function: *function, arguments, results: results.into() });
+            }
+            Stmt::Emit(signal, payload) => match program.outline.signals.get(signal.index()) {
+                Some(_) if !self.source.subscription.emissions => {}
+                Some(declared) => self.report(EventKind::Emitted(*signal), value_types(&declared.parameters), payload),
+                None => {
+                    let (kind, ty) = self.source.changes[signal.index() - program.outline.signals.len()];
+                    self.report(kind, [ty].into_iter(), payload);
+                }
+            },
+            Stmt::Mark(mark) => self.mark(*mark),
+            Stmt::Fault(fault) => self.fault(*fault),
+            Stmt::If(..) | Stmt::Switch(..) | Stmt::While(..) | Stmt::Run(_) => {}
+        }
+        self.in_use = InUse::default();
+    }
+
+    pub fn fault(&mut self, fault: FaultId) {
+        self.report(EventKind::Fault(fault), std::iter::empty(), &[]);
+    }
+
+    fn mark(&mut self, mark: Mark) {
+        let outline = &self.source.program.outline;
+        if let (Mark::Entered(state), Some(stopwatch)) = (mark, self.source.stopwatch) {
+            self.assign(stopwatch.entered(outline.states[state.index()].parent), 0, &Expr::Read(stopwatch.now));
+        }
+        if self.source.subscription.wants(outline, mark) {
+            self.report(mark.into(), std::iter::empty(), &[]);
+        }
+    }
+
+    fn report(&mut self, kind: EventKind, types: impl Iterator<Item = ValueType>, cells: &[Expr]) {
+        let values = self.fields(types, cells);
+        self.target.emit(Step::Report { kind, values });
+    }
+
+    fn fields(&mut self, types: impl Iterator<Item = ValueType>, mut cells: &[Expr]) -> Box<[Field]> {
+        let fields = types.map_while(|ty| {
+            let mut field = Field { ty, cells: [Address::default(); 3], is_text: false };
+            for (cell, expr) in field.cells.iter_mut().zip(cells.split_off(..ty.cells())?) {
+                *cell = self.value(expr).0;
+            }
+            Some(field)
+        });
+        fields.collect()
+    }
+}

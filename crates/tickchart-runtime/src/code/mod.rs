@@ -1,0 +1,87 @@
+//! Makes a program ready for the executors.
+
+mod changes;
+mod lower;
+mod step;
+
+pub(crate) use lower::{InUse, Lowering, Target};
+pub(crate) use step::{Float, Step};
+use tickchart_program::{Block, Program, RoutineId, Stmt, ValueType};
+
+use crate::shape::{self, Extent, Home, Shape, Stopwatch};
+use crate::{EventKind, OutOfMemory, Settings, Subscription};
+
+/// The routines that bracket a step of an instance in order to report the outputs that it changed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Watch {
+    pub before: RoutineId,
+    pub after: RoutineId,
+}
+
+/// The code that both executors are built from.
+pub(crate) struct Prepared<'a> {
+    pub program: &'a Program,
+    pub subscription: &'a Subscription,
+    /// The program's routines under their own ids, then the runtime's.
+    pub routines: Vec<Block>,
+    pub tick: RoutineId,
+    pub watch: Option<Watch>,
+    /// What an `Emit` stands for whose id is beyond the program's signals.
+    pub changes: Vec<(EventKind, ValueType)>,
+    pub stopwatch: Option<Stopwatch>,
+    pub homes: Vec<Home>,
+    /// The temporaries that the code uses, and the start of the frame, which they take.
+    pub temporaries: Vec<usize>,
+    pub frame: Extent,
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(
+        program: &'a Program,
+        shape: &Shape,
+        _settings: &Settings,
+        subscription: &'a Subscription,
+    ) -> Result<Self, OutOfMemory> {
+        let mut prepared = Self {
+            program,
+            subscription,
+            routines: program.routines.iter().map(|routine| routine.body.clone()).collect(),
+            tick: program.entry_points.tick,
+            watch: None,
+            changes: Vec::new(),
+            stopwatch: shape.stopwatch,
+            homes: shape.homes.clone(),
+            temporaries: Vec::new(),
+            frame: Extent::default(),
+        };
+        if subscription.changes {
+            prepared.watch_outputs();
+        }
+        prepared.place_temporaries(shape)?;
+        Ok(prepared)
+    }
+
+    fn add_routine(&mut self, body: Block) -> RoutineId {
+        self.routines.push(body);
+        RoutineId::new(self.routines.len() - 1)
+    }
+
+    fn place_temporaries(&mut self, shape: &Shape) -> Result<(), OutOfMemory> {
+        let mut is_used = vec![false; self.homes.len()];
+        for routine in &self.routines {
+            Stmt::visit_all(routine, &mut |statement| {
+                statement.written().iter().for_each(|register| is_used[register.index()] = true);
+                statement
+                    .expressions()
+                    .for_each(|expr| expr.visit_reads(&mut |register| is_used[register.index()] = true));
+            });
+        }
+        for register in self.program.outline.signals.iter().flat_map(|signal| &signal.arguments) {
+            is_used[register.index()] = true;
+        }
+        shape.persistent.iter().for_each(|index| is_used[*index] = false);
+        self.temporaries = (0..is_used.len()).filter(|index| is_used[*index]).collect();
+        self.frame = shape::place(&mut self.homes, &self.temporaries, false)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,201 @@
+//! What happened during a tick, kept for the host to read afterwards.
+
+use tickchart_program::{FaultId, FunctionId, Mark, SignalId, StateId, TransitionId};
+
+use crate::allocation::grow;
+use crate::value::ValueList;
+use crate::{Instance, OutOfMemory, Value, Values};
+
+/// Something that happened in an instance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event<'a> {
+    /// The instance, which may have been destroyed since.
+    pub instance: Instance,
+    /// The user value that it had then.
+    pub user_value: u64,
+    /// What happened.
+    pub kind: EventKind,
+    /// The arguments of a call, the payload of an emission or the new value of an output.
+    pub values: Values<'a>,
+}
+
+/// The kinds of [`Event`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// The chart did something that has no good result, and went on.
+    Fault(FaultId),
+    /// The chart called a function that is not bound.
+    Call(FunctionId),
+    /// The chart emitted an output signal.
+    Emitted(SignalId),
+    /// An output has another value than before.
+    Changed {
+        /// Its position in the chart's list of variables.
+        variable: u32,
+        /// Which element, if it is an array; the last dimension varies fastest.
+        element: u32,
+    },
+    /// A state became active.
+    Entered(StateId),
+    /// A state was left.
+    Exited(StateId),
+    /// A transition was taken.
+    Transition(TransitionId),
+    /// The instance reached the event limit. Its later events in this tick are missing.
+    Overflow,
+}
+
+impl From<Mark> for EventKind {
+    fn from(mark: Mark) -> Self {
+        match mark {
+            Mark::Entered(state) => Self::Entered(state),
+            Mark::Exited(state) => Self::Exited(state),
+            Mark::Taken(transition) => Self::Transition(transition),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Record {
+    instance: Instance,
+    /// How many events its slot had before it.
+    order: u32,
+    user_value: u64,
+    kind: EventKind,
+    value_count: u32,
+    first_value: usize,
+}
+
+/// The events of one tick, ordered by slot and then by occurrence.
+#[derive(Debug, Default)]
+pub struct Events {
+    records: Vec<Record>,
+    values: ValueList,
+}
+
+impl Events {
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+
+    /// The event at `index`.
+    pub fn get(&self, index: usize) -> Option<Event<'_>> {
+        self.records.get(index).map(|record| self.event(record))
+    }
+
+    /// The events in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
+        self.records.iter().map(|record| self.event(record))
+    }
+
+    fn event(&self, record: &Record) -> Event<'_> {
+        let values = self.values.slice(record.first_value, record.value_count as usize);
+        Event { instance: record.instance, user_value: record.user_value, kind: record.kind, values }
+    }
+
+    /// Removes all of them.
+    pub fn clear(&mut self) {
+        self.records.clear();
+        self.values.clear();
+    }
+}
+
+/// Gathers events in any order of slots, and publishes them sorted.
+#[derive(Debug)]
+pub(crate) struct Log {
+    pub published: Events,
+    gathered: Events,
+    /// The gathered events of each slot.
+    counts: Vec<u32>,
+    limit: u32,
+}
+
+impl Log {
+    pub fn new(limit: u32) -> Self {
+        let limit = limit.min(u32::MAX - 1);
+        Self { published: Events::default(), gathered: Events::default(), counts: Vec::new(), limit }
+    }
+
+    pub fn reserve(&mut self, slots: usize, events: usize) -> Result<(), OutOfMemory> {
+        for list in [&mut self.published, &mut self.gathered] {
+            list.records.try_reserve(events)?;
+            list.values.reserve(events, events).then_some(()).ok_or(OutOfMemory)?;
+        }
+        grow(&mut self.counts, slots, 0)
+    }
+
+    pub fn push<'a>(
+        &mut self,
+        instance: Instance,
+        user_value: u64,
+        kind: EventKind,
+        values: impl ExactSizeIterator<Item = Value<'a>> + Clone,
+    ) {
+        let slot = instance.slot() as usize;
+        let Events { records, values: list } = &mut self.gathered;
+        if grow(&mut self.counts, slot + 1, 0).is_err() || self.counts[slot] > self.limit {
+            return;
+        }
+        if records.try_reserve(1).is_err() {
+            return;
+        }
+        let order = self.counts[slot];
+        self.counts[slot] += 1;
+        let mut record = Record { instance, order, user_value, kind, value_count: 0, first_value: list.len() };
+        let bytes = values.clone().filter_map(Value::as_str).map(str::len).sum();
+        if order < self.limit && list.reserve(values.len(), bytes) {
+            record.value_count = values.len() as u32;
+            values.for_each(|value| list.push(value));
+        } else {
+            record.kind = EventKind::Overflow;
+        }
+        records.push(record);
+    }
+
+    /// Replaces the published events with the gathered ones.
+    #[inline]
+    pub fn publish(&mut self) {
+        self.published.clear();
+        if !self.gathered.is_empty() {
+            self.sort_and_swap();
+        }
+    }
+
+    fn sort_and_swap(&mut self) {
+        let Self { published, gathered, counts, .. } = self;
+        let (from, to) = (&mut gathered.records, &mut published.records);
+        // Both lists grow together, so that a frame like an earlier one never allocates.
+        let has_room = to.try_reserve_exact(from.capacity()).is_ok();
+        published.values.reserve_like(&gathered.values);
+        std::mem::swap(&mut published.values, &mut gathered.values);
+        if has_room && from.len() * 32 > counts.len() {
+            let mut start = 0;
+            for count in counts.iter_mut() {
+                start += std::mem::replace(count, start);
+            }
+            to.extend_from_slice(from);
+            for record in from.drain(..) {
+                to[(counts[record.instance.slot() as usize] + record.order) as usize] = record;
+            }
+            counts.fill(0);
+        } else {
+            from.sort_unstable_by_key(|record| (record.instance.slot(), record.order));
+            from.iter().for_each(|record| counts[record.instance.slot() as usize] = 0);
+            std::mem::swap(from, to);
+        }
+    }
+
+    /// Drops the events that are not published yet.
+    pub fn discard(&mut self) {
+        self.gathered.records.iter().for_each(|record| self.counts[record.instance.slot() as usize] = 0);
+        self.gathered.clear();
+    }
+}

@@ -1,0 +1,174 @@
+//! The game's side of a tick: bound functions, and where reports go.
+
+use tickchart_program::{Function, FunctionId, FunctionKind, Program};
+
+use crate::events::Log;
+use crate::memory::{Field, Memory};
+use crate::slots::Slots;
+use crate::value::{ValueList, check};
+use crate::{EventKind, FloatMode, Instance, Settings, Value, ValueError, Values};
+
+/// A function of the game that a chart calls during a tick.
+pub type BoundFunction = Box<dyn FnMut(&mut Call<'_>) + Send>;
+
+/// One call from a chart to a bound function or getter. What gets no answer keeps its value.
+#[derive(Debug)]
+pub struct Call<'a> {
+    instance: Instance,
+    user_value: u64,
+    function: &'a Function,
+    arguments: Values<'a>,
+    results: &'a [Field],
+    answers: &'a mut Answers,
+    string_capacity: usize,
+}
+
+impl<'a> Call<'a> {
+    /// The instance that calls.
+    pub fn instance(&self) -> Instance {
+        self.instance
+    }
+
+    /// Its user value.
+    pub fn user_value(&self) -> u64 {
+        self.user_value
+    }
+
+    /// The name and signature that the chart calls.
+    pub fn function(&self) -> &'a Function {
+        self.function
+    }
+
+    /// The arguments.
+    pub fn arguments(&self) -> Values<'a> {
+        self.arguments
+    }
+
+    /// Gives the result.
+    pub fn set_result<'v>(&mut self, value: impl Into<Value<'v>>) -> Result<(), ValueError> {
+        self.function.result.ok_or(ValueError::NotExpected)?;
+        self.answer(0, None, value.into())
+    }
+
+    /// Changes an argument that is passed by reference. `index` counts as in [`arguments`](Self::arguments).
+    pub fn set_argument<'v>(&mut self, index: usize, value: impl Into<Value<'v>>) -> Result<(), ValueError> {
+        let (mut first_argument, mut first_result) = (0, usize::from(self.function.result.is_some()));
+        for parameter in &self.function.parameters {
+            let values = parameter.length.unwrap_or(1) as usize;
+            if parameter.by_reference {
+                if (first_argument..first_argument + values).contains(&index) {
+                    return self.answer(first_result + index - first_argument, Some(index), value.into());
+                }
+                first_result += values;
+            }
+            first_argument += values;
+        }
+        Err(ValueError::NotExpected)
+    }
+
+    fn answer(&mut self, result: usize, argument: Option<usize>, value: Value<'_>) -> Result<(), ValueError> {
+        check(value, self.results.get(result).ok_or(ValueError::NotExpected)?.ty, self.string_capacity)?;
+        self.answers.targets.push((result, argument));
+        self.answers.values.push(value);
+        Ok(())
+    }
+}
+
+#[derive(Debug, Default)]
+struct Answers {
+    /// For each value, the result that it is for, and the argument if it is one.
+    targets: Vec<(usize, Option<usize>)>,
+    values: ValueList,
+}
+
+/// Everything outside the instances that running code can reach. It outlives a reload.
+pub(crate) struct Host {
+    pub slots: Slots,
+    pub log: Log,
+    pub bindings: Vec<(String, BoundFunction)>,
+    /// For each function of the program, its place in `bindings`.
+    links: Vec<Option<usize>>,
+    /// A function whose result is needed and that has no binding.
+    pub missing: Option<FunctionId>,
+    pub reports_calls: bool,
+    arguments: ValueList,
+    answers: Answers,
+    string_capacity: usize,
+}
+
+impl Host {
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            slots: Slots::new(settings.first_generation),
+            log: Log::new(settings.event_limit),
+            bindings: Vec::new(),
+            links: Vec::new(),
+            missing: None,
+            reports_calls: true,
+            arguments: ValueList::default(),
+            answers: Answers::default(),
+            string_capacity: settings.string_capacity as usize,
+        }
+    }
+
+    /// Matches the bindings to the program's functions by name.
+    pub fn link(&mut self, program: &Program) {
+        let find = |function: &Function| self.bindings.iter().position(|(name, _)| *name == function.name);
+        let link = |function: &Function| find(function).filter(|_| function.kind != FunctionKind::Command);
+        self.links = program.functions.iter().map(link).collect();
+        let missing = self.unbound(program).next();
+        self.missing = missing;
+    }
+
+    pub fn unbound(&self, program: &Program) -> impl Iterator<Item = FunctionId> {
+        let functions = program.functions.iter().zip(&self.links).enumerate();
+        functions
+            .filter(|(_, (function, link))| function.result.is_some() && link.is_none())
+            .map(|(index, _)| FunctionId::new(index))
+    }
+}
+
+/// What running code needs beside its memory.
+pub(crate) struct Context<'a> {
+    pub program: &'a Program,
+    /// `None` when code runs only to find out values; then it reports and calls nothing.
+    pub host: Option<&'a mut Host>,
+    pub mode: &'a FloatMode,
+    pub fuel: u32,
+}
+
+impl Context<'_> {
+    pub fn report(&mut self, slot: usize, kind: EventKind, fields: &[Field], memory: &impl Memory) {
+        if let Some(Host { slots, log, .. }) = self.host {
+            let values = fields.iter().map(|field| memory.get(field, &self.program.strings));
+            log.push(slots.occupant(slot), slots.now.user_values.get(slot), kind, values);
+        }
+    }
+
+    pub fn call(&mut self, slot: usize, id: FunctionId, fields: &[Field], results: &[Field], memory: &mut impl Memory) {
+        let Some(host) = &mut self.host else { return };
+        let Some(binding) = host.links[id.index()] else {
+            if host.reports_calls {
+                self.report(slot, EventKind::Call(id), fields, memory);
+            }
+            return;
+        };
+        host.arguments.clear();
+        fields.iter().for_each(|field| host.arguments.push(memory.get(field, &self.program.strings)));
+        host.answers.targets.clear();
+        host.answers.values.clear();
+        let mut call = Call {
+            instance: host.slots.occupant(slot),
+            user_value: host.slots.now.user_values.get(slot),
+            function: &self.program.functions[id.index()],
+            arguments: host.arguments.all(),
+            results,
+            answers: &mut host.answers,
+            string_capacity: host.string_capacity,
+        };
+        self.mode.as_host(|| (host.bindings[binding].1)(&mut call));
+        for ((result, _), value) in host.answers.targets.iter().zip(host.answers.values.all().iter()) {
+            memory.set(&results[*result], value);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! Keeps the instances of a tick program and runs them.
+//!
+//! Games use the `tickchart` crate, which checks what they pass. A [`Pool`] trusts its caller: programs must be
+//! valid, and slots must hold instances.
+
+mod allocation;
+mod code;
+mod events;
+mod float_mode;
+mod host;
+mod memory;
+mod pool;
+mod scalar;
+mod settings;
+mod shape;
+mod slots;
+mod storage;
+mod usage;
+mod value;
+
+pub use allocation::OutOfMemory;
+pub use events::{Event, EventKind, Events};
+pub use float_mode::FloatMode;
+pub use host::{BoundFunction, Call};
+pub use memory::Field;
+pub use pool::{Access, Pool};
+pub use settings::{Backend, Kernels, Settings, Subscription};
+pub use slots::Instance;
+pub use storage::{Element, Span};
+pub use value::{Value, ValueError, Values, type_name};

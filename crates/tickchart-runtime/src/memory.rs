@@ -1,0 +1,292 @@
+//! How code for one instance reaches its values, however they are stored.
+//!
+//! Logically an instance is a row of 32-bit words, and the temporaries and constants are another, the frame.
+//! A string is a 32-bit handle: the id of a literal, or the address of a text cell. A text cell is a header,
+//! which is a literal's id or a length, and then room for the bytes. Literals are never copied, so an assignment
+//! cannot overflow.
+
+use tickchart_program::{Constant, ValueType};
+
+use crate::Value;
+
+/// Marks a handle as an address, and the header of a text cell as a length.
+const TEXT: u32 = 1 << 30;
+
+/// A word of the instance or of the frame, and whether the value there takes two.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Address(u32);
+
+impl Address {
+    const INSTANCE: u32 = 1 << 31;
+    const WIDE: u32 = 1 << 29;
+    /// The most words that an instance or the temporaries may take.
+    pub const WORDS: usize = 1 << 28;
+
+    pub const fn new(in_instance: bool, word: usize, is_wide: bool) -> Self {
+        Self(word as u32 | if in_instance { Self::INSTANCE } else { 0 } | if is_wide { Self::WIDE } else { 0 })
+    }
+
+    #[inline(always)]
+    pub const fn in_instance(self) -> bool {
+        self.0 & Self::INSTANCE != 0
+    }
+
+    #[inline(always)]
+    pub const fn is_wide(self) -> bool {
+        self.0 & Self::WIDE != 0
+    }
+
+    #[inline(always)]
+    pub const fn word(self) -> usize {
+        (self.0 & (Self::WIDE - 1)) as usize
+    }
+
+    #[inline(always)]
+    pub const fn plus(self, words: u32) -> Self {
+        Self(self.0 + words)
+    }
+
+    /// The handle of the text cell here.
+    pub const fn handle(self) -> u32 {
+        self.0 | TEXT
+    }
+}
+
+/// The bits of a constant in a cell.
+pub(crate) fn constant_bits(constant: Constant, is_wide: bool) -> u64 {
+    match constant {
+        Constant::Bool(value) => value.into(),
+        Constant::Int(value) => (value as u32).into(),
+        Constant::Float(value) => float_bits(value, is_wide),
+        Constant::String(id) => id.0.into(),
+        Constant::Entity(value) => value,
+    }
+}
+
+#[inline(always)]
+pub(crate) fn float_bits(value: f64, is_wide: bool) -> u64 {
+    if is_wide { value.to_bits() } else { (value as f32).to_bits().into() }
+}
+
+/// The float in a cell, with every NaN made the same.
+#[inline(always)]
+pub(crate) fn float_from(bits: u64, is_wide: bool) -> f64 {
+    let value = if is_wide { f64::from_bits(bits) } else { f32::from_bits(bits as u32).into() };
+    if value.is_nan() { f64::from_bits(0x7ff8 << 48) } else { value }
+}
+
+/// Where one [`Value`] is kept.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub(crate) ty: ValueType,
+    pub(crate) cells: [Address; 3],
+    /// Whether the cell is a text cell and not a handle.
+    pub(crate) is_text: bool,
+}
+
+impl Field {
+    /// The type of the value.
+    pub const fn ty(&self) -> ValueType {
+        self.ty
+    }
+}
+
+/// Reads one instance.
+pub(crate) trait Read {
+    fn load(&self, at: Address) -> u64;
+
+    /// The words from a text cell's header on.
+    fn words_from(&self, at: Address) -> &[u32];
+
+    #[inline(always)]
+    fn narrow(&self, at: Address) -> u32 {
+        self.load(at) as u32
+    }
+
+    #[inline(always)]
+    fn wide(&self, at: Address) -> u64 {
+        self.load(at)
+    }
+
+    fn text<'a>(&'a self, handle: u32, literals: &'a [String]) -> &'a str {
+        resolve(handle, literals, |at| self.words_from(at))
+    }
+
+    #[inline]
+    fn get<'a>(&'a self, field: &Field, literals: &'a [String]) -> Value<'a> {
+        get(field, literals, |at| self.load(at), |at| self.words_from(at))
+    }
+}
+
+fn resolve<'a>(handle: u32, literals: &'a [String], words_from: impl Fn(Address) -> &'a [u32]) -> &'a str {
+    let literal = |id: u32| literals.get(id as usize).map_or("", String::as_str);
+    if handle & TEXT == 0 {
+        return literal(handle);
+    }
+    match words_from(Address(handle & !TEXT)) {
+        [header, words @ ..] if header & TEXT != 0 => {
+            let bytes = bytemuck::cast_slice(words).get(..(header & !TEXT) as usize);
+            bytes.and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or("")
+        }
+        [id, ..] => literal(*id),
+        [] => "",
+    }
+}
+
+/// Like [`Read::get`], for a reader that lives less long than what it reads.
+#[inline]
+pub(crate) fn get<'a>(
+    field: &Field,
+    literals: &'a [String],
+    load: impl Fn(Address) -> u64,
+    words_from: impl Fn(Address) -> &'a [u32],
+) -> Value<'a> {
+    let [x, y, z] = field.cells;
+    let float = |at: Address| float_from(load(at), at.is_wide());
+    match field.ty {
+        ValueType::Bool => Value::Bool(load(x) != 0),
+        ValueType::Int | ValueType::Enum(_) => Value::Int(load(x) as i32),
+        ValueType::Float => Value::Float(float(x)),
+        ValueType::Entity => Value::Entity(load(x)),
+        ValueType::Vec2 => Value::Vec2([float(x), float(y)]),
+        ValueType::Vec3 => Value::Vec3([float(x), float(y), float(z)]),
+        ValueType::String => {
+            Value::String(resolve(if field.is_text { x.handle() } else { load(x) as u32 }, literals, words_from))
+        }
+    }
+}
+
+/// Reads and writes one instance.
+pub(crate) trait Memory: Read {
+    fn store(&mut self, at: Address, bits: u64);
+
+    #[inline(always)]
+    fn set_narrow(&mut self, at: Address, bits: u32) {
+        self.store(at, bits.into());
+    }
+
+    #[inline(always)]
+    fn set_wide(&mut self, at: Address, bits: u64) {
+        self.store(at, bits);
+    }
+
+    /// Gives the text cell `to` the string that `handle` stands for.
+    fn copy_text(&mut self, to: Address, handle: u32) {
+        if handle & TEXT == 0 {
+            return self.set_narrow(to, handle);
+        }
+        let from = Address(handle & !TEXT);
+        let header = self.narrow(from);
+        let words = if header & TEXT == 0 { 0 } else { (header & !TEXT).div_ceil(4) };
+        for word in 0..=words {
+            self.set_narrow(to.plus(word), self.narrow(from.plus(word)));
+        }
+    }
+
+    /// Stores a value that [`check`](crate::value::check) has passed. A string needs a text cell.
+    #[inline]
+    fn set(&mut self, field: &Field, value: Value<'_>) {
+        let first = field.cells[0];
+        let mut floats = |values: &[f64]| {
+            for (at, value) in field.cells.iter().zip(values) {
+                self.store(*at, float_bits(*value, at.is_wide()));
+            }
+        };
+        match value {
+            Value::Float(value) => floats(&[value]),
+            Value::Vec2(values) => floats(&values),
+            Value::Vec3(values) => floats(&values),
+            Value::Bool(value) => self.set_narrow(first, value.into()),
+            Value::Int(value) => self.set_narrow(first, value as u32),
+            Value::Entity(value) => self.set_wide(first, value),
+            Value::String(text) => {
+                self.set_narrow(first, TEXT | text.len() as u32);
+                for (word, chunk) in (1..).zip(text.as_bytes().chunks(4)) {
+                    let mut bytes = [0; 4];
+                    bytes[..chunk.len()].copy_from_slice(chunk);
+                    self.set_narrow(first.plus(word), u32::from_ne_bytes(bytes));
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn load_words(words: &[u32], word: usize, is_wide: bool) -> u64 {
+    if is_wide {
+        let pair = &words[word..word + 2];
+        u64::from(pair[0]) | u64::from(pair[1]) << 32
+    } else {
+        words[word].into()
+    }
+}
+
+#[inline(always)]
+pub(crate) fn store_words(words: &mut [u32], word: usize, is_wide: bool, bits: u64) {
+    if is_wide {
+        words[word..word + 2].copy_from_slice(&[bits as u32, (bits >> 32) as u32]);
+    } else {
+        words[word] = bits as u32;
+    }
+}
+
+/// An instance that is stored as its logical row.
+pub(crate) struct Row<'a> {
+    pub words: &'a mut [u32],
+    pub frame: &'a mut [u32],
+}
+
+impl<'a> Row<'a> {
+    /// A row for reading and writing registers, not for running code.
+    pub fn of(words: &'a mut [u32]) -> Self {
+        Self { words, frame: &mut [] }
+    }
+
+    #[inline(always)]
+    fn area(&self, at: Address) -> &[u32] {
+        if at.in_instance() { self.words } else { self.frame }
+    }
+
+    #[inline(always)]
+    fn area_mut(&mut self, at: Address) -> &mut [u32] {
+        if at.in_instance() { self.words } else { self.frame }
+    }
+}
+
+impl Read for Row<'_> {
+    #[inline(always)]
+    fn load(&self, at: Address) -> u64 {
+        load_words(self.area(at), at.word(), at.is_wide())
+    }
+
+    fn words_from(&self, at: Address) -> &[u32] {
+        &self.area(at)[at.word()..]
+    }
+
+    #[inline(always)]
+    fn narrow(&self, at: Address) -> u32 {
+        self.area(at)[at.word()]
+    }
+
+    #[inline(always)]
+    fn wide(&self, at: Address) -> u64 {
+        load_words(self.area(at), at.word(), true)
+    }
+}
+
+impl Memory for Row<'_> {
+    #[inline(always)]
+    fn store(&mut self, at: Address, bits: u64) {
+        store_words(self.area_mut(at), at.word(), at.is_wide(), bits);
+    }
+
+    #[inline(always)]
+    fn set_narrow(&mut self, at: Address, bits: u32) {
+        self.area_mut(at)[at.word()] = bits;
+    }
+
+    #[inline(always)]
+    fn set_wide(&mut self, at: Address, bits: u64) {
+        store_words(self.area_mut(at), at.word(), true, bits);
+    }
+}

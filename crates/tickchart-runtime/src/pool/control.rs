@@ -1,0 +1,124 @@
+//! What the host does to an instance between ticks: send, start, stop and force.
+
+use tickchart_program::{Phase, RegionId, RoutineId, SignalId, StateId};
+
+use super::{Loaded, Pool};
+use crate::host::Context;
+use crate::memory::{Memory, Row};
+use crate::value::check;
+use crate::{FloatMode, Value, ValueError};
+
+impl Pool {
+    /// Delivers an input signal to the next tick. `payload` must have the right length; an error has the position
+    /// of the value at fault.
+    pub fn send(&mut self, slot: usize, signal: SignalId, payload: &[Value<'_>]) -> Result<(), (usize, ValueError)> {
+        let Loaded { program, executors, .. } = &mut self.loaded;
+        let mode = FloatMode::standard();
+        let mut frame = Row { words: &mut [], frame: &mut executors.scratch.frame };
+        for (index, (field, value)) in executors.payloads[signal.index()].iter().zip(payload).enumerate() {
+            check(*value, field.ty, self.settings.string_capacity as usize).map_err(|error| (index, error))?;
+            frame.set(field, *value);
+        }
+        if let Some(send) = program.outline.signals[signal.index()].send {
+            self.run(send, slot, &mode);
+        }
+        Ok(())
+    }
+
+    /// Enters the initial states.
+    pub fn start(&mut self, slot: usize) {
+        self.watching(slot, |pool, mode| pool.run(pool.program().entry_points.start, slot, mode));
+    }
+
+    /// Leaves every state.
+    pub fn stop(&mut self, slot: usize) {
+        if self.is_active(slot, StateId::ROOT) {
+            self.watching(slot, |pool, mode| pool.leave(slot, StateId::ROOT, mode));
+        } else {
+            self.set_phase(slot, Phase::Stopped);
+        }
+    }
+
+    /// Goes to `target` as a transition from outside it would.
+    pub fn force(&mut self, slot: usize, target: StateId) {
+        let mut path = std::mem::take(&mut self.path);
+        let outline = &self.program().outline;
+        let parent = |state: &StateId| Some(outline.regions[outline.states[state.index()].parent?.index()].parent);
+        path.clear();
+        path.extend(std::iter::successors(Some(target), parent));
+        // What is active above the target stays.
+        while path.len() > 1 && path.last().is_some_and(|state| self.is_active(slot, *state)) {
+            path.pop();
+        }
+        let top = path.pop().unwrap_or(target);
+        let leaving = match outline.states[top.index()].parent {
+            Some(region) => self.active_in(slot, region),
+            None => self.is_active(slot, top).then_some(top),
+        };
+        self.watching(slot, |pool, mode| {
+            leaving.inspect(|state| pool.leave(slot, *state, mode));
+            pool.enter(slot, top, &mut path, mode);
+        });
+        self.set_phase(slot, Phase::Running);
+        self.path = path;
+    }
+
+    fn set_phase(&mut self, slot: usize, phase: Phase) {
+        self.storage.store(slot, self.loaded.shape.address(self.program().outline.phase), phase as u64);
+    }
+
+    fn run(&mut self, routine: RoutineId, slot: usize, mode: &FloatMode) {
+        let Loaded { program, executors, .. } = &mut self.loaded;
+        let mut context = Context { program, host: Some(&mut self.host), mode, fuel: self.settings.loop_fuel };
+        executors.run(routine, &mut self.storage, slot, 0.0, &mut context);
+    }
+
+    /// Reports the outputs that `step` changes, if the host asked for those.
+    pub(super) fn watching(&mut self, slot: usize, step: impl FnOnce(&mut Self, &FloatMode)) {
+        let (mode, watch) = (FloatMode::standard(), self.loaded.executors.watch);
+        watch.inspect(|watch| self.run(watch.before, slot, &mode));
+        step(self, &mode);
+        watch.inspect(|watch| self.run(watch.after, slot, &mode));
+    }
+
+    /// Takes the next region of the state on top of the walk, or else that state.
+    fn advance_walk(&mut self) -> Option<Result<RegionId, StateId>> {
+        let (state, done) = self.walk.last_mut()?;
+        let region = self.loaded.program.outline.states[state.index()].regions.get(*done).copied().ok_or(*state);
+        *done += 1;
+        if region.is_err() {
+            self.walk.pop();
+        }
+        Some(region)
+    }
+
+    /// Leaves the states inside `state`, innermost first, and then `state`.
+    fn leave(&mut self, slot: usize, state: StateId, mode: &FloatMode) {
+        self.walk.clear();
+        self.walk.push((state, 0));
+        while let Some(next) = self.advance_walk() {
+            match next {
+                Ok(region) => self.walk.extend(self.active_in(slot, region).map(|inner| (inner, 0))),
+                Err(state) => self.run(self.program().outline.states[state.index()].exit, slot, mode),
+            }
+        }
+    }
+
+    /// Enters `state`, and inside it the states on `path`, last first, or else the initial ones.
+    pub(super) fn enter(&mut self, slot: usize, state: StateId, path: &mut Vec<StateId>, mode: &FloatMode) {
+        self.walk.clear();
+        let mut entering = Some(state);
+        loop {
+            if let Some(state) = entering {
+                self.run(self.program().outline.states[state.index()].enter, slot, mode);
+                self.walk.push((state, 0));
+            }
+            let Some(next) = self.advance_walk() else { return };
+            let outline = &self.program().outline;
+            entering = next.ok().map(|region| {
+                let chosen = path.pop_if(|state| outline.states[state.index()].parent == Some(region));
+                chosen.unwrap_or(outline.regions[region.index()].initial)
+            });
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! A loaded program with its instances.
+
+mod control;
+mod executors;
+mod states;
+mod tick;
+mod variables;
+
+use std::sync::Arc;
+
+use executors::Executors;
+use tickchart_program::arithmetic::{random_bits, random_step};
+use tickchart_program::{FunctionId, Precision, Program, RegionId, StateId};
+pub use variables::Access;
+
+use crate::host::{Context, Host};
+use crate::memory::{Address, Memory, Row};
+use crate::shape::Shape;
+use crate::slots::TimeScale;
+use crate::storage::{Layout, Storage};
+use crate::{BoundFunction, Events, FloatMode, Instance, OutOfMemory, Settings, Subscription, allocation};
+
+/// What a reload replaces.
+struct Loaded {
+    program: Program,
+    shape: Shape,
+    executors: Executors,
+    subscription: Subscription,
+    /// The row of a new instance.
+    template: Vec<u32>,
+    /// Room for one row.
+    row: Vec<u32>,
+    /// For each region, the one after it in the same state.
+    next_regions: Vec<Option<RegionId>>,
+}
+
+impl Loaded {
+    fn new(mut program: Program, settings: &Settings, subscription: Subscription) -> Result<Self, OutOfMemory> {
+        let mode = FloatMode::standard();
+        if settings.single_precision {
+            program.precision = Precision::Single;
+        }
+        let shape = Shape::new(&program, settings)?;
+        let mut executors = Executors::new(&program, &shape, settings, &subscription)?;
+        let mut template = shape.reset_row(&program)?;
+        let mut context = Context { program: &program, host: None, mode: &mode, fuel: settings.loop_fuel };
+        executors.run_on_row(program.entry_points.init, &mut template, &mut context);
+        let mut next_regions = vec![None; program.outline.regions.len()];
+        for pair in program.outline.states.iter().flat_map(|state| state.regions.windows(2)) {
+            next_regions[pair[0].index()] = Some(pair[1]);
+        }
+        let row = allocation::filled(template.len(), 0)?;
+        Ok(Self { program, shape, executors, subscription, template, row, next_regions })
+    }
+}
+
+/// A loaded program with its instances. The methods mean what those of `tickchart::Chart` do.
+pub struct Pool {
+    loaded: Loaded,
+    settings: Settings,
+    storage: Storage,
+    host: Host,
+    /// Scratch space for walks through the outline, which must not recurse.
+    walk: Vec<(StateId, usize)>,
+    path: Vec<StateId>,
+}
+
+impl Pool {
+    /// Loads a valid program.
+    pub fn new(program: Program, settings: Settings) -> Result<Self, OutOfMemory> {
+        let loaded = Loaded::new(program, &settings, Subscription::default())?;
+        let mut host = Host::new(&settings);
+        host.link(&loaded.program);
+        let storage = Storage::new(Arc::new(Layout::rows(loaded.template.len())));
+        Ok(Self { loaded, settings, storage, host, walk: Vec::new(), path: Vec::new() })
+    }
+
+    /// The program, at the precision that it runs with.
+    #[inline]
+    pub fn program(&self) -> &Program {
+        &self.loaded.program
+    }
+
+    /// The settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Fills the lowest free slot.
+    pub fn create(&mut self) -> Result<Instance, OutOfMemory> {
+        let slot = self.host.slots.prepare()?;
+        self.storage.reserve(slot, slot + 1)?;
+        self.storage.write_row(slot, &self.loaded.template);
+        self.seed(slot, random_bits(random_step(self.settings.seed)) ^ self.host.slots.now.created);
+        Ok(self.host.slots.occupy(slot))
+    }
+
+    /// Empties a slot.
+    pub fn destroy(&mut self, slot: usize) {
+        self.host.slots.vacate(slot);
+    }
+
+    /// Gives an instance its reset values, but for parameters and the random generator.
+    pub fn reset(&mut self, slot: usize) {
+        let Loaded { shape, template, row, .. } = &mut self.loaded;
+        row.copy_from_slice(template);
+        for home in shape.parameters.iter().chain(&shape.generators).map(|index| &shape.homes[*index]) {
+            let step = if home.address.is_wide() { 2 } else { 1 };
+            for at in (0..home.cells * home.stride).step_by(step).map(|word| home.address.plus(word)) {
+                Row::of(row).store(at, self.storage.load(slot, at));
+            }
+        }
+        self.storage.write_row(slot, row);
+    }
+
+    /// Seeds an instance's random generator.
+    pub fn seed(&mut self, slot: usize, seed: u64) {
+        let (shape, mut state) = (&self.loaded.shape, seed);
+        for generator in &shape.generators {
+            // Scrambled, so that seeds which are close give unrelated sequences.
+            state = random_step(state);
+            self.storage.store(slot, shape.homes[*generator].address, random_bits(state));
+        }
+    }
+
+    /// The instance in a slot.
+    #[inline]
+    pub fn instance_at(&self, slot: usize) -> Option<Instance> {
+        self.host.slots.instance_at(slot)
+    }
+
+    /// Whether an instance was created here.
+    pub fn owns(&self, instance: Instance) -> bool {
+        self.host.slots.owns(instance)
+    }
+
+    /// The instances, by slot.
+    pub fn instances(&self) -> impl Iterator<Item = Instance> {
+        self.host.slots.now.live_slots().map(|slot| self.host.slots.occupant(slot))
+    }
+
+    /// How many instances there are.
+    pub fn instance_count(&self) -> usize {
+        self.host.slots.now.count
+    }
+
+    /// One more than the highest slot that has been filled.
+    pub fn slot_count(&self) -> usize {
+        self.host.slots.now.slot_count()
+    }
+
+    /// The highest generation given out.
+    pub fn highest_generation(&self) -> u32 {
+        self.host.slots.highest_generation()
+    }
+
+    /// The bytes of one instance's values in the present layout.
+    pub fn bytes_per_instance(&self) -> f64 {
+        self.storage.layout.bits_per_lane() as f64 / 8.0
+    }
+
+    /// The published events.
+    #[inline]
+    pub fn events(&self) -> &Events {
+        &self.host.log.published
+    }
+
+    /// The published events, to be lent out and put back.
+    pub fn events_mut(&mut self) -> &mut Events {
+        &mut self.host.log.published
+    }
+
+    /// Publishes the events since the last tick.
+    pub fn publish_events(&mut self) {
+        self.host.log.publish();
+    }
+
+    /// Makes room for a number of events.
+    pub fn reserve_events(&mut self, events: usize) -> Result<(), OutOfMemory> {
+        self.host.log.reserve(self.host.slots.now.slot_count(), events)
+    }
+
+    /// The events that are reported.
+    pub fn subscription(&self) -> &Subscription {
+        &self.loaded.subscription
+    }
+
+    /// Compiles the program again to report other events.
+    pub fn subscribe(&mut self, mut subscription: Subscription) -> Result<(), OutOfMemory> {
+        subscription.states.sort_unstable();
+        subscription.states.dedup();
+        let loaded = &mut self.loaded;
+        if subscription != loaded.subscription {
+            let _mode = FloatMode::standard();
+            loaded.executors = Executors::new(&loaded.program, &loaded.shape, &self.settings, &subscription)?;
+            self.host.reports_calls = subscription.calls;
+            loaded.subscription = subscription;
+        }
+        Ok(())
+    }
+
+    /// Binds or unbinds the functions with a name, and tells whether they were bound before.
+    pub fn bind(&mut self, name: &str, function: Option<BoundFunction>) -> bool {
+        let was_bound = self.host.bindings.extract_if(.., |(bound, _)| bound == name).count() > 0;
+        self.host.bindings.extend(function.map(|function| (name.to_owned(), function)));
+        self.host.link(&self.loaded.program);
+        was_bound
+    }
+
+    /// The functions whose results are needed and that are not bound.
+    pub fn unbound_functions(&self) -> impl Iterator<Item = FunctionId> {
+        self.host.unbound(&self.loaded.program)
+    }
+
+    /// Whether there are no [`unbound_functions`](Self::unbound_functions).
+    #[inline]
+    pub fn is_fully_bound(&self) -> bool {
+        self.host.missing.is_none()
+    }
+
+    /// An instance's user value.
+    pub fn user_value(&self, slot: usize) -> u64 {
+        self.host.slots.now.user_values.get(slot)
+    }
+
+    /// Sets an instance's user value.
+    pub fn set_user_value(&mut self, slot: usize, value: u64) -> Result<(), OutOfMemory> {
+        self.host.slots.now.user_values.set(slot, value)
+    }
+
+    /// Whether ticks pass an instance by.
+    pub fn is_paused(&self, slot: usize) -> bool {
+        self.host.slots.now.is_paused(slot)
+    }
+
+    /// Pauses or resumes an instance.
+    pub fn set_paused(&mut self, slot: usize, is_paused: bool) -> Result<(), OutOfMemory> {
+        self.host.slots.now.set_paused(slot, is_paused)
+    }
+
+    /// The factor on an instance's time.
+    pub fn time_scale(&self, slot: usize) -> f64 {
+        self.host.slots.now.time_scales.get(slot).0
+    }
+
+    /// Sets the factor on an instance's time.
+    pub fn set_time_scale(&mut self, slot: usize, scale: f64) -> Result<(), OutOfMemory> {
+        self.host.slots.now.time_scales.set(slot, TimeScale(scale))
+    }
+
+    fn load_int(&self, slot: usize, at: Address) -> i32 {
+        self.storage.load(slot, at) as i32
+    }
+}

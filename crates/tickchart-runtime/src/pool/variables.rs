@@ -1,0 +1,107 @@
+//! Reads and writes the variables of the root.
+
+use std::hint::black_box;
+
+use tickchart_program::{Type, ValueType, VariableKind};
+
+use super::Pool;
+use crate::memory::{Address, Field, Memory};
+use crate::value::check;
+use crate::{FloatMode, Span, Value, ValueError, shape};
+
+/// Where the host reads and writes one value of a variable.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    read: Field,
+    write: Option<Field>,
+    /// For a parameter: the bool that tells a reload to keep the value.
+    overridden: Option<Address>,
+}
+
+impl Access {
+    /// The type of the value.
+    #[inline]
+    pub const fn ty(&self) -> ValueType {
+        self.read.ty
+    }
+
+    /// Whether the host may write it.
+    #[inline]
+    pub const fn is_input(&self) -> bool {
+        self.write.is_some()
+    }
+}
+
+/// Only conversions to and from 32-bit floats depend on the host's mode, and looking at the mode takes time.
+#[inline]
+fn mode_for(field: &Field) -> Option<FloatMode> {
+    (field.ty.cell_type() == Type::Float && !field.cells[0].is_wide()).then(FloatMode::standard)
+}
+
+impl Pool {
+    /// One element of a variable, or one component of that.
+    pub fn access(&self, variable: usize, element: u32, component: Option<usize>) -> Access {
+        let (variable, shape) = (&self.program().outline.variables[variable], &self.loaded.shape);
+        let ty = if component.is_some() { ValueType::Float } else { variable.ty };
+        let part = component.map_or(0..ty.cells(), |component| component..component + 1);
+        let inbox = variable.inbox.as_ref().filter(|_| variable.kind != VariableKind::DeltaTime);
+        Access {
+            read: shape::field(&shape.homes, &variable.registers[part.clone()], ty, element),
+            write: inbox.map(|inbox| shape::field(&shape.homes, &inbox[part], ty, element)),
+            overridden: inbox
+                .and_then(|inbox| shape.overrides.get(inbox.first()?))
+                .map(|flag| shape.homes[flag.index()].element(element)),
+        }
+    }
+
+    /// Reads a value.
+    #[inline]
+    pub fn get(&self, slot: usize, access: &Access) -> Value<'_> {
+        self.get_field(slot, &access.read)
+    }
+
+    /// Reads an input as the host last wrote it.
+    pub fn get_written(&self, slot: usize, access: &Access) -> Value<'_> {
+        self.get_field(slot, access.write.as_ref().unwrap_or(&access.read))
+    }
+
+    #[inline]
+    fn get_field(&self, slot: usize, field: &Field) -> Value<'_> {
+        let mode = mode_for(field);
+        let value = self.storage.get(slot, field, &self.program().strings);
+        // The conversion must be done before the host's mode is back.
+        if mode.is_some() { black_box(value) } else { value }
+    }
+
+    /// Writes an input.
+    #[inline]
+    pub fn set(&mut self, slot: usize, access: &Access, value: Value<'_>) -> Result<(), ValueError> {
+        let Some(field) = &access.write else { return Ok(()) };
+        check(value, field.ty, self.settings.string_capacity as usize)?;
+        let mode = mode_for(field);
+        let mut lane = self.storage.lane(slot, &mut []);
+        lane.set(field, if mode.is_some() { black_box(value) } else { value });
+        access.overridden.inspect(|flag| lane.store(*flag, 1));
+        Ok(())
+    }
+
+    /// Writes an input that is no string. The slots must exist and `data` must be long enough.
+    pub fn write_span(&mut self, access: &Access, span: Span, data: &[u8]) {
+        let (Some(field), _mode) = (&access.write, FloatMode::standard()) else { return };
+        for (index, at) in field.cells[..field.ty.cells()].iter().enumerate() {
+            self.storage.write_span(*at, field.ty.cell_type(), span, &data[index * span.element.size()..]);
+        }
+        if let Some(flag) = access.overridden {
+            self.storage.write_span(flag, Type::Bool, Span { element: crate::Element::U8, stride: 0, ..span }, &[1]);
+        }
+    }
+
+    /// Reads a variable that is no string. The slots must exist and `data` must be long enough.
+    pub fn read_span(&self, access: &Access, span: Span, data: &mut [u8]) {
+        let (field, _mode) = (&access.read, FloatMode::standard());
+        for (index, at) in field.cells[..field.ty.cells()].iter().enumerate() {
+            let data = &mut data[index * span.element.size()..];
+            self.storage.read_span(*at, field.ty.cell_type(), span, &self.host.slots.now, data);
+        }
+    }
+}

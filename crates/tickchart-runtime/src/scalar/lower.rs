@@ -1,0 +1,261 @@
+//! Builds the scalar executor's code.
+
+use rustc_hash::FxHashMap;
+use tickchart_program::{BinaryOp, Block, Constant, Expr, Precision, Stmt, Type, UnaryOp};
+
+use super::{Code, Op, Outcomes, Scratch};
+use crate::code::{InUse, Lowering, Prepared, Step, Target};
+use crate::memory::{Address, store_words};
+use crate::shape::Kind;
+use crate::{OutOfMemory, allocation};
+
+/// A place in the code. Jumps hold labels until all places are known.
+type Label = u32;
+
+struct Builder {
+    code: Code,
+    labels: Vec<u32>,
+    frame_words: usize,
+    constants: FxHashMap<Address, u64>,
+}
+
+impl Target for Builder {
+    fn intermediate(&mut self, kind: Kind) -> Address {
+        let address = Address::new(false, self.frame_words, kind == Kind::Wide);
+        self.frame_words += 1 + usize::from(address.is_wide());
+        address
+    }
+
+    fn constant(&mut self, bits: u64, is_wide: bool) -> Address {
+        let address = self.intermediate(if is_wide { Kind::Wide } else { Kind::Narrow });
+        self.constants.insert(address, bits);
+        address
+    }
+
+    fn delta_time(&self) -> Address {
+        self.code.delta_time
+    }
+
+    fn emit(&mut self, step: Step) {
+        let op = self.fast_form(&step).unwrap_or_else(|| {
+            self.code.steps.push(step);
+            Op::Step(self.code.steps.len() as u32 - 1)
+        });
+        self.code.ops.push(op);
+    }
+}
+
+impl Builder {
+    fn fast_form(&self, step: &Step) -> Option<Op> {
+        Some(match *step {
+            Step::Move { to, from } if to.is_wide() => Op::MoveWide(to, from),
+            Step::Move { to, from } => {
+                self.constants.get(&from).map_or(Op::MoveNarrow(to, from), |bits| Op::Set(to, *bits as u32))
+            }
+            Step::Binary { op, ty, to, left, right } => match (op, ty) {
+                (BinaryOp::Add, Type::Int) => Op::AddInts(to, left, right),
+                (BinaryOp::Subtract, Type::Int) => Op::SubtractInts(to, left, right),
+                (BinaryOp::Add, Type::Float) => Op::AddFloats(to, left, right),
+                (BinaryOp::Subtract, Type::Float) => Op::SubtractFloats(to, left, right),
+                (BinaryOp::Multiply, Type::Float) => Op::MultiplyFloats(to, left, right),
+                (BinaryOp::Divide, Type::Float) => Op::DivideFloats(to, left, right),
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    fn label(&mut self) -> Label {
+        self.labels.push(0);
+        self.labels.len() as Label - 1
+    }
+
+    fn define(&mut self, label: Label) {
+        self.labels[label as usize] = self.code.ops.len() as u32;
+    }
+
+    /// Replaces labels with places, and shortens jumps that lead to jumps.
+    fn resolve(&mut self) {
+        let Code { ops, tables, .. } = &mut self.code;
+        // Going backwards, a forward jump's target is already final.
+        let shortcut = |ops: &[Op], from: usize, label: Label| {
+            let target = self.labels[label as usize];
+            match ops[target as usize] {
+                Op::Jump(further) if target as usize > from => further,
+                _ => target,
+            }
+        };
+        for index in (0..ops.len()).rev() {
+            let mut op = ops[index];
+            match &mut op {
+                Op::Jump(target)
+                | Op::JumpIfEqual(.., target)
+                | Op::JumpUnlessEqual(.., target)
+                | Op::JumpOnInts(.., target)
+                | Op::JumpOnFloats(.., target)
+                | Op::Spend(target)
+                | Op::Run(target) => *target = shortcut(ops, index, *target),
+                Op::JumpThrough { table, length, .. } => {
+                    for target in &mut tables[*table as usize..][..*length as usize] {
+                        *target = shortcut(ops, index, *target);
+                    }
+                }
+                _ => {}
+            }
+            ops[index] = match op {
+                Op::Jump(target) if matches!(ops[target as usize], Op::Return) => Op::Return,
+                Op::Run(target) if matches!(ops[index + 1], Op::Return) => Op::Jump(target),
+                op => op,
+            };
+        }
+    }
+}
+
+impl Code {
+    pub fn new(source: &Prepared<'_>) -> Result<(Self, Scratch), OutOfMemory> {
+        let (precision, routines) = (source.program.precision, source.routines.len());
+        let delta_time = Address::new(false, source.frame.words, precision == Precision::Double);
+        let code = Self { ops: vec![], steps: vec![], tables: vec![], starts: vec![], precision, delta_time };
+        // The first labels are those of the routines.
+        let labels = vec![0; routines];
+        let builder = Builder { code, labels, frame_words: source.frame.words + 2, constants: FxHashMap::default() };
+        let mut lowering = Lowering::new(source, builder);
+        for (index, routine) in source.routines.iter().enumerate() {
+            lowering.target.define(index as Label);
+            lowering.block(routine);
+            lowering.push(Op::Return);
+        }
+        let mut builder = lowering.target;
+        builder.resolve();
+        builder.code.starts = builder.labels[..routines].to_vec();
+        let mut frame = allocation::filled(builder.frame_words, 0)?;
+        for (address, bits) in builder.constants {
+            store_words(&mut frame, address.word(), address.is_wide(), bits);
+        }
+        Ok((builder.code, Scratch { frame, returns: vec![0; routines] }))
+    }
+}
+
+impl Lowering<'_, Builder> {
+    fn push(&mut self, op: Op) {
+        self.target.code.ops.push(op);
+    }
+
+    fn block(&mut self, block: &Block) {
+        for statement in block {
+            match statement {
+                Stmt::If(condition, then, otherwise) => {
+                    let (skip, end) = (self.target.label(), self.target.label());
+                    self.branch(condition, false, skip);
+                    self.block(then);
+                    if !otherwise.is_empty() {
+                        self.push(Op::Jump(end));
+                    }
+                    self.target.define(skip);
+                    self.block(otherwise);
+                    self.target.define(end);
+                }
+                Stmt::Switch(value, cases) => self.switch(value, cases),
+                Stmt::While(condition, body, fault) => {
+                    let [pass, test, end] = [(); 3].map(|()| self.target.label());
+                    self.push(Op::Jump(test));
+                    self.target.define(pass);
+                    self.block(body);
+                    self.target.define(test);
+                    self.branch(condition, false, end);
+                    self.push(Op::Spend(pass));
+                    self.fault(*fault);
+                    self.target.define(end);
+                }
+                Stmt::Run(routine) => self.push(Op::Run(routine.0)),
+                _ => self.simple(statement),
+            }
+        }
+    }
+
+    /// Jumps if the condition has the value `when`.
+    fn branch(&mut self, condition: &Expr, when: bool, target: Label) {
+        match condition {
+            Expr::Probe(_, inner) => self.branch(inner, when, target),
+            Expr::Unary(UnaryOp::Not, inner) => self.branch(inner, !when, target),
+            Expr::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
+                let (decisive, undecided) = (*op == BinaryOp::Or, self.target.label());
+                self.branch(left, decisive, if decisive == when { target } else { undecided });
+                self.branch(right, when, target);
+                self.target.define(undecided);
+            }
+            Expr::Binary(op, left, right) if op.is_comparison() && self.is_number(left) => {
+                let ((left, ty), (right, _)) = (self.value(left), self.value(right));
+                let op = match (ty, op, self.target.constants.get(&right)) {
+                    (Type::Float, ..) => Op::JumpOnFloats(Outcomes::of(*op, when), left, right, target),
+                    (_, BinaryOp::Equal | BinaryOp::NotEqual, Some(bits)) if (*op == BinaryOp::Equal) == when => {
+                        Op::JumpIfEqual(left, *bits as u32, target)
+                    }
+                    (_, BinaryOp::Equal | BinaryOp::NotEqual, Some(bits)) => {
+                        Op::JumpUnlessEqual(left, *bits as u32, target)
+                    }
+                    _ => Op::JumpOnInts(Outcomes::of(*op, when), left, right, target),
+                };
+                self.push(op);
+            }
+            _ => {
+                let value = self.value(condition).0;
+                self.push(Op::JumpIfEqual(value, when.into(), target));
+            }
+        }
+        self.in_use = InUse::default();
+    }
+
+    fn is_number(&self, expr: &Expr) -> bool {
+        matches!(self.type_of(expr), Type::Int | Type::Float)
+    }
+
+    fn type_of(&self, expr: &Expr) -> Type {
+        match expr {
+            Expr::Constant(constant) => constant.ty(),
+            Expr::Read(register) | Expr::ReadAt(register, _) => self.source.homes[register.index()].ty,
+            Expr::DeltaTime => Type::Float,
+            Expr::Unary(op, operand) => op.result(self.type_of(operand)).unwrap_or(Type::Bool),
+            Expr::Binary(op, ..) if op.is_comparison() => Type::Bool,
+            Expr::Binary(_, inner, _) | Expr::Select(_, inner, _) | Expr::Probe(_, inner) => self.type_of(inner),
+        }
+    }
+
+    fn switch(&mut self, value: &Expr, cases: &[(i32, Block)]) {
+        let value = self.value(value).0;
+        self.in_use = InUse::default();
+        let end = self.target.label();
+        let labelled: Vec<(i32, Label)> = cases.iter().map(|(key, _)| (*key, self.target.label())).collect();
+        self.dispatch(value, &labelled, end);
+        for ((_, body), (_, label)) in cases.iter().zip(labelled) {
+            self.target.define(label);
+            self.block(body);
+            self.push(Op::Jump(end));
+        }
+        self.target.define(end);
+    }
+
+    /// Jumps to the label of the case, by table where the keys are small and otherwise by halving.
+    fn dispatch(&mut self, value: Address, cases: &[(i32, Label)], default: Label) {
+        match *cases {
+            [] => {}
+            [(key, label)] => self.push(Op::JumpIfEqual(value, key as u32, label)),
+            [(low, _), .., (high, _)] if low >= 0 && high as usize <= 4 * cases.len() + 16 => {
+                let tables = &mut self.target.code.tables;
+                let (table, length) = (tables.len(), high as usize + 1);
+                tables.resize(table + length, default);
+                cases.iter().for_each(|(key, label)| tables[table + *key as usize] = *label);
+                self.push(Op::JumpThrough { value, table: table as u32, length: length as u32 });
+            }
+            _ => {
+                let (below, above) = cases.split_at(cases.len() / 2);
+                let (pivot, upper) = (self.constant(Constant::Int(above[0].0)), self.target.label());
+                self.push(Op::JumpOnInts(Outcomes::of(BinaryOp::Less, false), value, pivot, upper));
+                self.dispatch(value, below, default);
+                self.target.define(upper);
+                return self.dispatch(value, above, default);
+            }
+        }
+        self.push(Op::Jump(default));
+    }
+}

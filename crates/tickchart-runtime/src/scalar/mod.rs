@@ -1,0 +1,188 @@
+//! The executor for one instance at a time. Its cost follows the states that are active.
+
+mod lower;
+
+use tickchart_program::arithmetic::Real;
+use tickchart_program::{BinaryOp, Precision, RoutineId};
+
+use crate::code::{Float, Step};
+use crate::host::Context;
+use crate::memory::{Address, Memory, float_bits};
+
+/// The outcomes of a comparison for which a branch is taken, a bit each.
+#[derive(Clone, Copy, Debug)]
+struct Outcomes(u8);
+
+impl Outcomes {
+    const UNORDERED: u8 = 1;
+    const LESS: u8 = 1 << 1;
+    const GREATER: u8 = 1 << 2;
+    const EQUAL: u8 = 1 << 3;
+
+    fn of(op: BinaryOp, holds: bool) -> Self {
+        let bits = match op {
+            BinaryOp::Less => Self::LESS,
+            BinaryOp::LessOrEqual => Self::LESS | Self::EQUAL,
+            BinaryOp::Greater => Self::GREATER,
+            BinaryOp::GreaterOrEqual => Self::GREATER | Self::EQUAL,
+            BinaryOp::Equal => Self::EQUAL,
+            _ => Self::LESS | Self::GREATER | Self::UNORDERED,
+        };
+        Self(if holds { bits } else { !bits })
+    }
+
+    #[inline(always)]
+    fn include<T: PartialOrd>(self, left: T, right: T) -> bool {
+        self.0 >> (u8::from(left <= right) + 2 * u8::from(left >= right)) & 1 != 0
+    }
+}
+
+/// An instruction. The first address of a computation is where its result goes.
+#[derive(Clone, Copy, Debug)]
+enum Op {
+    Set(Address, u32),
+    MoveNarrow(Address, Address),
+    MoveWide(Address, Address),
+    AddInts(Address, Address, Address),
+    SubtractInts(Address, Address, Address),
+    AddFloats(Address, Address, Address),
+    SubtractFloats(Address, Address, Address),
+    MultiplyFloats(Address, Address, Address),
+    DivideFloats(Address, Address, Address),
+    /// An entry of [`Code::steps`].
+    Step(u32),
+    Jump(u32),
+    JumpIfEqual(Address, u32, u32),
+    JumpUnlessEqual(Address, u32, u32),
+    JumpOnInts(Outcomes, Address, Address, u32),
+    JumpOnFloats(Outcomes, Address, Address, u32),
+    /// Jumps through `length` entries of [`Code::tables`] from `table`, or goes on if the value is beyond them.
+    JumpThrough {
+        value: Address,
+        table: u32,
+        length: u32,
+    },
+    /// Uses a unit of fuel and jumps, or goes on if there is none.
+    Spend(u32),
+    Run(u32),
+    Return,
+}
+
+/// A program for the scalar executor.
+#[derive(Debug)]
+pub(crate) struct Code {
+    ops: Vec<Op>,
+    steps: Vec<Step>,
+    tables: Vec<u32>,
+    /// Where each routine starts.
+    starts: Vec<u32>,
+    precision: Precision,
+    delta_time: Address,
+}
+
+/// What a thread needs to run [`Code`].
+#[derive(Debug)]
+pub(crate) struct Scratch {
+    pub frame: Vec<u32>,
+    /// Where to return to. It has room for the longest chain of routines.
+    pub returns: Vec<u32>,
+}
+
+impl Code {
+    #[inline]
+    pub fn run(
+        &self,
+        routine: RoutineId,
+        slot: usize,
+        delta_time: f64,
+        mut memory: impl Memory,
+        returns: &mut [u32],
+        context: &mut Context<'_>,
+    ) {
+        memory.store(self.delta_time, float_bits(delta_time, self.delta_time.is_wide()));
+        let start = self.starts[routine.index()];
+        match self.precision {
+            Precision::Single => self.interpret::<f32>(start, slot, memory, returns, context),
+            Precision::Double => self.interpret::<f64>(start, slot, memory, returns, context),
+        }
+    }
+
+    fn interpret<F: Float>(
+        &self,
+        mut next: u32,
+        slot: usize,
+        mut memory: impl Memory,
+        returns: &mut [u32],
+        context: &mut Context<'_>,
+    ) {
+        let (ops, memory) = (self.ops.as_slice(), &mut memory);
+        let (mut fuel, mut depth) = (context.fuel, 0);
+        loop {
+            let op = &ops[next as usize];
+            next += 1;
+            match *op {
+                Op::Set(to, bits) => memory.set_narrow(to, bits),
+                Op::MoveNarrow(to, from) => memory.set_narrow(to, memory.narrow(from)),
+                Op::MoveWide(to, from) => memory.set_wide(to, memory.wide(from)),
+                Op::AddInts(to, a, b) => memory.set_narrow(to, memory.narrow(a).wrapping_add(memory.narrow(b))),
+                Op::SubtractInts(to, a, b) => memory.set_narrow(to, memory.narrow(a).wrapping_sub(memory.narrow(b))),
+                Op::AddFloats(to, a, b) => floats::<F>(BinaryOp::Add, to, a, b, memory),
+                Op::SubtractFloats(to, a, b) => floats::<F>(BinaryOp::Subtract, to, a, b, memory),
+                Op::MultiplyFloats(to, a, b) => floats::<F>(BinaryOp::Multiply, to, a, b, memory),
+                Op::DivideFloats(to, a, b) => floats::<F>(BinaryOp::Divide, to, a, b, memory),
+                Op::Step(step) => self.steps[step as usize].perform(slot, memory, context),
+                Op::Jump(target) => next = target,
+                Op::JumpIfEqual(value, bits, target) => jump_if(memory.narrow(value) == bits, &mut next, target),
+                Op::JumpUnlessEqual(value, bits, target) => jump_if(memory.narrow(value) != bits, &mut next, target),
+                Op::JumpOnInts(outcomes, a, b, target) => {
+                    jump_if(outcomes.include(memory.narrow(a) as i32, memory.narrow(b) as i32), &mut next, target);
+                }
+                Op::JumpOnFloats(outcomes, a, b, target) => {
+                    jump_if(outcomes.include(float::<F>(a, memory), float::<F>(b, memory)), &mut next, target);
+                }
+                Op::JumpThrough { value, table, length } => {
+                    let value = memory.narrow(value);
+                    if value < length {
+                        next = self.tables[(table + value) as usize];
+                    }
+                }
+                Op::Spend(target) => {
+                    if fuel > 0 {
+                        fuel -= 1;
+                        next = target;
+                    }
+                }
+                Op::Run(target) => {
+                    returns[depth] = next;
+                    depth += 1;
+                    next = target;
+                }
+                Op::Return if depth == 0 => return,
+                Op::Return => {
+                    depth -= 1;
+                    next = returns[depth];
+                }
+            }
+        }
+    }
+}
+
+/// A real branch: with a conditional move, the next instruction would have to wait for the comparison.
+#[inline(always)]
+fn jump_if(condition: bool, next: &mut u32, target: u32) {
+    if condition {
+        std::hint::black_box(());
+        *next = target;
+    }
+}
+
+#[inline(always)]
+fn float<F: Float>(at: Address, memory: &impl Memory) -> F {
+    F::from_cell(if size_of::<F>() == 8 { memory.wide(at) } else { memory.narrow(at).into() })
+}
+
+#[inline(always)]
+fn floats<F: Float>(op: BinaryOp, to: Address, left: Address, right: Address, memory: &mut impl Memory) {
+    let bits = Real::binary(float::<F>(left, memory), op, float(right, memory)).to_cell();
+    if size_of::<F>() == 8 { memory.set_wide(to, bits) } else { memory.set_narrow(to, bits as u32) }
+}

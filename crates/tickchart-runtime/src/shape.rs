@@ -1,0 +1,231 @@
+//! The logical row of an instance: which words each register takes.
+
+use rustc_hash::FxHashMap;
+use tickchart_program::{Parameter, Precision, Program, RegionId, Register, RegisterId, Role, Type, ValueType};
+
+use crate::memory::{Address, Field, Memory, Row, constant_bits};
+use crate::usage::{ANY, Usage};
+use crate::{OutOfMemory, Settings, allocation};
+
+/// The widest int that is kept in bit-planes; enough to number the states of any region.
+const WIDEST_SLICED: u8 = 17;
+
+/// The longest array that gets a column for each element.
+const LONGEST_IN_COLUMNS: u32 = 64;
+
+/// What one cell of a register needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// A bool, or an int that needs only this many bits.
+    Bits(u8),
+    Narrow,
+    Wide,
+    Text,
+}
+
+impl Kind {
+    /// For a value of which only the type is known. A string is a handle.
+    pub fn of(ty: Type, precision: Precision) -> Self {
+        match (ty, precision) {
+            (Type::Bool, _) => Self::Bits(1),
+            (Type::Entity, _) | (Type::Float, Precision::Double) => Self::Wide,
+            _ => Self::Narrow,
+        }
+    }
+}
+
+/// Where a register is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Home {
+    pub address: Address,
+    pub ty: Type,
+    pub kind: Kind,
+    pub cells: u32,
+    /// Words from one element to the next.
+    pub stride: u32,
+    /// Whether it stays in a row when the others go to columns. Such registers come first.
+    pub needs_row: bool,
+}
+
+impl Home {
+    pub const fn element(&self, index: u32) -> Address {
+        self.address.plus(index * self.stride)
+    }
+
+    /// Whether an int survives being stored here.
+    pub const fn holds(&self, value: i32) -> bool {
+        if let Kind::Bits(bits) = self.kind { value as u32 >> bits == 0 } else { true }
+    }
+}
+
+/// The words of a row or a frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Extent {
+    /// The leading words, which are those of the registers that need a row.
+    pub row_words: usize,
+    pub words: usize,
+}
+
+/// Gives the `chosen` registers their addresses.
+pub(crate) fn place(homes: &mut [Home], chosen: &[usize], in_instance: bool) -> Result<Extent, OutOfMemory> {
+    let mut extent = Extent::default();
+    for needs_row in [true, false] {
+        extent.row_words = extent.words;
+        for index in chosen {
+            let home = &mut homes[*index];
+            if home.needs_row == needs_row {
+                home.address = Address::new(in_instance, extent.words, home.kind == Kind::Wide);
+                let end = extent.words as u64 + u64::from(home.cells) * u64::from(home.stride);
+                extent.words = if end <= Address::WORDS as u64 { end as usize } else { return Err(OutOfMemory) };
+            }
+        }
+    }
+    Ok(extent)
+}
+
+/// The registers that time in state needs. They hold the bits of an `f64`, whatever the chart's precision.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stopwatch {
+    /// The time that the instance has been ticked for. The next registers hold, for the root and for each
+    /// region, its value when the active state was entered.
+    pub now: RegisterId,
+}
+
+impl Stopwatch {
+    /// `None` stands for the root.
+    pub fn entered(self, region: Option<RegionId>) -> RegisterId {
+        RegisterId(self.now.0 + region.map_or(1, |region| 2 + region.0))
+    }
+}
+
+/// The program's registers and the runtime's own.
+#[derive(Debug)]
+pub(crate) struct Shape {
+    /// For each register. A temporary has no address yet.
+    pub homes: Vec<Home>,
+    /// The runtime's own registers, whose ids follow the program's.
+    pub hidden: Vec<Register>,
+    /// The registers that are no temporaries.
+    pub persistent: Vec<usize>,
+    pub extent: Extent,
+    /// For a parameter's register, the one that tells for each element whether the host has set it.
+    pub overrides: FxHashMap<RegisterId, RegisterId>,
+    pub stopwatch: Option<Stopwatch>,
+    pub parameters: Vec<usize>,
+    pub generators: Vec<usize>,
+}
+
+impl Shape {
+    pub fn new(program: &Program, settings: &Settings) -> Result<Self, OutOfMemory> {
+        let mut hidden = Vec::new();
+        let mut add = |register: Register| {
+            hidden.push(register);
+            RegisterId::new(program.registers.len() + hidden.len() - 1)
+        };
+        let mut overrides = FxHashMap::default();
+        for (index, register) in program.registers.iter().enumerate() {
+            if register.role == Role::Parameter {
+                let flag = Register::new(format!("{}\0overridden", register.key), Type::Bool, Role::Parameter);
+                overrides.insert(RegisterId::new(index), add(Register { length: register.length, ..flag }));
+            }
+        }
+        let stopwatch = settings.time_in_state.then(|| {
+            let now = add(Register::new("\0now", Type::Entity, Role::Clock));
+            add(Register::new("\0entered", Type::Entity, Role::Clock));
+            for region in &program.outline.regions {
+                let key = format!("{}\0entered", program.registers[region.register.index()].key);
+                add(Register { scope: region.parent, ..Register::new(key, Type::Entity, Role::Clock) });
+            }
+            Stopwatch { now }
+        });
+
+        let usage = Usage::of(program);
+        let registers = || program.registers.iter().chain(&hidden).enumerate();
+        let mut homes: Vec<Home> = registers()
+            .map(|(index, register)| {
+                let width = usage.widths.get(index).copied().unwrap_or(0);
+                let kind = match register.ty {
+                    Type::Int if width <= WIDEST_SLICED => Kind::Bits(width.max(1)),
+                    Type::String if width == ANY => Kind::Text,
+                    ty => Kind::of(ty, program.precision),
+                };
+                let stride = match kind {
+                    Kind::Text => 1 + settings.string_capacity.div_ceil(4),
+                    Kind::Wide => 2,
+                    Kind::Bits(_) | Kind::Narrow => 1,
+                };
+                let cells = register.cells() as u32;
+                let is_indexed = usage.is_indexed.get(index) == Some(&true);
+                let needs_row = kind == Kind::Text || is_indexed || cells > LONGEST_IN_COLUMNS;
+                Home { address: Address::default(), ty: register.ty, kind, cells, stride, needs_row }
+            })
+            .collect();
+        let having = |test: fn(&Register) -> bool| -> Vec<usize> {
+            registers().filter(|(_, register)| test(register)).map(|(index, _)| index).collect()
+        };
+        let persistent = having(Register::is_persistent);
+        let parameters = having(|register| register.role == Role::Parameter);
+        let generators = having(|register| register.role == Role::Random && register.ty == Type::Entity);
+        let extent = place(&mut homes, &persistent, true)?;
+        Ok(Self { homes, hidden, persistent, extent, overrides, stopwatch, parameters, generators })
+    }
+
+    pub fn register<'a>(&'a self, program: &'a Program, index: usize) -> &'a Register {
+        program.registers.get(index).unwrap_or_else(|| &self.hidden[index - program.registers.len()])
+    }
+
+    pub fn address(&self, register: RegisterId) -> Address {
+        self.homes[register.index()].address
+    }
+
+    /// A row of reset values.
+    pub fn reset_row(&self, program: &Program) -> Result<Vec<u32>, OutOfMemory> {
+        let mut words = allocation::filled(self.extent.words, 0)?;
+        let mut row = Row::of(&mut words);
+        for index in &self.persistent {
+            let home = &self.homes[*index];
+            let bits = constant_bits(self.register(program, *index).reset, home.kind == Kind::Wide);
+            (0..home.cells).for_each(|element| row.store(home.element(element), bits));
+        }
+        Ok(words)
+    }
+}
+
+/// The field made of one element of each of `registers`.
+pub(crate) fn field(homes: &[Home], registers: &[RegisterId], ty: ValueType, element: u32) -> Field {
+    let mut field = Field { ty, cells: [Address::default(); 3], is_text: false };
+    for (cell, register) in field.cells.iter_mut().zip(registers) {
+        let home = &homes[register.index()];
+        *cell = home.element(element);
+        field.is_text = home.kind == Kind::Text;
+    }
+    field
+}
+
+/// The fields of consecutive values whose cells are `registers`.
+pub(crate) fn fields(
+    homes: &[Home],
+    types: impl Iterator<Item = ValueType>,
+    mut registers: &[RegisterId],
+) -> Vec<Field> {
+    types.map_while(|ty| Some(field(homes, registers.split_off(..ty.cells())?, ty, 0))).collect()
+}
+
+/// The type of each value in a list of parameters, where an array is one value for each element.
+pub(crate) fn value_types<'a>(parameters: impl IntoIterator<Item = &'a Parameter>) -> impl Iterator<Item = ValueType> {
+    parameters
+        .into_iter()
+        .flat_map(|parameter| std::iter::repeat_n(parameter.ty, parameter.length.unwrap_or(1) as usize))
+}
+
+/// One cell of a register as a field.
+pub(crate) fn cell_field(home: &Home, element: u32) -> Field {
+    let ty = match home.ty {
+        Type::Bool => ValueType::Bool,
+        Type::Int => ValueType::Int,
+        Type::Float => ValueType::Float,
+        Type::String => ValueType::String,
+        Type::Entity => ValueType::Entity,
+    };
+    Field { ty, cells: [home.element(element); 3], is_text: home.kind == Kind::Text }
+}

@@ -1,0 +1,223 @@
+//! Which slots hold an instance, and what the host has attached to each.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::OutOfMemory;
+use crate::allocation::grow;
+
+/// One actor. It stays harmless after it is destroyed, and no other chart accepts it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Instance {
+    pool: u32,
+    slot: u32,
+    generation: u32,
+}
+
+impl Instance {
+    /// A slot fits in this many bits.
+    pub const SLOT_BITS: u32 = 24;
+    /// A generation fits in this many bits, and is never 0.
+    pub const GENERATION_BITS: u32 = 24;
+
+    /// Its place in the chart's pool, which it keeps for life.
+    pub const fn slot(self) -> u32 {
+        self.slot
+    }
+
+    /// What tells it from the other instances that have had its slot.
+    pub const fn generation(self) -> u32 {
+        self.generation
+    }
+}
+
+const LAST_GENERATION: u32 = (1 << Instance::GENERATION_BITS) - 1;
+
+/// The positions of the set bits.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}
+
+/// A value for each slot that takes no room until one differs from the default.
+#[derive(Debug, Default)]
+pub(crate) struct Sparse<T>(Vec<T>);
+
+impl<T: Copy + Default + PartialEq> Sparse<T> {
+    #[inline]
+    pub fn get(&self, index: usize) -> T {
+        self.0.get(index).copied().unwrap_or_default()
+    }
+
+    pub fn set(&mut self, index: usize, value: T) -> Result<(), OutOfMemory> {
+        if value != self.get(index) {
+            grow(&mut self.0, index + 1, T::default())?;
+            self.0[index] = value;
+        }
+        Ok(())
+    }
+
+    fn clear(&mut self, index: usize) {
+        if let Some(value) = self.0.get_mut(index) {
+            *value = T::default();
+        }
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// A factor on an instance's time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TimeScale(pub f64);
+
+impl Default for TimeScale {
+    fn default() -> Self {
+        Self(1.0)
+    }
+}
+
+/// The part of [`Slots`] that a checkpoint holds.
+#[derive(Debug, Default)]
+pub(crate) struct Occupancy {
+    /// For each slot; 0 if it is empty.
+    generations: Vec<u32>,
+    /// A bit for each slot.
+    live: Vec<u64>,
+    /// A bit for each slot.
+    paused: Sparse<u64>,
+    pub time_scales: Sparse<TimeScale>,
+    pub user_values: Sparse<u64>,
+    /// No slot below this one is free.
+    first_free: usize,
+    pub count: usize,
+    /// Instances ever created, which decides the next one's seed.
+    pub created: u64,
+}
+
+impl Occupancy {
+    pub fn slot_count(&self) -> usize {
+        self.generations.len()
+    }
+
+    /// A bit for each of the 64 slots from `64 * word` that holds an instance.
+    #[inline]
+    pub fn live(&self, word: usize) -> u64 {
+        self.live.get(word).copied().unwrap_or(0)
+    }
+
+    /// Like [`live`](Self::live), less those that are paused.
+    #[inline]
+    pub fn ticking(&self, word: usize) -> u64 {
+        self.live(word) & !self.paused.get(word)
+    }
+
+    pub fn live_slots(&self) -> impl Iterator<Item = usize> {
+        self.live.iter().enumerate().flat_map(|(word, bits)| ones(*bits).map(move |bit| word * 64 + bit))
+    }
+
+    #[inline]
+    pub fn is_paused(&self, slot: usize) -> bool {
+        self.paused.get(slot / 64) >> (slot % 64) & 1 != 0
+    }
+
+    pub fn set_paused(&mut self, slot: usize, is_paused: bool) -> Result<(), OutOfMemory> {
+        let others = self.paused.get(slot / 64) & !(1 << (slot % 64));
+        self.paused.set(slot / 64, others | u64::from(is_paused) << (slot % 64))
+    }
+
+    /// The time that the instance in `slot` sees pass.
+    #[inline]
+    pub fn scaled(&self, slot: usize, delta_time: f64) -> f64 {
+        (delta_time * self.time_scales.get(slot).0).min(f64::MAX)
+    }
+}
+
+/// Hands out slots and generations.
+#[derive(Debug)]
+pub(crate) struct Slots {
+    pool: u32,
+    pub now: Occupancy,
+    /// The last generation given out in each slot. A restore leaves it alone, so none is given twice.
+    issued: Vec<u32>,
+    before_first: u32,
+}
+
+impl Slots {
+    pub fn new(first_generation: u32) -> Self {
+        static POOLS: AtomicU32 = AtomicU32::new(0);
+        let pool = POOLS.fetch_add(1, Ordering::Relaxed);
+        Self { pool, now: Occupancy::default(), issued: Vec::new(), before_first: first_generation.max(1) - 1 }
+    }
+
+    #[inline]
+    pub fn instance_at(&self, slot: usize) -> Option<Instance> {
+        self.now.generations.get(slot).filter(|generation| **generation != 0).map(|_| self.occupant(slot))
+    }
+
+    /// The instance in a slot that is known to hold one.
+    #[inline]
+    pub fn occupant(&self, slot: usize) -> Instance {
+        Instance { pool: self.pool, slot: slot as u32, generation: self.now.generations[slot] }
+    }
+
+    pub fn owns(&self, instance: Instance) -> bool {
+        instance.pool == self.pool
+    }
+
+    pub fn highest_generation(&self) -> u32 {
+        self.issued.iter().copied().max().unwrap_or(self.before_first)
+    }
+
+    /// The lowest free slot, with room made for it.
+    pub fn prepare(&mut self) -> Result<usize, OutOfMemory> {
+        let mut slot = self.now.first_free;
+        loop {
+            slot += (self.now.live(slot / 64) >> (slot % 64)).trailing_ones() as usize;
+            let is_retired = self.issued.get(slot).is_some_and(|issued| *issued >= LAST_GENERATION);
+            if self.instance_at(slot).is_none() {
+                if !is_retired {
+                    break;
+                }
+                slot += 1;
+            }
+        }
+        if slot >> Instance::SLOT_BITS != 0 || self.before_first >= LAST_GENERATION {
+            return Err(OutOfMemory);
+        }
+        self.now.first_free = slot;
+        grow(&mut self.issued, slot + 1, self.before_first)?;
+        grow(&mut self.now.live, slot / 64 + 1, 0)?;
+        self.now.generations.try_reserve((slot + 1).saturating_sub(self.now.generations.len()))?;
+        Ok(slot)
+    }
+
+    /// Fills the slot that [`prepare`](Self::prepare) gave.
+    pub fn occupy(&mut self, slot: usize) -> Instance {
+        let now = &mut self.now;
+        now.generations.resize(now.generations.len().max(slot + 1), 0);
+        self.issued[slot] += 1;
+        now.generations[slot] = self.issued[slot];
+        now.live[slot / 64] |= 1 << (slot % 64);
+        now.count += 1;
+        now.created += 1;
+        self.occupant(slot)
+    }
+
+    pub fn vacate(&mut self, slot: usize) {
+        let now = &mut self.now;
+        now.generations[slot] = 0;
+        now.live[slot / 64] &= !(1 << (slot % 64));
+        if let Some(paused) = now.paused.0.get_mut(slot / 64) {
+            *paused &= !(1 << (slot % 64));
+        }
+        now.time_scales.clear(slot);
+        now.user_values.clear(slot);
+        now.first_free = now.first_free.min(slot);
+        now.count -= 1;
+    }
+}

@@ -1,0 +1,192 @@
+//! The memory of up to 1,024 instances.
+
+use crate::OutOfMemory;
+use crate::allocation::{filled, grow};
+use crate::memory::{Address, load_words, store_words};
+use crate::shape::{Home, Kind};
+
+/// The most lanes in a block.
+pub(crate) const LANES: usize = 1024;
+/// The words of a plane.
+pub(crate) const WORDS: usize = LANES / 64;
+/// The lanes that a kernel handles at once.
+pub(crate) const GROUP: usize = 16;
+
+/// A bit for each lane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C, align(64))]
+pub(crate) struct Plane(pub [u64; WORDS]);
+
+/// The values in a column of the 64 lanes that one word of a plane stands for.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+pub(crate) struct Chunk<T>(pub [T; 64]);
+
+/// Where a cell is when it is not in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// Consecutive planes, lowest bit first.
+    Planes {
+        first: u32,
+        bits: u8,
+    },
+    Narrow(u32),
+    Wide(u32),
+    /// The same in every lane.
+    Constant(u64),
+}
+
+/// How a block holds the words of a logical row or frame.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layout {
+    /// The leading words, which each lane keeps together.
+    pub row_words: usize,
+    /// For each of the other words.
+    pub places: Vec<Place>,
+    pub planes: u32,
+    pub narrow: u32,
+    pub wide: u32,
+}
+
+impl Layout {
+    pub fn rows(row_words: usize) -> Self {
+        Self { row_words, ..Self::default() }
+    }
+
+    /// Columns for those of `homes` that need no row. They must come in order of address.
+    pub fn columns<'a>(row_words: usize, homes: impl Iterator<Item = &'a Home>) -> Self {
+        let mut layout = Self::rows(row_words);
+        for home in homes.filter(|home| !home.needs_row) {
+            for _ in 0..home.cells {
+                layout.add(home.kind);
+            }
+        }
+        layout
+    }
+
+    /// Appends a cell, and returns its first word.
+    pub fn add(&mut self, kind: Kind) -> usize {
+        let take = |count: &mut u32, amount: u32| std::mem::replace(count, *count + amount);
+        let place = match kind {
+            Kind::Bits(bits) => Place::Planes { first: take(&mut self.planes, bits.into()), bits },
+            Kind::Wide => Place::Wide(take(&mut self.wide, 1)),
+            Kind::Narrow | Kind::Text => Place::Narrow(take(&mut self.narrow, 1)),
+        };
+        let word = self.add_place(place);
+        if kind == Kind::Wide {
+            self.add_place(Place::Constant(0));
+        }
+        word
+    }
+
+    pub fn add_place(&mut self, place: Place) -> usize {
+        self.places.push(place);
+        self.row_words + self.places.len() - 1
+    }
+
+    /// `None` for a word in the row.
+    #[inline(always)]
+    pub fn place(&self, at: Address) -> Option<Place> {
+        self.places.get(at.word().wrapping_sub(self.row_words)).copied()
+    }
+
+    pub fn bits_per_lane(&self) -> usize {
+        self.planes as usize + 32 * (self.row_words + self.narrow as usize) + 64 * self.wide as usize
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Block {
+    pub planes: Vec<Plane>,
+    /// Column after column, each `chunks` long; likewise `wide`.
+    pub narrow: Vec<Chunk<u32>>,
+    pub wide: Vec<Chunk<u64>>,
+    pub chunks: usize,
+    pub rows: Vec<u32>,
+}
+
+fn widened<T: Copy + Default>(old: &[Chunk<T>], columns: u32, chunks: usize) -> Result<Vec<Chunk<T>>, OutOfMemory> {
+    let mut new = filled(columns as usize * chunks, Chunk([T::default(); 64]))?;
+    if !old.is_empty() {
+        for (to, from) in new.chunks_mut(chunks).zip(old.chunks(old.len() / columns as usize)) {
+            to[..from.len()].copy_from_slice(from);
+        }
+    }
+    Ok(new)
+}
+
+impl Block {
+    /// Makes room for the first `lanes` lanes.
+    pub fn reserve(&mut self, layout: &Layout, lanes: usize) -> Result<(), OutOfMemory> {
+        grow(&mut self.rows, lanes.checked_mul(layout.row_words).ok_or(OutOfMemory)?, 0)?;
+        if lanes > self.chunks * 64 {
+            let chunks = lanes.div_ceil(64).next_power_of_two();
+            grow(&mut self.planes, layout.planes as usize, Plane::default())?;
+            (self.narrow, self.wide) =
+                (widened(&self.narrow, layout.narrow, chunks)?, widened(&self.wide, layout.wide, chunks)?);
+            self.chunks = chunks;
+        }
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.planes) + size_of_val(&*self.narrow) + size_of_val(&*self.wide) + size_of_val(&*self.rows)
+    }
+
+    #[inline(always)]
+    pub fn row(&self, layout: &Layout, lane: usize) -> &[u32] {
+        &self.rows[lane * layout.row_words..][..layout.row_words]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, layout: &Layout, lane: usize) -> &mut [u32] {
+        &mut self.rows[lane * layout.row_words..][..layout.row_words]
+    }
+
+    #[inline(always)]
+    pub fn load(&self, layout: &Layout, lane: usize, at: Address) -> u64 {
+        match layout.place(at) {
+            Some(place) => self.load_from(place, lane),
+            None => load_words(&self.rows, lane * layout.row_words + at.word(), at.is_wide()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self, layout: &Layout, lane: usize, at: Address, bits: u64) {
+        match layout.place(at) {
+            Some(place) => self.store_to(place, lane, bits),
+            None => store_words(&mut self.rows, lane * layout.row_words + at.word(), at.is_wide(), bits),
+        }
+    }
+
+    #[inline(always)]
+    pub fn load_from(&self, place: Place, lane: usize) -> u64 {
+        let (word, bit) = (lane / 64 % WORDS, lane % 64);
+        match place {
+            Place::Planes { first, bits: 1 } => self.planes[first as usize].0[word] >> bit & 1,
+            Place::Planes { first, bits } => {
+                let planes = &self.planes[first as usize..][..bits as usize];
+                planes.iter().rev().fold(0, |value, plane| value << 1 | plane.0[word] >> bit & 1)
+            }
+            Place::Narrow(column) => self.narrow[column as usize * self.chunks + word].0[bit].into(),
+            Place::Wide(column) => self.wide[column as usize * self.chunks + word].0[bit],
+            Place::Constant(bits) => bits,
+        }
+    }
+
+    #[inline(always)]
+    pub fn store_to(&mut self, place: Place, lane: usize, mut value: u64) {
+        let (word, bit) = (lane / 64 % WORDS, lane % 64);
+        match place {
+            Place::Planes { first, bits } => {
+                for plane in &mut self.planes[first as usize..][..bits as usize] {
+                    plane.0[word] = plane.0[word] & !(1 << bit) | (value & 1) << bit;
+                    value >>= 1;
+                }
+            }
+            Place::Narrow(column) => self.narrow[column as usize * self.chunks + word].0[bit] = value as u32,
+            Place::Wide(column) => self.wide[column as usize * self.chunks + word].0[bit] = value,
+            Place::Constant(_) => {}
+        }
+    }
+}

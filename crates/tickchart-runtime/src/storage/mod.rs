@@ -1,0 +1,119 @@
+//! Where instances are kept: in rows for the scalar executor, or in bit-planes and columns for lanes.
+
+mod block;
+mod bulk;
+
+use std::sync::Arc;
+
+pub(crate) use block::{Block, Chunk, GROUP, LANES, Layout, Place, Plane, WORDS};
+pub use bulk::{Element, Span};
+
+use crate::memory::{self, Address, Field, Memory, Read, load_words, store_words};
+use crate::{OutOfMemory, Value};
+
+#[derive(Debug, Default)]
+pub(crate) struct Storage {
+    pub layout: Arc<Layout>,
+    /// Each holds [`LANES`] slots.
+    pub blocks: Vec<Block>,
+}
+
+impl Storage {
+    pub fn new(layout: Arc<Layout>) -> Self {
+        Self { layout, blocks: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn is_rows(&self) -> bool {
+        self.layout.places.is_empty()
+    }
+
+    /// Makes room for the slots from `first` to below `end`.
+    pub fn reserve(&mut self, first: usize, end: usize) -> Result<(), OutOfMemory> {
+        for index in first / LANES..end.div_ceil(LANES) {
+            if index == self.blocks.len() {
+                self.blocks.try_reserve(1)?;
+                self.blocks.push(Block::default());
+            }
+            self.blocks[index].reserve(&self.layout, (end - index * LANES).min(LANES))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn load(&self, slot: usize, at: Address) -> u64 {
+        self.blocks[slot / LANES].load(&self.layout, slot % LANES, at)
+    }
+
+    #[inline]
+    pub fn store(&mut self, slot: usize, at: Address, bits: u64) {
+        self.blocks[slot / LANES].store(&self.layout, slot % LANES, at, bits);
+    }
+
+    #[inline]
+    pub fn get<'a>(&'a self, slot: usize, field: &Field, literals: &'a [String]) -> Value<'a> {
+        let (block, lane) = (&self.blocks[slot / LANES], slot % LANES);
+        let words_from = |at: Address| &block.row(&self.layout, lane)[at.word()..];
+        memory::get(field, literals, |at| block.load(&self.layout, lane, at), words_from)
+    }
+
+    #[inline]
+    pub fn lane<'a>(&'a mut self, slot: usize, frame: &'a mut [u32]) -> Lane<'a> {
+        Lane { layout: &self.layout, block: &mut self.blocks[slot / LANES], lane: slot % LANES, frame }
+    }
+
+    /// Copies an instance out as its logical row.
+    pub fn read_row(&self, slot: usize, row: &mut [u32]) {
+        let (block, lane) = (&self.blocks[slot / LANES], slot % LANES);
+        let (leading, rest) = row.split_at_mut(self.layout.row_words);
+        leading.copy_from_slice(block.row(&self.layout, lane));
+        for (word, place) in self.layout.places.iter().enumerate() {
+            if !matches!(place, Place::Constant(_)) {
+                store_words(rest, word, matches!(place, Place::Wide(_)), block.load_from(*place, lane));
+            }
+        }
+    }
+
+    pub fn write_row(&mut self, slot: usize, row: &[u32]) {
+        let (block, lane) = (&mut self.blocks[slot / LANES], slot % LANES);
+        let (leading, rest) = row.split_at(self.layout.row_words);
+        block.row_mut(&self.layout, lane).copy_from_slice(leading);
+        for (word, place) in self.layout.places.iter().enumerate() {
+            block.store_to(*place, lane, load_words(rest, word, matches!(place, Place::Wide(_))));
+        }
+    }
+}
+
+/// An instance in any layout, with the scalar executor's frame.
+pub(crate) struct Lane<'a> {
+    layout: &'a Layout,
+    block: &'a mut Block,
+    lane: usize,
+    frame: &'a mut [u32],
+}
+
+impl Read for Lane<'_> {
+    #[inline(always)]
+    fn load(&self, at: Address) -> u64 {
+        if at.in_instance() {
+            self.block.load(self.layout, self.lane, at)
+        } else {
+            load_words(self.frame, at.word(), at.is_wide())
+        }
+    }
+
+    fn words_from(&self, at: Address) -> &[u32] {
+        &(if at.in_instance() { self.block.row(self.layout, self.lane) } else { &*self.frame })[at.word()..]
+    }
+}
+
+impl Memory for Lane<'_> {
+    #[inline(always)]
+    fn store(&mut self, at: Address, bits: u64) {
+        if at.in_instance() {
+            self.block.store(self.layout, self.lane, at, bits);
+        } else {
+            store_words(self.frame, at.word(), at.is_wide(), bits);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What a chart consists of.
+
+use tickchart_program::{Enumeration, Function, Signal, State, Transition, Variable};
+
+use super::Chart;
+use crate::{Error, FaultId, Program, Result, SignalId, StateId, ValueType, VarId, names};
+
+impl Chart {
+    /// The chart's name.
+    pub fn name(&self) -> &str {
+        &self.program().outline.states[StateId::ROOT.index()].name
+    }
+
+    /// The program before optimisation, at the precision that it runs with. The ids in events index its tables.
+    #[inline]
+    pub fn program(&self) -> &Program {
+        self.pool.program()
+    }
+
+    /// The variables, in order of declaration.
+    pub fn variables(&self) -> &[Variable] {
+        &self.program().outline.variables
+    }
+
+    /// The signals, by [`SignalId`].
+    pub fn signals(&self) -> &[Signal] {
+        &self.program().outline.signals
+    }
+
+    /// The functions of the host that the chart calls, by [`FunctionId`](crate::FunctionId).
+    pub fn functions(&self) -> &[Function] {
+        &self.program().functions
+    }
+
+    /// The enums.
+    pub fn enumerations(&self) -> &[Enumeration] {
+        &self.program().outline.enumerations
+    }
+
+    /// The transitions, by [`TransitionId`](crate::TransitionId).
+    pub fn transitions(&self) -> &[Transition] {
+        &self.program().outline.transitions
+    }
+
+    /// The states that the author wrote, without the root; each comes before those inside it.
+    pub fn states(&self) -> impl Iterator<Item = (StateId, &State)> {
+        let states = self.program().outline.states.iter().enumerate().skip(1);
+        states.filter(|(_, state)| !state.is_hidden).map(|(index, state)| (StateId::new(index), state))
+    }
+
+    /// One of the [`states`](Self::states), or the root.
+    pub fn state(&self, id: StateId) -> Result<&State> {
+        let state = self.program().outline.states.get(id.index()).filter(|state| !state.is_hidden);
+        state.ok_or_else(|| Error::InvalidId(format!("{} is not a state id of this chart", id.0)))
+    }
+
+    /// One of the [`signals`](Self::signals).
+    pub fn signal(&self, id: SignalId) -> Result<&Signal> {
+        self.signals()
+            .get(id.index())
+            .ok_or_else(|| Error::InvalidId(format!("{} is not a signal id of this chart", id.0)))
+    }
+
+    /// The variable that an id stands for, or for a part of.
+    pub fn variable(&self, id: VarId) -> Result<&Variable> {
+        Ok(&self.variables()[self.variables.look_up(&self.pool, id)?.0.variable])
+    }
+
+    /// The type that [`get`](Self::get) gives and [`set`](Self::set) takes.
+    pub fn var_type(&self, id: VarId) -> Result<ValueType> {
+        Ok(self.variables.part(&self.pool, id)?.access.ty())
+    }
+
+    /// Finds a variable (`speed`), an element (`grid[1][2]`), a member (`hit.damage`) or a component (`aim.x`).
+    pub fn find_var(&self, name: &str) -> Result<VarId> {
+        self.variables.find(&self.pool, name)
+    }
+
+    /// Finds a signal.
+    pub fn find_signal(&self, name: &str) -> Result<SignalId> {
+        let known = || self.signals().iter().map(|signal| signal.name.as_str());
+        known()
+            .position(|known| known == name)
+            .map(SignalId::new)
+            .ok_or_else(|| names::unknown("signal", name, known()))
+    }
+
+    /// Finds a state by its path, such as `Alive.Patrol`. Where two share a path, its key tells them apart.
+    pub fn find_state(&self, name: &str) -> Result<StateId> {
+        let mut with_path = self.states().filter(|(_, state)| state.path == name);
+        let with_key = || self.states().find(|(_, state)| state.key == name).map(|(id, _)| id);
+        match (with_path.next(), with_path.next()) {
+            (Some((id, _)), None) => Ok(id),
+            (Some((_, first)), Some((_, second))) => with_key().ok_or_else(|| {
+                let (first, second) = (&first.key, &second.key);
+                Error::UnknownName(format!("several states are called `{name}`; say `{first}` or `{second}`"))
+            }),
+            (None, _) => {
+                with_key().ok_or_else(|| names::unknown("state", name, self.states().map(|(_, state)| &*state.path)))
+            }
+        }
+    }
+
+    /// A fault as `FILE:LINE:COLUMN: message`.
+    pub fn describe_fault(&self, id: FaultId) -> Result<String> {
+        let fault = self.program().faults.get(id.index());
+        let fault = fault.ok_or_else(|| Error::InvalidId(format!("{} is not a fault id of this chart", id.0)))?;
+        let (file, place) = (&self.program().outline.files[fault.location.file.index()], fault.location);
+        Ok(format!("{file}:{}:{}: {}", place.line, place.column, fault.message))
+    }
+}

@@ -1,0 +1,35 @@
+//! A loaded chart and its instances.
+
+mod bulk;
+mod control;
+mod describe;
+mod instances;
+mod load;
+mod reactions;
+mod values;
+
+use std::fmt;
+
+pub use bulk::Strided;
+#[cfg(feature = "compiler")]
+pub(crate) use load::decode;
+use tickchart_runtime::Pool;
+
+use crate::LoadOptions;
+use crate::variables::Variables;
+
+/// A loaded chart with its pool of instances. Charts share nothing, and one can move to another thread.
+pub struct Chart {
+    pool: Pool,
+    variables: Variables,
+    options: LoadOptions,
+    #[cfg(feature = "compiler")]
+    warnings: crate::Diagnostics,
+}
+
+impl fmt::Debug for Chart {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Chart");
+        fields.field("name", &self.name()).field("instances", &self.instance_count()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,89 @@
+//! How the game hears from a chart: events after a tick, and bound functions during it.
+
+use tickchart_program::FunctionKind;
+
+use super::Chart;
+use crate::{Call, Error, Event, Events, FunctionId, Result, Subscription, names};
+
+impl Chart {
+    /// What happened in the last tick, and between it and the one before, by slot and then by occurrence. The list
+    /// stays as it is until the next tick, whatever is sent, forced or destroyed.
+    #[inline]
+    pub fn events(&self) -> &Events {
+        self.pool.events()
+    }
+
+    /// Calls `handle` for each of the [`events`](Self::events) and uses them up. It may do anything to the chart.
+    pub fn handle_events(&mut self, mut handle: impl FnMut(&mut Self, Event<'_>)) {
+        let mut events = std::mem::take(self.pool.events_mut());
+        events.iter().for_each(|event| handle(self, event));
+        // The memory goes back for the next tick, unless a tick in `handle` has left events of its own.
+        if self.events().is_empty() {
+            events.clear();
+            *self.pool.events_mut() = events;
+        }
+    }
+
+    /// Replaces the [`events`](Self::events) with what happened since the last tick, as by a start or a stop.
+    /// Without this call, those come with the next tick's.
+    pub fn collect_events(&mut self) {
+        self.pool.publish_events();
+    }
+
+    /// Makes room for this many events in a tick. Otherwise a tick allocates when it has more than any before.
+    pub fn reserve_events(&mut self, events: usize) -> Result<()> {
+        Ok(self.pool.reserve_events(events)?)
+    }
+
+    /// The events that are reported.
+    pub fn subscription(&self) -> &Subscription {
+        self.pool.subscription()
+    }
+
+    /// Chooses the events to report. It rebuilds the chart's code, so do it when loading and not in each frame.
+    pub fn subscribe(&mut self, subscription: Subscription) -> Result<()> {
+        subscription.states.iter().try_for_each(|state| self.state(*state).map(drop))?;
+        Ok(self.pool.subscribe(subscription)?)
+    }
+
+    /// Has the chart call `function` during the tick, in place of reporting the call. The order of calls across
+    /// instances is unspecified.
+    pub fn bind(&mut self, name: &str, function: impl FnMut(&mut Call<'_>) + Send + 'static) -> Result<()> {
+        self.check_function(name)?;
+        if self.functions().iter().filter(|known| known.name == name).all(|known| known.kind == FunctionKind::Command) {
+            return Err(Error::InvalidArgument(format!("`{name}` is a command; read its calls from the events")));
+        }
+        self.pool.bind(name, Some(Box::new(function)));
+        Ok(())
+    }
+
+    /// Undoes [`bind`](Self::bind).
+    pub fn unbind(&mut self, name: &str) -> Result<()> {
+        let was_bound = self.pool.bind(name, None);
+        if was_bound { Ok(()) } else { self.check_function(name) }
+    }
+
+    /// The functions whose results the chart needs and that are not bound. While there is one, nothing runs.
+    pub fn unbound_functions(&self) -> impl Iterator<Item = FunctionId> {
+        self.pool.unbound_functions()
+    }
+
+    fn check_function(&self, name: &str) -> Result<()> {
+        let known = || self.functions().iter().map(|function| function.name.as_str());
+        if known().any(|known| known == name) { Ok(()) } else { Err(names::unknown("function", name, known())) }
+    }
+
+    #[inline]
+    pub(super) fn check_bindings(&self) -> Result<()> {
+        if self.pool.is_fully_bound() { Ok(()) } else { Err(self.unbound_error()) }
+    }
+
+    #[cold]
+    fn unbound_error(&self) -> Error {
+        let mut names: Vec<&str> = self.unbound_functions().map(|id| &*self.functions()[id.index()].name).collect();
+        names.sort_unstable();
+        names.dedup();
+        let names = names.join("`, `");
+        Error::UnboundFunction(format!("the chart needs the result of `{names}`; bind each before it runs"))
+    }
+}

@@ -1,0 +1,58 @@
+//! Reads and writes one variable of one instance.
+
+use super::Chart;
+use crate::variables::Part;
+use crate::{Error, Instance, Result, Value, VarId, VariableKind};
+
+impl Chart {
+    /// Reads any variable, inputs too.
+    #[inline]
+    pub fn get(&self, instance: Instance, var: VarId) -> Result<Value<'_>> {
+        let slot = self.slot_of(instance)?;
+        Ok(self.pool.get(slot, &self.variables.part(&self.pool, var)?.access))
+    }
+
+    /// Writes an input, which keeps the value until it is written again. It never runs the chart.
+    #[inline]
+    pub fn set<'v>(&mut self, instance: Instance, var: VarId, value: impl Into<Value<'v>>) -> Result<()> {
+        let (slot, part, value) = (self.slot_of(instance)?, self.input(var)?, value.into());
+        if part.range.is_some() && value.ty().cell_type() == part.access.ty().cell_type() {
+            match value {
+                Value::Int(number) => self.check_range(&part, number.into())?,
+                Value::Float(number) => self.check_range(&part, number)?,
+                Value::Vec2(numbers) => numbers.iter().try_for_each(|number| self.check_range(&part, *number))?,
+                Value::Vec3(numbers) => numbers.iter().try_for_each(|number| self.check_range(&part, *number))?,
+                Value::Bool(_) | Value::String(_) | Value::Entity(_) => {}
+            }
+        }
+        let outcome = self.pool.set(slot, &part.access, value);
+        outcome.map_err(|error| Error::of_value(&format!("`{}`", part.name(&self.pool)), error))
+    }
+
+    #[inline]
+    pub(super) fn input(&self, var: VarId) -> Result<Part> {
+        let part = self.variables.part(&self.pool, var)?;
+        if part.access.is_input() { Ok(part) } else { Err(self.not_an_input(&part)) }
+    }
+
+    #[cold]
+    fn not_an_input(&self, part: &Part) -> Error {
+        let name = part.name(&self.pool);
+        Error::NotAnInput(match self.variables()[part.variable].kind {
+            VariableKind::DeltaTime => format!("`{name}` cannot be set; it is the delta time that the tick is given"),
+            _ => format!("`{name}` is not an input, so only the chart can write it"),
+        })
+    }
+
+    pub(super) fn check_range(&self, part: &Part, number: f64) -> Result<()> {
+        match part.range {
+            Some((least, greatest)) if !(least..=greatest).contains(&number) => {
+                let name = part.name(&self.pool);
+                Err(Error::OutOfRange(format!(
+                    "`{name}` must be from {least} to {greatest}, but the value is {number}"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Statecharts for games. Load a [`Chart`], create an [`Instance`] for each actor, set inputs, tick and read outputs.
+//!
+//! ```no_run
+//! use tickchart::{Chart, LoadOptions, Value};
+//!
+//! let mut chart = Chart::load_file("door.sctx", &LoadOptions::default())?;
+//! let (near, open) = (chart.find_var("playerNear")?, chart.find_var("open")?);
+//! let door = chart.create()?;
+//! chart.set(door, near, true)?;
+//! chart.tick_all(1.0 / 60.0)?;
+//! if chart.get(door, open)? == Value::Bool(true) {
+//!     println!("the door is open");
+//! }
+//! # Ok::<(), tickchart::Error>(())
+//! ```
+
+mod chart;
+mod error;
+mod files;
+mod names;
+mod options;
+#[cfg(feature = "compiler")]
+mod source;
+mod variables;
+
+pub use chart::{Chart, Strided};
+pub use error::{Error, Result};
+#[cfg(feature = "compiler")]
+pub use files::FileResolver;
+pub use options::LoadOptions;
+#[cfg(feature = "compiler")]
+pub use source::{Diagnostics, compile_file, compile_with};
+#[cfg(feature = "compiler")]
+pub use tickchart_compiler::{Compilation, Diagnostic, Label, NoImports, Resolver, Severity, Sources, Span};
+/// The compiled form of a chart, and the outline that describes its states and variables.
+pub use tickchart_program as program;
+pub use tickchart_program::{
+    FaultId, FaultKind, FunctionId, Phase, Program, SignalId, StateId, TransitionId, ValueType, VariableKind,
+};
+pub use tickchart_runtime::{
+    Backend, Call, Element, Event, EventKind, Events, Instance, Kernels, Subscription, Value, ValueError, Values,
+    type_name,
+};
+pub use variables::VarId;

@@ -1,0 +1,79 @@
+//! What the host decides when it loads a chart.
+
+use tickchart_runtime::Settings;
+
+use crate::{Backend, Error, Kernels, Result};
+
+const GREATEST_STRING_CAPACITY: u32 = 1 << 20;
+
+/// How to load a chart. Start from [`default`](Self::default) and set the fields that differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// The executor for ticks.
+    pub backend: Backend,
+    /// Makes floats and clocks 32 bits wide, as `@SinglePrecision` does.
+    pub single_precision: bool,
+    /// Host constants, as name and C literal.
+    pub defines: Vec<(String, String)>,
+    /// Seeds `random()`, together with the order in which instances are created. Default 0.
+    pub seed: u64,
+    /// The bytes of the longest string that the host can give an instance; at most 1 MiB. Default 256.
+    pub string_capacity: u32,
+    /// The passes through loops that one instance may make in one tick. Default 100,000.
+    pub loop_fuel: u32,
+    /// The events that one instance may report in one tick. Default 4,096.
+    pub event_limit: u32,
+    /// Keeps the time for [`Chart::time_in_state`](crate::Chart::time_in_state), at 8 bytes for each region.
+    pub time_in_state: bool,
+    /// The generation of the first instance in each slot. Default 1. A layer that gives the number of an unloaded
+    /// chart to a new one passes a generation above the old chart's
+    /// [`highest_generation`](crate::Chart::highest_generation).
+    pub first_generation: u32,
+    /// For tests and measurements: the instructions for lanes. By default the fastest that the processor has.
+    pub kernels: Option<Kernels>,
+    /// For tests: `false` runs the program as the compiler wrote it.
+    pub optimise: bool,
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self {
+            backend: Backend::Auto,
+            single_precision: false,
+            defines: Vec::new(),
+            seed: 0,
+            string_capacity: 256,
+            loop_fuel: 100_000,
+            event_limit: 4096,
+            time_in_state: false,
+            first_generation: 1,
+            kernels: None,
+            optimise: true,
+        }
+    }
+}
+
+impl LoadOptions {
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        if self.string_capacity > GREATEST_STRING_CAPACITY {
+            let capacity = self.string_capacity;
+            return Err(Error::InvalidArgument(format!("a string capacity of {capacity} bytes is more than 1 MiB")));
+        }
+        if let Some(kernels) = self.kernels.filter(|wanted| Kernels::supported().all(|kernels| kernels != *wanted)) {
+            return Err(Error::Unsupported(format!("this processor cannot run the {kernels:?} kernels")));
+        }
+        Ok(Settings {
+            backend: self.backend,
+            kernels: self.kernels,
+            optimise: self.optimise,
+            single_precision: self.single_precision,
+            seed: self.seed,
+            string_capacity: self.string_capacity,
+            loop_fuel: self.loop_fuel,
+            event_limit: self.event_limit,
+            time_in_state: self.time_in_state,
+            first_generation: self.first_generation,
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! Compiles a chart without loading it.
+
+use std::fmt;
+use std::path::Path;
+
+use tickchart_runtime::FloatMode;
+
+use crate::chart::decode;
+use crate::{Compilation, Diagnostic, FileResolver, LoadOptions, Resolver, Result, Sources, files};
+
+/// Errors and warnings, with the text that they point into. Displaying them gives excerpts of the source.
+#[derive(Debug, Default)]
+pub struct Diagnostics {
+    /// The errors and warnings, in source order.
+    pub list: Vec<Diagnostic>,
+    /// The files that were read.
+    pub sources: Sources,
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, diagnostic) in self.list.iter().enumerate() {
+            let gap = if index == 0 { "" } else { "\n\n" };
+            write!(formatter, "{gap}{}", diagnostic.render(&self.sources, false))?;
+        }
+        Ok(())
+    }
+}
+
+/// Compiles a file and its imports. Mistakes in the source are in the [`Compilation`], and are no `Err`.
+pub fn compile_file(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Compilation> {
+    let path = path.as_ref();
+    compile_with(&path.to_string_lossy(), &files::read_chart(path)?, options, &mut FileResolver)
+}
+
+/// Like [`compile_file`], for a chart in memory. A compiled chart gives its program and no diagnostics.
+pub fn compile_with(
+    name: &str,
+    bytes: &[u8],
+    options: &LoadOptions,
+    resolver: &mut dyn Resolver,
+) -> Result<Compilation> {
+    let _mode = FloatMode::standard();
+    let mut compilation = if tickchart_program::is_compiled(bytes) {
+        Compilation { program: Some(decode(name, bytes)?), diagnostics: Vec::new(), sources: Sources::default() }
+    } else {
+        let mut compiler_options = tickchart_compiler::Options::default();
+        compiler_options.defines.clone_from(&options.defines);
+        tickchart_compiler::compile(name, bytes, &compiler_options, resolver)
+    };
+    if let Some(program) = compilation.program.as_mut().filter(|_| options.single_precision) {
+        program.precision = tickchart_program::Precision::Single;
+    }
+    Ok(compilation)
+}
