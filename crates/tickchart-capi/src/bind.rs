@@ -1,0 +1,137 @@
+//! Functions of the game that a chart calls during a tick.
+
+use std::ffi::{c_char, c_void};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
+use tickchart::{Call, Error};
+
+use crate::pointers::{required, text};
+use crate::registry::{CellNumber, Loaded, tickchart_chart, tickchart_instance, without_waiting};
+use crate::status::{Failure, Outcome, guard, tickchart_status};
+use crate::value::{ValueArray, tickchart_value};
+
+/// One call from a chart to a bound function or getter. It is valid during that call.
+#[repr(C)]
+pub struct tickchart_call {
+    pub instance: tickchart_instance,
+    pub user_value: u64,
+    /// It arrives as a zero of the type that the chart needs, if it needs one; the function sets its `data`. A string
+    /// must outlive the function's return, after which it is copied at once.
+    pub result: tickchart_value,
+    /// One for each value, and for each element of an array. Those passed by reference can be set like the result.
+    pub arguments: *mut tickchart_value,
+    pub argument_count: usize,
+}
+
+/// A function of the game. It runs on the thread that runs the chart, while the chart is in use: its calls on that
+/// chart give `TICKCHART_BUSY`. It must return normally, with no exception or `longjmp`.
+pub type tickchart_bound_fn = Option<unsafe extern "C" fn(context: *mut c_void, call: *mut tickchart_call)>;
+
+/// The first answer that a chart could not take. The tick goes on without it, and then reports it.
+#[derive(Default)]
+pub(crate) struct Misanswer {
+    /// Spares each tick the lock.
+    is_set: AtomicBool,
+    failure: Mutex<Option<Failure>>,
+}
+
+impl Misanswer {
+    fn set(&self, failure: Failure) {
+        self.failure.lock().get_or_insert(failure);
+        self.is_set.store(true, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub fn take(&self) -> Outcome {
+        if !self.is_set.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        self.is_set.store(false, Ordering::Relaxed);
+        self.failure.lock().take().map_or(Ok(()), Err)
+    }
+}
+
+struct Binding {
+    function: unsafe extern "C" fn(*mut c_void, *mut tickchart_call),
+    context: *mut c_void,
+    cell: CellNumber,
+    arguments: ValueArray,
+    misanswer: Arc<Misanswer>,
+}
+
+// SAFETY: the header says that a bound function runs on whichever thread runs the chart.
+unsafe impl Send for Binding {}
+
+impl Binding {
+    fn closure(
+        loaded: &Loaded,
+        function: tickchart_bound_fn,
+        context: *mut c_void,
+    ) -> Outcome<impl FnMut(&mut Call<'_>) + Send + use<>> {
+        let (function, misanswer) = (required("function", function)?, Arc::clone(&loaded.misanswer));
+        let mut binding = Self { function, context, cell: loaded.cell, arguments: ValueArray::default(), misanswer };
+        Ok(move |call: &mut Call<'_>| {
+            if let Err(failure) = binding.answer(call) {
+                binding.misanswer.set(failure.about(format_args!("`{}`", call.function().name)));
+            }
+        })
+    }
+
+    fn answer(&mut self, call: &mut Call<'_>) -> Outcome {
+        let (signature, given) = (call.function(), call.arguments());
+        let arguments = self.arguments.refill(|| given.iter())?;
+        let mut shared = tickchart_call {
+            instance: self.cell.handle(call.instance()),
+            user_value: call.user_value(),
+            result: signature.result.map(tickchart_value::zero).unwrap_or_default(),
+            arguments: arguments.as_mut_ptr(),
+            argument_count: arguments.len(),
+        };
+        // SAFETY: the host bound this function with this context, and `shared` outlives the call.
+        without_waiting(|| unsafe { (self.function)(self.context, &raw mut shared) });
+
+        if signature.result.is_some() {
+            // SAFETY: the header asks for a whole value, whose string outlives the function's return.
+            call.set_result(unsafe { shared.result.read() }?).map_err(Error::from)?;
+        }
+        let is_reference = signature
+            .parameters
+            .iter()
+            .flat_map(|parameter| std::iter::repeat_n(parameter.by_reference, parameter.length.unwrap_or(1) as usize));
+        for (index, _) in is_reference.enumerate().filter(|(_, is_reference)| *is_reference) {
+            // SAFETY: as for the result.
+            call.set_argument(index, unsafe { arguments[index].read() }?).map_err(Error::from)?;
+        }
+        Ok(())
+    }
+}
+
+/// Has the chart call `function` during the tick for each call of `name`, in place of reporting it. The order of
+/// calls across instances is unspecified. `context` must be valid until the name is unbound or the chart unloaded.
+///
+/// An answer that the chart cannot take is left out. The tick still completes, and then returns why.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_bind(
+    chart: tickchart_chart,
+    name: *const c_char,
+    function: tickchart_bound_fn,
+    context: *mut c_void,
+) -> tickchart_status {
+    guard(|| {
+        // SAFETY: the host keeps the header's rules for pointers.
+        let name = unsafe { text("name", name) }?;
+        chart.with(|loaded| {
+            let closure = Binding::closure(loaded, function, context)?;
+            Ok(loaded.chart.bind(name, closure)?)
+        })
+    })
+}
+
+/// Undoes `tickchart_bind`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_unbind(chart: tickchart_chart, name: *const c_char) -> tickchart_status {
+    // SAFETY: the host keeps the header's rules for pointers.
+    guard(|| chart.with(|loaded| Ok(loaded.chart.unbind(unsafe { text("name", name) }?)?)))
+}

@@ -1,0 +1,158 @@
+//! Finds the parts of a chart, and describes them.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use tickchart::{Chart, VarId};
+
+use crate::catalog::Catalog;
+use crate::description::Description;
+use crate::info::*;
+use crate::pointers::{produce, text};
+use crate::registry::{Loaded, tickchart_chart};
+use crate::status::{Outcome, tickchart_status};
+
+/// # Safety
+/// As for [`text`].
+unsafe fn find(
+    chart: tickchart_chart,
+    name: *const c_char,
+    out: Option<&mut MaybeUninit<u32>>,
+    search: fn(&Loaded, &str) -> tickchart::Result<u32>,
+) -> tickchart_status {
+    // SAFETY: the caller vouches for it.
+    produce(out, || chart.with(|loaded| Ok(search(loaded, unsafe { text("name", name) }?)?)))
+}
+
+fn describe<T>(
+    chart: tickchart_chart,
+    out: Option<&mut MaybeUninit<*const T>>,
+    select: impl for<'a> FnOnce(&'a Description, &Catalog, &Chart) -> Outcome<&'a T>,
+) -> tickchart_status {
+    produce(out, || {
+        chart.with(|Loaded { chart, catalog, description, .. }| {
+            let description = match description {
+                Some(description) => description,
+                None => description.insert(Description::new(chart, catalog)?),
+            };
+            select(description, catalog, chart).map(ptr::from_ref)
+        })
+    })
+}
+
+/// Finds a variable ("speed"), an element ("grid[1][2]"), a member ("hit.damage") or a component ("aim.x").
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_find_var(
+    chart: tickchart_chart,
+    name: *const c_char,
+    out: Option<&mut MaybeUninit<tickchart_var>>,
+) -> tickchart_status {
+    // SAFETY: the host keeps the header's rules for pointers.
+    unsafe { find(chart, name, out, |loaded, name| Ok(loaded.chart.find_var(name)?.0)) }
+}
+
+/// Finds a state by its path, such as "Alive.Patrol", or by its key where two share a path.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_find_state(
+    chart: tickchart_chart,
+    name: *const c_char,
+    out: Option<&mut MaybeUninit<tickchart_state>>,
+) -> tickchart_status {
+    // SAFETY: the host keeps the header's rules for pointers.
+    unsafe {
+        find(chart, name, out, |loaded, name| Ok(loaded.catalog.states.id(loaded.chart.find_state(name)?.index())))
+    }
+}
+
+/// Finds an input or output signal.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_find_signal(
+    chart: tickchart_chart,
+    name: *const c_char,
+    out: Option<&mut MaybeUninit<tickchart_signal>>,
+) -> tickchart_status {
+    // SAFETY: the host keeps the header's rules for pointers.
+    unsafe {
+        find(chart, name, out, |loaded, name| Ok(loaded.catalog.signals.id(loaded.chart.find_signal(name)?.index())))
+    }
+}
+
+/// Lists what a chart consists of.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_get_chart_info(
+    chart: tickchart_chart,
+    out: Option<&mut MaybeUninit<*const tickchart_chart_info>>,
+) -> tickchart_status {
+    describe(chart, out, |all, _, _| Ok(&all.chart))
+}
+
+/// Describes a variable. For an element or a component, it describes the whole.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_get_var_info(
+    chart: tickchart_chart,
+    var: tickchart_var,
+    out: Option<&mut MaybeUninit<*const tickchart_var_info>>,
+) -> tickchart_status {
+    describe(chart, out, |all, _, chart| Ok(&all.variables[&chart.variable(VarId(var))?.name]))
+}
+
+/// Describes a state.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_get_state_info(
+    chart: tickchart_chart,
+    state: tickchart_state,
+    out: Option<&mut MaybeUninit<*const tickchart_state_info>>,
+) -> tickchart_status {
+    describe(chart, out, |all, catalog, _| Ok(&all.states[catalog.state(state)?.index()]))
+}
+
+/// Describes a signal and its payload.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_get_signal_info(
+    chart: tickchart_chart,
+    signal: tickchart_signal,
+    out: Option<&mut MaybeUninit<*const tickchart_signal_info>>,
+) -> tickchart_status {
+    describe(chart, out, |all, catalog, _| Ok(&all.signals[catalog.signal(signal)?.index()]))
+}
+
+/// Describes a function's signature.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_get_function_info(
+    chart: tickchart_chart,
+    function: tickchart_function,
+    out: Option<&mut MaybeUninit<*const tickchart_function_info>>,
+) -> tickchart_status {
+    describe(chart, out, |all, catalog, _| Ok(&all.functions[catalog.functions.index("function", function)?]))
+}
+
+/// Gives the names of an enum's values.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_get_enum_info(
+    chart: tickchart_chart,
+    enumeration: tickchart_enum,
+    out: Option<&mut MaybeUninit<*const tickchart_enum_info>>,
+) -> tickchart_status {
+    describe(chart, out, |all, catalog, _| Ok(&all.enums[catalog.enums.index("enum", enumeration)?]))
+}
+
+/// Describes a transition.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_get_transition_info(
+    chart: tickchart_chart,
+    transition: tickchart_transition,
+    out: Option<&mut MaybeUninit<*const tickchart_transition_info>>,
+) -> tickchart_status {
+    describe(chart, out, |all, catalog, _| Ok(&all.transitions[catalog.transitions.index("transition", transition)?]))
+}
+
+/// Describes the subject of a fault event.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_get_fault_info(
+    chart: tickchart_chart,
+    fault: tickchart_fault,
+    out: Option<&mut MaybeUninit<*const tickchart_fault_info>>,
+) -> tickchart_status {
+    describe(chart, out, |all, catalog, _| Ok(&all.faults[catalog.faults.index("fault", fault)?]))
+}

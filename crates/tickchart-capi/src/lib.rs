@@ -1,0 +1,36 @@
+//! The C ABI. cbindgen makes `include/tickchart.h` from these modules, in this order, with their comments.
+//!
+//! A pointer to one value is an `Option` of a reference, which C sees as a pointer that may be null. Only strings
+//! and arrays arrive as raw pointers, and [`pointers`] turns those into references.
+
+#![expect(unsafe_code, reason = "this is the C boundary")]
+#![expect(non_camel_case_types, reason = "the types have their C names")]
+
+mod catalog;
+mod description;
+mod pointers;
+mod registry;
+
+mod status;
+
+mod value;
+
+mod source;
+
+mod load;
+
+mod diagnostics;
+
+mod info;
+
+mod describe;
+
+mod instances;
+
+mod variables;
+
+mod control;
+
+mod events;
+
+mod bind;

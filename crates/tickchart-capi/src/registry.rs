@@ -1,0 +1,241 @@
+//! The loaded charts, their locks, and the handles that name them.
+//!
+//! A handle holds the number of a cell in one static table, so a call takes that cell's lock and no other.
+
+use std::cell::Cell as Flag;
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+use tickchart::{Chart, Instance, Value};
+
+use crate::bind::Misanswer;
+use crate::catalog::Catalog;
+use crate::description::Description;
+use crate::events::EventList;
+use crate::status::{
+    Failure, Outcome, TICKCHART_BUSY, TICKCHART_INVALID_CHART, TICKCHART_INVALID_INSTANCE, TICKCHART_OUT_OF_MEMORY,
+};
+
+/// A loaded chart with its pool of instances. An id of 0 is never valid.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct tickchart_chart {
+    pub id: u64,
+}
+
+/// One actor. An id of 0 is never valid.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct tickchart_instance {
+    pub id: u64,
+}
+
+/// A chart, and what the C side of it needs.
+pub(crate) struct Loaded {
+    pub chart: Chart,
+    pub cell: CellNumber,
+    pub catalog: Catalog,
+    /// Made when it is first asked for.
+    pub description: Option<Description>,
+    pub events: EventList,
+    pub misanswer: Arc<Misanswer>,
+    /// Room for the payload of a send. It is only read during the call that fills it.
+    pub payload: Vec<Value<'static>>,
+}
+
+// SAFETY: the raw pointers in it point only to memory that it owns.
+unsafe impl Send for Loaded {}
+
+// From the top, a handle has its kind, its cell, and then a chart's generation or an instance's slot and generation.
+const LOW_BITS: u32 = Instance::SLOT_BITS + Instance::GENERATION_BITS;
+const CELL_BITS: u32 = 14;
+const CHART_KIND: u64 = 1;
+const INSTANCE_KIND: u64 = 2;
+
+// Handles are multiplied by an odd number, so that one which is off by a little names nothing.
+const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
+const UNSCRAMBLE: u64 = 0xf1de_83e1_9937_733d;
+const _: () = assert!(SCRAMBLE.wrapping_mul(UNSCRAMBLE) == 1 && LOW_BITS + CELL_BITS + 2 <= u64::BITS);
+
+/// A cell retires once its charts have used up half the generations, so each chart has at least the other half.
+const RETIRING_GENERATION: u32 = 1 << (Instance::GENERATION_BITS - 1);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CellNumber(u16);
+
+impl CellNumber {
+    fn pack(self, kind: u64, low: u64) -> u64 {
+        ((kind << CELL_BITS | u64::from(self.0)) << LOW_BITS | low).wrapping_mul(SCRAMBLE)
+    }
+
+    #[inline]
+    fn unpack(id: u64, kind: u64) -> Option<(Self, u64)> {
+        let bits = id.wrapping_mul(UNSCRAMBLE);
+        let cell = Self((bits >> LOW_BITS & ((1 << CELL_BITS) - 1)) as u16);
+        (bits >> (LOW_BITS + CELL_BITS) == kind).then_some((cell, bits & ((1 << LOW_BITS) - 1)))
+    }
+
+    pub fn handle(self, instance: Instance) -> tickchart_instance {
+        let low = u64::from(instance.slot()) << Instance::GENERATION_BITS | u64::from(instance.generation());
+        tickchart_instance { id: self.pack(INSTANCE_KIND, low) }
+    }
+
+    #[inline]
+    fn lock(self) -> Outcome<MutexGuard<'static, Entry>> {
+        let lock = &CELLS[usize::from(self.0)].0;
+        lock.try_lock().map_or_else(|| wait_for(lock), Ok)
+    }
+}
+
+struct Entry {
+    /// How many charts it has held.
+    generation: u64,
+    loaded: Option<Box<Loaded>>,
+}
+
+/// A cache line of its own, so that threads on different charts do not slow each other.
+#[repr(align(64))]
+struct Cell(Mutex<Entry>);
+
+static CELLS: [Cell; 1 << CELL_BITS] = [const { Cell(Mutex::new(Entry { generation: 0, loaded: None })) }; _];
+
+/// A cell without a chart, and the lowest generation that no instance in it has had.
+pub(crate) struct Vacancy {
+    cell: CellNumber,
+    pub first_generation: u32,
+}
+
+struct Vacancies {
+    /// The cells from this one up have never been used.
+    fresh: u16,
+    returned: Vec<(CellNumber, u32)>,
+}
+
+static VACANCIES: Mutex<Vacancies> = Mutex::new(Vacancies { fresh: 0, returned: Vec::new() });
+
+impl Vacancy {
+    pub fn claim() -> Outcome<Self> {
+        let mut vacancies = VACANCIES.lock();
+        if let Some((cell, first_generation)) = vacancies.returned.pop() {
+            return Ok(Self { cell, first_generation });
+        }
+        if usize::from(vacancies.fresh) == CELLS.len() {
+            let message = format_args!("at most {} charts can be loaded at once", CELLS.len());
+            return Err(Failure::new(TICKCHART_OUT_OF_MEMORY, message));
+        }
+        vacancies.fresh += 1;
+        Ok(Self { cell: CellNumber(vacancies.fresh - 1), first_generation: 1 })
+    }
+
+    /// `chart` must have been loaded with this vacancy's first generation.
+    pub fn fill(self, chart: Chart) -> Outcome<tickchart_chart> {
+        let (cell, mut catalog) = (self.cell, Catalog::default());
+        catalog.update(&chart)?;
+        let (events, misanswer, payload) = Default::default();
+        let loaded = Box::new(Loaded { chart, cell, catalog, description: None, events, misanswer, payload });
+        std::mem::forget(self);
+        // Only a call with a stale handle can hold this lock, and only for a moment.
+        let mut entry = CELLS[usize::from(cell.0)].0.lock();
+        *entry = Entry { generation: entry.generation + 1, loaded: Some(loaded) };
+        Ok(tickchart_chart { id: cell.pack(CHART_KIND, entry.generation) })
+    }
+}
+
+impl Drop for Vacancy {
+    fn drop(&mut self) {
+        if self.first_generation < RETIRING_GENERATION {
+            VACANCIES.lock().returned.push((self.cell, self.first_generation));
+        }
+    }
+}
+
+thread_local! {
+    static IS_IN_BOUND_FUNCTION: Flag<bool> = const { Flag::new(false) };
+}
+
+/// Runs the host's code while a chart is locked. What it calls must not wait, or it could wait for itself.
+pub(crate) fn without_waiting(function: impl FnOnce()) {
+    let before = IS_IN_BOUND_FUNCTION.replace(true);
+    function();
+    IS_IN_BOUND_FUNCTION.set(before);
+}
+
+#[cold]
+fn wait_for(lock: &Mutex<Entry>) -> Outcome<MutexGuard<'_, Entry>> {
+    if IS_IN_BOUND_FUNCTION.get() {
+        return Err(Failure::new(TICKCHART_BUSY, "the chart is in use, and a call from a bound function never waits"));
+    }
+    Ok(lock.lock())
+}
+
+/// Why `id` is no handle of the kind `wanted`.
+#[cold]
+fn explain(id: u64, wanted: u64) -> Failure {
+    let (status, name, other, stale) = match wanted {
+        CHART_KIND => (TICKCHART_INVALID_CHART, "chart", "an instance", "it was unloaded"),
+        _ => (TICKCHART_INVALID_INSTANCE, "instance", "a chart", "it was destroyed, or its chart was unloaded"),
+    };
+    let cause = match id {
+        0 => "it is 0".to_owned(),
+        _ if CellNumber::unpack(id, wanted).is_some() => format!("{stale}, or it never existed"),
+        _ if CellNumber::unpack(id, CHART_KIND + INSTANCE_KIND - wanted).is_some() => {
+            format!("it belongs to {other}, or was made up")
+        }
+        _ => "the library never gave it out".to_owned(),
+    };
+    Failure::new(status, format_args!("the {name} handle {id:#x} is not valid: {cause}"))
+}
+
+impl tickchart_chart {
+    #[inline]
+    fn lock(self) -> Outcome<MutexGuard<'static, Entry>> {
+        let (cell, generation) = CellNumber::unpack(self.id, CHART_KIND).ok_or_else(|| self.invalid())?;
+        Some(cell.lock()?).filter(|entry| entry.generation == generation).ok_or_else(|| self.invalid())
+    }
+
+    fn invalid(self) -> Failure {
+        explain(self.id, CHART_KIND)
+    }
+
+    /// Runs `work` while no other call is on the chart.
+    #[inline]
+    pub(crate) fn with<T>(self, work: impl FnOnce(&mut Loaded) -> Outcome<T>) -> Outcome<T> {
+        work(self.lock()?.loaded.as_mut().ok_or_else(|| self.invalid())?)
+    }
+
+    pub(crate) fn unload(self) -> Outcome {
+        let loaded = self.lock()?.loaded.take().ok_or_else(|| self.invalid())?;
+        drop(Vacancy { cell: loaded.cell, first_generation: loaded.chart.highest_generation() + 1 });
+        Ok(())
+    }
+}
+
+impl tickchart_instance {
+    #[inline]
+    fn with_entry<T>(self, work: impl FnOnce(&mut Loaded, Instance, u64) -> Outcome<T>) -> Outcome<T> {
+        let invalid = || explain(self.id, INSTANCE_KIND);
+        let (cell, low) = CellNumber::unpack(self.id, INSTANCE_KIND).ok_or_else(invalid)?;
+        let (slot, generation) = (low >> Instance::GENERATION_BITS, low & ((1 << Instance::GENERATION_BITS) - 1));
+        let entry = &mut *cell.lock()?;
+        let loaded = entry.loaded.as_mut().ok_or_else(invalid)?;
+        let instance =
+            loaded.chart.instance_at(slot as u32).filter(|found| u64::from(found.generation()) == generation);
+        work(loaded, instance.ok_or_else(invalid)?, entry.generation)
+    }
+
+    /// Runs `work` while no other call is on the instance's chart.
+    #[inline]
+    pub(crate) fn with<T>(self, work: impl FnOnce(&mut Loaded, Instance) -> Outcome<T>) -> Outcome<T> {
+        self.with_entry(|loaded, instance, _| work(loaded, instance))
+    }
+
+    /// Like [`with`](Self::with), for work that needs only the Rust API.
+    #[inline]
+    pub(crate) fn call<T>(self, work: impl FnOnce(&mut Chart, Instance) -> tickchart::Result<T>) -> Outcome<T> {
+        self.with(|loaded, instance| Ok(work(&mut loaded.chart, instance)?))
+    }
+
+    pub(crate) fn chart(self) -> Outcome<tickchart_chart> {
+        self.with_entry(|loaded, _, generation| Ok(tickchart_chart { id: loaded.cell.pack(CHART_KIND, generation) }))
+    }
+}

@@ -1,0 +1,94 @@
+//! The options that commands share, and loading a chart by them.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+use tickchart::{Chart, Compilation, LoadOptions, Program};
+
+use crate::failure::{Failure, Outcome, complain};
+
+#[derive(Args, Clone)]
+pub struct Compiling {
+    /// Give a host constant; it is ignored if the chart does not use it
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = parse_define)]
+    pub defines: Vec<(String, String)>,
+    /// Make floats and clocks 32 bits wide
+    #[arg(long)]
+    single_precision: bool,
+}
+
+#[derive(Args)]
+pub struct Running {
+    /// The delta time of a tick that states none [default: 1/60]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_delta_time, allow_negative_numbers = true)]
+    #[arg(default_value_t = tickchart_trace::DEFAULT_DELTA_TIME, hide_default_value = true)]
+    pub dt: f64,
+    /// The executor; all give the same results
+    #[arg(long, value_enum, default_value_t = Backend::Auto)]
+    pub backend: Backend,
+    /// Seed random()
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Backend {
+    Auto,
+    Lanes,
+    Scalar,
+    #[value(hide = true)]
+    Native,
+}
+
+fn parse_define(text: &str) -> Result<(String, String), String> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    parts.map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or_else(|| "write it as NAME=VALUE".to_owned())
+}
+
+/// A number, or a fraction such as `1/60`.
+fn parse_delta_time(text: &str) -> Result<f64, String> {
+    let (numerator, denominator) = text.split_once('/').unwrap_or((text, "1"));
+    let seconds = numerator.parse::<f64>().ok().zip(denominator.parse::<f64>().ok()).map(|(a, b)| a / b);
+    let is_valid = |seconds: &f64| seconds.is_finite() && *seconds >= 0.0;
+    seconds.filter(is_valid).ok_or_else(|| "give a finite number of seconds, not negative, such as 0.02".to_owned())
+}
+
+impl Compiling {
+    fn options(&self) -> LoadOptions {
+        let mut options = LoadOptions::default();
+        options.defines.clone_from(&self.defines);
+        options.single_precision = self.single_precision;
+        options
+    }
+
+    /// Compiles a chart and prints its errors and warnings. A program that it gives is valid.
+    pub fn compile(&self, path: &Path) -> Outcome<Compilation> {
+        let blame = |error| Failure::of_chart(path, error);
+        let compilation = tickchart::compile_file(path, &self.options()).map_err(blame)?;
+        let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        for diagnostic in &compilation.diagnostics {
+            complain(format_args!("{}\n", diagnostic.render(&compilation.sources, colour)));
+        }
+        compilation.program.as_ref().map_or(Ok(()), Program::validate).map_err(|error| blame(error.into()))?;
+        Ok(compilation)
+    }
+
+    pub fn program(&self, path: &Path) -> Outcome<Program> {
+        self.compile(path)?.program.ok_or(Failure::Reported(1))
+    }
+
+    pub fn chart(&self, path: &Path, running: &Running) -> Outcome<Chart> {
+        let mut options = self.options();
+        options.seed = running.seed;
+        options.backend = match running.backend {
+            Backend::Auto => tickchart::Backend::Auto,
+            Backend::Lanes => tickchart::Backend::Lanes,
+            Backend::Scalar => tickchart::Backend::Scalar,
+            Backend::Native => {
+                return Err(Failure::Usage("this version has no native backend; use lanes or scalar".to_owned()));
+            }
+        };
+        Ok(Chart::from_program(self.program(path)?, &options)?)
+    }
+}

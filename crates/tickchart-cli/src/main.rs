@@ -1,0 +1,54 @@
+//! The `tickchart` command.
+
+mod bench;
+mod build;
+mod check;
+mod describe;
+mod dump;
+mod failure;
+mod load;
+mod run;
+mod table;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+const EXAMPLES: &str = "\
+Examples:
+  tickchart check door.sctx
+  tickchart run door.sctx --inputs door.jsonl
+  tickchart test door.sctx
+  tickchart build door.sctx -o door.tick
+
+Exit status:
+  0  fine
+  1  the chart or the trace is at fault
+  2  bad usage, or a file cannot be read or written";
+
+/// Checks, runs and compiles statecharts for games
+#[derive(Parser)]
+#[command(name = "tickchart", version, after_help = EXAMPLES)]
+enum Command {
+    Check(check::Check),
+    Run(run::Run),
+    Test(test::Test),
+    Build(build::Build),
+    Bench(bench::Bench),
+    Describe(describe::Describe),
+    Dump(dump::Dump),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Check(command) => command.execute(),
+        Command::Run(command) => command.execute(),
+        Command::Test(command) => command.execute(),
+        Command::Build(command) => command.execute(),
+        Command::Bench(command) => command.execute(),
+        Command::Describe(command) => command.execute(),
+        Command::Dump(command) => command.execute(),
+    };
+    ExitCode::from(outcome.map_or_else(failure::Failure::report, |()| 0))
+}

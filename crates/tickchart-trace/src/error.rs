@@ -1,0 +1,103 @@
+//! What can be wrong with a trace.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A place in a trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// From 1.
+    pub line: usize,
+    /// The character in that line, from 1.
+    pub column: usize,
+}
+
+impl Position {
+    pub(crate) const START: Self = Self { line: 1, column: 1 };
+
+    /// The position after `text`, which starts here.
+    pub(crate) fn after(self, text: &str) -> Self {
+        match text.rsplit_once('\n') {
+            Some((_, last)) => Self { line: self.line + text.matches('\n').count(), column: 1 + last.chars().count() },
+            None => Self { column: self.column + text.chars().count(), ..self },
+        }
+    }
+
+    pub(crate) fn mistake(self, cause: impl ToString) -> Mistake {
+        Mistake { at: self, cause: cause.to_string() }
+    }
+
+    /// Blames this place for what the chart refuses.
+    pub(crate) fn refusal(self) -> impl Fn(tickchart::Error) -> Mistake {
+        move |error| self.mistake(error)
+    }
+}
+
+/// Why a trace could not be read or played to its end.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The file cannot be read.
+    #[error("cannot read {}: {source}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// The file's extension is not that of a trace.
+    #[error("{} is not a trace: its name should end in .ktrace, .eso or .jsonl", .0.display())]
+    UnknownFormat(PathBuf),
+    /// The trace is malformed, does not fit the chart, or expects something else than the chart does.
+    #[error("{}:{}:{}: error: {cause}", path.display(), at.line, at.column)]
+    Trace {
+        /// The file.
+        path: PathBuf,
+        /// The place in it.
+        at: Position,
+        /// What is wrong there.
+        cause: String,
+    },
+}
+
+/// An [`Error::Trace`] before its file is known.
+#[derive(Debug)]
+pub(crate) struct Mistake {
+    pub at: Position,
+    pub cause: String,
+}
+
+impl Mistake {
+    pub fn in_file(self, path: &Path) -> Error {
+        Error::Trace { path: path.to_owned(), at: self.at, cause: self.cause }
+    }
+}
+
+/// The message for a name that is none of `known`.
+pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const LISTED: usize = 12;
+    let name = excerpt(name);
+    let known: Vec<&str> = known.into_iter().collect();
+    let lowercase = name.to_lowercase();
+    let distances = known.iter().map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other));
+    let hint = match distances.min() {
+        Some((distance, nearest)) if distance <= name.len().div_ceil(4) => format!("did you mean `{nearest}`?"),
+        Some(_) if known.len() <= LISTED => format!("the choices are `{}`", known.join("`, `")),
+        Some(_) => format!("it is none of the {} that there are", known.len()),
+        None => "there are none".to_owned(),
+    };
+    format!("unknown {what} `{name}`; {hint}")
+}
+
+/// Text from a trace, made fit for a message: short, and with invisible characters spelt out.
+pub(crate) fn excerpt(text: &str) -> String {
+    const CHARACTERS: usize = 100;
+    let mut shown = String::new();
+    for (count, character) in text.chars().enumerate() {
+        match character {
+            _ if count == CHARACTERS => return shown + "…",
+            '"' | '\'' | '\\' => shown.push(character),
+            _ => shown.extend(character.escape_debug()),
+        }
+    }
+    shown
+}

@@ -1,0 +1,20 @@
+//! Traces: the inputs of each tick, and what the chart is expected to make of them.
+//!
+//! A [`Trace`] reads `.ktrace`, `.eso` or `.jsonl`. A [`Player`] gives its ticks to one instance, and either hands
+//! back a [`Report`] of each or replays them all and stops at the first difference. `docs/cli.md` has the formats.
+
+mod answers;
+mod error;
+mod expect;
+mod inputs;
+mod node;
+mod player;
+mod read;
+mod report;
+mod values;
+
+pub use error::{Error, Position};
+pub use player::{DEFAULT_DELTA_TIME, Player};
+pub use read::{Tick, Trace, defines_beside, traces_beside};
+pub use report::Report;
+pub use values::{shown, value_to_json, variable_to_json};

@@ -1,0 +1,106 @@
+//! JSON that knows its place in a file. Every trace format is read into it.
+
+use serde_json::{Number, Value as Json};
+
+use crate::Position;
+use crate::error::{Mistake, excerpt, unknown};
+
+/// Arrays and objects inside each other: an array of vectors with the most dimensions, inside `expect`.
+pub(crate) const NESTING: usize = 40;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub at: Position,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text(String),
+    List(Vec<Node>),
+    Object(Vec<Field>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub name: String,
+    /// The place of the name.
+    pub at: Position,
+    pub value: Node,
+}
+
+impl Content {
+    pub fn at(self, at: Position) -> Node {
+        Node { at, content: self }
+    }
+
+    /// A field that the file implies and does not spell out.
+    pub fn named(self, name: impl Into<String>, at: Position) -> Field {
+        Field { name: name.into(), at, value: self.at(at) }
+    }
+}
+
+impl Node {
+    /// The mistake of this node not being `wanted`.
+    pub fn is_not(&self, wanted: &str) -> Mistake {
+        self.at.mistake(format!("expected {wanted}, found {}", excerpt(&self.to_json().to_string())))
+    }
+
+    pub fn as_text(&self, wanted: &str) -> Result<&str, Mistake> {
+        match &self.content {
+            Content::Text(text) => Ok(text),
+            _ => Err(self.is_not(wanted)),
+        }
+    }
+
+    pub fn as_list(&self, wanted: &str) -> Result<&[Self], Mistake> {
+        match &self.content {
+            Content::List(items) => Ok(items),
+            _ => Err(self.is_not(wanted)),
+        }
+    }
+
+    pub fn as_object(&self, wanted: &str) -> Result<&[Field], Mistake> {
+        match &self.content {
+            Content::Object(fields) => Ok(fields),
+            _ => Err(self.is_not(wanted)),
+        }
+    }
+
+    /// The value of each of `keys`, in an object that may have no others.
+    pub fn as_record<const N: usize>(&self, wanted: &str, keys: [&str; N]) -> Result<[Option<&Self>; N], Mistake> {
+        let mut values = [None; N];
+        for field in self.as_object(wanted)? {
+            let index = keys.iter().position(|key| *key == field.name);
+            values[index.ok_or_else(|| field.at.mistake(unknown("key", &field.name, keys)))?] = Some(&field.value);
+        }
+        Ok(values)
+    }
+
+    pub fn to_json(&self) -> Json {
+        match &self.content {
+            Content::Null => Json::Null,
+            Content::Bool(value) => Json::Bool(*value),
+            Content::Number(value) => Json::Number(value.clone()),
+            Content::Text(value) => Json::String(value.clone()),
+            Content::List(items) => items.iter().map(Self::to_json).collect(),
+            Content::Object(fields) => fields.iter().map(|field| (&field.name, field.value.to_json())).collect(),
+        }
+    }
+}
+
+/// Splits `grid[1][2]` into `grid` and its indices. Any other name stays whole.
+pub(crate) fn split_indices(mut name: &str) -> (&str, Vec<usize>) {
+    let mut indices = Vec::new();
+    while let Some((array, index)) = name.strip_suffix(']').and_then(|name| name.rsplit_once('['))
+        && let Ok(index) = index.parse()
+    {
+        indices.push(index);
+        name = array;
+    }
+    indices.reverse();
+    (name, indices)
+}

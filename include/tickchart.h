@@ -1,0 +1,832 @@
+// Tickchart: statecharts for games. docs/c-api.md is the guide to this header.
+// cbindgen writes it from crates/tickchart-capi; run scripts/update-header after a change there.
+//
+// Statuses   A function returns TICKCHART_OK or why it refused, and tickchart_last_error() has the message. A
+//            refused call changes nothing, and sets its `out` to zero.
+// Handles    A chart lasts until it is unloaded, and an instance until it is destroyed or its chart is unloaded.
+//            A stale, zero or made-up handle, or one of the other kind, gives a status.
+// Ids        Variables, states, signals and the like have 32-bit ids that mean something only in their chart. 0
+//            is never valid. An id survives a reload, or goes stale, and is never given to something else.
+// Pointers   What the host passes is only used during the call, unless the function says otherwise. A pointer
+//            may be NULL where the function says so, and where its array is empty. Text is UTF-8 and ends in zero.
+// Ownership  The host frees nothing that the library points it to. Info structs, and their arrays, are valid until
+//            their chart is reloaded or unloaded; names, until it is unloaded. Later versions may add to the end
+//            of an info struct.
+// Buffers    A function with `buffer`, `capacity` and `length` stores the whole result's length, and returns
+//            TICKCHART_BUFFER_TOO_SMALL if that does not fit. With a NULL buffer and a capacity of 0 it only
+//            stores the length; with a buffer, `length` may be NULL.
+// Threads    Any thread may call. Calls on one chart take turns, and different charts never block each other.
+
+#ifndef TICKCHART_H
+#define TICKCHART_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// The version of this header. Later versions only add, so any library whose `tickchart_abi_version()` is at least
+// this will do.
+#define TICKCHART_ABI_VERSION 1
+
+// Makes floats and clocks 32 bits wide, as `@SinglePrecision` does.
+#define TICKCHART_LOAD_SINGLE_PRECISION 1
+
+// Keeps the time for `tickchart_get_time_in_state`.
+#define TICKCHART_LOAD_TIME_IN_STATE 2
+
+// `TICKCHART_OK`, or why a call was refused. The numbers never change.
+typedef int32_t tickchart_status;
+
+// The executor for a chart's ticks. All give the same results.
+typedef int32_t tickchart_backend;
+
+// A host constant: what a chart's backtick name stands for.
+typedef struct {
+    const char *name;
+    // A C literal, such as `12`, `0.5` or `"idle"`.
+    const char *value;
+} tickchart_define;
+
+// Supplies the content of `path`, which has `/` between its parts. It stores where the bytes lie and returns
+// `TICKCHART_OK`; they must stay there until the next such call, or until the load returns. It returns
+// `TICKCHART_UNKNOWN_NAME` if there is no such file, and any other status if it cannot be read. It is only called
+// during the load that it was given to, on that thread.
+typedef tickchart_status (*tickchart_read_fn)(void *context, const char *path, const void **data, size_t *size);
+
+// How to load a chart. Zero it, set `size`, then set what differs: a field of 0 means the default.
+typedef struct {
+    // `sizeof(tickchart_load_options)`.
+    uint32_t size;
+    // `TICKCHART_LOAD_` bits.
+    uint32_t flags;
+    // Seeds `random()`, together with the order in which instances are created.
+    uint64_t seed;
+    tickchart_backend backend;
+    // The bytes of the longest string that an instance can hold. Default 256, at most 1 MiB.
+    uint32_t string_capacity;
+    // The passes through loops that one instance may make in one tick. Default 100,000.
+    uint32_t loop_fuel;
+    // The events that one instance may report in one tick. Default 4,096.
+    uint32_t event_limit;
+    const tickchart_define *defines;
+    size_t define_count;
+    // Supplies files in place of the file system.
+    tickchart_read_fn read_file;
+    // Supplies the names of a folder's files, one to a line, for imports with a wildcard. It needs `read_file`.
+    tickchart_read_fn list_folder;
+    // Passed to both.
+    void *context;
+    // Must be NULL.
+    void *reserved;
+} tickchart_load_options;
+
+// A loaded chart with its pool of instances. An id of 0 is never valid.
+typedef struct {
+    uint64_t id;
+} tickchart_chart;
+
+// Whether a diagnostic stops the chart from loading.
+typedef int32_t tickchart_severity;
+
+// An error or a warning. Lines and columns count characters from 1, and the end is exclusive.
+typedef struct {
+    // The kind of mistake, such as "unknown-name".
+    const char *code;
+    // What is wrong, in one line.
+    const char *message;
+    // All of it for a console: the place, source excerpts and what to do.
+    const char *rendered;
+    const char *file;
+    uint32_t line;
+    uint32_t column;
+    uint32_t end_line;
+    uint32_t end_column;
+    tickchart_severity severity;
+    // 0.
+    uint32_t reserved;
+} tickchart_diagnostic;
+
+// A variable of one chart, or an element or component of one.
+typedef uint32_t tickchart_var;
+
+// A state of one chart.
+typedef uint32_t tickchart_state;
+
+// An input or output signal of one chart.
+typedef uint32_t tickchart_signal;
+
+// A function of the host that one chart calls, with one signature.
+typedef uint32_t tickchart_function;
+
+// An enum of one chart.
+typedef uint32_t tickchart_enum;
+
+// A transition of one chart.
+typedef uint32_t tickchart_transition;
+
+// A whole chart.
+typedef struct {
+    const char *name;
+    // The source files, the main one first.
+    const char *const *files;
+    size_t file_count;
+    // In order of declaration.
+    const tickchart_var *vars;
+    size_t var_count;
+    // Without the root; each comes before those inside it.
+    const tickchart_state *states;
+    size_t state_count;
+    const tickchart_signal *signals;
+    size_t signal_count;
+    const tickchart_function *functions;
+    size_t function_count;
+    const tickchart_enum *enums;
+    size_t enum_count;
+    const tickchart_transition *transitions;
+    size_t transition_count;
+    // The bytes of a float or a clock inside the chart: 4 or 8.
+    size_t float_size;
+} tickchart_chart_info;
+
+// The type of a value. An enum's values are ints.
+typedef int32_t tickchart_type;
+
+typedef struct {
+    double x;
+    double y;
+    double z;
+} tickchart_vec3;
+
+typedef struct {
+    double x;
+    double y;
+} tickchart_vec2;
+
+// The content of a `tickchart_value`, with one member for each type.
+typedef union {
+    tickchart_vec3 as_vec3;
+    tickchart_vec2 as_vec2;
+    uint8_t as_bool;
+    int32_t as_int;
+    double as_float;
+    const char *as_string;
+    uint64_t as_entity;
+} tickchart_data;
+
+// A value of any type. It does not own its string.
+typedef struct {
+    // The member of `data` that is in use.
+    tickchart_type type;
+    // Fills what would be padding, and is ignored.
+    uint32_t reserved;
+    tickchart_data data;
+} tickchart_value;
+
+// What a variable means to the host.
+typedef int32_t tickchart_var_kind;
+
+// A place in a chart's source. Lines and columns count from 1.
+typedef struct {
+    // An index into the `files` of `tickchart_chart_info`.
+    uint32_t file;
+    uint32_t line;
+    uint32_t column;
+} tickchart_location;
+
+// A whole variable.
+typedef struct {
+    // The least value that it may be given, or minus infinity.
+    double minimum;
+    // The greatest value that it may be given, or infinity.
+    double maximum;
+    const char *name;
+    // Its documentation comment, or "".
+    const char *doc;
+    // An array's dimensions; none for a single value.
+    const uint32_t *shape;
+    size_t dimension_count;
+    // Its value in a new instance; for an array each element's, the last dimension varying fastest.
+    const tickchart_value *defaults;
+    size_t default_count;
+    // Its type, or that of each element.
+    tickchart_type type;
+    // The names of its values, or 0.
+    tickchart_enum enumeration;
+    tickchart_var_kind kind;
+    uint16_t is_input;
+    uint16_t is_output;
+    tickchart_location location;
+    // 0.
+    uint32_t reserved;
+} tickchart_var_info;
+
+// A state.
+typedef struct {
+    // Its own name.
+    const char *name;
+    // With the names of the states around it, such as "Alive.Patrol". Two states can share a path.
+    const char *path;
+    // Its path with regions, which is unique.
+    const char *key;
+    // The name of the region that holds it, or "".
+    const char *region;
+    // The state around it, or 0 at the top.
+    tickchart_state parent;
+    uint16_t is_initial;
+    uint16_t is_final;
+    // Whether it is only a fork in a chain of transitions, where no instance rests.
+    uint16_t is_connector;
+    // 0.
+    uint16_t reserved;
+    tickchart_location location;
+} tickchart_state_info;
+
+// One value, or one array of values, of a call or a signal.
+typedef struct {
+    // Its name, or "".
+    const char *name;
+    // An array's number of elements, each of which travels as one value; 0 for a single value.
+    size_t length;
+    tickchart_type type;
+    // The names of its values, or 0.
+    tickchart_enum enumeration;
+    // Whether a bound function may change it.
+    uint32_t by_reference;
+    // 0.
+    uint32_t reserved;
+} tickchart_parameter;
+
+// A signal.
+typedef struct {
+    const char *name;
+    // Its documentation comment, or "".
+    const char *doc;
+    const tickchart_parameter *parameters;
+    size_t parameter_count;
+    uint16_t is_input;
+    uint16_t is_output;
+    tickchart_location location;
+} tickchart_signal_info;
+
+// When a call reaches the host.
+typedef int32_t tickchart_function_kind;
+
+// A function of the host. A name occurs once for each signature that the chart calls it with.
+typedef struct {
+    const char *name;
+    const tickchart_parameter *parameters;
+    size_t parameter_count;
+    // The result that the chart needs, or NULL. A function with a result must be bound before the chart runs.
+    const tickchart_parameter *result;
+    tickchart_function_kind kind;
+    // 0.
+    uint32_t reserved;
+} tickchart_function_info;
+
+// Names for the ints from 0 up.
+typedef struct {
+    const char *name;
+    const char *const *values;
+    size_t value_count;
+} tickchart_enum_info;
+
+// A transition.
+typedef struct {
+    // Its condition as written, or "".
+    const char *trigger;
+    // Its effects as written, or "".
+    const char *effects;
+    // The state that it leaves, or 0 if the compiler made that up.
+    tickchart_state source;
+    // The state that it enters, likewise.
+    tickchart_state target;
+    tickchart_location location;
+    // 0.
+    uint32_t reserved;
+} tickchart_transition_info;
+
+// A place in one chart that can raise a fault.
+typedef uint32_t tickchart_fault;
+
+// What went wrong in an instance.
+typedef int32_t tickchart_fault_kind;
+
+// A place that can raise a fault.
+typedef struct {
+    // A sentence for the chart's author.
+    const char *message;
+    tickchart_fault_kind kind;
+    tickchart_location location;
+} tickchart_fault_info;
+
+// One actor. An id of 0 is never valid.
+typedef struct {
+    uint64_t id;
+} tickchart_instance;
+
+// How far an instance has come.
+typedef int32_t tickchart_phase;
+
+// A number as the host stores it.
+typedef int32_t tickchart_element;
+
+// What happened. Each kind is one bit, so that they combine for `tickchart_subscribe`.
+typedef uint32_t tickchart_event_kind;
+
+// Something that happened in an instance.
+typedef struct {
+    // It may have been destroyed since.
+    tickchart_instance instance;
+    // The user value that the instance had then.
+    uint64_t user_value;
+    // The subject's name.
+    const char *name;
+    const tickchart_value *values;
+    uint32_t value_count;
+    tickchart_event_kind kind;
+    // The id of what it is about.
+    uint32_t subject;
+    // Which element changed, if the output is an array; the last dimension varies fastest.
+    uint32_t element;
+} tickchart_event;
+
+// One call from a chart to a bound function or getter. It is valid during that call.
+typedef struct {
+    tickchart_instance instance;
+    uint64_t user_value;
+    // It arrives as a zero of the type that the chart needs, if it needs one; the function sets its `data`. A string
+    // must outlive the function's return, after which it is copied at once.
+    tickchart_value result;
+    // One for each value, and for each element of an array. Those passed by reference can be set like the result.
+    tickchart_value *arguments;
+    size_t argument_count;
+} tickchart_call;
+
+// A function of the game. It runs on the thread that runs the chart, while the chart is in use: its calls on that
+// chart give `TICKCHART_BUSY`. It must return normally, with no exception or `longjmp`.
+typedef void (*tickchart_bound_fn)(void *context, tickchart_call *call);
+
+// The call succeeded.
+#define TICKCHART_OK 0
+
+// A pointer that is needed is NULL.
+#define TICKCHART_NULL_POINTER 1
+
+// The chart was unloaded, or this is no chart's handle.
+#define TICKCHART_INVALID_CHART 2
+
+// The instance was destroyed, or this is no instance's handle.
+#define TICKCHART_INVALID_INSTANCE 3
+
+// The chart has no variable, state, signal or the like with this id.
+#define TICKCHART_INVALID_ID 4
+
+// An argument makes no sense, such as a negative time or an unknown constant.
+#define TICKCHART_INVALID_ARGUMENT 5
+
+// A string is not UTF-8.
+#define TICKCHART_INVALID_UTF8 6
+
+// The chart has nothing of this name.
+#define TICKCHART_UNKNOWN_NAME 7
+
+// A value or a payload is not of the type that the chart has.
+#define TICKCHART_WRONG_TYPE 8
+
+// The host cannot write this variable or send this signal.
+#define TICKCHART_NOT_AN_INPUT 9
+
+// A slot, an index or a parameter's value is beyond its bounds.
+#define TICKCHART_OUT_OF_RANGE 10
+
+// A string is longer than the chart's string capacity.
+#define TICKCHART_STRING_TOO_LONG 11
+
+// The result does not fit the buffer. The length that it needs has been stored.
+#define TICKCHART_BUFFER_TOO_SMALL 12
+
+// A bound function called a chart that is in use.
+#define TICKCHART_BUSY 13
+
+// A file cannot be read or written.
+#define TICKCHART_IO_ERROR 14
+
+// The chart's source has errors; see `tickchart_last_diagnostics`.
+#define TICKCHART_COMPILE_ERROR 15
+
+// A compiled chart is damaged, or of a newer version.
+#define TICKCHART_INVALID_PROGRAM 16
+
+// This build of the library, or a chart loaded with these options, cannot do that.
+#define TICKCHART_UNSUPPORTED 17
+
+// The chart needs the result of a function that is not bound.
+#define TICKCHART_UNBOUND_FUNCTION 18
+
+// A checkpoint, snapshot or save is damaged, or is not of this chart.
+#define TICKCHART_INVALID_SNAPSHOT 19
+
+// There is no memory, or no slot, for what was asked.
+#define TICKCHART_OUT_OF_MEMORY 20
+
+// A bug in Tickchart. Unload the chart, and please report the message.
+#define TICKCHART_INTERNAL_ERROR 21
+
+// No value.
+#define TICKCHART_TYPE_NONE 0
+
+#define TICKCHART_TYPE_BOOL 1
+
+#define TICKCHART_TYPE_INT 2
+
+#define TICKCHART_TYPE_FLOAT 3
+
+#define TICKCHART_TYPE_STRING 4
+
+#define TICKCHART_TYPE_ENTITY 5
+
+#define TICKCHART_TYPE_VEC2 6
+
+#define TICKCHART_TYPE_VEC3 7
+
+// The faster one for the chart and the size of its crowd.
+#define TICKCHART_BACKEND_AUTO 0
+
+// Many instances at a time, under masks.
+#define TICKCHART_BACKEND_LANES 1
+
+// One instance at a time.
+#define TICKCHART_BACKEND_SCALAR 2
+
+#define TICKCHART_SEVERITY_ERROR 1
+
+#define TICKCHART_SEVERITY_WARNING 2
+
+// A value that lasts.
+#define TICKCHART_VAR_DATA 1
+
+// An input for designers, which keeps its value when the instance is reset.
+#define TICKCHART_VAR_PARAMETER 2
+
+// A value that advances with time.
+#define TICKCHART_VAR_CLOCK 3
+
+// A bool that is true in the tick in which its signal is present.
+#define TICKCHART_VAR_SIGNAL 4
+
+// The last value that a signal carried.
+#define TICKCHART_VAR_PAYLOAD 5
+
+// The time that the last tick was given.
+#define TICKCHART_VAR_DELTA_TIME 6
+
+// During the tick; it must be bound.
+#define TICKCHART_FUNCTION_QUERY 1
+
+// After the tick, as an event.
+#define TICKCHART_FUNCTION_COMMAND 2
+
+// During the tick if it is bound, and otherwise as an event.
+#define TICKCHART_FUNCTION_EITHER 3
+
+// An int was divided by zero. The result is 0.
+#define TICKCHART_FAULT_DIVISION_BY_ZERO 1
+
+// An array was indexed outside its bounds. A read gives zero and a write does nothing.
+#define TICKCHART_FAULT_INDEX_OUT_OF_RANGE 2
+
+// A queue had no room. The new entry is dropped.
+#define TICKCHART_FAULT_QUEUE_FULL 3
+
+// A loop used up the instance's fuel, and was ended.
+#define TICKCHART_FAULT_RUNAWAY_LOOP 4
+
+// No state is active yet.
+#define TICKCHART_PHASE_RESET 0
+
+// It reacts to ticks.
+#define TICKCHART_PHASE_RUNNING 1
+
+// It ended by itself, and its last states stay active.
+#define TICKCHART_PHASE_FINISHED 2
+
+// It was stopped, and no state is active.
+#define TICKCHART_PHASE_STOPPED 3
+
+#define TICKCHART_U8 1
+
+#define TICKCHART_I32 2
+
+#define TICKCHART_F32 3
+
+#define TICKCHART_F64 4
+
+// The only element for entities.
+#define TICKCHART_U64 5
+
+// The chart did something that has no good result, and went on. The subject is a `tickchart_fault`, and the name
+// is "FILE:LINE:COLUMN: message".
+#define TICKCHART_EVENT_FAULT 1
+
+// The chart called a function that is not bound. The subject is a `tickchart_function`, with its arguments.
+#define TICKCHART_EVENT_CALL 2
+
+// The chart emitted an output signal. The subject is a `tickchart_signal`, with its payload.
+#define TICKCHART_EVENT_EMITTED 4
+
+// An output has another value than before. The subject is a `tickchart_var`, with the new value.
+#define TICKCHART_EVENT_CHANGED 8
+
+// A state became active. The subject is a `tickchart_state`, and the name is its path.
+#define TICKCHART_EVENT_ENTERED 16
+
+// A state was left; likewise.
+#define TICKCHART_EVENT_EXITED 32
+
+// A transition was taken. The subject is a `tickchart_transition`, and the name is "Source -> Target".
+#define TICKCHART_EVENT_TRANSITION 64
+
+// The instance reached the event limit, and its later events in this tick are missing. There is no subject.
+#define TICKCHART_EVENT_OVERFLOW 128
+
+// Every kind in this header.
+#define TICKCHART_EVENT_ALL 255
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The message of this thread's last failure; never NULL. It is valid until the thread's next failure.
+const char *tickchart_last_error(void);
+
+// The `TICKCHART_ABI_VERSION` that the library was built with.
+uint32_t tickchart_abi_version(void);
+
+// The library's release, such as "1.2.0". The string is static.
+const char *tickchart_version(void);
+
+// Loads a source file with its imports, or a compiled `.tick` file. `options` may be NULL.
+tickchart_status tickchart_load_file(const char *path, const tickchart_load_options *options, tickchart_chart *out);
+
+// Loads source text or a compiled chart. `name` appears in messages; its extension tells the format of source
+// text, and imports are relative to it. They come only from `read_file` in `options`, which may be NULL.
+tickchart_status tickchart_load_memory(const char *name,
+                                       const void *data,
+                                       size_t size,
+                                       const tickchart_load_options *options,
+                                       tickchart_chart *out);
+
+// Frees a chart and its instances, without running any actions.
+tickchart_status tickchart_unload(tickchart_chart chart);
+
+// The errors and warnings of this thread's last load or reload, in source order. One that succeeds can have
+// warnings. They are valid until the thread's next load or reload.
+tickchart_status tickchart_last_diagnostics(const tickchart_diagnostic **out, size_t *count);
+
+// Finds a variable ("speed"), an element ("grid[1][2]"), a member ("hit.damage") or a component ("aim.x").
+tickchart_status tickchart_find_var(tickchart_chart chart, const char *name, tickchart_var *out);
+
+// Finds a state by its path, such as "Alive.Patrol", or by its key where two share a path.
+tickchart_status tickchart_find_state(tickchart_chart chart, const char *name, tickchart_state *out);
+
+// Finds an input or output signal.
+tickchart_status tickchart_find_signal(tickchart_chart chart, const char *name, tickchart_signal *out);
+
+// Lists what a chart consists of.
+tickchart_status tickchart_get_chart_info(tickchart_chart chart, const tickchart_chart_info **out);
+
+// Describes a variable. For an element or a component, it describes the whole.
+tickchart_status tickchart_get_var_info(tickchart_chart chart, tickchart_var var, const tickchart_var_info **out);
+
+// Describes a state.
+tickchart_status tickchart_get_state_info(tickchart_chart chart,
+                                          tickchart_state state,
+                                          const tickchart_state_info **out);
+
+// Describes a signal and its payload.
+tickchart_status tickchart_get_signal_info(tickchart_chart chart,
+                                           tickchart_signal signal,
+                                           const tickchart_signal_info **out);
+
+// Describes a function's signature.
+tickchart_status tickchart_get_function_info(tickchart_chart chart,
+                                             tickchart_function function,
+                                             const tickchart_function_info **out);
+
+// Gives the names of an enum's values.
+tickchart_status tickchart_get_enum_info(tickchart_chart chart,
+                                         tickchart_enum enumeration,
+                                         const tickchart_enum_info **out);
+
+// Describes a transition.
+tickchart_status tickchart_get_transition_info(tickchart_chart chart,
+                                               tickchart_transition transition,
+                                               const tickchart_transition_info **out);
+
+// Describes the subject of a fault event.
+tickchart_status tickchart_get_fault_info(tickchart_chart chart,
+                                          tickchart_fault fault,
+                                          const tickchart_fault_info **out);
+
+// Makes an instance in the lowest free slot. Its first tick enters the initial states.
+tickchart_status tickchart_create(tickchart_chart chart, tickchart_instance *out);
+
+// Frees an instance's slot, without running any actions.
+tickchart_status tickchart_destroy(tickchart_instance instance);
+
+// Makes an instance like a new one, without running any actions. It keeps its parameters, random generator, user
+// value, pause and time scale.
+tickchart_status tickchart_reset(tickchart_instance instance);
+
+// The chart that an instance belongs to.
+tickchart_status tickchart_get_chart(tickchart_instance instance, tickchart_chart *out);
+
+// The slot that an instance keeps for life.
+tickchart_status tickchart_get_slot(tickchart_instance instance, uint32_t *out);
+
+// The instance in a slot; its id is 0 if the slot is empty.
+tickchart_status tickchart_get_instance_at(tickchart_chart chart, uint32_t slot, tickchart_instance *out);
+
+// How many instances are alive.
+tickchart_status tickchart_get_instance_count(tickchart_chart chart, uint32_t *out);
+
+// One more than the highest slot that has held an instance.
+tickchart_status tickchart_get_slot_count(tickchart_chart chart, uint32_t *out);
+
+// Attaches a number to an instance, such as its actor's address. It comes back with each event and call.
+tickchart_status tickchart_set_user_value(tickchart_instance instance, uint64_t value);
+
+// The number attached to an instance; 0 at first.
+tickchart_status tickchart_get_user_value(tickchart_instance instance, uint64_t *out);
+
+// How far an instance has come.
+tickchart_status tickchart_get_phase(tickchart_instance instance, tickchart_phase *out);
+
+// Whether the chart has ended by itself in this instance.
+tickchart_status tickchart_is_finished(tickchart_instance instance, uint8_t *out);
+
+// Whether a state is active.
+tickchart_status tickchart_is_active(tickchart_instance instance, tickchart_state state, uint8_t *out);
+
+// Lists the active states, each before those inside it.
+tickchart_status tickchart_get_active_states(tickchart_instance instance,
+                                             tickchart_state *buffer,
+                                             size_t capacity,
+                                             size_t *length);
+
+// Lists the active states that have no active state inside them.
+tickchart_status tickchart_get_innermost_states(tickchart_instance instance,
+                                                tickchart_state *buffer,
+                                                size_t capacity,
+                                                size_t *length);
+
+// The instance's time since a state was entered: 0 after the tick that entered it, and while it is not active. The
+// chart must be loaded with `TICKCHART_LOAD_TIME_IN_STATE`.
+tickchart_status tickchart_get_time_in_state(tickchart_instance instance, tickchart_state state, double *out);
+
+// Writes an input of any type. It keeps the value until it is written again; a signal lasts for one tick. No
+// setter runs the chart or converts between types.
+tickchart_status tickchart_set_input(tickchart_instance instance, tickchart_var var, const tickchart_value *value);
+
+// Writes a bool input, or makes a signal present.
+tickchart_status tickchart_set_input_bool(tickchart_instance instance, tickchart_var var, uint8_t value);
+
+// Writes an int or enum input.
+tickchart_status tickchart_set_input_int(tickchart_instance instance, tickchart_var var, int32_t value);
+
+// Writes a float input.
+tickchart_status tickchart_set_input_float(tickchart_instance instance, tickchart_var var, double value);
+
+// Writes a string input with a copy of `value`.
+tickchart_status tickchart_set_input_string(tickchart_instance instance, tickchart_var var, const char *value);
+
+// Writes an entity input.
+tickchart_status tickchart_set_input_entity(tickchart_instance instance, tickchart_var var, uint64_t value);
+
+// Writes a vec2 input.
+tickchart_status tickchart_set_input_vec2(tickchart_instance instance, tickchart_var var, const tickchart_vec2 *value);
+
+// Writes a vec3 input.
+tickchart_status tickchart_set_input_vec3(tickchart_instance instance, tickchart_var var, const tickchart_vec3 *value);
+
+// Reads a variable of any type. Getters read inputs too. A string is valid until this thread calls this again.
+tickchart_status tickchart_get_output(tickchart_instance instance, tickchart_var var, tickchart_value *out);
+
+// Reads a bool, or whether a signal is present, as 0 or 1.
+tickchart_status tickchart_get_output_bool(tickchart_instance instance, tickchart_var var, uint8_t *out);
+
+// Reads an int or an enum.
+tickchart_status tickchart_get_output_int(tickchart_instance instance, tickchart_var var, int32_t *out);
+
+// Reads a float or a clock.
+tickchart_status tickchart_get_output_float(tickchart_instance instance, tickchart_var var, double *out);
+
+// Reads a string. `length` does not count the final zero, and `capacity` does. A buffer that is too small gets as
+// many whole characters as fit, and the zero.
+tickchart_status tickchart_get_output_string(tickchart_instance instance,
+                                             tickchart_var var,
+                                             char *buffer,
+                                             size_t capacity,
+                                             size_t *length);
+
+// Reads an entity.
+tickchart_status tickchart_get_output_entity(tickchart_instance instance, tickchart_var var, uint64_t *out);
+
+// Reads a vec2.
+tickchart_status tickchart_get_output_vec2(tickchart_instance instance, tickchart_var var, tickchart_vec2 *out);
+
+// Reads a vec3.
+tickchart_status tickchart_get_output_vec3(tickchart_instance instance, tickchart_var var, tickchart_vec3 *out);
+
+// Writes one input of `count` consecutive slots from the host's memory, where the values lie `stride` bytes apart
+// and the components of a vector follow each other. Converting from `element` truncates and saturates, and takes NaN
+// to 0. `data` may be unaligned. Empty slots are skipped. A stride of 0 gives all slots one value.
+tickchart_status tickchart_write_inputs(tickchart_chart chart,
+                                        tickchart_var var,
+                                        uint32_t first_slot,
+                                        uint32_t count,
+                                        tickchart_element element,
+                                        const void *data,
+                                        size_t stride);
+
+// Reads one variable of `count` consecutive slots into the host's memory, laid out and converted as for
+// `tickchart_write_inputs`. Empty slots read as zero, and the bytes between the values stay as they are.
+tickchart_status tickchart_read_outputs(tickchart_chart chart,
+                                        tickchart_var var,
+                                        uint32_t first_slot,
+                                        uint32_t count,
+                                        tickchart_element element,
+                                        void *data,
+                                        size_t stride);
+
+// Ticks one instance, and replaces the chart's events. `delta_time` must be finite and not negative.
+tickchart_status tickchart_tick(tickchart_instance instance, double delta_time);
+
+// Ticks every instance of a chart, and replaces its events. For a crowd, it is many times faster than a tick each.
+tickchart_status tickchart_tick_all(tickchart_chart chart, double delta_time);
+
+// Sends an input signal, which the instance's next tick sees. `payload` has a value for each of its parameters.
+tickchart_status tickchart_send(tickchart_instance instance,
+                                tickchart_signal signal,
+                                const tickchart_value *payload,
+                                size_t count);
+
+// Enters the initial states now. Signals sent so far wait for the first tick. After the first time, it does nothing.
+tickchart_status tickchart_start(tickchart_instance instance);
+
+// Leaves every state, running exit actions. Ticks then do nothing until a reset or a forced transition.
+tickchart_status tickchart_stop(tickchart_instance instance);
+
+// Takes a transition to any state, with exit and entry actions. Regions that are entered on the way go to their
+// initial states, and a target that is active starts again. On an instance that has not started, this chooses its
+// initial state.
+tickchart_status tickchart_force(tickchart_instance instance, tickchart_state target);
+
+// Seeds an instance's `random()`.
+tickchart_status tickchart_set_seed(tickchart_instance instance, uint64_t seed);
+
+// Pauses or resumes an instance. While it is paused, ticks pass it by and the signals sent to it wait.
+tickchart_status tickchart_set_paused(tickchart_instance instance, uint8_t is_paused);
+
+// Whether an instance is paused.
+tickchart_status tickchart_is_paused(tickchart_instance instance, uint8_t *out);
+
+// Sets the factor on an instance's delta time. At 0 it still reacts to inputs.
+tickchart_status tickchart_set_time_scale(tickchart_instance instance, double scale);
+
+// The factor on an instance's delta time; 1 at first.
+tickchart_status tickchart_get_time_scale(tickchart_instance instance, double *out);
+
+// Chooses the events to report: those of `kinds`, and the entering and leaving of `states`. Faults and overflows are
+// always reported, and at first calls are too. It rebuilds the chart's code, so do not call it in each frame.
+tickchart_status tickchart_subscribe(tickchart_chart chart,
+                                     tickchart_event_kind kinds,
+                                     const tickchart_state *states,
+                                     size_t state_count);
+
+// What happened in the chart's last tick, and between it and the one before, by slot and then by occurrence. The
+// array and all that it points to are valid until the chart's next tick, `tickchart_collect_events` or unload,
+// whatever is sent, forced or destroyed meanwhile.
+tickchart_status tickchart_get_events(tickchart_chart chart, const tickchart_event **out, size_t *count);
+
+// Replaces the chart's events with what happened since its last tick, as by a start or a stop. Without this call,
+// those come with the next tick's.
+tickchart_status tickchart_collect_events(tickchart_chart chart);
+
+// Makes room for this many events in a tick; otherwise a tick allocates when it has more than any before. Call it
+// when loading: it can move the array of events.
+tickchart_status tickchart_reserve_events(tickchart_chart chart, size_t count);
+
+// Has the chart call `function` during the tick for each call of `name`, in place of reporting it. The order of
+// calls across instances is unspecified. `context` must be valid until the name is unbound or the chart unloaded.
+//
+// An answer that the chart cannot take is left out. The tick still completes, and then returns why.
+tickchart_status tickchart_bind(tickchart_chart chart, const char *name, tickchart_bound_fn function, void *context);
+
+// Undoes `tickchart_bind`.
+tickchart_status tickchart_unbind(tickchart_chart chart, const char *name);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* TICKCHART_H */
