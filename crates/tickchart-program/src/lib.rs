@@ -9,6 +9,7 @@ mod dump;
 mod format;
 mod ids;
 pub mod limits;
+mod optimise;
 mod outline;
 mod program;
 mod register;
@@ -21,6 +22,7 @@ pub use ids::{
     EnumId, FaultId, FileId, FunctionId, ProbeId, RegionId, RegisterId, RoutineId, SignalId, StateId, StringId,
     TransitionId,
 };
+pub use optimise::Wanted;
 pub use outline::{
     Enumeration, Equation, History, Location, Outline, Parameter, Phase, Probe, Region, Signal, State, Transition,
     TransitionKind, ValueType, Variable, VariableKind,

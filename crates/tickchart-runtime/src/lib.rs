@@ -8,6 +8,7 @@ mod code;
 mod events;
 mod float_mode;
 mod host;
+mod lanes;
 mod memory;
 mod pool;
 mod scalar;

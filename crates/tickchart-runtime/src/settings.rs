@@ -34,7 +34,7 @@ impl Kernels {
     }
 
     #[cfg(target_arch = "x86_64")]
-    fn is_supported(self) -> bool {
+    pub(crate) fn is_supported(self) -> bool {
         use std::arch::is_x86_feature_detected as has;
         let has_avx2 = has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
         match self {
@@ -45,7 +45,7 @@ impl Kernels {
     }
 
     #[cfg(not(target_arch = "x86_64"))]
-    fn is_supported(self) -> bool {
+    pub(crate) fn is_supported(self) -> bool {
         self == Self::Portable
     }
 }

@@ -14,7 +14,7 @@ pub(crate) trait Target {
     fn intermediate(&mut self, kind: Kind) -> Address;
     /// A new place in the frame that holds `bits`.
     fn constant(&mut self, bits: u64, is_wide: bool) -> Address;
-    fn delta_time(&self) -> Address;
+    fn delta_time(&mut self) -> Address;
     fn emit(&mut self, step: Step);
 }
 

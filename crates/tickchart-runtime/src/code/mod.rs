@@ -6,7 +6,7 @@ mod step;
 
 pub(crate) use lower::{InUse, Lowering, Target};
 pub(crate) use step::{Float, Step};
-use tickchart_program::{Block, Program, RoutineId, Stmt, ValueType};
+use tickchart_program::{Block, Mark, Program, RoutineId, Stmt, ValueType, Wanted};
 
 use crate::shape::{self, Extent, Home, Shape, Stopwatch};
 use crate::{EventKind, OutOfMemory, Settings, Subscription};
@@ -39,13 +39,20 @@ impl<'a> Prepared<'a> {
     pub fn new(
         program: &'a Program,
         shape: &Shape,
-        _settings: &Settings,
+        settings: &Settings,
         subscription: &'a Subscription,
     ) -> Result<Self, OutOfMemory> {
+        let routines = if settings.optimise {
+            let is_timed = |mark| shape.stopwatch.is_some() && matches!(mark, Mark::Entered(_));
+            let marks = &|mark| is_timed(mark) || subscription.wants(&program.outline, mark);
+            program.optimised_routines(&Wanted { marks, emissions: subscription.emissions })
+        } else {
+            program.routines.iter().map(|routine| routine.body.clone()).collect()
+        };
         let mut prepared = Self {
             program,
             subscription,
-            routines: program.routines.iter().map(|routine| routine.body.clone()).collect(),
+            routines,
             tick: program.entry_points.tick,
             watch: None,
             changes: Vec::new(),
@@ -59,6 +66,22 @@ impl<'a> Prepared<'a> {
         }
         prepared.place_temporaries(shape)?;
         Ok(prepared)
+    }
+
+    /// For each routine, whether a tick may run it.
+    pub fn reached_from_tick(&self) -> Vec<bool> {
+        let mut is_reached = vec![false; self.routines.len()];
+        is_reached[self.tick.index()] = true;
+        for (index, routine) in self.routines.iter().enumerate().rev() {
+            if is_reached[index] {
+                Stmt::visit_all(routine, &mut |statement| {
+                    if let Stmt::Run(callee) = statement {
+                        is_reached[callee.index()] = true;
+                    }
+                });
+            }
+        }
+        is_reached
     }
 
     fn add_routine(&mut self, body: Block) -> RoutineId {

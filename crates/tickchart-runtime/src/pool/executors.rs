@@ -1,15 +1,26 @@
 //! A program compiled for one subscription.
 
+use std::sync::Arc;
+
 use tickchart_program::{Program, RoutineId};
 
 use crate::code::{Prepared, Watch};
 use crate::host::Context;
 use crate::memory::{Field, Row};
 use crate::shape::{self, Shape};
-use crate::storage::{LANES, Storage};
-use crate::{OutOfMemory, Settings, Subscription, scalar};
+use crate::storage::{LANES, Layout, Storage};
+use crate::{Backend, OutOfMemory, Settings, Subscription, lanes, scalar};
+
+pub(super) struct Lanes {
+    pub code: lanes::Code,
+    pub scratch: lanes::Scratch,
+    /// Fewer instances than this are left to the scalar executor.
+    pub smallest_crowd: usize,
+}
 
 pub(super) struct Executors {
+    /// `None` if lanes would never be chosen.
+    pub lanes: Option<Lanes>,
     scalar: scalar::Code,
     pub scratch: scalar::Scratch,
     pub tick: RoutineId,
@@ -27,11 +38,37 @@ impl Executors {
     ) -> Result<Self, OutOfMemory> {
         let prepared = Prepared::new(program, shape, settings, subscription)?;
         let (scalar, scratch) = scalar::Code::new(&prepared)?;
+        let smallest_crowd = match settings.backend {
+            Backend::Auto => lanes::smallest_crowd(&prepared),
+            Backend::Lanes => Some(1),
+            Backend::Scalar => None,
+        };
+        let lanes = smallest_crowd.map(|smallest_crowd| {
+            lanes::Code::new(&prepared, shape, settings).map(|(code, scratch)| Lanes { code, scratch, smallest_crowd })
+        });
         let payloads =
             program.outline.signals.iter().map(|signal| {
                 shape::fields(&prepared.homes, shape::value_types(&signal.parameters), &signal.arguments)
             });
-        Ok(Self { scalar, scratch, tick: prepared.tick, watch: prepared.watch, payloads: payloads.collect() })
+        Ok(Self {
+            lanes: lanes.transpose()?,
+            scalar,
+            scratch,
+            tick: prepared.tick,
+            watch: prepared.watch,
+            payloads: payloads.collect(),
+        })
+    }
+
+    /// The layout for a pool of this many slots, if it is not rows.
+    pub fn columns_for(&self, slots: usize) -> Option<&Arc<Layout>> {
+        self.lanes.as_ref().filter(|lanes| slots >= lanes.smallest_crowd).map(|lanes| &lanes.code.layout)
+    }
+
+    /// Makes room to tick a pool of this many slots.
+    pub fn reserve(&mut self, slots: usize) -> Result<(), OutOfMemory> {
+        let lanes = self.lanes.as_mut().filter(|lanes| slots >= lanes.smallest_crowd);
+        lanes.map_or(Ok(()), |lanes| lanes.code.reserve(&mut lanes.scratch, slots.min(LANES)))
     }
 
     /// Runs a routine on one stored instance.

@@ -89,10 +89,27 @@ impl Pool {
     /// Fills the lowest free slot.
     pub fn create(&mut self) -> Result<Instance, OutOfMemory> {
         let slot = self.host.slots.prepare()?;
-        self.storage.reserve(slot, slot + 1)?;
+        self.make_room(slot)?;
         self.storage.write_row(slot, &self.loaded.template);
         self.seed(slot, random_bits(random_step(self.settings.seed)) ^ self.host.slots.now.created);
         Ok(self.host.slots.occupy(slot))
+    }
+
+    /// Moves the instances from rows to columns when they become a crowd.
+    fn make_room(&mut self, slot: usize) -> Result<(), OutOfMemory> {
+        let (slots, Loaded { executors, row, .. }) = (self.slot_count().max(slot + 1), &mut self.loaded);
+        executors.reserve(slots)?;
+        if let Some(layout) = executors.columns_for(slots).filter(|_| self.storage.is_rows()) {
+            let mut columns = Storage::new(Arc::clone(layout));
+            columns.reserve(0, slots)?;
+            for slot in self.host.slots.now.live_slots() {
+                self.storage.read_row(slot, row);
+                columns.write_row(slot, row);
+            }
+            self.storage = columns;
+        }
+        // Slots that have retired are passed over, and bulk copies still reach them.
+        self.storage.reserve(self.slot_count().min(slot), slot + 1)
     }
 
     /// Empties a slot.
@@ -192,7 +209,9 @@ impl Pool {
         let loaded = &mut self.loaded;
         if subscription != loaded.subscription {
             let _mode = FloatMode::standard();
-            loaded.executors = Executors::new(&loaded.program, &loaded.shape, &self.settings, &subscription)?;
+            let mut executors = Executors::new(&loaded.program, &loaded.shape, &self.settings, &subscription)?;
+            executors.reserve(self.host.slots.now.slot_count())?;
+            loaded.executors = executors;
             self.host.reports_calls = subscription.calls;
             loaded.subscription = subscription;
         }

@@ -4,6 +4,7 @@ use super::{Loaded, Pool};
 use crate::FloatMode;
 use crate::host::Context;
 use crate::slots::ones;
+use crate::storage::{LANES, Plane, WORDS};
 
 impl Pool {
     /// Ticks one instance and publishes the events.
@@ -11,7 +12,13 @@ impl Pool {
         if !self.is_paused(slot) {
             let mode = FloatMode::standard();
             self.prepare_tick(slot, delta_time);
-            self.tick_word(slot / 64, 1 << (slot % 64), delta_time, &mode);
+            if self.suits_lanes(1) {
+                let mut lanes = Plane::default();
+                lanes.0[slot / 64 % WORDS] = 1 << (slot % 64);
+                self.tick_lanes(slot / LANES, &lanes, Some(delta_time), &mode);
+            } else {
+                self.tick_scalar(slot, delta_time, &mode);
+            }
         }
         self.host.log.publish();
     }
@@ -19,16 +26,25 @@ impl Pool {
     /// Ticks every instance and publishes the events.
     pub fn tick_all(&mut self, delta_time: f64) {
         let mode = FloatMode::standard();
-        for word in 0..self.slot_count().div_ceil(64) {
-            let ticking = self.host.slots.now.ticking(word);
+        let mut has_time = false;
+        for block in 0..self.slot_count().div_ceil(LANES) {
+            let lanes = Plane(std::array::from_fn(|word| self.host.slots.now.ticking(block * WORDS + word)));
+            let slots =
+                || (0..WORDS).flat_map(|word| ones(lanes.0[word]).map(move |bit| block * LANES + word * 64 + bit));
             if self.loaded.shape.stopwatch.is_some() {
-                ones(ticking).for_each(|bit| self.prepare_tick(word * 64 + bit, delta_time));
+                slots().for_each(|slot| self.prepare_tick(slot, delta_time));
             }
-            self.tick_word(word, ticking, delta_time, &mode);
+            if self.suits_lanes(lanes.0.iter().map(|word| word.count_ones() as usize).sum()) {
+                self.tick_lanes(block, &lanes, (!has_time).then_some(delta_time), &mode);
+                has_time = self.host.slots.now.time_scales.is_unused();
+            } else {
+                slots().for_each(|slot| self.tick_scalar(slot, delta_time, &mode));
+            }
         }
         self.host.log.publish();
     }
 
+    #[inline]
     fn prepare_tick(&mut self, slot: usize, delta_time: f64) {
         if let Some(stopwatch) = self.loaded.shape.stopwatch {
             let now = self.loaded.shape.address(stopwatch.now);
@@ -37,14 +53,35 @@ impl Pool {
         }
     }
 
-    /// Runs the scalar executor on those of the 64 slots from `64 * word` that are in `ticking`.
     #[inline]
-    fn tick_word(&mut self, word: usize, ticking: u64, delta_time: f64, mode: &FloatMode) {
+    fn suits_lanes(&self, instances: usize) -> bool {
+        !self.storage.is_rows()
+            && self.loaded.executors.lanes.as_ref().is_some_and(|lanes| instances >= lanes.smallest_crowd)
+    }
+
+    #[inline]
+    fn tick_scalar(&mut self, slot: usize, delta_time: f64, mode: &FloatMode) {
         let Loaded { program, executors, .. } = &mut self.loaded;
-        for slot in ones(ticking).map(|bit| word * 64 + bit) {
-            let delta_time = self.host.slots.now.scaled(slot, delta_time);
-            let mut context = Context { program, host: Some(&mut self.host), mode, fuel: self.settings.loop_fuel };
-            executors.run(executors.tick, &mut self.storage, slot, delta_time, &mut context);
+        let delta_time = self.host.slots.now.scaled(slot, delta_time);
+        let mut context = Context { program, host: Some(&mut self.host), mode, fuel: self.settings.loop_fuel };
+        executors.run(executors.tick, &mut self.storage, slot, delta_time, &mut context);
+    }
+
+    /// Without a delta time, the lanes keep those of the block before.
+    fn tick_lanes(&mut self, block: usize, ticking: &Plane, delta_time: Option<f64>, mode: &FloatMode) {
+        let Loaded { program, executors, .. } = &mut self.loaded;
+        let (Some(lanes), slots, first) = (&mut executors.lanes, &self.host.slots.now, block * LANES) else { return };
+        let filled = slots.slot_count().min(LANES);
+        match delta_time {
+            Some(time) if slots.time_scales.is_unused() => {
+                lanes.code.set_delta_time(&mut lanes.scratch, filled, |_| time)
+            }
+            Some(time) => {
+                lanes.code.set_delta_time(&mut lanes.scratch, filled, |lane| slots.scaled(first + lane, time))
+            }
+            None => {}
         }
+        let mut context = Context { program, host: Some(&mut self.host), mode, fuel: self.settings.loop_fuel };
+        lanes.code.run(&mut self.storage.blocks[block], first, ticking, &mut lanes.scratch, &mut context);
     }
 }

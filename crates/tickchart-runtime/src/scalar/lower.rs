@@ -32,7 +32,7 @@ impl Target for Builder {
         address
     }
 
-    fn delta_time(&self) -> Address {
+    fn delta_time(&mut self) -> Address {
         self.code.delta_time
     }
 

@@ -53,15 +53,14 @@ impl Layout {
         Self { row_words, ..Self::default() }
     }
 
-    /// Columns for those of `homes` that need no row. They must come in order of address.
-    pub fn columns<'a>(row_words: usize, homes: impl Iterator<Item = &'a Home>) -> Self {
-        let mut layout = Self::rows(row_words);
+    /// Adds columns for those of `homes` that need no row. They must come in order of address.
+    pub fn with<'a>(mut self, homes: impl Iterator<Item = &'a Home>) -> Self {
         for home in homes.filter(|home| !home.needs_row) {
             for _ in 0..home.cells {
-                layout.add(home.kind);
+                self.add(home.kind);
             }
         }
-        layout
+        self
     }
 
     /// Appends a cell, and returns its first word.

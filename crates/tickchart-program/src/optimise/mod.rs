@@ -1,0 +1,48 @@
+//! Makes a program's code faster when it is loaded. Every pass takes time linear in the program's size.
+
+mod fold;
+mod inline;
+mod merge;
+mod propagate;
+mod prune;
+
+use crate::{Block, Mark, Program, RoutineId};
+
+/// The reports that the code must go on making. Faults and calls always stay.
+pub struct Wanted<'a> {
+    /// Whether to keep a mark.
+    pub marks: &'a dyn Fn(Mark) -> bool,
+    /// Whether to keep emissions.
+    pub emissions: bool,
+}
+
+impl Program {
+    /// The body of each routine of a valid program, optimised for its precision.
+    ///
+    /// The routines that the runtime starts from keep their effect on the instance and their wanted reports. Any
+    /// other may be empty. The code refers to the program's own tables and keeps within the [limits](crate::limits)
+    /// on depth.
+    pub fn optimised_routines(&self, wanted: &Wanted<'_>) -> Vec<Block> {
+        let is_entry = self.entry_routines();
+        let mut routines = inline::expand(self, &is_entry, wanted);
+        // What one round removes lets the next forward and merge more.
+        for _ in 0..2 {
+            propagate::constants(self, &is_entry, &mut routines);
+            prune::prune(self, &mut routines);
+            routines.iter_mut().for_each(merge::merge);
+        }
+        routines
+    }
+
+    fn entry_routines(&self) -> Vec<bool> {
+        let mut is_entry = vec![false; self.routines.len()];
+        let (points, outline) = (self.entry_points, &self.outline);
+        let of_states = outline.states.iter().flat_map(|state| [state.enter, state.exit]);
+        let of_signals = outline.signals.iter().filter_map(|signal| signal.send);
+        for RoutineId(index) in [points.init, points.start, points.tick].into_iter().chain(of_states).chain(of_signals)
+        {
+            is_entry[index as usize] = true;
+        }
+        is_entry
+    }
+}

@@ -1,0 +1,104 @@
+//! Kernels for AVX-512.
+
+#![expect(unsafe_code, reason = "intrinsics; none of them takes a pointer")]
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::{Context, Group, Machine, Plane, Relation, Vectors};
+use crate::Kernels;
+
+#[derive(Clone, Copy)]
+pub(super) struct Avx512(());
+
+impl Avx512 {
+    pub fn detect() -> Option<Self> {
+        Kernels::Avx512.is_supported().then_some(Self(()))
+    }
+
+    pub fn interpret(self, machine: Machine<'_>, context: &mut Context<'_>) {
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+        fn compiled(vectors: Avx512, machine: Machine<'_>, context: &mut Context<'_>) {
+            machine.interpret(vectors, context);
+        }
+        // SAFETY: `detect` found these features.
+        unsafe { compiled(self, machine, context) }
+    }
+}
+
+/// Applies a comparison to both halves of two groups of 64-bit values.
+macro_rules! halves {
+    ($test:expr, $left:expr, $right:expr) => {{
+        let ([left_low, left_high], [right_low, right_high]) = (cast($left), cast($right));
+        // SAFETY: there is an `Avx512`, so the processor has these instructions.
+        unsafe { _mm512_kunpackb($test(left_high, right_high).into(), $test(left_low, right_low).into()) }
+    }};
+}
+
+impl Vectors for Avx512 {
+    const HAS_MASKS: bool = true;
+
+    #[inline(always)]
+    fn is_empty(self, plane: &Plane) -> bool {
+        let [low, high]: [__m512i; 2] = cast(plane.0);
+        // SAFETY: there is an `Avx512`, so the processor has these instructions.
+        unsafe { _mm512_cmpneq_epi32_mask(_mm512_or_si512(low, high), _mm512_setzero_si512()) == 0 }
+    }
+
+    #[inline(always)]
+    fn occupied(self, plane: &Plane) -> u64 {
+        halves!(_mm512_test_epi64_mask, plane.0, plane.0).into()
+    }
+
+    #[inline(always)]
+    fn blend_narrow(self, old: Group<u32>, new: Group<u32>, lanes: u16) -> Group<u32> {
+        // SAFETY: there is an `Avx512`, so the processor has these instructions.
+        cast(unsafe { _mm512_mask_blend_epi32(lanes, cast(old), cast(new)) })
+    }
+
+    #[inline(always)]
+    fn blend_wide(self, old: Group<u64>, new: Group<u64>, lanes: u16) -> Group<u64> {
+        let (old, new, [low, high]): ([__m512i; 2], [__m512i; 2], _) = (cast(old), cast(new), lanes.to_le_bytes());
+        // SAFETY: there is an `Avx512`, so the processor has these instructions.
+        cast(unsafe { [_mm512_mask_blend_epi64(low, old[0], new[0]), _mm512_mask_blend_epi64(high, old[1], new[1])] })
+    }
+
+    #[inline(always)]
+    fn compare_ints(self, relation: Relation, left: Group<u32>, right: Group<u32>) -> u16 {
+        // SAFETY: there is an `Avx512`, so the processor has these instructions.
+        unsafe {
+            match relation {
+                Relation::Equal => _mm512_cmpeq_epi32_mask(cast(left), cast(right)),
+                Relation::Less => _mm512_cmplt_epi32_mask(cast(left), cast(right)),
+                Relation::LessOrEqual => _mm512_cmple_epi32_mask(cast(left), cast(right)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn compare_singles(self, relation: Relation, left: Group<u32>, right: Group<u32>) -> u16 {
+        // SAFETY: there is an `Avx512`, so the processor has these instructions.
+        unsafe {
+            match relation {
+                Relation::Equal => _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(cast(left), cast(right)),
+                Relation::Less => _mm512_cmp_ps_mask::<_CMP_LT_OQ>(cast(left), cast(right)),
+                Relation::LessOrEqual => _mm512_cmp_ps_mask::<_CMP_LE_OQ>(cast(left), cast(right)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn compare_doubles(self, relation: Relation, left: Group<u64>, right: Group<u64>) -> u16 {
+        match relation {
+            Relation::Equal => halves!(_mm512_cmp_pd_mask::<_CMP_EQ_OQ>, left, right),
+            Relation::Less => halves!(_mm512_cmp_pd_mask::<_CMP_LT_OQ>, left, right),
+            Relation::LessOrEqual => halves!(_mm512_cmp_pd_mask::<_CMP_LE_OQ>, left, right),
+        }
+    }
+
+    #[inline(always)]
+    fn equal_entities(self, left: Group<u64>, right: Group<u64>) -> u16 {
+        halves!(_mm512_cmpeq_epi64_mask, left, right)
+    }
+}

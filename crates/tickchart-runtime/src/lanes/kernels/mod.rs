@@ -1,0 +1,113 @@
+//! The few operations that compilers do not vectorise well by themselves, for each instruction set. The rest of
+//! the interpreter is plain code, compiled once for each set.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+
+use super::Relation;
+use super::run::Machine;
+use crate::Kernels;
+use crate::host::Context;
+use crate::storage::{GROUP, Plane};
+
+pub(super) type Group<W> = [W; GROUP];
+
+/// A value of such a type is proof that the processor has its instructions. The defaults are portable.
+pub(super) trait Vectors: Copy {
+    /// Whether a store under a mask costs no more than a plain one.
+    const HAS_MASKS: bool = false;
+
+    #[inline(always)]
+    fn is_empty(self, plane: &Plane) -> bool {
+        let mut any = 0;
+        for word in plane.0 {
+            any |= word;
+        }
+        any == 0
+    }
+
+    /// A bit for each word that is not zero.
+    #[inline(always)]
+    fn occupied(self, plane: &Plane) -> u64 {
+        (!holding(Relation::Equal, plane.0, [0; GROUP])).into()
+    }
+
+    /// `new` in the `lanes`, and `old` in the others.
+    #[inline(always)]
+    fn blend_narrow(self, mut old: Group<u32>, new: Group<u32>, lanes: u16) -> Group<u32> {
+        for lane in 0..GROUP {
+            old[lane] ^= (old[lane] ^ new[lane]) & chosen(lanes, lane) as u32;
+        }
+        old
+    }
+
+    #[inline(always)]
+    fn blend_wide(self, mut old: Group<u64>, new: Group<u64>, lanes: u16) -> Group<u64> {
+        for lane in 0..GROUP {
+            old[lane] ^= (old[lane] ^ new[lane]) & i64::from(chosen(lanes, lane)) as u64;
+        }
+        old
+    }
+
+    #[inline(always)]
+    fn compare_ints(self, relation: Relation, left: Group<u32>, right: Group<u32>) -> u16 {
+        holding::<i32>(relation, bytemuck::cast(left), bytemuck::cast(right))
+    }
+
+    #[inline(always)]
+    fn compare_singles(self, relation: Relation, left: Group<u32>, right: Group<u32>) -> u16 {
+        holding::<f32>(relation, bytemuck::cast(left), bytemuck::cast(right))
+    }
+
+    #[inline(always)]
+    fn compare_doubles(self, relation: Relation, left: Group<u64>, right: Group<u64>) -> u16 {
+        holding::<f64>(relation, bytemuck::cast(left), bytemuck::cast(right))
+    }
+
+    #[inline(always)]
+    fn equal_entities(self, left: Group<u64>, right: Group<u64>) -> u16 {
+        holding(Relation::Equal, left, right)
+    }
+}
+
+/// All ones if `lane` is among `lanes`.
+#[inline(always)]
+fn chosen(lanes: u16, lane: usize) -> i32 {
+    -i32::from(u32::from(lanes) & 1 << lane == 1 << lane)
+}
+
+#[inline(always)]
+fn holding<T: PartialOrd + Copy>(relation: Relation, left: Group<T>, right: Group<T>) -> u16 {
+    let mut lanes = 0;
+    for lane in 0..GROUP {
+        let holds = match relation {
+            Relation::Equal => left[lane] == right[lane],
+            Relation::Less => left[lane] < right[lane],
+            Relation::LessOrEqual => left[lane] <= right[lane],
+        };
+        lanes |= u16::from(holds) << lane;
+    }
+    lanes
+}
+
+#[derive(Clone, Copy)]
+struct Portable;
+
+impl Vectors for Portable {}
+
+pub(super) fn interpret(kernels: Kernels, machine: Machine<'_>, context: &mut Context<'_>) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        if let Some(vectors) = avx512::Avx512::detect().filter(|_| kernels == Kernels::Avx512) {
+            return vectors.interpret(machine, context);
+        }
+        if let Some(vectors) = avx2::Avx2::detect().filter(|_| kernels == Kernels::Avx2) {
+            return vectors.interpret(machine, context);
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = kernels;
+    machine.interpret(Portable, context);
+}

@@ -1,0 +1,263 @@
+//! Builds the lanes executor's code.
+//!
+//! A branch writes only its own lanes. So a later branch of the same `If` or `Switch` can still read the
+//! condition's registers, and its lanes are those of the outer mask that have not run yet.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tickchart_program::{BinaryOp, Block, Constant, Expr, FaultId, Stmt, Type, UnaryOp};
+
+use super::select::Builder;
+use super::{ALL, Area, Code, Mask, Op, Scratch, Test, ZEROS};
+use crate::code::{InUse, Lowering, Prepared, Step, Target};
+use crate::memory::Address;
+use crate::shape::{Kind, Shape};
+use crate::storage::{self, Layout, Place, Plane, WORDS};
+use crate::{Kernels, OutOfMemory, Settings, allocation};
+
+/// Where a routine's code and masks are. Its masks lie above those of all routines that it runs.
+#[derive(Clone, Copy, Default)]
+struct Placed {
+    start: u32,
+    entry: Mask,
+    last: Mask,
+}
+
+struct Lowerer<'a> {
+    values: Lowering<'a, Builder>,
+    routines: Vec<Placed>,
+    /// The highest mask of the routine being lowered.
+    last: Mask,
+    fuel: Option<Address>,
+}
+
+impl Code {
+    pub fn new(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Result<(Self, Scratch), OutOfMemory> {
+        let mut lowerer = Lowerer {
+            values: Lowering::new(source, builder(source, shape, settings)),
+            routines: vec![Placed::default(); source.routines.len()],
+            last: ALL,
+            fuel: None,
+        };
+        for (index, is_reached) in source.reached_from_tick().into_iter().enumerate() {
+            if is_reached {
+                lowerer.routine(index, settings.loop_fuel);
+            }
+        }
+        let tick = lowerer.routines[source.tick.index()];
+        let Builder { mut code, uses_delta_time, delta_time, .. } = lowerer.values.target;
+        (code.start, code.entry) = (tick.start, tick.entry);
+        code.delta_time = code.scratch_layout.place(delta_time).filter(|_| uses_delta_time).unwrap_or(code.delta_time);
+        let masks = allocation::filled(tick.last as usize + 1, Plane([u64::MAX; WORDS]))?;
+        Ok((code, Scratch { block: storage::Block::default(), masks, returns: vec![0; tick.last as usize] }))
+    }
+}
+
+fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder {
+    let layout = Layout::rows(shape.extent.row_words).with(shape.persistent.iter().map(|index| &shape.homes[*index]));
+    // The plane and the columns that are reserved come before those of the temporaries.
+    let reserved = Layout { planes: 1, narrow: 2, wide: 2, ..Layout::rows(source.frame.row_words) };
+    let mut scratch_layout = reserved.with(source.temporaries.iter().map(|index| &source.homes[*index]));
+    let float = Kind::of(Type::Float, source.program.precision);
+    let delta_time = Address::new(false, scratch_layout.add(float), float == Kind::Wide);
+    let code = Code {
+        ops: Vec::new(),
+        computations: Vec::new(),
+        comparisons: Vec::new(),
+        steps: Vec::new(),
+        start: 0,
+        entry: ALL,
+        kernels: settings.kernels.or(Kernels::supported().last()).unwrap_or(Kernels::Portable),
+        layout: Arc::new(layout),
+        scratch_layout,
+        delta_time: Place::Constant(0),
+    };
+    Builder { code, mask: ALL, delta_time, uses_delta_time: false, intermediates: FxHashSet::default() }
+}
+
+/// What runs in the lanes on one side of a test; `None` if nothing does.
+type Branch<'b, 'a> = Option<&'b dyn Fn(&mut Lowerer<'a>)>;
+
+impl<'a> Lowerer<'a> {
+    fn here(&self) -> u32 {
+        self.values.target.code.ops.len() as u32
+    }
+
+    fn push(&mut self, op: Op) -> u32 {
+        self.values.target.code.ops.push(op);
+        self.here() - 1
+    }
+
+    /// Makes the instruction at `index` skip to here.
+    fn land(&mut self, index: u32) {
+        let here = self.here();
+        if let Op::Narrow { skip, .. } | Op::Flip { skip, .. } = &mut self.values.target.code.ops[index as usize] {
+            *skip = here;
+        }
+    }
+
+    /// Moves on to the next mask, and returns the outer one and that.
+    fn descend(&mut self) -> (Mask, Mask) {
+        let outer = self.values.target.mask;
+        self.values.target.mask = outer + 1;
+        self.last = self.last.max(outer + 1);
+        (outer, outer + 1)
+    }
+
+    fn routine(&mut self, index: usize, fuel: u32) {
+        let source = self.values.source;
+        let mut below = ALL;
+        Stmt::visit_all(&source.routines[index], &mut |statement| match statement {
+            Stmt::Run(callee) => below = below.max(self.routines[callee.index()].last),
+            Stmt::While(..) if self.fuel.is_none() => self.fuel = Some(self.values.target.variable(Kind::Narrow)),
+            _ => {}
+        });
+        let (start, entry) = (self.here(), below + 1);
+        (self.values.target.mask, self.last) = (entry, entry);
+        if let Some(tank) = self.fuel.filter(|_| index == source.tick.index()) {
+            self.values.assign_to(tank, &Expr::int(fuel as i32));
+        }
+        self.block(&source.routines[index]);
+        self.push(Op::Return);
+        self.routines[index] = Placed { start, entry, last: self.last };
+    }
+
+    fn block(&mut self, block: &Block) {
+        for statement in block {
+            match statement {
+                Stmt::If(condition, then, otherwise) => {
+                    let test = self.condition(condition);
+                    let (run_then, run_otherwise) =
+                        (|this: &mut Self| this.block(then), |this: &mut Self| this.block(otherwise));
+                    self.split(
+                        test,
+                        (!then.is_empty()).then_some(&run_then),
+                        (!otherwise.is_empty()).then_some(&run_otherwise),
+                    );
+                }
+                Stmt::Switch(value, cases) => self.switch(value, cases),
+                Stmt::While(condition, body, fault) => self.repeat(condition, body, *fault),
+                Stmt::Run(callee) => {
+                    let Placed { start, entry, .. } = self.routines[callee.index()];
+                    self.push(Op::Run { to: entry, from: self.values.target.mask, start });
+                }
+                _ => self.values.simple(statement),
+            }
+        }
+    }
+
+    fn condition(&mut self, condition: &Expr) -> Test {
+        match condition {
+            Expr::Unary(UnaryOp::Not, inner) => !self.condition(inner),
+            _ => {
+                let value = self.values.value(condition).0;
+                self.test(value)
+            }
+        }
+    }
+
+    fn test(&mut self, value: Address) -> Test {
+        let test = self.values.target.test(value).unwrap_or_else(|| {
+            let copy = self.values.intermediate(Type::Bool);
+            self.values.target.emit(Step::Move { to: copy, from: value });
+            self.test(copy)
+        });
+        self.values.in_use = InUse::default();
+        test
+    }
+
+    fn compare(&mut self, op: BinaryOp, left: Address, right: i32) -> Test {
+        let (to, right) = (self.values.intermediate(Type::Bool), self.values.constant(Constant::Int(right)));
+        self.values.target.emit(Step::Binary { op, ty: Type::Int, to, left, right });
+        self.test(to)
+    }
+
+    fn split(&mut self, test: Test, then: Branch<'_, 'a>, otherwise: Branch<'_, 'a>) {
+        let Some(first) = then.or(otherwise) else { return };
+        let (from, to) = self.descend();
+        let narrow = self.push(Op::Narrow { to, from, test: if then.is_some() { test } else { !test }, skip: 0 });
+        first(self);
+        self.land(narrow);
+        if let Some(second) = then.and(otherwise) {
+            let flip = self.push(Op::Flip { to, from, skip: 0 });
+            second(self);
+            self.land(flip);
+        }
+        self.values.target.mask = from;
+    }
+
+    fn switch(&mut self, value: &Expr, cases: &[(i32, Block)]) {
+        let address = if let Expr::Read(_) | Expr::Constant(_) = value {
+            self.values.value(value).0
+        } else {
+            let kept = self.values.target.variable(Kind::Narrow);
+            self.values.assign_to(kept, value);
+            self.values.in_use = InUse::default();
+            kept
+        };
+        match self.values.target.planes(address) {
+            Some((first, bits)) => {
+                let below = |bound: i32| cases.partition_point(|(key, _)| *key < bound);
+                self.by_planes(first, bits, &cases[below(0)..below(1 << bits)]);
+            }
+            None => self.by_halves(address, cases),
+        }
+    }
+
+    /// The lanes and the keys agree in all bits but the lowest `bits`.
+    fn by_planes(&mut self, first: Area, bits: u8, cases: &[(i32, Block)]) {
+        let Some(bit) = bits.checked_sub(1) else {
+            return cases.iter().for_each(|(_, body)| self.block(body));
+        };
+        let (clear, set) = cases.split_at(cases.partition_point(|(key, _)| key >> bit & 1 == 0));
+        let (run_clear, run_set) =
+            (|this: &mut Self| this.by_planes(first, bit, clear), |this: &mut Self| this.by_planes(first, bit, set));
+        let test = Test { plane: first.plus(bit), invert: true };
+        self.split(test, (!clear.is_empty()).then_some(&run_clear), (!set.is_empty()).then_some(&run_set));
+    }
+
+    fn by_halves(&mut self, value: Address, cases: &[(i32, Block)]) {
+        const LONGEST_CHAIN: usize = 4;
+        match cases {
+            [] => {}
+            [(key, body), rest @ ..] if cases.len() <= LONGEST_CHAIN => {
+                let (test, run_rest) =
+                    (self.compare(BinaryOp::Equal, value, *key), |this: &mut Self| this.by_halves(value, rest));
+                self.split(test, Some(&|this| this.block(body)), (!rest.is_empty()).then_some(&run_rest));
+            }
+            _ => {
+                let (below, above) = cases.split_at(cases.len() / 2);
+                let test = self.compare(BinaryOp::Less, value, above[0].0);
+                self.split(
+                    test,
+                    Some(&|this| this.by_halves(value, below)),
+                    Some(&|this| this.by_halves(value, above)),
+                );
+            }
+        }
+    }
+
+    fn repeat(&mut self, condition: &Expr, body: &Block, fault: FaultId) {
+        let Some(fuel) = self.fuel else { return };
+        let (from, looping) = self.descend();
+        let begin = self.push(Op::Narrow { to: looping, from, test: Test { plane: ZEROS, invert: true }, skip: 0 });
+        let test = self.condition(condition);
+        let done = self.push(Op::Narrow { to: looping, from: looping, test, skip: 0 });
+        let is_dry = self.compare(BinaryOp::Equal, fuel, 0);
+        self.split(is_dry, Some(&|this| this.values.fault(fault)), None);
+        let dry = self.push(Op::Narrow { to: looping, from: looping, test: !is_dry, skip: 0 });
+        let one = self.values.constant(Constant::Int(1));
+        self.values.target.emit(Step::Binary {
+            op: BinaryOp::Subtract,
+            ty: Type::Int,
+            to: fuel,
+            left: fuel,
+            right: one,
+        });
+        self.block(body);
+        self.push(Op::Jump(begin + 1));
+        [begin, done, dry].into_iter().for_each(|index| self.land(index));
+        self.values.target.mask = from;
+    }
+}

@@ -1,0 +1,234 @@
+//! The executor for crowds. Each instruction handles a whole block of instances under a mask, and code whose mask
+//! is empty is skipped.
+
+mod columns;
+mod estimate;
+mod kernels;
+mod lower;
+mod run;
+mod select;
+
+use std::sync::Arc;
+
+pub(crate) use estimate::smallest_crowd;
+use tickchart_program::{BinaryOp, UnaryOp};
+
+use crate::code::Step;
+use crate::host::Context;
+use crate::memory::float_bits;
+use crate::storage::{Block, Layout, Place, Plane};
+use crate::{Kernels, OutOfMemory};
+
+/// An entry of [`Scratch::masks`].
+type Mask = u32;
+
+/// The mask of all lanes.
+const ALL: Mask = 0;
+
+/// A plane or a column of the instances or of the scratch block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Area {
+    in_instance: bool,
+    index: u32,
+}
+
+impl Area {
+    const fn plus(self, offset: u8) -> Self {
+        Self { index: self.index + offset as u32, ..self }
+    }
+}
+
+/// The scratch plane that is false in all lanes.
+const ZEROS: Area = Area { in_instance: false, index: 0 };
+
+/// A plane, or its complement.
+#[derive(Clone, Copy, Debug)]
+struct Test {
+    plane: Area,
+    invert: bool,
+}
+
+impl std::ops::Not for Test {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { invert: !self.invert, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Input {
+    Column(Area),
+    Constant(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Number {
+    Int,
+    Single,
+    Double,
+    Entity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Relation {
+    Equal,
+    Less,
+    LessOrEqual,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Formula {
+    /// The left input.
+    Copy,
+    /// Of the left input. For `ToInt` and `ToFloat`, the number is the kind of float.
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    /// The left input where the plane is set, and otherwise the right.
+    Select(Area),
+}
+
+/// Writes a column.
+#[derive(Clone, Copy, Debug)]
+struct Compute {
+    formula: Formula,
+    number: Number,
+    to: Area,
+    left: Input,
+    right: Input,
+    mask: Mask,
+    /// Whether lanes outside the mask may be written too.
+    may_overwrite: bool,
+}
+
+/// Writes a plane.
+#[derive(Clone, Copy, Debug)]
+struct Compare {
+    relation: Relation,
+    number: Number,
+    to: Test,
+    left: Input,
+    right: Input,
+    mask: Mask,
+}
+
+/// An instruction. Lanes outside its mask keep their values.
+#[derive(Clone, Copy, Debug)]
+enum Op {
+    /// `to` is the lanes of `from` that pass the test. Jumps to `skip` if there are none.
+    Narrow {
+        to: Mask,
+        from: Mask,
+        test: Test,
+        skip: u32,
+    },
+    /// `to` is the lanes of `from` that were not in it. Jumps to `skip` if there are none.
+    Flip {
+        to: Mask,
+        from: Mask,
+        skip: u32,
+    },
+    Jump(u32),
+    Run {
+        to: Mask,
+        from: Mask,
+        start: u32,
+    },
+    Return,
+    /// Gives a bool or a bit-sliced int a constant value.
+    Fill {
+        to: Area,
+        bits: u8,
+        value: u32,
+        mask: Mask,
+    },
+    /// Any function of two planes. Bit `left + 2 * right` of `table` is the result.
+    Logic {
+        table: u8,
+        to: Area,
+        left: Area,
+        right: Area,
+        mask: Mask,
+    },
+    /// Compares a bit-sliced int with a constant that fits its bits.
+    Rank {
+        op: BinaryOp,
+        to: Area,
+        left: Area,
+        bits: u8,
+        right: u32,
+        mask: Mask,
+    },
+    /// An entry of [`Code::computations`].
+    Compute(u32),
+    /// An entry of [`Code::comparisons`].
+    Compare(u32),
+    /// An entry of [`Code::steps`], lane by lane.
+    Each {
+        step: u32,
+        mask: Mask,
+    },
+}
+
+/// The tick for the lanes executor.
+#[derive(Debug)]
+pub(crate) struct Code {
+    ops: Vec<Op>,
+    computations: Vec<Compute>,
+    comparisons: Vec<Compare>,
+    steps: Vec<Step>,
+    start: u32,
+    /// The mask that the tick starts under.
+    entry: Mask,
+    kernels: Kernels,
+    /// What the code expects of the instances' blocks.
+    pub layout: Arc<Layout>,
+    scratch_layout: Layout,
+    delta_time: Place,
+}
+
+/// What a thread needs to run [`Code`]. It holds nothing from one block to the next but the delta time.
+#[derive(Debug)]
+pub(crate) struct Scratch {
+    /// The temporaries. Its first two columns of each width are for spreading constants.
+    block: Block,
+    masks: Vec<Plane>,
+    returns: Vec<u32>,
+}
+
+impl Code {
+    /// Makes room for blocks of this many lanes.
+    pub fn reserve(&self, scratch: &mut Scratch, lanes: usize) -> Result<(), OutOfMemory> {
+        scratch.block.reserve(&self.scratch_layout, lanes)
+    }
+
+    /// Sets the delta time of the lanes below `lanes`, for the blocks that follow.
+    pub fn set_delta_time(&self, scratch: &mut Scratch, lanes: usize, of_lane: impl Fn(usize) -> f64) {
+        let Block { narrow, wide, chunks, .. } = &mut scratch.block;
+        for word in 0..lanes.div_ceil(64) {
+            let bits = |bit: usize, is_wide: bool| float_bits(of_lane(word * 64 + bit), is_wide);
+            match self.delta_time {
+                Place::Narrow(column) => {
+                    narrow[column as usize * *chunks + word].0 = std::array::from_fn(|bit| bits(bit, false) as u32);
+                }
+                Place::Wide(column) => {
+                    wide[column as usize * *chunks + word].0 = std::array::from_fn(|bit| bits(bit, true))
+                }
+                Place::Planes { .. } | Place::Constant(_) => {}
+            }
+        }
+    }
+
+    /// Ticks the `lanes` of a block, which must not be empty.
+    pub fn run(
+        &self,
+        block: &mut Block,
+        first_slot: usize,
+        lanes: &Plane,
+        scratch: &mut Scratch,
+        context: &mut Context<'_>,
+    ) {
+        scratch.masks[self.entry as usize] = *lanes;
+        kernels::interpret(self.kernels, run::Machine { code: self, block, scratch, first_slot }, context);
+    }
+}

@@ -1,0 +1,192 @@
+//! The interpreter loop, and the instructions on planes.
+
+use tickchart_program::BinaryOp;
+use tickchart_program::arithmetic::compare;
+
+use super::kernels::Vectors;
+use super::{Area, Code, Mask, Op, Scratch, Test};
+use crate::code::Step;
+use crate::host::Context;
+use crate::memory::{Address, Memory, Read};
+use crate::slots::ones;
+use crate::storage::{Block, Layout, Plane, WORDS};
+
+pub(super) struct Machine<'a> {
+    pub code: &'a Code,
+    pub block: &'a mut Block,
+    pub scratch: &'a mut Scratch,
+    pub first_slot: usize,
+}
+
+/// All ones or all zeros.
+#[inline(always)]
+pub(super) fn spread(bit: bool) -> u64 {
+    0u64.wrapping_sub(bit.into())
+}
+
+/// A plane from an expression for each word. A closure might not be inlined into code for wider vectors.
+macro_rules! plane {
+    ($word:ident => $bits:expr) => {{
+        let mut plane = Plane::default();
+        for $word in 0..WORDS {
+            plane.0[$word] = $bits;
+        }
+        plane
+    }};
+}
+
+impl Machine<'_> {
+    #[inline(always)]
+    pub fn plane(&self, area: Area) -> &Plane {
+        &(if area.in_instance { &self.block.planes } else { &self.scratch.block.planes })[area.index as usize]
+    }
+
+    #[inline(always)]
+    pub fn plane_mut(&mut self, area: Area) -> &mut Plane {
+        &mut (if area.in_instance { &mut self.block.planes } else { &mut self.scratch.block.planes })
+            [area.index as usize]
+    }
+
+    #[inline(always)]
+    pub fn mask(&self, mask: Mask) -> &Plane {
+        &self.scratch.masks[mask as usize]
+    }
+
+    /// Returns whether the mask is empty.
+    #[inline(always)]
+    fn set_mask<V: Vectors>(&mut self, vectors: V, mask: Mask, lanes: Plane) -> bool {
+        self.scratch.masks[mask as usize] = lanes;
+        vectors.is_empty(&lanes)
+    }
+
+    #[inline(always)]
+    fn merge(&mut self, to: Area, new: Plane, mask: Mask) {
+        let (old, mask) = (self.plane(to), self.mask(mask));
+        *self.plane_mut(to) = plane!(word => old.0[word] & !mask.0[word] | new.0[word] & mask.0[word]);
+    }
+
+    #[inline(always)]
+    pub fn interpret<V: Vectors>(mut self, vectors: V, context: &mut Context<'_>) {
+        let code = self.code;
+        let (mut next, mut depth) = (code.start, 0);
+        loop {
+            let op = &code.ops[next as usize];
+            next += 1;
+            match *op {
+                Op::Narrow { to, from, test: Test { plane, invert }, skip } => {
+                    let (from, plane) = (self.mask(from), self.plane(plane));
+                    if self.set_mask(vectors, to, plane!(word => from.0[word] & (plane.0[word] ^ spread(invert)))) {
+                        std::hint::cold_path();
+                        next = skip;
+                    }
+                }
+                Op::Flip { to, from, skip } => {
+                    let (from, done) = (self.mask(from), self.mask(to));
+                    if self.set_mask(vectors, to, plane!(word => from.0[word] & !done.0[word])) {
+                        std::hint::cold_path();
+                        next = skip;
+                    }
+                }
+                Op::Jump(target) => next = target,
+                Op::Run { to, from, start } => {
+                    self.scratch.masks[to as usize] = *self.mask(from);
+                    self.scratch.returns[depth] = next;
+                    depth += 1;
+                    next = start;
+                }
+                Op::Return if depth == 0 => return,
+                Op::Return => {
+                    depth -= 1;
+                    next = self.scratch.returns[depth];
+                }
+                Op::Fill { to, bits, value, mask } => {
+                    for bit in 0..bits {
+                        self.merge(to.plus(bit), Plane([spread(value >> bit & 1 != 0); WORDS]), mask);
+                    }
+                }
+                Op::Logic { table, to, left, right, mask } => self.merge(to, self.logic(table, left, right), mask),
+                Op::Rank { op, to, left, bits, right, mask } => self.merge(to, self.rank(op, left, bits, right), mask),
+                Op::Compute(index) => self.compute(vectors, &code.computations[index as usize]),
+                Op::Compare(index) => self.compare(vectors, &code.comparisons[index as usize]),
+                Op::Each { step, mask } => {
+                    let words = vectors.occupied(self.mask(mask));
+                    self.each(&code.steps[step as usize], mask, words, context);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn logic(&self, table: u8, left: Area, right: Area) -> Plane {
+        let (left, right) = (self.plane(left), self.plane(right));
+        let (neither, only_left) = (spread(table & 1 != 0), spread(table & 2 != 0));
+        let (only_right, both) = (spread(table & 4 != 0), spread(table & 8 != 0));
+        plane!(word => {
+            let (left, right) = (left.0[word], right.0[word]);
+            !right & (!left & neither | left & only_left) | right & (!left & only_right | left & both)
+        })
+    }
+
+    #[inline(always)]
+    fn rank(&self, op: BinaryOp, left: Area, bits: u8, right: u32) -> Plane {
+        let (mut less, mut equal) = (Plane::default(), Plane([u64::MAX; WORDS]));
+        for bit in (0..bits).rev() {
+            let (plane, constant) = (self.plane(left.plus(bit)), spread(right >> bit & 1 != 0));
+            less = plane!(word => less.0[word] | equal.0[word] & !plane.0[word] & constant);
+            equal = plane!(word => equal.0[word] & !(plane.0[word] ^ constant));
+        }
+        let (if_less, if_equal, if_greater) =
+            (spread(compare(op, 0, 1)), spread(compare(op, 0, 0)), spread(compare(op, 1, 0)));
+        plane!(word => less.0[word] & if_less | equal.0[word] & if_equal | !(less.0[word] | equal.0[word]) & if_greater)
+    }
+
+    #[inline(never)]
+    fn each(&mut self, step: &Step, mask: Mask, words: u64, context: &mut Context<'_>) {
+        let Scratch { block: scratch, masks, .. } = self.scratch;
+        let layouts = (&*self.code.layout, &self.code.scratch_layout);
+        let mut memory = Lane { block: self.block, scratch, layouts, lane: 0 };
+        for word in ones(words) {
+            for bit in ones(masks[mask as usize].0[word]) {
+                memory.lane = word * 64 + bit;
+                step.perform(self.first_slot + memory.lane, &mut memory, context);
+            }
+        }
+    }
+}
+
+/// One lane of the instances and of the scratch block.
+struct Lane<'a> {
+    block: &'a mut Block,
+    scratch: &'a mut Block,
+    layouts: (&'a Layout, &'a Layout),
+    lane: usize,
+}
+
+impl Lane<'_> {
+    #[inline(always)]
+    fn area(&self, at: Address) -> (&Block, &Layout) {
+        if at.in_instance() { (self.block, self.layouts.0) } else { (self.scratch, self.layouts.1) }
+    }
+}
+
+impl Read for Lane<'_> {
+    #[inline]
+    fn load(&self, at: Address) -> u64 {
+        let (block, layout) = self.area(at);
+        block.load(layout, self.lane, at)
+    }
+
+    fn words_from(&self, at: Address) -> &[u32] {
+        let (block, layout) = self.area(at);
+        &block.row(layout, self.lane)[at.word()..]
+    }
+}
+
+impl Memory for Lane<'_> {
+    #[inline]
+    fn store(&mut self, at: Address, bits: u64) {
+        let (block, layout) =
+            if at.in_instance() { (&mut *self.block, self.layouts.0) } else { (&mut *self.scratch, self.layouts.1) };
+        block.store(layout, self.lane, at, bits);
+    }
+}

@@ -1,0 +1,204 @@
+//! What other source formats need of the tick program, and programs at its limits.
+
+use tickchart::program::BinaryOp::*;
+use tickchart::program::*;
+use tickchart::{Chart, Error, EventKind, Instance, Subscription, Value};
+
+use crate::builder::{Builder, at, executors, is, plus, read, set};
+
+fn int(chart: &Chart, instance: Instance, name: &str) -> i32 {
+    chart.get(instance, chart.find_var(name).unwrap()).unwrap().as_int().unwrap()
+}
+
+#[test]
+fn an_event_queue_delivers_in_order_and_faults_when_full() {
+    let mut it = Builder::new();
+    let (queue, digits) = (it.register("queue", Type::Int, Role::Event, Some(3)), it.output("digits", ValueType::Int));
+    let [head, length] = ["head", "length"].map(|key| it.register(key, Type::Int, Role::Event, None));
+    let (full, runaway) = (it.fault(FaultKind::QueueFull, "the queue is full"), it.fault(FaultKind::RunawayLoop, ""));
+    let wrapped = |index: Expr| index.binary(Remainder, Expr::int(3));
+    let push = |payload: &[RegisterId]| {
+        let store = Stmt::AssignAt(queue, wrapped(read(head).binary(Add, read(length))), read(payload[0]));
+        vec![Stmt::If(is(length, Less, 3), vec![store, Stmt::Assign(length, plus(length, 1))], vec![Stmt::Fault(full)])]
+    };
+    let key = it.signal("key", &[ValueType::Int], Some(&push));
+    let take = vec![
+        Stmt::Assign(digits, is(digits, Multiply, 10).binary(Add, at(queue, read(head)))),
+        Stmt::Assign(head, wrapped(plus(head, 1))),
+        Stmt::Assign(length, plus(length, -1)),
+    ];
+    for mut chart in it.load_each(vec![Stmt::While(is(length, Greater, 0), take, runaway)]) {
+        let [calm, busy] = [(); 2].map(|()| chart.create().unwrap());
+        for (instance, digit) in [(busy, 1), (calm, 9), (busy, 2), (busy, 3), (busy, 4)] {
+            chart.send(instance, key, &[Value::Int(digit)]).unwrap();
+        }
+        chart.tick_all(0.0).unwrap();
+        let events: Vec<_> = chart.events().iter().map(|event| (event.instance, event.kind)).collect();
+        assert_eq!(events, [(busy, EventKind::Fault(full))]);
+        assert_eq!(chart.describe_fault(full).unwrap(), "test.sctx:7:3: the queue is full");
+        [8, 7, 6].into_iter().for_each(|digit| chart.send(calm, key, &[Value::Int(digit)]).unwrap());
+        chart.tick_all(0.0).unwrap();
+        assert_eq!((int(&chart, calm, "digits"), int(&chart, busy, "digits")), (9876, 123));
+    }
+}
+
+#[test]
+fn a_stack_resumes_what_was_interrupted() {
+    let mut it = Builder::new();
+    let (request, current) = (it.input("request", ValueType::Int), it.output("current", ValueType::Int));
+    let stack = it.register("stack", Type::Int, Role::ResumePoint, Some(4));
+    let depth = it.register("depth", Type::Int, Role::Data, None);
+    let push = vec![
+        Stmt::AssignAt(stack, read(depth), read(current)),
+        Stmt::Assign(depth, plus(depth, 1)),
+        Stmt::Assign(current, read(request)),
+    ];
+    let pop = vec![Stmt::Assign(depth, plus(depth, -1)), Stmt::Assign(current, at(stack, read(depth)))];
+    let otherwise = vec![Stmt::If(is(depth, Greater, 0), pop, vec![])];
+    for mut chart in it.load_each(vec![Stmt::If(is(request, Greater, 0), push, otherwise)]) {
+        let (pair, request) = ([(); 2].map(|()| chart.create().unwrap()), chart.find_var("request").unwrap());
+        let script = [
+            ([5, 0], [5, 0]),
+            ([6, 3], [6, 3]),
+            ([7, 4], [7, 4]),
+            ([0, 0], [6, 3]),
+            ([0, 8], [5, 8]),
+            ([0, 0], [0, 3]),
+        ];
+        for (requests, expected) in script {
+            pair.iter().zip(requests).for_each(|(instance, value)| chart.set(*instance, request, value).unwrap());
+            chart.tick_all(0.0).unwrap();
+            assert_eq!(pair.map(|instance| int(&chart, instance, "current")), expected);
+        }
+    }
+}
+
+fn marks(chart: &mut Chart) -> String {
+    chart.collect_events();
+    let words = chart.events().iter().map(|event| match event.kind {
+        EventKind::Entered(state) => format!("+{}", chart.state(state).unwrap().name),
+        EventKind::Exited(state) => format!("-{}", chart.state(state).unwrap().name),
+        _ => format!("{:?}", event.values),
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_forced_transition_leaves_and_enters_every_level() {
+    let mut it = Builder::new();
+    let actions = it.output("actions", ValueType::Int);
+    let count = |_| vec![Stmt::Assign(actions, plus(actions, 1))];
+    let top = it.region(StateId::ROOT, &["Idle", "Fight"], count);
+    it.region(top[0], &["Stand", "Sit"], count);
+    let legs = it.region(top[1], &["Still", "Wrapper"], count);
+    it.region(top[1], &["Guard", "Swing"], count);
+    it.region(legs[1], &["Walk", "Run"], count);
+    it.program.outline.states[legs[1].index()].is_hidden = true;
+    for mut chart in it.load_each(vec![]) {
+        let instance = chart.create().unwrap();
+        chart.subscribe(Subscription::all()).unwrap();
+        let force = |chart: &mut Chart, name: &str| {
+            chart.force(instance, chart.find_state(name).unwrap()).unwrap();
+            marks(chart)
+        };
+        assert_eq!(force(&mut chart, "Sit"), "+Idle +Sit [Int(2)]");
+        assert_eq!(force(&mut chart, "Run"), "-Sit -Idle +Fight +Run +Guard [Int(8)]");
+        let names = |states: Vec<StateId>| states.iter().map(|id| &*chart.state(*id).unwrap().name).collect::<Vec<_>>();
+        assert_eq!(names(chart.active_states(instance).unwrap().collect()), ["Fight", "Run", "Guard"]);
+        assert_eq!(names(chart.innermost_states(instance).unwrap().collect()), ["Run", "Guard"]);
+        assert_eq!(force(&mut chart, "Swing"), "-Guard +Swing [Int(10)]");
+        assert_eq!(force(&mut chart, "Fight"), "-Run -Swing -Fight +Fight +Still +Guard [Int(17)]");
+        assert!(matches!(chart.force(instance, legs[1]), Err(Error::InvalidId(_))));
+        chart.stop(instance).unwrap();
+        assert_eq!(marks(&mut chart), "-Still -Guard -Fight [Int(20)]");
+        assert_eq!(chart.phase(instance).unwrap(), Phase::Stopped);
+    }
+}
+
+#[test]
+fn long_chains_of_routines_and_states_fit_a_small_stack() {
+    const DEPTH: i32 = 20_000;
+    let test = || {
+        let mut it = Builder::new();
+        let (total, mut parent, mut inner) = (it.output("total", ValueType::Int), StateId::ROOT, RoutineId(0));
+        for level in 0..DEPTH {
+            parent = it.region(parent, &[&format!("S{level}")], |_| vec![])[0];
+            let body = vec![Stmt::Run(inner), Stmt::Assign(total, plus(total, 1))];
+            inner = it.routine(if level % 50 < 25 { body } else { vec![Stmt::If(is(total, Equal, 0), body, vec![])] });
+        }
+        for mut chart in it.load_each(vec![Stmt::Run(inner)]) {
+            let instance = chart.create().unwrap();
+            chart.tick_all(0.0).unwrap();
+            assert_eq!(int(&chart, instance, "total"), DEPTH);
+            chart.force(instance, parent).unwrap();
+            assert_eq!(chart.innermost_states(instance).unwrap().collect::<Vec<_>>(), [parent]);
+            chart.stop(instance).unwrap();
+            assert_eq!(chart.active_states(instance).unwrap().count(), 0);
+        }
+    };
+    std::thread::Builder::new().stack_size(512 << 10).spawn(test).unwrap().join().unwrap();
+}
+
+#[test]
+fn shared_routines_are_not_multiplied() {
+    let mut it = Builder::new();
+    let (choice, total) = (it.input("choice", ValueType::Int), it.output("total", ValueType::Int));
+    let mut inner = it.routine(vec![Stmt::Assign(total, plus(total, 1))]);
+    for _ in 0..200 {
+        inner = it.routine(vec![Stmt::If(
+            is(choice, Less, 1),
+            vec![Stmt::Run(inner)],
+            vec![Stmt::Run(inner), Stmt::Assign(total, plus(total, 1))],
+        )]);
+    }
+    for mut chart in it.load_each(vec![Stmt::Run(inner)]) {
+        let pair = [(); 2].map(|()| chart.create().unwrap());
+        chart.set(pair[1], chart.find_var("choice").unwrap(), 1).unwrap();
+        chart.tick_all(0.0).unwrap();
+        assert_eq!(pair.map(|instance| int(&chart, instance, "total")), [1, 201]);
+    }
+}
+
+#[test]
+fn a_runaway_loop_harms_only_its_own_instance() {
+    let mut it = Builder::new();
+    let (spin, after) = (it.input("spin", ValueType::Bool), it.output("after", ValueType::Int));
+    let (fault, log) = (it.fault(FaultKind::RunawayLoop, ""), it.function("log", vec![], None));
+    let call = Stmt::Call { function: log, arguments: vec![], results: vec![] };
+    let program = it.finish(vec![Stmt::While(read(spin), vec![call.clone()], fault), call, set(after, 1)]);
+    for mut options in executors() {
+        options.event_limit = 2;
+        let mut chart = Chart::from_program(program.clone(), &options).unwrap();
+        let [wild, tame] = [(); 2].map(|()| chart.create().unwrap());
+        chart.set(wild, chart.find_var("spin").unwrap(), true).unwrap();
+        for _ in 0..2 {
+            chart.tick_all(0.0).unwrap();
+            let events: Vec<_> = chart.events().iter().map(|event| (event.instance, event.kind)).collect();
+            let call = EventKind::Call(log);
+            assert_eq!(events, [(wild, call), (wild, call), (wild, EventKind::Overflow), (tame, call)]);
+        }
+        assert_eq!((int(&chart, wild, "after"), int(&chart, tame, "after")), (1, 1));
+    }
+}
+
+#[test]
+fn a_region_register_out_of_range_is_no_state() {
+    let mut it = Builder::new();
+    let states = it.region(StateId::ROOT, &["A", "B"], |_| vec![]);
+    let register = it.program.outline.regions[0].register;
+    for mut chart in it.load_each(vec![set(register, -7), set(RegisterId(0), 99)]) {
+        let instance = chart.create().unwrap();
+        chart.tick_all(0.0).unwrap();
+        assert_eq!(chart.active_states(instance).unwrap().count(), 0);
+        chart.force(instance, states[1]).unwrap();
+        assert!(chart.is_active(instance, states[1]).unwrap());
+    }
+}
+
+#[test]
+fn a_program_too_large_to_hold_is_refused() {
+    let mut it = Builder::new();
+    it.variable("texts", ValueType::String, &[65_536], Role::Data, true);
+    let options = crate::builder::options(|options| options.string_capacity = 1 << 20);
+    assert!(matches!(Chart::from_program(it.finish(vec![]), &options), Err(Error::OutOfMemory)));
+}
