@@ -1,6 +1,15 @@
 //! Ways to look through statements and expressions.
 
-use crate::{Block, Expr, RegisterId, Stmt};
+use crate::{Block, Expr, Program, RegisterId, RoutineId, Stmt};
+
+impl Program {
+    /// The routines that the runtime starts on an instance: every entry point but `init`. Some may repeat.
+    pub fn instance_routines(&self) -> impl Iterator<Item = RoutineId> {
+        let of_states = self.outline.states.iter().flat_map(|state| [state.enter, state.exit]);
+        let of_signals = self.outline.signals.iter().filter_map(|signal| signal.send);
+        [self.entry_points.start, self.entry_points.tick].into_iter().chain(of_states).chain(of_signals)
+    }
+}
 
 impl Expr {
     /// Calls `visit` for each read of a register inside this expression.
@@ -19,6 +28,22 @@ impl Stmt {
             visit(statement);
             statement.blocks().for_each(|inner| Self::visit_all(inner, visit));
         }
+    }
+
+    /// For each of the routines with these `bodies`, whether it may run when one of `starts` does.
+    pub fn reachable(bodies: &[impl AsRef<[Self]>], starts: impl IntoIterator<Item = RoutineId>) -> Vec<bool> {
+        let mut is_reached = vec![false; bodies.len()];
+        starts.into_iter().for_each(|start| is_reached[start.index()] = true);
+        for (index, body) in bodies.iter().enumerate().rev() {
+            if is_reached[index] {
+                Self::visit_all(body.as_ref(), &mut |statement| {
+                    if let Self::Run(callee) = statement {
+                        is_reached[callee.index()] = true;
+                    }
+                });
+            }
+        }
+        is_reached
     }
 
     /// The blocks directly inside this statement.

@@ -28,3 +28,13 @@ pub(crate) fn filled<T: Clone>(length: usize, fill: T) -> Result<Vec<T>, OutOfMe
     items.resize(length, fill);
     Ok(items)
 }
+
+/// Makes room for [`copy`].
+pub(crate) fn reserve_for<T>(items: &mut Vec<T>, other: &[T]) -> Result<(), OutOfMemory> {
+    Ok(items.try_reserve(other.len().saturating_sub(items.len()))?)
+}
+
+pub(crate) fn copy<T: Copy>(items: &mut Vec<T>, other: &[T]) {
+    items.clear();
+    items.extend_from_slice(other);
+}

@@ -4,9 +4,10 @@ use tickchart_program::{Function, FunctionId, FunctionKind, Program};
 
 use crate::events::Log;
 use crate::memory::{Field, Memory};
+use crate::recording::Recorders;
 use crate::slots::Slots;
 use crate::value::{ValueList, check};
-use crate::{EventKind, FloatMode, Instance, Settings, Value, ValueError, Values};
+use crate::{Access, EventKind, FloatMode, Instance, Recorded, Settings, Value, ValueError, Values};
 
 /// A function of the game that a chart calls during a tick.
 pub type BoundFunction = Box<dyn FnMut(&mut Call<'_>) + Send>;
@@ -81,6 +82,60 @@ struct Answers {
     values: ValueList,
 }
 
+pub(crate) struct Getter {
+    pub key: u32,
+    pub access: Access,
+    /// It has the input's name and type.
+    pub function: Function,
+    pub code: BoundFunction,
+}
+
+/// The buffers of calls to the host.
+#[derive(Default)]
+struct Caller {
+    arguments: ValueList,
+    answers: Answers,
+    string_capacity: usize,
+}
+
+/// What is called, and where its answers go.
+struct Callee<'a> {
+    code: &'a mut BoundFunction,
+    function: &'a Function,
+    results: &'a [Field],
+}
+
+impl Caller {
+    /// Calls with the present arguments, stores the answers, and gives each with the argument that it is for.
+    fn call(
+        &mut self,
+        callee: Callee<'_>,
+        slots: &Slots,
+        slot: usize,
+        mode: &FloatMode,
+        memory: &mut impl Memory,
+    ) -> impl Iterator<Item = (Option<usize>, Value<'_>)> {
+        let Self { arguments, answers, string_capacity } = self;
+        answers.targets.clear();
+        answers.values.clear();
+        let mut call = Call {
+            instance: slots.occupant(slot),
+            user_value: slots.now.user_values.get(slot),
+            function: callee.function,
+            arguments: arguments.all(),
+            results: callee.results,
+            answers,
+            string_capacity: *string_capacity,
+        };
+        mode.as_host(|| (callee.code)(&mut call));
+        let given = answers.targets.iter().zip(answers.values.all().iter());
+        for ((result, _), value) in answers.targets.iter().zip(answers.values.all().iter()) {
+            memory.set(&callee.results[*result], value);
+        }
+        given.map(|((_, argument), value)| (*argument, value))
+    }
+}
+
 /// Everything outside the instances that running code can reach. It outlives a reload.
 pub(crate) struct Host {
     pub slots: Slots,
@@ -91,9 +146,9 @@ pub(crate) struct Host {
     /// A function whose result is needed and that has no binding.
     pub missing: Option<FunctionId>,
     pub reports_calls: bool,
-    arguments: ValueList,
-    answers: Answers,
-    string_capacity: usize,
+    pub getters: Vec<Getter>,
+    pub recorders: Recorders,
+    caller: Caller,
 }
 
 impl Host {
@@ -105,9 +160,18 @@ impl Host {
             links: Vec::new(),
             missing: None,
             reports_calls: true,
-            arguments: ValueList::default(),
-            answers: Answers::default(),
-            string_capacity: settings.string_capacity as usize,
+            getters: Vec::new(),
+            recorders: Recorders::default(),
+            caller: Caller { string_capacity: settings.string_capacity as usize, ..Caller::default() },
+        }
+    }
+
+    pub fn call_getter(&mut self, index: usize, slot: usize, mode: &FloatMode, memory: &mut impl Memory) {
+        let Getter { access, function, code, .. } = &mut self.getters[index];
+        let callee = Callee { code, function, results: access.written().map_or(&[], std::slice::from_ref) };
+        self.caller.arguments.clear();
+        for (_, value) in self.caller.call(callee, &self.slots, slot, mode, memory) {
+            self.recorders.tell(slot, Recorded::Set { name: &function.name, value });
         }
     }
 
@@ -153,22 +217,14 @@ impl Context<'_> {
             }
             return;
         };
-        host.arguments.clear();
-        fields.iter().for_each(|field| host.arguments.push(memory.get(field, &self.program.strings)));
-        host.answers.targets.clear();
-        host.answers.values.clear();
-        let mut call = Call {
-            instance: host.slots.occupant(slot),
-            user_value: host.slots.now.user_values.get(slot),
-            function: &self.program.functions[id.index()],
-            arguments: host.arguments.all(),
-            results,
-            answers: &mut host.answers,
-            string_capacity: host.string_capacity,
-        };
-        self.mode.as_host(|| (host.bindings[binding].1)(&mut call));
-        for ((result, _), value) in host.answers.targets.iter().zip(host.answers.values.all().iter()) {
-            memory.set(&results[*result], value);
+        let Host { caller, bindings, slots, recorders, .. } = &mut **host;
+        caller.arguments.clear();
+        fields.iter().for_each(|field| caller.arguments.push(memory.get(field, &self.program.strings)));
+        let function = &self.program.functions[id.index()];
+        recorders.tell(slot, Recorded::Call(function));
+        let callee = Callee { code: &mut bindings[binding].1, function, results };
+        for (argument, value) in caller.call(callee, slots, slot, self.mode, memory) {
+            recorders.tell(slot, Recorded::Answer { argument, value });
         }
     }
 }

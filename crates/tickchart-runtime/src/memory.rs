@@ -77,18 +77,11 @@ pub(crate) fn float_from(bits: u64, is_wide: bool) -> f64 {
 
 /// Where one [`Value`] is kept.
 #[derive(Clone, Copy, Debug)]
-pub struct Field {
-    pub(crate) ty: ValueType,
-    pub(crate) cells: [Address; 3],
+pub(crate) struct Field {
+    pub ty: ValueType,
+    pub cells: [Address; 3],
     /// Whether the cell is a text cell and not a handle.
-    pub(crate) is_text: bool,
-}
-
-impl Field {
-    /// The type of the value.
-    pub const fn ty(&self) -> ValueType {
-        self.ty
-    }
+    pub is_text: bool,
 }
 
 /// Reads one instance.

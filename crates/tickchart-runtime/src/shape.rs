@@ -52,6 +52,11 @@ impl Home {
         self.address.plus(index * self.stride)
     }
 
+    /// Its words in the row.
+    pub const fn words(&self) -> std::ops::Range<usize> {
+        self.address.word()..self.address.word() + (self.cells * self.stride) as usize
+    }
+
     /// Whether an int survives being stored here.
     pub const fn holds(&self, value: i32) -> bool {
         if let Kind::Bits(bits) = self.kind { value as u32 >> bits == 0 } else { true }
@@ -111,6 +116,8 @@ pub(crate) struct Shape {
     /// For a parameter's register, the one that tells for each element whether the host has set it.
     pub overrides: FxHashMap<RegisterId, RegisterId>,
     pub stopwatch: Option<Stopwatch>,
+    /// For each register, whether nothing changes it after `init`.
+    pub is_constant: Vec<bool>,
     pub parameters: Vec<usize>,
     pub generators: Vec<usize>,
 }
@@ -167,11 +174,19 @@ impl Shape {
         let parameters = having(|register| register.role == Role::Parameter);
         let generators = having(|register| register.role == Role::Random && register.ty == Type::Entity);
         let extent = place(&mut homes, &persistent, true)?;
-        Ok(Self { homes, hidden, persistent, extent, overrides, stopwatch, parameters, generators })
+        let mut is_constant = usage.is_constant;
+        is_constant.resize(homes.len(), false);
+        Ok(Self { homes, hidden, persistent, is_constant, extent, overrides, stopwatch, parameters, generators })
     }
 
     pub fn register<'a>(&'a self, program: &'a Program, index: usize) -> &'a Register {
         program.registers.get(index).unwrap_or_else(|| &self.hidden[index - program.registers.len()])
+    }
+
+    /// The persistent registers that are not the stopwatch's, and those that are.
+    pub fn split_at_stopwatch(&self) -> (&[usize], &[usize]) {
+        let is_before = |index: &usize| self.stopwatch.is_none_or(|stopwatch| *index < stopwatch.now.index());
+        self.persistent.split_at(self.persistent.partition_point(is_before))
     }
 
     pub fn address(&self, register: RegisterId) -> Address {

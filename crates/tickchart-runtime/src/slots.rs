@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::OutOfMemory;
-use crate::allocation::grow;
+use crate::allocation::{copy, filled, grow, reserve_for};
 
 /// One actor. It stays harmless after it is destroyed, and no other chart accepts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -95,11 +95,34 @@ pub(crate) struct Occupancy {
     /// No slot below this one is free.
     first_free: usize,
     pub count: usize,
-    /// Instances ever created, which decides the next one's seed.
+    /// The seeds given out so far, which decides the next one.
     pub created: u64,
 }
 
 impl Occupancy {
+    /// Makes room for [`copy_from`](Self::copy_from).
+    pub fn reserve_for(&mut self, other: &Self) -> Result<(), OutOfMemory> {
+        reserve_for(&mut self.generations, &other.generations)?;
+        reserve_for(&mut self.live, &other.live)?;
+        reserve_for(&mut self.paused.0, &other.paused.0)?;
+        reserve_for(&mut self.time_scales.0, &other.time_scales.0)?;
+        reserve_for(&mut self.user_values.0, &other.user_values.0)
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        copy(&mut self.generations, &other.generations);
+        copy(&mut self.live, &other.live);
+        copy(&mut self.paused.0, &other.paused.0);
+        copy(&mut self.time_scales.0, &other.time_scales.0);
+        copy(&mut self.user_values.0, &other.user_values.0);
+        (self.first_free, self.count, self.created) = (other.first_free, other.count, other.created);
+    }
+
+    pub fn bytes(&self) -> usize {
+        let words = self.live.len() + self.paused.0.len() + self.time_scales.0.len() + self.user_values.0.len();
+        size_of_val(&*self.generations) + 8 * words
+    }
+
     pub fn slot_count(&self) -> usize {
         self.generations.len()
     }
@@ -165,6 +188,31 @@ impl Slots {
         Instance { pool: self.pool, slot: slot as u32, generation: self.now.generations[slot] }
     }
 
+    pub fn pool(&self) -> u32 {
+        self.pool
+    }
+
+    /// Fills just the slots that are live, with the pauses and time scales of `wanted`. Those that are filled now
+    /// keep their instances.
+    pub fn adopt(&mut self, mut wanted: Occupancy, is_live: &[bool]) -> Result<(), OutOfMemory> {
+        let slots = || (0..is_live.len()).filter(|slot| is_live[*slot]);
+        grow(&mut self.issued, is_live.len(), self.before_first)?;
+        wanted.generations = filled(is_live.len(), 0)?;
+        wanted.live = filled(is_live.len().div_ceil(64), 0)?;
+        for slot in slots() {
+            wanted.generations[slot] = self.instance_at(slot).map_or(self.issued[slot] + 1, Instance::generation);
+            if wanted.generations[slot] > LAST_GENERATION {
+                return Err(OutOfMemory);
+            }
+            wanted.user_values.set(slot, self.now.user_values.get(slot))?;
+            wanted.live[slot / 64] |= 1 << (slot % 64);
+            wanted.count += 1;
+        }
+        slots().for_each(|slot| self.issued[slot] = self.issued[slot].max(wanted.generations[slot]));
+        self.now = wanted;
+        Ok(())
+    }
+
     pub fn owns(&self, instance: Instance) -> bool {
         instance.pool == self.pool
     }
@@ -204,7 +252,6 @@ impl Slots {
         now.generations[slot] = self.issued[slot];
         now.live[slot / 64] |= 1 << (slot % 64);
         now.count += 1;
-        now.created += 1;
         self.occupant(slot)
     }
 

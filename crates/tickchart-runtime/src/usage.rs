@@ -1,6 +1,6 @@
 //! Finds out from a program's code how little room each register can do with.
 
-use tickchart_program::{Block, Constant, Expr, Program, RegisterId, Role, Stmt, Type};
+use tickchart_program::{Block, Constant, Expr, Program, Register, RegisterId, Role, Stmt, Type};
 
 /// The width of an int that can hold anything, and of a string that may be no literal.
 pub(crate) const ANY: u8 = 32;
@@ -11,6 +11,8 @@ pub(crate) struct Usage {
     pub widths: Vec<u8>,
     /// Whether it is an array with an index that is not a constant.
     pub is_indexed: Vec<bool>,
+    /// Whether nothing changes it after `init`.
+    pub is_constant: Vec<bool>,
     /// The registers that each one is copied to.
     copies: Vec<Vec<RegisterId>>,
 }
@@ -22,6 +24,19 @@ fn width_of(constant: Constant) -> u8 {
     }
 }
 
+fn constants(program: &Program) -> Vec<bool> {
+    let can_be_constant = |register: &Register| matches!(register.role, Role::Data | Role::Clock);
+    let mut is_constant: Vec<bool> = program.registers.iter().map(can_be_constant).collect();
+    let mut changes = |registers: &[RegisterId]| registers.iter().for_each(|id| is_constant[id.index()] = false);
+    program.outline.variables.iter().filter_map(|variable| variable.inbox.as_deref()).for_each(&mut changes);
+    let bodies: Vec<&Block> = program.routines.iter().map(|routine| &routine.body).collect();
+    let is_reached = Stmt::reachable(&bodies, program.instance_routines());
+    for (body, _) in bodies.iter().zip(is_reached).filter(|(_, is_reached)| *is_reached) {
+        Stmt::visit_all(body, &mut |statement| changes(statement.written()));
+    }
+    is_constant
+}
+
 impl Usage {
     pub fn of(program: &Program) -> Self {
         let count = program.registers.len();
@@ -31,8 +46,12 @@ impl Usage {
             (Type::Int, _) => ANY,
             _ => 0,
         });
-        let mut usage =
-            Self { widths: widths.collect(), is_indexed: vec![false; count], copies: vec![Vec::new(); count] };
+        let mut usage = Self {
+            widths: widths.collect(),
+            is_indexed: vec![false; count],
+            is_constant: constants(program),
+            copies: vec![Vec::new(); count],
+        };
         let outline = &program.outline;
         usage.widen(outline.phase, 2);
         for region in &outline.regions {

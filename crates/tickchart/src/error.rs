@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tickchart_program::InvalidProgram;
-use tickchart_runtime::{OutOfMemory, ValueError};
+use tickchart_runtime::{OutOfMemory, Refusal, ValueError};
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -87,6 +87,15 @@ impl From<ValueError> for Error {
 impl From<OutOfMemory> for Error {
     fn from(_: OutOfMemory) -> Self {
         Self::OutOfMemory
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::OutOfMemory(_) => Self::OutOfMemory,
+            _ => Self::InvalidSnapshot(refusal.to_string()),
+        }
     }
 }
 

@@ -38,7 +38,7 @@ pub use tickchart_program::{
     FaultId, FaultKind, FunctionId, Phase, Program, SignalId, StateId, TransitionId, ValueType, VariableKind,
 };
 pub use tickchart_runtime::{
-    Backend, Call, Element, Event, EventKind, Events, Instance, Kernels, Subscription, Value, ValueError, Values,
-    type_name,
+    Backend, Call, Checkpoint, Element, Event, EventKind, Events, Instance, Kernels, Recorded, Subscription, Unmapped,
+    Value, ValueError, Values, type_name,
 };
 pub use variables::VarId;

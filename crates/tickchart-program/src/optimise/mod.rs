@@ -6,7 +6,7 @@ mod merge;
 mod propagate;
 mod prune;
 
-use crate::{Block, Mark, Program, RoutineId};
+use crate::{Block, Mark, Program};
 
 /// The reports that the code must go on making. Faults and calls always stay.
 pub struct Wanted<'a> {
@@ -23,7 +23,8 @@ impl Program {
     /// other may be empty. The code refers to the program's own tables and keeps within the [limits](crate::limits)
     /// on depth.
     pub fn optimised_routines(&self, wanted: &Wanted<'_>) -> Vec<Block> {
-        let is_entry = self.entry_routines();
+        let mut is_entry = vec![false; self.routines.len()];
+        self.instance_routines().chain([self.entry_points.init]).for_each(|routine| is_entry[routine.index()] = true);
         let mut routines = inline::expand(self, &is_entry, wanted);
         // What one round removes lets the next forward and merge more.
         for _ in 0..2 {
@@ -32,17 +33,5 @@ impl Program {
             routines.iter_mut().for_each(merge::merge);
         }
         routines
-    }
-
-    fn entry_routines(&self) -> Vec<bool> {
-        let mut is_entry = vec![false; self.routines.len()];
-        let (points, outline) = (self.entry_points, &self.outline);
-        let of_states = outline.states.iter().flat_map(|state| [state.enter, state.exit]);
-        let of_signals = outline.signals.iter().filter_map(|signal| signal.send);
-        for RoutineId(index) in [points.init, points.start, points.tick].into_iter().chain(of_states).chain(of_signals)
-        {
-            is_entry[index as usize] = true;
-        }
-        is_entry
     }
 }

@@ -68,22 +68,6 @@ impl<'a> Prepared<'a> {
         Ok(prepared)
     }
 
-    /// For each routine, whether a tick may run it.
-    pub fn reached_from_tick(&self) -> Vec<bool> {
-        let mut is_reached = vec![false; self.routines.len()];
-        is_reached[self.tick.index()] = true;
-        for (index, routine) in self.routines.iter().enumerate().rev() {
-            if is_reached[index] {
-                Stmt::visit_all(routine, &mut |statement| {
-                    if let Stmt::Run(callee) = statement {
-                        is_reached[callee.index()] = true;
-                    }
-                });
-            }
-        }
-        is_reached
-    }
-
     fn add_routine(&mut self, body: Block) -> RoutineId {
         self.routines.push(body);
         RoutineId::new(self.routines.len() - 1)

@@ -40,7 +40,7 @@ impl Code {
             last: ALL,
             fuel: None,
         };
-        for (index, is_reached) in source.reached_from_tick().into_iter().enumerate() {
+        for (index, is_reached) in Stmt::reachable(&source.routines, [source.tick]).into_iter().enumerate() {
             if is_reached {
                 lowerer.routine(index, settings.loop_fuel);
             }

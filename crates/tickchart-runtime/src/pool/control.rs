@@ -6,7 +6,7 @@ use super::{Loaded, Pool};
 use crate::host::Context;
 use crate::memory::{Memory, Row};
 use crate::value::check;
-use crate::{FloatMode, Value, ValueError};
+use crate::{FloatMode, Recorded, Value, ValueError};
 
 impl Pool {
     /// Delivers an input signal to the next tick. `payload` must have the right length; an error has the position
@@ -22,12 +22,15 @@ impl Pool {
         if let Some(send) = program.outline.signals[signal.index()].send {
             self.run(send, slot, &mode);
         }
+        let name = &self.loaded.program.outline.signals[signal.index()].name;
+        self.host.recorders.tell(slot, Recorded::Send { name, payload });
         Ok(())
     }
 
     /// Enters the initial states.
     pub fn start(&mut self, slot: usize) {
         self.watching(slot, |pool, mode| pool.run(pool.program().entry_points.start, slot, mode));
+        self.record(slot, Recorded::Start);
     }
 
     /// Leaves every state.
@@ -37,6 +40,7 @@ impl Pool {
         } else {
             self.set_phase(slot, Phase::Stopped);
         }
+        self.record(slot, Recorded::Stop);
     }
 
     /// Goes to `target` as a transition from outside it would.
@@ -61,9 +65,10 @@ impl Pool {
         });
         self.set_phase(slot, Phase::Running);
         self.path = path;
+        self.host.recorders.tell(slot, Recorded::Force(&self.loaded.program.outline.states[target.index()].key));
     }
 
-    fn set_phase(&mut self, slot: usize, phase: Phase) {
+    pub(super) fn set_phase(&mut self, slot: usize, phase: Phase) {
         self.storage.store(slot, self.loaded.shape.address(self.program().outline.phase), phase as u64);
     }
 

@@ -65,6 +65,15 @@ impl Executors {
         self.lanes.as_ref().filter(|lanes| slots >= lanes.smallest_crowd).map(|lanes| &lanes.code.layout)
     }
 
+    /// Room for this many slots, in the layout that suits them.
+    pub fn new_storage(&mut self, row_words: usize, slots: usize) -> Result<Storage, OutOfMemory> {
+        self.reserve(slots)?;
+        let mut storage =
+            Storage::new(self.columns_for(slots).cloned().unwrap_or_else(|| Layout::rows(row_words).into()));
+        storage.reserve(0, slots)?;
+        Ok(storage)
+    }
+
     /// Makes room to tick a pool of this many slots.
     pub fn reserve(&mut self, slots: usize) -> Result<(), OutOfMemory> {
         let lanes = self.lanes.as_mut().filter(|lanes| slots >= lanes.smallest_crowd);

@@ -1,23 +1,26 @@
 //! A loaded program with its instances.
 
+mod checkpoint;
 mod control;
 mod executors;
+mod hooks;
+mod reload;
+mod snapshot;
 mod states;
 mod tick;
 mod variables;
 
-use std::sync::Arc;
-
+pub use checkpoint::Checkpoint;
 use executors::Executors;
 use tickchart_program::arithmetic::{random_bits, random_step};
 use tickchart_program::{FunctionId, Precision, Program, RegionId, StateId};
 pub use variables::Access;
 
 use crate::host::{Context, Host};
-use crate::memory::{Address, Memory, Row};
+use crate::memory::Address;
 use crate::shape::Shape;
 use crate::slots::TimeScale;
-use crate::storage::{Layout, Storage};
+use crate::storage::Storage;
 use crate::{BoundFunction, Events, FloatMode, Instance, OutOfMemory, Settings, Subscription, allocation};
 
 /// What a reload replaces.
@@ -52,6 +55,10 @@ impl Loaded {
         let row = allocation::filled(template.len(), 0)?;
         Ok(Self { program, shape, executors, subscription, template, row, next_regions })
     }
+
+    fn new_storage(&mut self, slots: usize) -> Result<Storage, OutOfMemory> {
+        self.executors.new_storage(self.template.len(), slots)
+    }
 }
 
 /// A loaded program with its instances. The methods mean what those of `tickchart::Chart` do.
@@ -60,6 +67,7 @@ pub struct Pool {
     settings: Settings,
     storage: Storage,
     host: Host,
+    reloads: u64,
     /// Scratch space for walks through the outline, which must not recurse.
     walk: Vec<(StateId, usize)>,
     path: Vec<StateId>,
@@ -68,11 +76,11 @@ pub struct Pool {
 impl Pool {
     /// Loads a valid program.
     pub fn new(program: Program, settings: Settings) -> Result<Self, OutOfMemory> {
-        let loaded = Loaded::new(program, &settings, Subscription::default())?;
+        let mut loaded = Loaded::new(program, &settings, Subscription::default())?;
         let mut host = Host::new(&settings);
         host.link(&loaded.program);
-        let storage = Storage::new(Arc::new(Layout::rows(loaded.template.len())));
-        Ok(Self { loaded, settings, storage, host, walk: Vec::new(), path: Vec::new() })
+        let storage = loaded.new_storage(0)?;
+        Ok(Self { loaded, settings, storage, host, reloads: 0, walk: Vec::new(), path: Vec::new() })
     }
 
     /// The program, at the precision that it runs with.
@@ -81,9 +89,9 @@ impl Pool {
         &self.loaded.program
     }
 
-    /// The settings.
-    pub fn settings(&self) -> &Settings {
-        &self.settings
+    /// The chart's name.
+    pub fn name(&self) -> &str {
+        &self.program().outline.states[StateId::ROOT.index()].name
     }
 
     /// Fills the lowest free slot.
@@ -91,20 +99,18 @@ impl Pool {
         let slot = self.host.slots.prepare()?;
         self.make_room(slot)?;
         self.storage.write_row(slot, &self.loaded.template);
-        self.seed(slot, random_bits(random_step(self.settings.seed)) ^ self.host.slots.now.created);
+        self.seed_by_order(slot);
         Ok(self.host.slots.occupy(slot))
     }
 
     /// Moves the instances from rows to columns when they become a crowd.
     fn make_room(&mut self, slot: usize) -> Result<(), OutOfMemory> {
-        let (slots, Loaded { executors, row, .. }) = (self.slot_count().max(slot + 1), &mut self.loaded);
-        executors.reserve(slots)?;
-        if let Some(layout) = executors.columns_for(slots).filter(|_| self.storage.is_rows()) {
-            let mut columns = Storage::new(Arc::clone(layout));
-            columns.reserve(0, slots)?;
+        let (slots, loaded) = (self.slot_count().max(slot + 1), &mut self.loaded);
+        loaded.executors.reserve(slots)?;
+        if self.storage.is_rows() && loaded.executors.columns_for(slots).is_some() {
+            let mut columns = loaded.new_storage(slots)?;
             for slot in self.host.slots.now.live_slots() {
-                self.storage.read_row(slot, row);
-                columns.write_row(slot, row);
+                columns.write_row(slot, self.storage.row(slot));
             }
             self.storage = columns;
         }
@@ -114,6 +120,7 @@ impl Pool {
 
     /// Empties a slot.
     pub fn destroy(&mut self, slot: usize) {
+        self.set_recorder(slot, None);
         self.host.slots.vacate(slot);
     }
 
@@ -121,17 +128,25 @@ impl Pool {
     pub fn reset(&mut self, slot: usize) {
         let Loaded { shape, template, row, .. } = &mut self.loaded;
         row.copy_from_slice(template);
-        for home in shape.parameters.iter().chain(&shape.generators).map(|index| &shape.homes[*index]) {
-            let step = if home.address.is_wide() { 2 } else { 1 };
-            for at in (0..home.cells * home.stride).step_by(step).map(|word| home.address.plus(word)) {
-                Row::of(row).store(at, self.storage.load(slot, at));
-            }
-        }
+        let kept = shape.parameters.iter().chain(&shape.generators).map(|index| &shape.homes[*index]);
+        self.storage.read_registers(slot, kept, row);
         self.storage.write_row(slot, row);
+        self.record_snapshots(Some(slot));
     }
 
     /// Seeds an instance's random generator.
     pub fn seed(&mut self, slot: usize, seed: u64) {
+        self.write_seed(slot, seed);
+        self.record_snapshots(Some(slot));
+    }
+
+    fn seed_by_order(&mut self, slot: usize) {
+        let order = self.host.slots.now.created;
+        self.host.slots.now.created = order.wrapping_add(1);
+        self.write_seed(slot, random_bits(random_step(self.settings.seed)) ^ order);
+    }
+
+    fn write_seed(&mut self, slot: usize, seed: u64) {
         let (shape, mut state) = (&self.loaded.shape, seed);
         for generator in &shape.generators {
             // Scrambled, so that seeds which are close give unrelated sequences.

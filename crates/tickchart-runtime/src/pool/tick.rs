@@ -1,17 +1,17 @@
 //! Ticks one instance or all of them.
 
 use super::{Loaded, Pool};
-use crate::FloatMode;
 use crate::host::Context;
 use crate::slots::ones;
 use crate::storage::{LANES, Plane, WORDS};
+use crate::{FloatMode, Recorded};
 
 impl Pool {
     /// Ticks one instance and publishes the events.
     pub fn tick(&mut self, slot: usize, delta_time: f64) {
         if !self.is_paused(slot) {
             let mode = FloatMode::standard();
-            self.prepare_tick(slot, delta_time);
+            self.prepare_tick(slot, delta_time, &mode);
             if self.suits_lanes(1) {
                 let mut lanes = Plane::default();
                 lanes.0[slot / 64 % WORDS] = 1 << (slot % 64);
@@ -19,6 +19,7 @@ impl Pool {
             } else {
                 self.tick_scalar(slot, delta_time, &mode);
             }
+            self.record_ticks(Some(slot), delta_time);
         }
         self.host.log.publish();
     }
@@ -31,8 +32,8 @@ impl Pool {
             let lanes = Plane(std::array::from_fn(|word| self.host.slots.now.ticking(block * WORDS + word)));
             let slots =
                 || (0..WORDS).flat_map(|word| ones(lanes.0[word]).map(move |bit| block * LANES + word * 64 + bit));
-            if self.loaded.shape.stopwatch.is_some() {
-                slots().for_each(|slot| self.prepare_tick(slot, delta_time));
+            if self.loaded.shape.stopwatch.is_some() || !self.host.getters.is_empty() {
+                slots().for_each(|slot| self.prepare_tick(slot, delta_time, &mode));
             }
             if self.suits_lanes(lanes.0.iter().map(|word| word.count_ones() as usize).sum()) {
                 self.tick_lanes(block, &lanes, (!has_time).then_some(delta_time), &mode);
@@ -41,11 +42,26 @@ impl Pool {
                 slots().for_each(|slot| self.tick_scalar(slot, delta_time, &mode));
             }
         }
+        self.record_ticks(None, delta_time);
         self.host.log.publish();
     }
 
     #[inline]
-    fn prepare_tick(&mut self, slot: usize, delta_time: f64) {
+    fn record_ticks(&mut self, only: Option<usize>, delta_time: f64) {
+        let slots = &self.host.slots.now;
+        for (instance, recorder) in &mut self.host.recorders.0 {
+            let slot = instance.slot() as usize;
+            if only.is_none_or(|only| only == slot) && !slots.is_paused(slot) {
+                recorder(Recorded::Tick { delta_time: slots.scaled(slot, delta_time) });
+            }
+        }
+    }
+
+    #[inline]
+    fn prepare_tick(&mut self, slot: usize, delta_time: f64, mode: &FloatMode) {
+        if !self.host.getters.is_empty() {
+            self.call_getters(slot, mode);
+        }
         if let Some(stopwatch) = self.loaded.shape.stopwatch {
             let now = self.loaded.shape.address(stopwatch.now);
             let time = f64::from_bits(self.storage.load(slot, now)) + self.host.slots.now.scaled(slot, delta_time);

@@ -14,8 +14,8 @@ use crate::{FloatMode, Span, Value, ValueError, shape};
 pub struct Access {
     read: Field,
     write: Option<Field>,
-    /// For a parameter: the bool that tells a reload to keep the value.
-    overridden: Option<Address>,
+    /// For a parameter: the bools, one for each cell, that tell a reload to keep the value.
+    overridden: Option<[Address; 3]>,
 }
 
 impl Access {
@@ -29,6 +29,10 @@ impl Access {
     #[inline]
     pub const fn is_input(&self) -> bool {
         self.write.is_some()
+    }
+
+    pub(crate) const fn written(&self) -> Option<&Field> {
+        self.write.as_ref()
     }
 }
 
@@ -45,28 +49,21 @@ impl Pool {
         let ty = if component.is_some() { ValueType::Float } else { variable.ty };
         let part = component.map_or(0..ty.cells(), |component| component..component + 1);
         let inbox = variable.inbox.as_ref().filter(|_| variable.kind != VariableKind::DeltaTime);
-        Access {
-            read: shape::field(&shape.homes, &variable.registers[part.clone()], ty, element),
-            write: inbox.map(|inbox| shape::field(&shape.homes, &inbox[part], ty, element)),
-            overridden: inbox
-                .and_then(|inbox| shape.overrides.get(inbox.first()?))
-                .map(|flag| shape.homes[flag.index()].element(element)),
-        }
+        let inbox = inbox.map(|inbox| &inbox[part.clone()]);
+        let overridden = inbox.and_then(|inbox| {
+            let flag = |cell: usize| {
+                Some(shape.homes[shape.overrides.get(&inbox[cell % inbox.len()])?.index()].element(element))
+            };
+            Some([flag(0)?, flag(1)?, flag(2)?])
+        });
+        let field = |registers| shape::field(&shape.homes, registers, ty, element);
+        Access { read: field(&variable.registers[part]), write: inbox.map(field), overridden }
     }
 
     /// Reads a value.
     #[inline]
     pub fn get(&self, slot: usize, access: &Access) -> Value<'_> {
-        self.get_field(slot, &access.read)
-    }
-
-    /// Reads an input as the host last wrote it.
-    pub fn get_written(&self, slot: usize, access: &Access) -> Value<'_> {
-        self.get_field(slot, access.write.as_ref().unwrap_or(&access.read))
-    }
-
-    #[inline]
-    fn get_field(&self, slot: usize, field: &Field) -> Value<'_> {
+        let field = &access.read;
         let mode = mode_for(field);
         let value = self.storage.get(slot, field, &self.program().strings);
         // The conversion must be done before the host's mode is back.
@@ -81,7 +78,7 @@ impl Pool {
         let mode = mode_for(field);
         let mut lane = self.storage.lane(slot, &mut []);
         lane.set(field, if mode.is_some() { black_box(value) } else { value });
-        access.overridden.inspect(|flag| lane.store(*flag, 1));
+        access.overridden.iter().flatten().for_each(|flag| lane.store(*flag, 1));
         Ok(())
     }
 
@@ -91,7 +88,7 @@ impl Pool {
         for (index, at) in field.cells[..field.ty.cells()].iter().enumerate() {
             self.storage.write_span(*at, field.ty.cell_type(), span, &data[index * span.element.size()..]);
         }
-        if let Some(flag) = access.overridden {
+        for flag in access.overridden.into_iter().flatten() {
             self.storage.write_span(flag, Type::Bool, Span { element: crate::Element::U8, stride: 0, ..span }, &[1]);
         }
     }

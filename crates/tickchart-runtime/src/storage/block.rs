@@ -1,7 +1,7 @@
 //! The memory of up to 1,024 instances.
 
 use crate::OutOfMemory;
-use crate::allocation::{filled, grow};
+use crate::allocation::{copy, filled, grow, reserve_for};
 use crate::memory::{Address, load_words, store_words};
 use crate::shape::{Home, Kind};
 
@@ -126,6 +126,22 @@ impl Block {
             self.chunks = chunks;
         }
         Ok(())
+    }
+
+    /// Makes room for [`copy_from`](Self::copy_from).
+    pub fn reserve_for(&mut self, other: &Self) -> Result<(), OutOfMemory> {
+        reserve_for(&mut self.planes, &other.planes)?;
+        reserve_for(&mut self.narrow, &other.narrow)?;
+        reserve_for(&mut self.wide, &other.wide)?;
+        reserve_for(&mut self.rows, &other.rows)
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        copy(&mut self.planes, &other.planes);
+        copy(&mut self.narrow, &other.narrow);
+        copy(&mut self.wide, &other.wide);
+        copy(&mut self.rows, &other.rows);
+        self.chunks = other.chunks;
     }
 
     pub fn bytes(&self) -> usize {

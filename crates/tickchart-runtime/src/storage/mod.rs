@@ -9,6 +9,7 @@ pub(crate) use block::{Block, Chunk, GROUP, LANES, Layout, Place, Plane, WORDS};
 pub use bulk::{Element, Span};
 
 use crate::memory::{self, Address, Field, Memory, Read, load_words, store_words};
+use crate::shape::Home;
 use crate::{OutOfMemory, Value};
 
 #[derive(Debug, Default)]
@@ -62,16 +63,33 @@ impl Storage {
         Lane { layout: &self.layout, block: &mut self.blocks[slot / LANES], lane: slot % LANES, frame }
     }
 
-    /// Copies an instance out as its logical row.
-    pub fn read_row(&self, slot: usize, row: &mut [u32]) {
-        let (block, lane) = (&self.blocks[slot / LANES], slot % LANES);
-        let (leading, rest) = row.split_at_mut(self.layout.row_words);
-        leading.copy_from_slice(block.row(&self.layout, lane));
-        for (word, place) in self.layout.places.iter().enumerate() {
-            if !matches!(place, Place::Constant(_)) {
-                store_words(rest, word, matches!(place, Place::Wide(_)), block.load_from(*place, lane));
+    /// An instance that is stored as a row.
+    pub fn row(&self, slot: usize) -> &[u32] {
+        self.blocks[slot / LANES].row(&self.layout, slot % LANES)
+    }
+
+    /// Copies some registers of an instance into a logical row.
+    pub fn read_registers<'a>(&self, slot: usize, homes: impl Iterator<Item = &'a Home>, row: &mut [u32]) {
+        for home in homes {
+            let is_wide = home.address.is_wide();
+            for word in home.words().step_by(1 + usize::from(is_wide)) {
+                store_words(row, word, is_wide, self.load(slot, Address::new(true, word, is_wide)));
             }
         }
+    }
+
+    /// Becomes a copy of the first `slots` slots of `other`, or stays as it is.
+    pub fn copy_from(&mut self, other: &Self, slots: usize) -> Result<(), OutOfMemory> {
+        let blocks = &other.blocks[..slots.div_ceil(LANES)];
+        self.blocks.try_reserve(blocks.len().saturating_sub(self.blocks.len()))?;
+        self.blocks.resize_with(blocks.len().max(self.blocks.len()), Block::default);
+        self.blocks.iter_mut().zip(blocks).try_for_each(|(to, from)| to.reserve_for(from))?;
+        self.blocks.iter_mut().zip(blocks).for_each(|(to, from)| to.copy_from(from));
+        if !Arc::ptr_eq(&self.layout, &other.layout) {
+            self.blocks.truncate(blocks.len());
+            self.layout = Arc::clone(&other.layout);
+        }
+        Ok(())
     }
 
     pub fn write_row(&mut self, slot: usize, row: &[u32]) {

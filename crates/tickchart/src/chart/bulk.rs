@@ -43,6 +43,7 @@ impl Chart {
             }
         }
         self.pool.write_span(&part.access, span, data);
+        self.record_inputs(&part, span.first..span.first + span.count);
         Ok(())
     }
 

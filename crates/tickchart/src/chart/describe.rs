@@ -8,7 +8,7 @@ use crate::{Error, FaultId, Program, Result, SignalId, StateId, ValueType, VarId
 impl Chart {
     /// The chart's name.
     pub fn name(&self) -> &str {
-        &self.program().outline.states[StateId::ROOT.index()].name
+        self.pool.name()
     }
 
     /// The program before optimisation, at the precision that it runs with. The ids in events index its tables.
@@ -22,7 +22,7 @@ impl Chart {
         &self.program().outline.variables
     }
 
-    /// The signals, by [`SignalId`].
+    /// The signals, by [`SignalId`]. One that a reload removed stays, as neither input nor output.
     pub fn signals(&self) -> &[Signal] {
         &self.program().outline.signals
     }

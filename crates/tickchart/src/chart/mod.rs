@@ -5,7 +5,9 @@ mod control;
 mod describe;
 mod instances;
 mod load;
+mod persist;
 mod reactions;
+mod reload;
 mod values;
 
 use std::fmt;

@@ -3,7 +3,9 @@
 use tickchart_program::FunctionKind;
 
 use super::Chart;
-use crate::{Call, Error, Event, Events, FunctionId, Result, Subscription, names};
+use crate::{
+    Call, Error, Event, Events, FunctionId, Instance, Recorded, Result, Subscription, VarId, VariableKind, names,
+};
 
 impl Chart {
     /// What happened in the last tick, and between it and the one before, by slot and then by occurrence. The list
@@ -61,6 +63,36 @@ impl Chart {
     pub fn unbind(&mut self, name: &str) -> Result<()> {
         let was_bound = self.pool.bind(name, None);
         if was_bound { Ok(()) } else { self.check_function(name) }
+    }
+
+    /// Has each tick begin by calling `getter` for the instance. Its [result](Call::set_result) becomes the input.
+    pub fn bind_input(&mut self, var: VarId, getter: impl FnMut(&mut Call<'_>) + Send + 'static) -> Result<()> {
+        let part = self.input(var)?;
+        let name = part.name(&self.pool);
+        if self.variables()[part.variable].kind == VariableKind::Parameter {
+            return Err(Error::InvalidArgument(format!("`{name}` is a parameter; set it once, without a getter")));
+        }
+        self.pool.bind_input(var.0, Some((name, part.access, Box::new(getter))));
+        Ok(())
+    }
+
+    /// Undoes [`bind_input`](Self::bind_input). The input keeps its last value.
+    pub fn unbind_input(&mut self, var: VarId) -> Result<()> {
+        self.input(var)?;
+        self.pool.bind_input(var.0, None);
+        Ok(())
+    }
+
+    /// Tells `recorder` an instance's snapshot, and from then on all that is done to it, until it is destroyed.
+    pub fn record(&mut self, instance: Instance, recorder: impl FnMut(Recorded<'_>) + Send + 'static) -> Result<()> {
+        self.pool.set_recorder(self.slot_of(instance)?, Some(Box::new(recorder)));
+        Ok(())
+    }
+
+    /// Drops an instance's recorder.
+    pub fn stop_recording(&mut self, instance: Instance) -> Result<()> {
+        self.pool.set_recorder(self.slot_of(instance)?, None);
+        Ok(())
     }
 
     /// The functions whose results the chart needs and that are not bound. While there is one, nothing runs.

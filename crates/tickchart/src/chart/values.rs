@@ -1,5 +1,7 @@
 //! Reads and writes one variable of one instance.
 
+use std::ops::Range;
+
 use super::Chart;
 use crate::variables::Part;
 use crate::{Error, Instance, Result, Value, VarId, VariableKind};
@@ -26,7 +28,24 @@ impl Chart {
             }
         }
         let outcome = self.pool.set(slot, &part.access, value);
-        outcome.map_err(|error| Error::of_value(&format!("`{}`", part.name(&self.pool)), error))
+        outcome.map_err(|error| Error::of_value(&format!("`{}`", part.name(&self.pool)), error))?;
+        self.record_inputs(&part, slot..slot + 1);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn record_inputs(&mut self, part: &Part, slots: Range<usize>) {
+        if self.pool.recorded_slots().len() > 0 {
+            self.tell_recorders(part, slots);
+        }
+    }
+
+    #[cold]
+    fn tell_recorders(&mut self, part: &Part, slots: Range<usize>) {
+        let recorded: Vec<usize> = self.pool.recorded_slots().filter(|slot| slots.contains(slot)).collect();
+        for slot in recorded {
+            self.pool.record_input(slot, &part.name(&self.pool), &part.access);
+        }
     }
 
     #[inline]

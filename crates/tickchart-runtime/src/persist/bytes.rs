@@ -1,0 +1,141 @@
+//! The frame around snapshots and saves: eight bytes that tell the kind, a version, the content, and a CRC-32 of all
+//! that. Numbers are little-endian.
+
+use tickchart_program::Type;
+
+use super::Refusal;
+use crate::Value;
+
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    magic: &'static [u8; 8],
+    name: &'static str,
+}
+
+impl Format {
+    pub const INSTANCE: Self = Self { magic: b"TICKINST", name: "a snapshot of an instance" };
+    pub const CHART: Self = Self { magic: b"TICKPOOL", name: "a snapshot of a whole chart" };
+    pub const SAVE: Self = Self { magic: b"TICKSAVE", name: "a save" };
+}
+
+/// Takes values in a form that is the same on every platform and in every layout.
+pub(crate) trait Sink {
+    fn number(&mut self, bits: u64, bytes: usize);
+
+    fn flag(&mut self, flag: bool) {
+        self.number(flag.into(), 1);
+    }
+
+    fn count(&mut self, count: usize) {
+        self.number(count as u64, 4);
+    }
+
+    fn text(&mut self, text: &str) {
+        self.count(text.len());
+        text.bytes().for_each(|byte| self.number(byte.into(), 1));
+    }
+
+    #[inline]
+    fn value(&mut self, value: Value<'_>) {
+        match value {
+            Value::Bool(flag) => self.flag(flag),
+            Value::Int(value) => self.number((value as u32).into(), 4),
+            Value::Float(value) => self.number(value.to_bits(), 8),
+            Value::Entity(value) => self.number(value, 8),
+            Value::String(text) => self.text(text),
+            Value::Vec2(values) => values.iter().for_each(|value| self.number(value.to_bits(), 8)),
+            Value::Vec3(values) => values.iter().for_each(|value| self.number(value.to_bits(), 8)),
+        }
+    }
+}
+
+/// A 64-bit hash. Each step is one-to-one, so a single difference always shows.
+#[derive(Default)]
+pub(crate) struct Checksum(u64);
+
+impl Sink for Checksum {
+    #[inline]
+    fn number(&mut self, bits: u64, _bytes: usize) {
+        self.0 = tickchart_program::arithmetic::random_bits(tickchart_program::arithmetic::random_step(self.0) ^ bits);
+    }
+}
+
+impl Checksum {
+    pub fn finish(self) -> u64 {
+        self.0
+    }
+}
+
+pub(crate) struct Writer(Vec<u8>);
+
+impl Sink for Writer {
+    fn number(&mut self, bits: u64, bytes: usize) {
+        self.0.extend_from_slice(&bits.to_le_bytes()[..bytes]);
+    }
+}
+
+impl Writer {
+    pub fn new(format: Format) -> Self {
+        Self([&format.magic[..], &VERSION.to_le_bytes()].concat())
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        self.number(crc32fast::hash(&self.0).into(), 4);
+        self.0
+    }
+}
+
+pub(crate) struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    pub fn new(format: Format, bytes: &'a [u8]) -> Result<Self, Refusal> {
+        let mut reader = Self(bytes.strip_prefix(format.magic).ok_or(Refusal::WrongKind(format.name))?);
+        let version = reader.number(4)? as u32;
+        if version != VERSION {
+            return Err(Refusal::Version(version));
+        }
+        let (content, check) = reader.0.split_last_chunk().ok_or(Refusal::Damaged)?;
+        let is_intact = crc32fast::hash(&bytes[..bytes.len() - check.len()]) == u32::from_le_bytes(*check);
+        is_intact.then_some(Self(content)).ok_or(Refusal::Damaged)
+    }
+
+    pub fn number(&mut self, bytes: usize) -> Result<u64, Refusal> {
+        let taken = self.0.split_off(..bytes).ok_or(Refusal::Damaged)?;
+        Ok(taken.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte)))
+    }
+
+    pub fn flag(&mut self) -> Result<bool, Refusal> {
+        self.one_of(&[false, true])
+    }
+
+    /// One of `choices`, by a byte that gives its position.
+    pub fn one_of<T: Copy>(&mut self, choices: &[T]) -> Result<T, Refusal> {
+        choices.get(self.number(1)? as usize).copied().ok_or(Refusal::Damaged)
+    }
+
+    /// A number of things that follow, each of which takes at least a byte.
+    pub fn count(&mut self) -> Result<usize, Refusal> {
+        Some(self.number(4)? as usize).filter(|count| *count <= self.0.len()).ok_or(Refusal::Damaged)
+    }
+
+    pub fn text(&mut self) -> Result<&'a str, Refusal> {
+        let length = self.count()?;
+        self.0.split_off(..length).and_then(|bytes| str::from_utf8(bytes).ok()).ok_or(Refusal::Damaged)
+    }
+
+    pub fn value(&mut self, ty: Type) -> Result<Value<'a>, Refusal> {
+        Ok(match ty {
+            Type::Bool => Value::Bool(self.flag()?),
+            Type::Int => Value::Int(self.number(4)? as i32),
+            Type::Float => Value::Float(f64::from_bits(self.number(8)?)),
+            Type::Entity => Value::Entity(self.number(8)?),
+            Type::String => Value::String(self.text()?),
+        })
+    }
+
+    pub fn finish(self) -> Result<(), Refusal> {
+        self.0.is_empty().then_some(()).ok_or(Refusal::Damaged)
+    }
+}

@@ -1,0 +1,32 @@
+//! Instances as bytes, and their passage from one version of a chart to another.
+
+pub(crate) mod bytes;
+pub(crate) mod migration;
+pub(crate) mod schema;
+
+pub use migration::Unmapped;
+
+use crate::OutOfMemory;
+
+/// Why a checkpoint, a snapshot or a save is refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    /// It does not start as this kind of data does.
+    #[error("the data is not {0}")]
+    WrongKind(&'static str),
+    /// It is of a version that this library does not read.
+    #[error("the data has format version {0}, but this library reads version {version}", version = bytes::VERSION)]
+    Version(u32),
+    /// It is cut short, changed, or describes what cannot be.
+    #[error("the data is damaged or incomplete")]
+    Damaged,
+    /// It is of another chart.
+    #[error("{0}")]
+    OtherChart(String),
+    /// A string does not fit.
+    #[error("the data has a string of {0} bytes, which is more than the string capacity")]
+    StringTooLong(usize),
+    /// There is no memory for it.
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
+}

@@ -1,0 +1,54 @@
+//! Plain copies of a pool's memory, for rollback.
+
+use super::Pool;
+use crate::slots::Occupancy;
+use crate::storage::{LANES, Storage};
+use crate::{OutOfMemory, Refusal};
+
+/// Every instance of one chart at one moment. It is of use only to that chart, and until that is reloaded.
+///
+/// The default one holds nothing yet. Filling one again reuses its memory.
+#[derive(Debug, Default)]
+pub struct Checkpoint {
+    /// The pool, and how often it had been reloaded.
+    origin: Option<(u32, u64)>,
+    storage: Storage,
+    slots: Occupancy,
+}
+
+impl Checkpoint {
+    /// The bytes that taking or restoring it copies.
+    pub fn bytes(&self) -> usize {
+        let blocks = self.storage.blocks.iter().take(self.slots.slot_count().div_ceil(LANES));
+        blocks.map(|block| block.bytes()).sum::<usize>() + self.slots.bytes()
+    }
+}
+
+impl Pool {
+    /// Copies every instance into `checkpoint`.
+    pub fn checkpoint(&self, checkpoint: &mut Checkpoint) -> Result<(), OutOfMemory> {
+        checkpoint.slots.reserve_for(&self.host.slots.now)?;
+        checkpoint.storage.copy_from(&self.storage, self.slot_count())?;
+        checkpoint.slots.copy_from(&self.host.slots.now);
+        checkpoint.origin = Some((self.host.slots.pool(), self.reloads));
+        Ok(())
+    }
+
+    /// Goes back to a checkpoint.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Refusal> {
+        let refuse = |cause: &str| Err(Refusal::OtherChart(format!("the checkpoint {cause}")));
+        match checkpoint.origin {
+            None => return refuse("is empty"),
+            Some((pool, _)) if pool != self.host.slots.pool() => return refuse("is of another chart"),
+            Some((_, reloads)) if reloads != self.reloads => return refuse("is from before a reload"),
+            Some(_) => {}
+        }
+        self.loaded.executors.reserve(checkpoint.slots.slot_count())?;
+        self.host.slots.now.reserve_for(&checkpoint.slots)?;
+        self.storage.copy_from(&checkpoint.storage, checkpoint.slots.slot_count())?;
+        self.host.slots.now.copy_from(&checkpoint.slots);
+        self.host.log.discard();
+        self.record_snapshots(None);
+        Ok(())
+    }
+}
