@@ -1,14 +1,23 @@
 //! Compiles the text of a chart to a tick program. It does no I/O: imports come through a [`Resolver`].
 
+mod builder;
 mod diagnostic;
+mod flow;
+mod fold;
 pub mod limits;
+mod report;
 mod resolver;
+mod sccharts;
 mod source;
+mod stack;
+mod suggest;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use resolver::{NoImports, Resolver};
 pub use source::{Sources, Span, decode_text};
 use tickchart_program::Program;
+
+use crate::report::Report;
 
 /// What the host says about a chart beside its text.
 #[derive(Clone, Debug, Default)]
@@ -30,11 +39,22 @@ pub struct Compilation {
 }
 
 /// Compiles the file `path`, whose content is `bytes`. The extension of `path` selects the format.
-pub fn compile(path: &str, bytes: &[u8], _options: &Options, _resolver: &mut dyn Resolver) -> Compilation {
-    let mut sources = Sources::default();
-    let diagnostic = match sources.add(path, bytes) {
-        Ok(file) => Diagnostic::error("unknown-format", "no front end reads this file", Span::new(file, 0..0)),
-        Err(diagnostic) => diagnostic,
+pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn Resolver) -> Compilation {
+    let (mut sources, mut report) = (Sources::default(), Report::default());
+    let program = match sources.add(path, bytes) {
+        Ok(file) if path.to_ascii_lowercase().ends_with(".sctx") => {
+            sccharts::compile(file, &mut sources, options, resolver, &mut report)
+        }
+        Ok(file) => {
+            let diagnostic =
+                Diagnostic::error("format", "the file's name does not say what it is", Span::new(file, 0..0));
+            report.push(diagnostic.help("the name of a chart ends in `.sctx`"));
+            None
+        }
+        Err(diagnostic) => {
+            report.push(diagnostic);
+            None
+        }
     };
-    Compilation { program: None, diagnostics: vec![diagnostic], sources }
+    Compilation { program, diagnostics: report.into_sorted(), sources }
 }

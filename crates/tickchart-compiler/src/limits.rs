@@ -9,11 +9,17 @@ pub const TOTAL_BYTES: usize = 32 << 20;
 /// Files that one chart imports or includes.
 pub const FILES: usize = 1024;
 
-/// States inside each other, counted through references; also blocks and brackets inside each other.
-pub const NESTING: usize = 256;
+/// States inside each other, counted through references; likewise records, base charts and method calls.
+pub const NESTING: usize = 1024;
 
-/// Operators in a row in one expression, and transitions out of one state.
+/// Braces, parentheses and square brackets that are open at once.
+pub const BRACKETS: usize = 2 * NESTING + 64;
+
+/// Operators in one expression, counted through its brackets, and transitions out of one state.
 pub const CHAIN: usize = 2048;
+
+/// Operators and statements inside each other, counted through method calls.
+pub const EXPRESSION_DEPTH: usize = 2 * CHAIN;
 
 /// States after references, inheritance and `for` regions are expanded.
 pub const STATES: usize = 100_000;

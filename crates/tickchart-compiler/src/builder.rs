@@ -1,0 +1,178 @@
+//! Puts a program together and keeps it within the limits of the tick program. Every front end uses it.
+
+use std::mem::{replace, take};
+
+use rustc_hash::FxHashMap;
+use tickchart_program::{
+    Block, Expr, FaultId, FaultSite, Function, FunctionId, Program, Register, RegisterId, Role, Routine, RoutineId,
+    Stmt, StringId, Type, limits as program_limits,
+};
+
+use crate::{Diagnostic, Span, limits};
+
+/// The part of a key that is spelt out before the rest is replaced by its hash. It keeps deep charts linear.
+const KEY_BYTES: usize = 160;
+
+#[derive(Clone, Debug)]
+pub struct Builder {
+    pub program: Program,
+    strings: FxHashMap<String, StringId>,
+    functions: FxHashMap<Function, FunctionId>,
+    keys: FxHashMap<String, u32>,
+    cells: usize,
+    work: usize,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        let (strings, functions, keys) = Default::default();
+        let mut builder = Self { program: Program::default(), strings, functions, keys, cells: 0, work: 0 };
+        builder.string("");
+        builder
+    }
+}
+
+impl Builder {
+    /// A builder for another program, which shares this one's limit on work.
+    pub fn successor(&self) -> Self {
+        Self { work: self.work, ..Self::default() }
+    }
+
+    /// Counts work against [`limits::WORK`].
+    pub fn spend(&mut self, work: usize) {
+        self.work = self.work.saturating_add(work);
+    }
+
+    /// The error for a chart that has grown past a limit by the time that the compiler reaches `span`.
+    pub fn excess(&self, span: Span) -> Option<Diagnostic> {
+        let message = if self.program.outline.states.len() > limits::STATES {
+            format!("the chart expands to more than {} states", limits::STATES)
+        } else if self.cells > program_limits::CELLS {
+            format!("the chart expands to more than {} values", program_limits::CELLS)
+        } else if self.work > limits::WORK {
+            format!("the chart expands to more than {} operations", limits::WORK)
+        } else {
+            return None;
+        };
+        let help = "each reference, `for` region and method call makes a copy; check for copies that multiply";
+        Some(Diagnostic::error("limit", message, span).here("the limit was reached here").help(help))
+    }
+
+    pub fn string(&mut self, text: &str) -> StringId {
+        self.spend(text.len() >> 8);
+        if let Some(id) = self.strings.get(text) {
+            return *id;
+        }
+        let id = StringId::new(self.program.strings.len());
+        self.program.strings.push(text.to_owned());
+        self.strings.insert(text.to_owned(), id);
+        id
+    }
+
+    pub fn function(&mut self, function: Function) -> FunctionId {
+        let functions = &mut self.program.functions;
+        *self.functions.entry(function).or_insert_with_key(|function| {
+            functions.push(function.clone());
+            FunctionId::new(functions.len() - 1)
+        })
+    }
+
+    pub fn fault(&mut self, site: FaultSite) -> FaultId {
+        self.spend(1 + (site.message.len() >> 5));
+        self.program.faults.push(site);
+        FaultId::new(self.program.faults.len() - 1)
+    }
+
+    /// `wanted`, or with a number behind it if it has been given out before.
+    pub fn unique_key(&mut self, wanted: String) -> String {
+        let wanted = abbreviate(wanted);
+        let uses = self.keys.entry(wanted.clone()).or_default();
+        *uses += 1;
+        if *uses == 1 { wanted } else { format!("{wanted}~{uses}") }
+    }
+
+    pub fn register(&mut self, mut register: Register) -> RegisterId {
+        if register.is_persistent() {
+            register.key = self.unique_key(register.key);
+        }
+        self.cells += register.cells();
+        self.spend(2);
+        self.program.registers.push(register);
+        RegisterId::new(self.program.registers.len() - 1)
+    }
+
+    pub fn temporary(&mut self, ty: Type) -> RegisterId {
+        self.register(Register::new("", ty, Role::Temporary))
+    }
+
+    pub fn type_of(&self, expr: &Expr) -> Type {
+        match expr {
+            Expr::Constant(constant) => constant.ty(),
+            Expr::Read(register) | Expr::ReadAt(register, _) => self.program.registers[register.index()].ty,
+            Expr::DeltaTime => Type::Float,
+            Expr::Unary(op, operand) => op.result(self.type_of(operand)).unwrap_or(Type::Bool),
+            Expr::Binary(op, ..) if op.is_comparison() => Type::Bool,
+            Expr::Binary(_, _, value) | Expr::Select(_, value, _) | Expr::Probe(_, value) => self.type_of(value),
+        }
+    }
+
+    /// Adds a routine, with whatever is nested too deeply moved into routines and temporaries of its own.
+    /// The condition of a loop must already be shallow.
+    pub fn routine(&mut self, name: &str, mut body: Block) -> RoutineId {
+        self.flatten(name, &mut body, 1);
+        self.program.routines.push(Routine { name: name.to_owned(), body });
+        RoutineId::new(self.program.routines.len() - 1)
+    }
+
+    fn flatten(&mut self, name: &str, block: &mut Block, depth: usize) {
+        for mut statement in replace(block, Vec::with_capacity(block.len())) {
+            let (expressions, blocks): (Vec<&mut Expr>, Vec<&mut Block>) = match &mut statement {
+                Stmt::Assign(_, value) => (vec![value], vec![]),
+                Stmt::AssignAt(_, index, value) => (vec![index, value], vec![]),
+                Stmt::Call { arguments, .. } | Stmt::Emit(_, arguments) => (arguments.iter_mut().collect(), vec![]),
+                Stmt::If(condition, then, otherwise) => (vec![condition], vec![then, otherwise]),
+                Stmt::Switch(value, cases) => (vec![value], cases.iter_mut().map(|(_, case)| case).collect()),
+                Stmt::While(_, body, _) => (vec![], vec![body]),
+                Stmt::Run(_) | Stmt::Mark(_) | Stmt::Fault(_) => (vec![], vec![]),
+            };
+            for expression in expressions {
+                self.spill(expression, 1, block);
+            }
+            for inner in blocks.into_iter().filter(|inner| !inner.is_empty()) {
+                if depth + 1 < program_limits::STATEMENT_DEPTH {
+                    self.flatten(name, inner, depth + 1);
+                } else {
+                    *inner = vec![Stmt::Run(self.routine(name, take(inner)))];
+                }
+            }
+            block.push(statement);
+        }
+    }
+
+    fn spill(&mut self, expr: &mut Expr, depth: usize, before: &mut Block) {
+        if depth < program_limits::EXPRESSION_DEPTH {
+            expr.operands_mut().for_each(|operand| self.spill(operand, depth + 1, before));
+        } else if expr.operands().next().is_some() {
+            self.spill(expr, 1, before);
+            let temporary = self.temporary(self.type_of(expr));
+            before.push(Stmt::Assign(temporary, replace(expr, Expr::Read(temporary))));
+        }
+    }
+}
+
+/// Replaces the start of a long key by its FNV-1a hash, which is the same on every platform.
+fn abbreviate(key: String) -> String {
+    if key.len() <= KEY_BYTES {
+        return key;
+    }
+    let (head, tail) = key.split_at(key.ceil_char_boundary(key.len() - KEY_BYTES / 4));
+    let hash = head
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3));
+    format!("{hash:016x}~{tail}")
+}
+
+/// The number of operators and operands in an expression.
+pub fn size(expr: &Expr) -> usize {
+    1 + expr.operands().map(size).sum::<usize>()
+}

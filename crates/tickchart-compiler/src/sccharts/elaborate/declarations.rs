@@ -1,0 +1,482 @@
+//! Gives each declaration its meaning.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use tickchart_program::{EnumId, Enumeration, Role, StateId, ValueType, VariableKind, limits};
+
+use super::initialisers::Initialiser;
+use super::instances::Instance;
+use super::interface::Exposure;
+use super::scope::{Meaning, Method, ScopeId, Symbol};
+use super::variables::{Variable, VariableId};
+use super::{Code, Elaborator};
+use crate::sccharts::host_text;
+use crate::sccharts::syntax::ast::{self, Declaration, Member, MemberKind, Name, Type};
+use crate::suggest::closest;
+use crate::{Diagnostic, Span};
+
+/// Where declarations go.
+#[derive(Clone)]
+pub struct Declaring<'a> {
+    /// The state that starts the variables.
+    pub owner: StateId,
+    /// Takes all names but those of private variables, which go to the current scope.
+    pub scope: ScopeId,
+    /// What the variables' keys start with.
+    pub key: String,
+    /// What the host's names for them start with, if it sees them.
+    pub exposed: Option<String>,
+    pub formals: Formals<'a>,
+}
+
+/// What `input` and `output` mean.
+#[derive(Clone)]
+pub enum Formals<'a> {
+    /// Nothing.
+    Local,
+    /// The host writes and reads them.
+    Host,
+    /// They stand for these, which were bound at these places.
+    Bound(Rc<FxHashMap<&'a str, (Meaning<'a>, Span)>>),
+    /// They belong to this outer state, whose equations feed and read them.
+    Fed(StateId),
+}
+
+/// What has to wait until all names are declared.
+#[derive(Default)]
+pub struct Pending<'a> {
+    pub initialisers: Vec<Initialiser<'a>>,
+    pub instances: Vec<Instance<'a>>,
+    /// The inputs, in order.
+    pub inputs: Vec<Meaning<'a>>,
+}
+
+/// One name of a declaration.
+#[derive(Clone, Copy)]
+pub struct Declared<'a> {
+    pub member: Option<&'a Member>,
+    pub declaration: &'a Declaration,
+    pub variable: &'a ast::Variable,
+}
+
+impl<'a> Declared<'a> {
+    pub fn annotation(self, name: &str) -> Option<&'a ast::Annotation> {
+        let shared = self.member.iter().flat_map(|member| &member.annotations);
+        self.variable.annotations.iter().chain(shared).find(|annotation| annotation.is(name))
+    }
+
+    pub fn is_formal(self) -> bool {
+        self.declaration.modifiers.input || self.declaration.modifiers.output
+    }
+
+    pub fn name(self) -> &'a Name {
+        &self.variable.name
+    }
+}
+
+/// Each name of each variable declaration.
+pub fn each_declared(members: &[Member]) -> impl Iterator<Item = Declared<'_>> {
+    members.iter().flat_map(|member| {
+        let declaration = if let MemberKind::Variables(declaration) = &member.kind { Some(declaration) } else { None };
+        declaration.into_iter().flat_map(move |declaration| {
+            declaration.variables.iter().map(move |variable| Declared { member: Some(member), declaration, variable })
+        })
+    })
+}
+
+impl<'a> Elaborator<'a> {
+    /// Types and functions come first and instances last, so that the order of the text matters least.
+    pub(super) fn declare(&mut self, members: &'a [Member], into: &Declaring<'a>, pending: &mut Pending<'a>) {
+        self.declare_types_and_functions(members, into.scope);
+        let mut instances = Vec::new();
+        for member in members {
+            if let MemberKind::Record { members, instances } = &member.kind {
+                for variable in instances {
+                    let records = self.records(members, variable, into, pending);
+                    self.define_member(Some(member), &variable.name, records, into);
+                }
+            }
+            for declared in each_declared(std::slice::from_ref(member)) {
+                match self.chart_type(declared.declaration) {
+                    Some(chart) => instances.push((declared, chart)),
+                    None => self.declare_one(declared, into, pending),
+                }
+            }
+        }
+        for (declared, chart) in instances {
+            let meaning = self.instances(declared, chart, into, pending);
+            self.define_member(declared.member, declared.name(), meaning, into);
+        }
+        for member in members {
+            if let MemberKind::Signature(signature) = &member.kind {
+                self.signature_types(signature);
+            }
+        }
+    }
+
+    pub(super) fn declare_types_and_functions(&mut self, members: &'a [Member], scope: ScopeId) {
+        for member in members {
+            match &member.kind {
+                MemberKind::Enumeration { name, values } => {
+                    let id = self.declare_enumeration(name, values);
+                    self.define(scope, name, Meaning::Enumeration(id));
+                }
+                MemberKind::Extern { host_name, names } => {
+                    names.iter().for_each(|name| self.define(scope, name, Meaning::Extern(host_name)));
+                }
+                MemberKind::Signature(signature) => {
+                    self.define(scope, &signature.name, Meaning::Signature(signature, self.scope))
+                }
+                MemberKind::Method { signature, is_override, body } => {
+                    self.declare_method(
+                        Method { signature, body, scope: self.scope, overridden: None },
+                        *is_override,
+                        scope,
+                    );
+                }
+                MemberKind::Variables(_) | MemberKind::Record { .. } => {}
+            }
+        }
+    }
+
+    /// Enums with the same name and values are one type, wherever they are declared.
+    fn declare_enumeration(&mut self, name: &'a Name, values: &'a [Name]) -> EnumId {
+        let scope = self.inner_scope(self.scope);
+        values.iter().for_each(|value| self.define(scope, value, Meaning::Broken));
+        let texts: Vec<&str> = values.iter().map(|value| value.text.as_str()).collect();
+        let enumerations = &mut self.builder.program.outline.enumerations;
+        *self.enumerations.entry((&name.text, texts)).or_insert_with_key(|(name, values)| {
+            enumerations.push(Enumeration {
+                name: (*name).to_owned(),
+                values: values.iter().map(|value| (*value).to_owned()).collect(),
+            });
+            EnumId::new(enumerations.len() - 1)
+        })
+    }
+
+    fn declare_method(&mut self, mut method: Method<'a>, is_override: bool, scope: ScopeId) {
+        let (name, count) = (&method.signature.name, method.signature.parameters.len());
+        let mut methods = match self.own_symbol(scope, &name.text).map(|symbol| symbol.meaning.clone()) {
+            Some(Meaning::Methods(methods)) => methods,
+            _ if self.is_free(scope, name) => Vec::new(),
+            _ => return,
+        };
+        let twin = methods.iter().position(|other| other.signature.parameters.len() == count);
+        method.overridden = twin.map(|twin| methods.remove(twin));
+        match (&method.overridden, is_override) {
+            (Some(first), false) => self.report.push(
+                Diagnostic::error(
+                    "duplicate-name",
+                    format!("there is already a method `{}` with as many parameters", name.text),
+                    name.span,
+                )
+                .also(first.signature.name.span, "declared here")
+                .help("rename it; to replace an inherited method, write `override method`"),
+            ),
+            (None, true) => self.report.push(
+                Diagnostic::error(
+                    "override",
+                    format!("no method `{}` with as many parameters is inherited", name.text),
+                    name.span,
+                )
+                .help("remove `override`, or match the base chart's method"),
+            ),
+            _ => {}
+        }
+        let method = Rc::new(method);
+        self.methods.push(method.clone());
+        methods.push(method);
+        self.redefine(
+            scope,
+            &name.text,
+            Symbol { meaning: Meaning::Methods(methods), span: name.span, is_public: true },
+        );
+    }
+
+    fn define_member(
+        &mut self,
+        member: Option<&Member>,
+        name: &'a Name,
+        meaning: Option<Meaning<'a>>,
+        into: &Declaring,
+    ) {
+        let (is_private, is_protected) =
+            member.map_or((false, false), |member| (member.is_private, member.is_protected));
+        let scope = if is_private { self.scope } else { into.scope };
+        if self.is_free(scope, name) {
+            let meaning = meaning.unwrap_or(Meaning::Broken);
+            self.redefine(
+                scope,
+                &name.text,
+                Symbol { meaning, span: name.span, is_public: !is_private && !is_protected },
+            );
+        }
+    }
+
+    fn records(
+        &mut self,
+        members: &'a [Member],
+        variable: &'a ast::Variable,
+        into: &Declaring<'a>,
+        pending: &mut Pending<'a>,
+    ) -> Option<Meaning<'a>> {
+        if let Some(initial) = &variable.initial {
+            let diagnostic = Diagnostic::error("type", "a record has no initialiser of its own", initial.span);
+            return self.fail(diagnostic.help("give its members their start values"));
+        }
+        let shape = self.shape(variable)?;
+        self.each_element(&variable.name.text, &shape, variable.name.span, &mut |this, name| {
+            let scope = this.inner_scope(this.scope);
+            let formals = if matches!(into.formals, Formals::Host) { Formals::Host } else { Formals::Local };
+            let exposed = into.exposed.as_ref().map(|outer| format!("{outer}{name}."));
+            let inside = Declaring { owner: into.owner, scope, key: format!("{}{name}.", into.key), exposed, formals };
+            let inputs = pending.inputs.len();
+            this.in_scope(scope, |this| this.declare(members, &inside, pending));
+            pending.inputs.truncate(inputs);
+            Some(Meaning::Record(scope, [].into()))
+        })
+    }
+
+    /// Makes one thing, or an array of them with names such as `name[2]`.
+    pub(super) fn each_element(
+        &mut self,
+        name: &str,
+        shape: &[u32],
+        span: Span,
+        make: &mut dyn FnMut(&mut Self, &str) -> Option<Meaning<'a>>,
+    ) -> Option<Meaning<'a>> {
+        self.builder.spend(name.len() >> 3);
+        let Some((length, inner)) = shape.split_first() else { return self.nested(span, |this| make(this, name)) };
+        let elements = (0..*length).map(|at| self.each_element(&format!("{name}[{at}]"), inner, span, make));
+        elements.collect::<Option<_>>().map(Meaning::Elements)
+    }
+
+    pub(super) fn shape(&mut self, variable: &'a ast::Variable) -> Option<Vec<u32>> {
+        let (mut shape, mut length) = (Vec::new(), 1u32);
+        for dimension in &variable.dimensions {
+            let size = u32::try_from(self.constant_int(dimension, "the size of an array")?).unwrap_or(0);
+            length = length.saturating_mul(size);
+            if !(1..=limits::ARRAY_LENGTH).contains(&length) || shape.len() == limits::DIMENSIONS {
+                let message = format!(
+                    "an array has from 1 to {} elements, in at most {} dimensions",
+                    limits::ARRAY_LENGTH,
+                    limits::DIMENSIONS
+                );
+                return self.fail(Diagnostic::error("limit", message, dimension.span));
+            }
+            shape.push(size);
+        }
+        Some(shape)
+    }
+
+    fn chart_type(&self, declaration: &Declaration) -> Option<&'a ast::Chart> {
+        let Some(Type::Named(None, name)) = &declaration.ty else { return None };
+        let is_enum = matches!(self.find(&name.text), Some(Symbol { meaning: Meaning::Enumeration(_), .. }));
+        self.library.chart(&name.text).filter(|_| !is_enum && !declaration.modifiers.signal)
+    }
+
+    pub(super) fn value_type(&mut self, ty: &Type) -> Option<ValueType> {
+        let (scope, name) = match ty {
+            Type::Bool => return Some(ValueType::Bool),
+            Type::Int => return Some(ValueType::Int),
+            Type::Float => return Some(ValueType::Float),
+            Type::String => return Some(ValueType::String),
+            Type::Clock => return Some(self.time.clock_type()),
+            Type::Host(name) => {
+                return host_text::value_type(&name.text).or_else(|| {
+                    let diagnostic = Diagnostic::error(
+                        "host-code",
+                        format!("the C type `{}` is not known here", name.text),
+                        name.span,
+                    );
+                    self.fail(
+                        diagnostic.help("C's number types and `char*` are; for an object of the game, use `entity`"),
+                    )
+                });
+            }
+            Type::Named(None, name) => (self.scope, name),
+            Type::Named(Some(chart), name) => (self.static_scope(chart)?, name),
+        };
+        let declared = self.in_scope(scope, |this| this.find(&name.text).map(|symbol| symbol.meaning.clone()));
+        match (declared, name.text.as_str()) {
+            (Some(Meaning::Enumeration(id)), _) => Some(ValueType::Enum(id)),
+            (_, "vec2") => Some(ValueType::Vec2),
+            (_, "vec3") => Some(ValueType::Vec3),
+            (_, "entity") => Some(ValueType::Entity),
+            (_, text) if self.library.has_lost(text) || self.library.lacks_a_file() => None,
+            (_, text) => {
+                let enums = self.builder.program.outline.enumerations.iter().map(|known| known.name.as_str());
+                let known: Vec<&str> = ["bool", "int", "float", "string", "clock", "vec2", "vec3", "entity"]
+                    .into_iter()
+                    .chain(enums)
+                    .collect();
+                let near = match text {
+                    "double" | "real" => Some("float"),
+                    "boolean" => Some("bool"),
+                    "integer" | "long" => Some("int"),
+                    _ => closest(text, known.into_iter().chain(self.library.chart_names())),
+                };
+                let help = near.map_or("declare it with `enum`, or import the chart".to_owned(), |near| {
+                    format!("did you mean `{near}`?")
+                });
+                self.fail(
+                    Diagnostic::error("unknown-type", format!("`{text}` is no type that can be used here"), name.span)
+                        .help(help),
+                )
+            }
+        }
+    }
+
+    pub(super) fn declare_one(&mut self, declared: Declared<'a>, into: &Declaring<'a>, pending: &mut Pending<'a>) {
+        let is_free = self.own_symbol(self.scope, &declared.name().text).is_none();
+        let meaning = self
+            .proceed(declared.name().span)
+            .filter(|()| is_free)
+            .and_then(|()| self.meaning_of(declared, into, pending));
+        if declared.declaration.modifiers.input {
+            pending.inputs.push(meaning.clone().unwrap_or(Meaning::Broken));
+        }
+        self.define_member(declared.member, declared.name(), meaning, into);
+    }
+
+    fn meaning_of(
+        &mut self,
+        declared: Declared<'a>,
+        into: &Declaring<'a>,
+        pending: &mut Pending<'a>,
+    ) -> Option<Meaning<'a>> {
+        let (modifiers, name) = (declared.declaration.modifiers, declared.name());
+        let ty = match &declared.declaration.ty {
+            Some(ty) => Some(self.value_type(ty)?),
+            None => None,
+        };
+        self.check_extensions(declared, into)?;
+        let mut initialiser =
+            declared.variable.initial.as_ref().map(|value| Initialiser::new(declared, value, self.scope, into.owner));
+        if let Formals::Bound(bound) = &into.formals
+            && let Some((actual, span)) = bound.get(name.text.as_str()).filter(|_| declared.is_formal())
+        {
+            let actual = self.check_binding(declared, ty, actual.clone(), *span)?;
+            pending
+                .initialisers
+                .extend(initialiser.filter(|_| !modifiers.input).map(|initialiser| initialiser.of(actual.clone())));
+            return Some(actual);
+        }
+        let shape = self.shape(declared.variable)?;
+        if modifiers.constant && !(modifiers.input && matches!(into.formals, Formals::Host | Formals::Fed(_))) {
+            let Some((ty, value)) = ty.zip(declared.variable.initial.as_ref()) else {
+                let diagnostic =
+                    Diagnostic::error("not-constant", format!("the constant `{}` has no value", name.text), name.span);
+                return self.fail(diagnostic.help(format!("write `{} = …`", name.text)));
+            };
+            return self.constant(ty, &shape, value);
+        }
+
+        let mut into = into.clone();
+        match into.formals {
+            _ if modifiers.global => match self.global(name) {
+                Some(existing) => return Some(existing),
+                None => {
+                    into = Declaring { owner: StateId::ROOT, key: String::new(), exposed: Some(String::new()), ..into }
+                }
+            },
+            _ if modifiers.is_static => into.owner = StateId::ROOT,
+            Formals::Fed(outer) if declared.is_formal() => into.owner = outer,
+            _ => {}
+        }
+        let id = match ty {
+            Some(ty) if !modifiers.signal => self.declare_variable(declared, ty, shape, &into)?,
+            _ => self.declare_signal(declared, ty, shape, &into)?,
+        };
+        if modifiers.global {
+            self.globals.insert(&name.text, id);
+        }
+        // As with a bound output, a fed one is started again each time that its chart is.
+        let restarts = matches!(into.formals, Formals::Fed(_)) && modifiers.output && !modifiers.input;
+        match &mut initialiser {
+            Some(initialiser) if !restarts => initialiser.own(id, into.owner, matches!(into.formals, Formals::Host)),
+            _ if !modifiers.signal => self.zero_on_entry(id),
+            _ => {}
+        }
+        pending.initialisers.extend(initialiser.map(|initialiser| initialiser.of(Meaning::Place(id.into()))));
+        Some(Meaning::Place(id.into()))
+    }
+
+    /// The root's variable that a `global` declaration merges with.
+    fn global(&self, name: &Name) -> Option<Meaning<'a>> {
+        let in_root = self.own_symbol(ScopeId::ROOT, &name.text).map(|symbol| symbol.meaning.clone());
+        in_root.or_else(|| self.globals.get(name.text.as_str()).map(|id| Meaning::Place((*id).into())))
+    }
+
+    fn declare_variable(
+        &mut self,
+        declared: Declared<'a>,
+        ty: ValueType,
+        shape: Vec<u32>,
+        into: &Declaring,
+    ) -> Option<VariableId> {
+        let (modifiers, name) = (declared.declaration.modifiers, declared.name());
+        let is_host = matches!(into.formals, Formals::Host);
+        let (role, kind) = match declared.declaration.ty {
+            Some(Type::Clock) => (Role::Clock, VariableKind::Clock),
+            _ if is_host && declared.annotation("Param").is_some() => (Role::Parameter, VariableKind::Parameter),
+            _ => (Role::Data, VariableKind::Data),
+        };
+        let variable = Variable::new(&name.text, format!("{}{}", into.key, name.text), name.span, ty, role, into.owner);
+        let id = self.add_variable(Variable { shape, ..variable });
+        if role == Role::Clock {
+            self.declare_clock(id, declared)?;
+        }
+        let range = self.parameter_range(declared, ty);
+        if let Some(prefix) = &into.exposed {
+            let inbox = Some(id).filter(|_| is_host && modifiers.input);
+            let exposure = Exposure { inbox, range, ..Exposure::of(declared, kind, is_host) };
+            self.expose(id, format!("{prefix}{}", name.text), exposure);
+        }
+        Some(id)
+    }
+
+    /// The variables of a method or a block.
+    pub(super) fn declare_locals(&mut self, declaration: &'a Declaration, code: &mut Code) {
+        let modifiers = declaration.modifiers;
+        let key = format!("{}:", self.state(self.site.state).key);
+        let into = Declaring { owner: self.site.state, scope: self.scope, key, exposed: None, formals: Formals::Local };
+        for variable in &declaration.variables {
+            let declared = Declared { member: None, declaration, variable };
+            let meaning = match &declaration.ty {
+                _ if modifiers.constant => self.meaning_of(declared, &into, &mut Pending::default()),
+                Some(ty)
+                    if !(modifiers.signal || modifiers.is_static || modifiers.global || matches!(ty, Type::Clock)) =>
+                {
+                    self.declare_local(variable, ty, code)
+                }
+                _ => self.fail(
+                    Diagnostic::error(
+                        "misplaced",
+                        "a block can only declare plain variables and constants",
+                        declaration.span,
+                    )
+                    .help("declare it in a state, where it lasts from tick to tick"),
+                ),
+            };
+            self.define_member(None, &variable.name, meaning, &into);
+        }
+    }
+
+    fn declare_local(&mut self, variable: &'a ast::Variable, ty: &Type, code: &mut Code) -> Option<Meaning<'a>> {
+        let (ty, shape) = (self.value_type(ty)?, self.shape(variable)?);
+        let id = self.local(&variable.name, ty, shape);
+        let zero = self.copy_all(id, None);
+        code.push(self.flow.private(zero));
+        if let Some(value) = &variable.initial {
+            self.assign(
+                Meaning::Place(id.into()),
+                super::assignments::Assignment::initialiser(variable.name.span),
+                value,
+                code,
+            );
+        }
+        Some(Meaning::Place(id.into()))
+    }
+}

@@ -1,0 +1,428 @@
+//! Declaring and emitting signals.
+
+use tickchart_program::{
+    self as program, BinaryOp, Constant, Expr, Parameter, Role, SignalId, StateId, Stmt, ValueType, VariableKind,
+};
+
+use super::declarations::{Declared, Declaring, Formals};
+use super::interface::Exposure;
+use super::mailboxes::{Mailbox, Queue};
+use super::operators::{operand_type, symbol};
+use super::scope::Place;
+use super::values::Value;
+use super::variables::{Purpose, Variable, VariableId};
+use super::{Code, Elaborator, SiteKind};
+use crate::flow::{Access, Class, Key, Update, reads};
+use crate::sccharts::model::Ticks;
+use crate::sccharts::syntax::ast::{Argument, Combiner};
+use crate::{Diagnostic, Span, fold};
+
+#[derive(Clone)]
+pub struct Signal {
+    pub presence: VariableId,
+    pub fields: Vec<Field>,
+    delay: Option<Delay>,
+    has_input_queue: bool,
+    /// Its entry in the outline, or that of its first element, if the host hears of its emissions.
+    reported: Option<SignalId>,
+}
+
+/// The value of a signal, or one of its parameters.
+#[derive(Clone)]
+pub struct Field {
+    /// Empty for the value of `signal int V`.
+    pub name: String,
+    pub variable: VariableId,
+    pub combiner: Option<BinaryOp>,
+}
+
+/// Where a delayed signal waits.
+#[derive(Clone)]
+enum Delay {
+    /// With a register for the rank of the thread whose value it holds.
+    OneTick(Mailbox, Option<program::RegisterId>),
+    Queued(Queue),
+}
+
+impl Signal {
+    pub fn is_delayed(&self) -> bool {
+        self.delay.is_some()
+    }
+
+    pub fn is_queued(&self) -> bool {
+        self.has_input_queue || matches!(self.delay, Some(Delay::Queued(_)))
+    }
+
+    /// The variables that the chart reads.
+    pub fn mailbox(&self) -> Mailbox {
+        Mailbox {
+            is_full: self.presence,
+            values: self.fields.iter().map(|field| (field.variable, field.combiner)).collect(),
+        }
+    }
+}
+
+impl<'a> Elaborator<'a> {
+    pub(super) fn declare_signal(
+        &mut self,
+        declared: Declared<'a>,
+        ty: Option<ValueType>,
+        shape: Vec<u32>,
+        into: &Declaring,
+    ) -> Option<VariableId> {
+        let (name, index) = (declared.name(), self.signals.len());
+        let capacity = match declared.annotation("Queued") {
+            Some(queued) => Some(self.queue_capacity(queued)?),
+            None => None,
+        };
+        let presence = Variable::new(
+            &name.text,
+            format!("{}{}", into.key, name.text),
+            name.span,
+            ValueType::Bool,
+            Role::Event,
+            into.owner,
+        );
+        let presence = Variable { shape, purpose: Purpose::Presence(index), ..presence };
+        let fields = self.fields(declared, ty, capacity.is_some(), &presence)?;
+        let presence = self.add_variable(presence);
+        let mut signal = Signal { presence, fields, delay: None, has_input_queue: false, reported: None };
+        let own = signal.mailbox();
+        own.variables().for_each(|variable| self.zero_on_entry(variable));
+
+        let modifiers = declared.declaration.modifiers;
+        let is_host = matches!(into.formals, Formals::Host) && into.owner == StateId::ROOT;
+        let is_input = is_host && modifiers.input;
+        let queue = capacity.filter(|_| is_input || modifiers.delayed).map(|capacity| self.add_queue(&own, capacity));
+        // The host writes the variables themselves only if nothing else decides whether the signal is present.
+        let is_direct = is_input && queue.is_none() && !modifiers.output;
+        let inbox = match &queue {
+            _ if !is_input => None,
+            Some(_) => Some(self.add_mailbox(&own, "inbox", true)),
+            None if is_direct => Some(own.clone()),
+            None => Some(self.add_mailbox(&own, "inbox", false)),
+        };
+        let mut delivery = match (&inbox, &queue) {
+            (Some(inbox), Some(queue)) => self.enqueue_mailbox(inbox, queue),
+            (Some(inbox), None) if !is_direct => self.deliver(inbox, &own),
+            _ => Vec::new(),
+        };
+        delivery.extend(queue.iter().flat_map(|queue| self.dequeue(queue, &own)));
+        signal.has_input_queue = is_input && queue.is_some();
+        signal.delay = match queue.clone() {
+            _ if !modifiers.delayed => None,
+            Some(queue) => Some(Delay::Queued(queue)),
+            None => Some(self.add_delay(&own, &mut delivery)),
+        };
+
+        let clear = self.copy_all(presence, None);
+        if is_direct {
+            self.model.input_signals.push(self.register(presence));
+        } else {
+            self.behaviour(into.owner).clear_signals.extend(clear);
+        }
+        self.behaviour(into.owner).deliver_signals.extend(delivery);
+        if let Some(prefix) = &into.exposed {
+            let name = format!("{prefix}{}", name.text);
+            let exposure = Exposure::of(declared, VariableKind::Signal, is_host);
+            let first = SignalId::new(self.outline().signals.len());
+            signal.reported = exposure.is_output.then_some(first);
+            self.expose_signal(&signal, &name, inbox.as_ref(), exposure.clone());
+            if exposure.is_output || is_input {
+                self.list_signal(&signal, &name, inbox.as_ref(), queue.as_ref(), &exposure);
+            }
+        }
+        self.signals.push(signal);
+        Some(presence)
+    }
+
+    fn add_delay(&mut self, own: &Mailbox, delivery: &mut program::Block) -> Delay {
+        let (next, owner) = (self.add_mailbox(own, "next", true), self.variable(own.is_full).owner);
+        delivery.extend(self.deliver(&next, own));
+        let rank = own.values.iter().any(|(_, combiner)| combiner.is_none()).then(|| {
+            let rank = Variable { ty: ValueType::Int, ..self.variable(own.is_full).companion("rank", Role::Event) };
+            let rank = self.add_variable(rank);
+            let reset = self.copy_all(rank, None);
+            self.on_entry(owner, reset.clone());
+            delivery.extend(reset);
+            self.register(rank)
+        });
+        Delay::OneTick(next, rank)
+    }
+
+    fn fields(
+        &mut self,
+        declared: Declared<'a>,
+        ty: Option<ValueType>,
+        is_queued: bool,
+        presence: &Variable,
+    ) -> Option<Vec<Field>> {
+        let (variable, span) = (declared.variable, declared.name().span);
+        let named = self.parameter_types(&variable.parameters)?.into_iter().zip(&variable.parameters);
+        let written: Vec<(&str, ValueType, Option<Combiner>)> = match ty {
+            Some(_) if !variable.parameters.is_empty() => {
+                let diagnostic =
+                    Diagnostic::error("signal-parameters", "a signal has either a type or parameters", span);
+                return self.fail(diagnostic.help("write `signal int hit` or `signal hit(int damage)`"));
+            }
+            Some(ty) => vec![("", ty, variable.combiner)],
+            None => named
+                .map(|(ty, parameter)| (parameter.name.text.as_str(), ty, parameter.combiner.or(variable.combiner)))
+                .collect(),
+        };
+        self.check_cells(written.iter().map(|(_, ty, _)| ty.cells()).sum(), span)?;
+        if let Some(combiner) = variable.combiner.filter(|_| written.is_empty()) {
+            let diagnostic = Diagnostic::error("combine", "this signal has no value to combine", combiner.span);
+            return self
+                .fail(diagnostic.help("to count its emissions, write `signal int name combine +` and emit `name(1)`"));
+        }
+        let mut fields = Vec::new();
+        for (name, ty, combiner) in written {
+            let combiner = match combiner {
+                Some(combiner) => Some(self.combiner(combiner, ty, is_queued)?),
+                None => None,
+            };
+            let suffix = if name.is_empty() { "_val".to_owned() } else { format!(".{name}") };
+            let shown = if name.is_empty() { presence.name.clone() } else { format!("{}{suffix}", presence.name) };
+            let (key, purpose) = (format!("{}{suffix}", presence.key), Purpose::Payload(self.signals.len()));
+            let variable = self.add_variable(Variable { name: shown, key, ty, purpose, ..presence.clone() });
+            fields.push(Field { name: name.to_owned(), variable, combiner });
+        }
+        Some(fields)
+    }
+
+    fn combiner(&mut self, Combiner { op, span }: Combiner, ty: ValueType, is_queued: bool) -> Option<BinaryOp> {
+        let op = match (ty, op) {
+            (ValueType::Bool, BinaryOp::Add | BinaryOp::Max) => BinaryOp::Or,
+            (ValueType::Bool, BinaryOp::Multiply | BinaryOp::Min) => BinaryOp::And,
+            _ => op,
+        };
+        let picks_one = matches!((ty, op), (ValueType::Enum(_), BinaryOp::Min | BinaryOp::Max));
+        let (message, help) = match operand_type(op, ty, ty) == Some(ty) || picks_one {
+            true if !is_queued => return Some(op),
+            true => (
+                "a queued signal does not combine".to_owned(),
+                "each send gets a tick of its own; remove `combine` or `@Queued`",
+            ),
+            false => (
+                format!("`{}` cannot combine {}", symbol(op), self.type_name(ty)),
+                "give only the numbers a `combine`: `signal hit(int damage combine +, entity by)`; or use `@Queued`",
+            ),
+        };
+        self.fail(Diagnostic::error("combine", message, span).help(help))
+    }
+
+    fn expose_signal(&mut self, signal: &Signal, name: &str, inbox: Option<&Mailbox>, exposure: Exposure) {
+        self.expose(
+            signal.presence,
+            name.to_owned(),
+            Exposure { inbox: inbox.map(|inbox| inbox.is_full), ..exposure.clone() },
+        );
+        for (at, field) in signal.fields.iter().enumerate() {
+            let name = if field.name.is_empty() { format!("{name}_val") } else { format!("{name}.{}", field.name) };
+            let inbox = inbox.map(|inbox| inbox.values[at].0);
+            self.expose(field.variable, name, Exposure { kind: VariableKind::Payload, inbox, ..exposure.clone() });
+        }
+    }
+
+    /// Adds a signal, or each element of an array of them, to those that the host can send or hear.
+    fn list_signal(
+        &mut self,
+        signal: &Signal,
+        name: &str,
+        inbox: Option<&Mailbox>,
+        queue: Option<&Queue>,
+        exposure: &Exposure,
+    ) {
+        let presence = self.variable(signal.presence).clone();
+        let parameters: Vec<Parameter> =
+            signal.fields.iter().map(|field| Parameter::new(&field.name, self.variable(field.variable).ty)).collect();
+        let temporaries: Vec<_> =
+            parameters.iter().filter(|_| inbox.is_some()).map(|parameter| self.temporaries(parameter.ty)).collect();
+        let values: Vec<Value> = parameters
+            .iter()
+            .zip(&temporaries)
+            .map(|(parameter, cells)| Value::of_registers(parameter.ty, cells))
+            .collect();
+        let names = presence.shape.iter().fold(vec![name.to_owned()], |outer, length| {
+            outer.iter().flat_map(|outer| (0..*length).map(move |at| format!("{outer}[{at}]"))).collect()
+        });
+        for (name, address) in names.into_iter().zip(presence.addresses()) {
+            self.builder.spend(8 * (1 + parameters.len()) + ((name.len() + exposure.doc.len()) >> 4));
+            if self.proceed(presence.span).is_none() {
+                return;
+            }
+            if let Some(inbox) = inbox {
+                let statements = match queue {
+                    Some(queue) => [self.enqueue_mailbox(inbox, queue), self.enqueue(queue, &values)].concat(),
+                    None => self.receive(inbox, address.as_ref(), &values, None),
+                };
+                let body = self.flow.private(statements);
+                let id = SignalId::new(self.outline().signals.len());
+                self.model.sends.push((id, self.flow.shared(format!("send {name}"), body)));
+            }
+            let (doc, location) = (exposure.doc.clone(), self.location(presence.span));
+            let (parameters, arguments) = (parameters.clone(), temporaries.concat());
+            self.outline().signals.push(program::Signal {
+                name,
+                parameters,
+                send: None,
+                arguments,
+                is_output: exposure.is_output,
+                doc,
+                location,
+            });
+        }
+    }
+
+    /// `val(place)`.
+    pub(super) fn payload(&mut self, place: Place, span: Span) -> Option<Place> {
+        let name = self.variable(place.variable).name.clone();
+        let (message, help) = match self.variable(place.variable).purpose {
+            Purpose::Payload(_) => return Some(place),
+            Purpose::Previous(of) => {
+                let value = self.payload(Place { variable: of, ..place }, span)?;
+                return Some(Place { variable: self.previous(value.variable), ..value });
+            }
+            Purpose::Presence(signal) => match &self.signals[signal].fields[..] {
+                [only] => return Some(Place { variable: only.variable, ..place }),
+                [] => (format!("`{name}` carries no value"), format!("give it a type: `signal int {name}`")),
+                [first, ..] => (
+                    format!("`{name}` carries several values"),
+                    format!("name the one you mean: `{name}.{}`", first.name),
+                ),
+            },
+            Purpose::Data => (format!("`{name}` is no signal"), format!("write just `{name}`; `val` is for signals")),
+        };
+        self.fail(Diagnostic::error("signal-parameters", message, span).help(help))
+    }
+
+    pub(super) fn emit(
+        &mut self,
+        signal: usize,
+        place: &Place,
+        arguments: &'a [Argument],
+        span: Span,
+        code: &mut Code,
+    ) -> Option<()> {
+        let signal = self.signals[signal].clone();
+        let address = self.address(place, span, code)?;
+        let (address, values) = (address.as_ref(), self.payload_values(&signal, arguments, span, code)?);
+        let key =
+            |this: &Self, variable: VariableId, cell: usize| Key::new(this.variable(variable).registers[cell], address);
+        let mut accesses =
+            vec![Access { key: key(self, signal.presence, 0), class: Class::Update(Update::by(BinaryOp::Or)), span }];
+        for (field, value) in signal.fields.iter().zip(&values) {
+            for (at, cell) in value.cells.iter().enumerate() {
+                let class = field.combiner.map_or(Class::initialise(cell), |op| Class::Update(Update::by(op)));
+                accesses.push(Access { key: key(self, field.variable, at).pending(), class, span });
+            }
+        }
+        let values: Vec<Value> = values.into_iter().map(|value| self.simplify(value, span, code)).collect();
+        let mut statements = match &signal.delay {
+            None => self.receive(&signal.mailbox(), address, &values, None),
+            Some(Delay::OneTick(next, rank)) => self.receive(next, None, &values, *rank),
+            Some(Delay::Queued(queue)) => self.enqueue(queue, &values),
+        };
+        if signal.is_delayed() {
+            accesses.clear();
+        }
+        accesses.extend(reads(values.iter().flat_map(|value| &value.cells).chain(address), span));
+        statements.splice(..0, self.report_emission(&signal, address, values));
+        self.writes += 1;
+        code.push(self.flow.step(statements, accesses));
+        Some(())
+    }
+
+    fn payload_values(
+        &mut self,
+        signal: &Signal,
+        arguments: &'a [Argument],
+        span: Span,
+        code: &mut Code,
+    ) -> Option<Vec<Value>> {
+        let types: Vec<ValueType> = signal.fields.iter().map(|field| self.variable(field.variable).ty).collect();
+        if let ([field], []) = (&signal.fields[..], arguments)
+            && field.name.is_empty()
+            && field.combiner.is_some()
+            && let Some(neutral) = neutral(field.combiner?, types[0])
+        {
+            return Some(vec![neutral]);
+        }
+        let keeps_value = arguments.is_empty()
+            && !signal.is_delayed()
+            && matches!(&signal.fields[..], [field] if field.name.is_empty() && field.combiner.is_none());
+        if keeps_value {
+            return Some(Vec::new());
+        }
+        let names: Vec<&str> =
+            signal.fields.iter().map(|field| if field.name.is_empty() { "value" } else { &field.name }).collect();
+        self.check_arity(&self.variable(signal.presence).name.clone(), &names, arguments.len(), span)?;
+        self.arguments(arguments, &types, code)
+    }
+
+    fn report_emission(&mut self, signal: &Signal, address: Option<&Expr>, values: Vec<Value>) -> Option<Stmt> {
+        let first = signal.reported?;
+        let cells: Vec<Expr> = match &signal.fields[..] {
+            [kept] if values.is_empty() => {
+                self.variable(kept.variable).registers.iter().map(|register| fold::read(*register, address)).collect()
+            }
+            _ => values.into_iter().flat_map(|value| value.cells).collect(),
+        };
+        let length = self.variable(signal.presence).length().unwrap_or(1) as i32;
+        let report = |at: i32| Stmt::Emit(SignalId(first.0 + at as u32), cells.clone());
+        match address {
+            None => Some(report(0)),
+            Some(Expr::Constant(Constant::Int(at))) => (0..length).contains(at).then(|| report(*at)),
+            Some(index) => {
+                self.builder.spend(length as usize * (1 + cells.len()));
+                Some(Stmt::Switch(index.clone(), (0..length).map(|at| (at, vec![report(at)])).collect()))
+            }
+        }
+    }
+
+    /// Makes every read of a signal's value wait for all its emissions, its own region's too.
+    pub(super) fn finish_signals(&mut self) {
+        let fields: Vec<Field> = self
+            .signals
+            .iter()
+            .filter(|signal| !signal.is_delayed())
+            .flat_map(|signal| signal.fields.clone())
+            .collect();
+        for field in fields {
+            let variable = self.variable(field.variable).clone();
+            if !variable.is_read {
+                // The host gets each emission, and nobody else looks.
+                self.flow.last_write_wins.extend(variable.registers.iter().filter(|_| !field.name.is_empty()));
+                continue;
+            }
+            for address in variable.addresses() {
+                self.builder.spend(4);
+                let accesses =
+                    variable.registers.iter().map(|register| Key::new(*register, address.as_ref())).flat_map(|key| {
+                        [(key.pending(), Class::Read), (key, Class::Initialise(0))].map(|(key, class)| Access {
+                            key,
+                            class,
+                            span: variable.span,
+                        })
+                    });
+                self.in_branch(variable.owner, SiteKind::Declaration, Ticks::All, |this, code| {
+                    code.push(this.flow.step(Vec::new(), accesses.collect()))
+                });
+            }
+        }
+    }
+}
+
+/// The value that changes nothing when it is combined with another.
+fn neutral(op: BinaryOp, ty: ValueType) -> Option<Value> {
+    let value = match (op, ty) {
+        (BinaryOp::Add | BinaryOp::Or, _) => return Some(Value::zero(ty)),
+        (BinaryOp::Multiply, _) => 1,
+        (BinaryOp::And, _) => -1,
+        (BinaryOp::Min, ValueType::Int) => i32::MAX,
+        (BinaryOp::Max, ValueType::Int) => i32::MIN,
+        _ => return None,
+    };
+    Value::int(value).converted(ty).ok()
+}

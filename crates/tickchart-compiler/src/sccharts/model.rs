@@ -1,0 +1,189 @@
+//! A chart with its references expanded and its triggers and effects compiled, but not yet put together.
+//! Its states and regions have the ids of the outline's.
+
+use rustc_hash::FxHashMap;
+use tickchart_program::{Block, Expr, History, RegionId, RegisterId, SignalId, StateId, TransitionId, TransitionKind};
+
+use super::syntax::ast::Deferral;
+use crate::Span;
+use crate::flow::{NodeId, Thread};
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub states: Vec<State>,
+    pub regions: Vec<Region>,
+    /// Gives the root's variables their constant start values.
+    pub init: Block,
+    /// Takes in the time that a tick is given.
+    pub take_time: Block,
+    /// The presence of each input signal that the host writes directly.
+    pub input_signals: Vec<RegisterId>,
+    /// The routines of the input signals.
+    pub sends: Vec<(SignalId, NodeId)>,
+    /// The time since the last tick, in the type and the unit of clocks.
+    pub delta: Option<Expr>,
+    /// `sleepT` and its maximum.
+    pub sleep: Option<(RegisterId, Expr)>,
+    /// The time since the root was entered.
+    pub root_timer: Option<RegisterId>,
+    /// What messages call a register.
+    pub names: FxHashMap<RegisterId, Subject>,
+}
+
+impl Model {
+    /// The register that has the time in the active state of `region`, or in the root, if an `after` needs it.
+    pub fn timer(&self, region: Option<RegionId>) -> Option<RegisterId> {
+        region.map_or(self.root_timer, |region| self.regions[region.index()].timer)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub name: String,
+    pub kind: SubjectKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SubjectKind {
+    Variable,
+    Signal,
+    Payload,
+    Region,
+}
+
+/// A value, and the code that has to run before it can be read.
+#[derive(Clone, Debug)]
+pub struct Computed {
+    pub code: NodeId,
+    pub value: Expr,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct State {
+    /// The thread of its region.
+    pub thread: Thread,
+    pub span: Span,
+    /// Zeroes the variables that have no initialiser, and the hidden ones.
+    pub clear: Block,
+    /// Runs its initialisers.
+    pub start: Vec<NodeId>,
+    pub entry: Vec<NodeId>,
+    pub weak_entry: Vec<NodeId>,
+    /// Fixes the waiting times of its `after` tests.
+    pub samples: Vec<NodeId>,
+    pub exit: Vec<NodeId>,
+    pub weak_exit: Vec<NodeId>,
+    /// What runs concurrently inside it.
+    pub branches: Vec<Branch>,
+    pub suspends: Vec<Suspend>,
+    pub periods: Vec<Period>,
+    pub transitions: Vec<Transition>,
+    /// Fills the memories of `pre`. The last runs first, since it may be the memory of an earlier one.
+    pub remember: Vec<Block>,
+    /// Makes its signals absent.
+    pub clear_signals: Block,
+    /// Makes the delayed and queued signals present whose turn it is.
+    pub deliver_signals: Block,
+    /// True until its inside has reacted once.
+    pub is_first_reaction: Option<RegisterId>,
+    /// Clocks that advance before anything inside it runs.
+    pub clocks: Vec<RegisterId>,
+    /// Clocks that its region owns; they advance as a during action would.
+    pub region_clocks: Vec<RegisterId>,
+    /// Clocks with the times at which it wants to be woken.
+    pub deadlines: Vec<Deadline>,
+    /// Dataflow that runs in every tick keeps it from terminating.
+    pub has_endless_dataflow: bool,
+    /// It has regions or dataflow that its author wrote, so being terminated means something.
+    pub has_inside: bool,
+    /// An error left out its inside or one of its transitions.
+    pub is_broken: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Branch {
+    Region(RegionId),
+    Activity(NodeId, Ticks),
+}
+
+/// The ticks of its state in which an activity runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ticks {
+    All,
+    AfterEntry,
+}
+
+#[derive(Clone, Debug)]
+pub struct Suspend {
+    pub trigger: Computed,
+    pub is_immediate: bool,
+    pub is_weak: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Period {
+    pub clock: RegisterId,
+    pub length: Computed,
+    pub is_immediate: bool,
+    pub hard_reset: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Deadline {
+    pub clock: Expr,
+    pub bound: Expr,
+    pub span: Span,
+}
+
+/// How a state is entered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Arrival {
+    pub history: History,
+    pub deferral: Deferral,
+}
+
+#[derive(Clone, Debug)]
+pub struct Transition {
+    /// `None` if the compiler made it up.
+    pub id: Option<TransitionId>,
+    pub span: Span,
+    pub kind: TransitionKind,
+    pub is_immediate: bool,
+    pub trigger: Option<Computed>,
+    /// A counter, and how often the trigger must hold; at least twice.
+    pub count: Option<(RegisterId, i32)>,
+    pub effects: NodeId,
+    pub target: StateId,
+    pub arrival: Arrival,
+}
+
+impl Transition {
+    /// Whether it is taken whenever it is tried.
+    pub fn is_unconditional(&self) -> bool {
+        self.trigger.is_none() && self.kind != TransitionKind::Join
+    }
+}
+
+/// What a region means for the termination of its state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ending {
+    /// The state waits until it is in a final state.
+    #[default]
+    Awaited,
+    /// It has one state, and the state around it waits until that has terminated.
+    WithItsState,
+    Ignored,
+    /// When it is in a final state, the state terminates whatever the other regions do.
+    Decisive,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Region {
+    pub thread: Thread,
+    pub ending: Ending,
+    /// The time that its active state has been active.
+    pub timer: Option<RegisterId>,
+    /// Whether a `state(…)` test reads its register.
+    pub is_observed: bool,
+}

@@ -1,0 +1,355 @@
+//! What follows from the transitions alone: when states terminate, which chains run within one tick, and which
+//! states cannot be reached.
+
+use tickchart_program::{
+    BinaryOp, Expr, History, Outline, RegionId, Register, RegisterId, Role, StateId, TransitionKind, Type,
+};
+
+use super::model::{Arrival, Ending, Model, Transition};
+use super::syntax::ast::Deferral;
+use crate::builder::Builder;
+use crate::report::Report;
+use crate::{Diagnostic, fold};
+
+#[derive(Debug, Default)]
+pub struct Shape {
+    pub states: Vec<StateShape>,
+    pub regions: Vec<RegionShape>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct StateShape {
+    /// The ways in which transitions enter it.
+    pub arrivals: Vec<Arrival>,
+    /// The test that it has terminated; `None` if it never does.
+    pub terminated: Option<Expr>,
+    /// Whether it can terminate in the tick that enters it.
+    pub ends_at_once: bool,
+    /// Set from a deferred entry until the next tick, where all entries are deferred.
+    pub starts_late: Option<RegisterId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RegionShape {
+    /// Its states, each after those that it can lead to within a tick.
+    pub order: Vec<StateId>,
+    /// Set until a transition leaves an initial state that is also final, which until then does not count.
+    pub is_at_start: Option<RegisterId>,
+    finished: Option<Expr>,
+    ends_at_once: bool,
+}
+
+impl Shape {
+    /// The transitions that can be taken in the tick that enters their state, by priority.
+    pub fn at_entry<'m>(&self, model: &'m Model, state: StateId) -> Vec<&'m Transition> {
+        let can_end = self.states[state.index()].ends_at_once;
+        let transitions = model.states[state.index()].transitions.iter();
+        until_unconditional(
+            transitions
+                .filter(|transition| transition.is_immediate && (can_end || transition.kind != TransitionKind::Join)),
+        )
+    }
+}
+
+/// Nothing after a transition without a trigger is ever tried.
+pub fn until_unconditional<'m>(transitions: impl Iterator<Item = &'m Transition>) -> Vec<&'m Transition> {
+    let mut is_open = true;
+    transitions.take_while(|transition| std::mem::replace(&mut is_open, !transition.is_unconditional())).collect()
+}
+
+struct Analysis<'a> {
+    model: &'a Model,
+    builder: &'a mut Builder,
+    report: &'a mut Report,
+    shape: Shape,
+    has_loop: bool,
+}
+
+/// `None` if there is an instantaneous loop. Unless the chart `is_whole`, missing transitions get no warnings.
+pub fn analyse(model: &Model, builder: &mut Builder, is_whole: bool, report: &mut Report) -> Option<Shape> {
+    let shape = Shape {
+        states: vec![Default::default(); model.states.len()],
+        regions: vec![Default::default(); model.regions.len()],
+    };
+    let mut analysis = Analysis { model, builder, report, shape, has_loop: false };
+    analysis.collect_arrivals();
+    for id in (0..model.states.len()).rev().map(StateId::new) {
+        for region in analysis.outline().states[id.index()].regions.clone() {
+            analysis.region(region);
+            if is_whole {
+                analysis.warn_of_unreachable(region);
+            }
+        }
+        analysis.termination(id);
+        if is_whole {
+            analysis.check_joins(id);
+        }
+    }
+    (!analysis.has_loop).then_some(analysis.shape)
+}
+
+impl<'a> Analysis<'a> {
+    fn outline(&self) -> &Outline {
+        &self.builder.program.outline
+    }
+
+    fn add_register(&mut self, state: StateId, name: &str, ty: Type, role: Role) -> RegisterId {
+        let key = format!("{}#{name}", self.outline().states[state.index()].key);
+        self.builder.register(Register { scope: state, ..Register::new(key, ty, role) })
+    }
+
+    fn collect_arrivals(&mut self) {
+        for transition in self.model.states.iter().flat_map(|state| &state.transitions) {
+            let arrivals = &mut self.shape.states[transition.target.index()].arrivals;
+            if !arrivals.contains(&transition.arrival) {
+                arrivals.push(transition.arrival);
+            }
+        }
+        let mut resumes_deeply = vec![false; self.model.states.len()];
+        for (index, state) in self.model.states.iter().enumerate() {
+            let (id, arrivals) = (StateId::new(index), &self.shape.states[index].arrivals);
+            let is_deep = resumes_deeply[index] || arrivals.iter().any(|arrival| arrival.history == History::Deep);
+            let resumes = is_deep || arrivals.iter().any(|arrival| arrival.history == History::Shallow);
+            let is_always_deferred = !arrivals.is_empty()
+                && arrivals
+                    .iter()
+                    .all(|arrival| *arrival == Arrival { history: History::None, deferral: Deferral::Shallow });
+            if is_always_deferred
+                && state.has_inside
+                && state.transitions.iter().all(|transition| transition.target != id)
+            {
+                self.shape.states[index].starts_late = Some(self.add_register(id, "late", Type::Bool, Role::Data));
+            }
+            for region in self.outline().states[index].regions.clone().into_iter().filter(|_| resumes) {
+                // It outlasts its state, and every state around that.
+                let name = format!("history {}", self.outline().regions[region.index()].name);
+                let history = self.add_register(id, &name, Type::Int, Role::History);
+                self.builder.program.registers[history.index()].scope = StateId::ROOT;
+                let region = &mut self.builder.program.outline.regions[region.index()];
+                region.history = Some(history);
+                // A hidden state is no level of its own.
+                let states = &region.states.clone();
+                states.iter().for_each(|child| resumes_deeply[child.index()] = is_deep);
+                for child in states
+                    .iter()
+                    .filter(|child| !is_deep && self.builder.program.outline.states[child.index()].is_hidden)
+                {
+                    self.shape.states[child.index()]
+                        .arrivals
+                        .push(Arrival { history: History::Shallow, ..Arrival::default() });
+                }
+            }
+        }
+    }
+
+    /// The transitions by which entering `state` can go on to another state's immediate behaviour.
+    fn onward(&self, state: StateId) -> Vec<&'a Transition> {
+        let mut transitions = self.shape.at_entry(self.model, state);
+        transitions.retain(|transition| transition.count.is_none());
+        transitions
+    }
+
+    fn region(&mut self, id: RegionId) {
+        let region = self.outline().regions[id.index()].clone();
+        self.shape.regions[id.index()].order = self.order(&region.states);
+        let ending = self.model.regions[id.index()].ending;
+        if let (Ending::WithItsState, [only]) | (Ending::Decisive, [only]) = (ending, &region.states[..])
+            && (ending == Ending::WithItsState || self.outline().states[only.index()].is_hidden)
+        {
+            let inner = &self.shape.states[only.index()];
+            (self.shape.regions[id.index()].finished, self.shape.regions[id.index()].ends_at_once) =
+                (inner.terminated.clone(), inner.ends_at_once);
+            return;
+        }
+        let is_final = |this: &Self, state: &StateId| this.outline().states[state.index()].is_final;
+        let starts_final =
+            is_final(self, &region.initial) && !self.model.states[region.initial.index()].transitions.is_empty();
+        let is_at_start = starts_final
+            .then(|| self.add_register(region.parent, &format!("at start {}", region.name), Type::Bool, Role::Data));
+        let finals = region.states.iter().filter(|state| is_final(self, state));
+        let finished = fold::join(
+            BinaryOp::Or,
+            finals.map(|state| fold::equals(region.register, self.outline().states[state.index()].number)),
+        );
+        let finished = finished.map(|finished| {
+            is_at_start
+                .into_iter()
+                .fold(finished, |finished, flag| finished.binary(BinaryOp::And, fold::not(Expr::Read(flag))))
+        });
+
+        let mut reaches_final = vec![false; region.states.len() + 1];
+        let number = |state: StateId| self.outline().states[state.index()].number as usize;
+        let leads_to_final = |reaches_final: &[bool], state: StateId| {
+            let reaches = |transition: &&Transition| match transition.arrival.deferral {
+                Deferral::None => reaches_final[number(transition.target)],
+                _ => is_final(self, &transition.target),
+            };
+            self.onward(state).iter().any(reaches)
+        };
+        for state in &self.shape.regions[id.index()].order {
+            reaches_final[number(*state)] = is_final(self, state) || leads_to_final(&reaches_final, *state);
+        }
+        let ends_at_once = match region.history {
+            Some(_) => finished.is_some(),
+            None if starts_final => leads_to_final(&reaches_final, region.initial),
+            None => reaches_final[number(region.initial)],
+        };
+        let shape = &mut self.shape.regions[id.index()];
+        (shape.is_at_start, shape.finished, shape.ends_at_once) = (is_at_start, finished, ends_at_once);
+    }
+
+    /// Depth first, without recursion: a chain of immediate transitions can be as long as the chart.
+    fn order(&mut self, states: &[StateId]) -> Vec<StateId> {
+        let (mut order, mut marks) = (Vec::new(), vec![None; states.len() + 1]);
+        for start in states {
+            // Each step is the transition that led there, and those still to try.
+            let mut path: Vec<(StateId, Option<&Transition>, Vec<&Transition>)> = Vec::new();
+            let mut next = Some((*start, None));
+            loop {
+                if let Some((state, via)) = next.take() {
+                    match marks[self.outline().states[state.index()].number as usize].replace(true) {
+                        None => {
+                            let onward = self
+                                .onward(state)
+                                .into_iter()
+                                .rev()
+                                .filter(|transition| transition.arrival.deferral == Deferral::None);
+                            path.push((state, via, onward.collect()));
+                        }
+                        Some(false) => marks[self.outline().states[state.index()].number as usize] = Some(false),
+                        Some(true) => {
+                            let on_loop = path.iter().skip_while(|(step, ..)| *step != state).skip(1);
+                            let transitions: Vec<&Transition> =
+                                on_loop.filter_map(|(_, via, _)| *via).chain(via).take(8).collect();
+                            self.report_loop(&transitions);
+                        }
+                    }
+                }
+                let Some((state, _, onward)) = path.last_mut() else { break };
+                next = onward.pop().map(|transition| (transition.target, Some(transition)));
+                if next.is_none() {
+                    marks[self.outline().states[state.index()].number as usize] = Some(false);
+                    order.push(*state);
+                    path.pop();
+                }
+            }
+            if self.report.is_full() {
+                break;
+            }
+        }
+        order
+    }
+
+    fn report_loop(&mut self, transitions: &[&Transition]) {
+        self.has_loop = true;
+        let describe = |transition: &Transition| {
+            let target = &self.outline().states[transition.target.index()].name;
+            match transition.kind {
+                TransitionKind::Join => {
+                    format!("its state can finish as it is entered, so this goes on to `{target}` at once")
+                }
+                _ => format!("this can go on to `{target}` at once"),
+            }
+        };
+        let mut diagnostic = Diagnostic::error(
+            "instantaneous-loop",
+            "this chart can go round in circles within one tick",
+            transitions[0].span,
+        )
+        .here(describe(transitions[0]));
+        for transition in &transitions[1..] {
+            diagnostic = diagnostic.also(transition.span, describe(transition));
+        }
+        let help = match transitions.iter().any(|transition| transition.kind == TransitionKind::Join) {
+            true => "make one step wait for the next tick: write `delayed join to`, or remove an `immediate`",
+            false => {
+                "make one step wait for the next tick: remove its `immediate`, or use a state in place of a connector"
+            }
+        };
+        self.report.push(diagnostic.help(help).help("conditions do not count, even if they exclude each other"));
+    }
+
+    fn termination(&mut self, id: StateId) {
+        let state = &self.model.states[id.index()];
+        let regions = self.outline().states[id.index()]
+            .regions
+            .iter()
+            .map(|region| (self.model.regions[region.index()].ending, &self.shape.regions[region.index()]));
+        let awaited = regions
+            .clone()
+            .filter(|(ending, _)| matches!(ending, Ending::Awaited | Ending::WithItsState))
+            .map(|(_, region)| region);
+        let decisive = regions.filter(|(ending, _)| *ending == Ending::Decisive).map(|(_, region)| region);
+        let can_all_end =
+            !state.has_endless_dataflow && (awaited.clone().next().is_some() || decisive.clone().next().is_none());
+        let all: Option<Vec<Expr>> = awaited.clone().map(|region| region.finished.clone()).collect();
+        let all = all.filter(|_| can_all_end).map(|all| fold::join(BinaryOp::And, all).unwrap_or(Expr::bool(true)));
+        let ends_at_once = (all.is_some() && awaited.clone().all(|region| region.ends_at_once))
+            || decisive.clone().any(|region| region.ends_at_once);
+        let terminated =
+            fold::join(BinaryOp::Or, all.into_iter().chain(decisive.filter_map(|region| region.finished.clone())));
+        self.builder.spend(terminated.as_ref().map_or(0, crate::builder::size));
+        let shape = &mut self.shape.states[id.index()];
+        (shape.terminated, shape.ends_at_once) =
+            (terminated.filter(|_| !state.is_broken), ends_at_once && !state.is_broken);
+    }
+
+    fn check_joins(&mut self, id: StateId) {
+        let (state, outline) = (&self.model.states[id.index()], &self.builder.program.outline.states[id.index()]);
+        let Some(join) = state
+            .transitions
+            .iter()
+            .find(|transition| transition.kind == TransitionKind::Join && transition.id.is_some())
+        else {
+            return;
+        };
+        let name = &outline.name;
+        if state.is_broken {
+        } else if !state.has_inside && outline.actions.is_empty() && outline.reference.is_none() {
+            let diagnostic =
+                Diagnostic::error("join", format!("`{name}` has no inside for this join to wait for"), join.span);
+            self.report.push(diagnostic.help("write `go to`, or give the state regions that end in final states"));
+        } else if self.shape.states[id.index()].terminated.is_none() {
+            let diagnostic = Diagnostic::warning(
+                "never-taken",
+                format!("this join can never be taken, because `{name}` never finishes"),
+                join.span,
+            );
+            let help = if state.has_endless_dataflow {
+                "dataflow never ends; use `go to` with a condition"
+            } else {
+                "each of its regions needs a `final state`, or must be a `final region`"
+            };
+            self.report.push(diagnostic.help(help));
+        }
+    }
+
+    fn warn_of_unreachable(&mut self, id: RegionId) {
+        let outline = &self.builder.program.outline;
+        let region = &outline.regions[id.index()];
+        if self.report.has_errors() {
+            return;
+        }
+        let (mut is_reached, mut pending) = (vec![false; region.states.len() + 1], vec![region.initial]);
+        while let Some(state) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[outline.states[state.index()].number as usize], true) {
+                let later = until_unconditional(self.model.states[state.index()].transitions.iter());
+                pending.extend(
+                    later.into_iter().chain(self.shape.at_entry(self.model, state)).map(|transition| transition.target),
+                );
+            }
+        }
+        for (id, state) in region.states.iter().map(|id| (id, &outline.states[id.index()])) {
+            if !is_reached[state.number as usize] && !state.is_hidden {
+                let diagnostic = Diagnostic::warning(
+                    "unreachable-state",
+                    format!("no transition leads to `{}` from the initial state", state.name),
+                    self.model.states[id.index()].span,
+                );
+                self.report.push(
+                    diagnostic.help("add one, or remove the state; ignore this if the game forces the chart into it"),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! From the text of a `.sctx` file to its syntax tree.
+
+mod annotations;
+pub mod ast;
+mod charts;
+mod expressions;
+mod lexer;
+mod members;
+mod parser;
+mod statements;
+
+pub use lexer::unescape;
+pub use parser::parse;
