@@ -3,6 +3,9 @@
 use tickchart::program::*;
 use tickchart::{Backend, Chart, Kernels, LoadOptions};
 
+/// Makes the code for a send from the payload's registers.
+type SendCode<'a> = &'a dyn Fn(&[RegisterId]) -> Block;
+
 pub struct Builder {
     pub program: Program,
 }
@@ -101,13 +104,8 @@ impl Builder {
         FunctionId::new(self.program.functions.len() - 1)
     }
 
-    /// An input signal if `send` is given, which makes the code for a send from the payload's registers.
-    pub fn signal(
-        &mut self,
-        name: &str,
-        payload: &[ValueType],
-        send: Option<&dyn Fn(&[RegisterId]) -> Block>,
-    ) -> SignalId {
+    /// An input signal if `send` is given, and otherwise an output.
+    pub fn signal(&mut self, name: &str, payload: &[ValueType], send: Option<SendCode<'_>>) -> SignalId {
         let cells = payload.iter().flat_map(|ty| vec![ty.cell_type(); ty.cells()]);
         let arguments: Vec<_> = cells.map(|ty| self.register("payload", ty, Role::Temporary, None)).collect();
         let send = send.map(|send| self.routine(send(&arguments)));

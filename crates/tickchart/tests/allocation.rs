@@ -1,0 +1,114 @@
+//! What the library does with the allocator: nothing in a steady frame, and an error when it runs dry.
+
+#![cfg(feature = "compiler")]
+#![allow(clippy::unwrap_used, reason = "helpers of tests")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use tickchart::{Backend, Chart, Element, Error, LoadOptions, Strided, Subscription};
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static LARGEST_ALLOWED: Cell<usize> = const { Cell::new(usize::MAX) };
+}
+
+struct Counting;
+
+#[expect(unsafe_code, reason = "an allocator")]
+// SAFETY: it passes every call on to the system's allocator, or fails it.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        if layout.size() > LARGEST_ALLOWED.get() {
+            return std::ptr::null_mut();
+        }
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+const BUSY: &str = r#"scchart Busy {
+  input string name
+  input float level, getter
+  input signal int ping
+  output signal int pong
+  output string echo
+  output int count, seen[100]
+  extern @C "allowed" allowed
+  extern @C "log" log
+  initial state A
+  if ping && allowed(name) do pong(val(ping)); echo = name; log(name, level) go to B
+  state B
+  do count++; seen[count % 100] = 1 / (count - count) go to A
+}"#;
+
+fn load(backend: Backend) -> Chart {
+    let mut options = LoadOptions::default();
+    (options.backend, options.time_in_state) = (backend, true);
+    let mut chart = Chart::load_memory("busy.sctx", BUSY, &options).unwrap();
+    chart.subscribe(Subscription::all()).unwrap();
+    chart.bind("allowed", |call| call.set_result(true).unwrap()).unwrap();
+    chart
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    for backend in [Backend::Auto, Backend::Lanes, Backend::Scalar] {
+        let mut chart = load(backend);
+        let mut crowd: Vec<_> = (0..1500).map(|_| chart.create().unwrap()).collect();
+        let [name, level, getter, echo] = ["name", "level", "getter", "echo"].map(|name| chart.find_var(name).unwrap());
+        let (ping, state) = (chart.find_signal("ping").unwrap(), chart.find_state("A").unwrap());
+        chart.bind_input(getter, |call| call.set_result(1.0).unwrap()).unwrap();
+        let (mut checkpoint, mut bytes, mut events) = (chart.checkpoint().unwrap(), vec![0; 1500], 0);
+        let slots = Strided { first_slot: 0, count: 1500, element: Element::U8, stride: 1 };
+        let mut allocations = Vec::with_capacity(20);
+        for frame in 0..20 {
+            let before = ALLOCATIONS.get();
+            chart.destroy(crowd[7]).unwrap();
+            crowd[7] = chart.create().unwrap();
+            chart.force(crowd[8], state).unwrap();
+            chart.reset(crowd[9]).unwrap();
+            for instance in &crowd {
+                chart.set(*instance, name, ["Ann", "Ben", "Cat"][frame % 3]).unwrap();
+                chart.send(*instance, ping, &[3.into()]).unwrap();
+                assert!(chart.get(*instance, echo).unwrap().as_str().unwrap().len() <= 3);
+                assert!(chart.innermost_states(*instance).unwrap().count() <= 1);
+            }
+            chart.write_inputs(level, slots, &bytes).unwrap();
+            chart.tick_all(0.1).unwrap();
+            chart.handle_events(|_, _| events += 1);
+            chart.read_outputs(level, slots, &mut bytes).unwrap();
+            chart.checkpoint_into(&mut checkpoint).unwrap();
+            let checksum = chart.checksum();
+            chart.restore(&checkpoint).unwrap();
+            assert_eq!(chart.checksum(), checksum);
+            allocations.push(ALLOCATIONS.get() - before);
+        }
+        assert!(events > 20 * 1500 * 3);
+        assert_eq!(allocations[4..], [0; 16], "{backend:?}");
+    }
+}
+
+#[test]
+fn running_out_of_memory_while_creating_is_an_error() {
+    for backend in [Backend::Auto, Backend::Lanes, Backend::Scalar] {
+        let mut chart = load(backend);
+        LARGEST_ALLOWED.set(100_000);
+        let error = std::iter::repeat_with(|| chart.create()).find_map(Result::err);
+        LARGEST_ALLOWED.set(usize::MAX);
+        assert!(matches!(error, Some(Error::OutOfMemory)));
+        let created = chart.instance_count();
+        assert_eq!(chart.create().unwrap().slot(), created);
+        chart.tick_all(0.0).unwrap();
+        assert!(chart.instances().all(|instance| chart.active_states(instance).unwrap().count() == 1));
+    }
+}
