@@ -8,16 +8,21 @@ pub mod limits;
 mod report;
 mod resolver;
 mod sccharts;
+#[cfg(feature = "scxml-draft")]
+mod scxml;
 mod source;
 mod stack;
 mod suggest;
+#[cfg_attr(not(feature = "scxml-draft"), allow(dead_code))]
+mod xml;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use resolver::{NoImports, Resolver};
 pub use source::{Sources, Span, decode_text};
-use tickchart_program::Program;
+use tickchart_program::{FileId, Program};
 
 use crate::report::Report;
+use crate::stack::on_deep_stack;
 
 /// What the host says about a chart beside its text.
 #[derive(Clone, Debug, Default)]
@@ -38,23 +43,40 @@ pub struct Compilation {
     pub sources: Sources,
 }
 
-/// Compiles the file `path`, whose content is `bytes`. The extension of `path` selects the format.
+/// Compiles the file `path`, whose content is `bytes`. The extension of `path`, in any letter case, selects the
+/// format, and for XML the root element does.
 pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn Resolver) -> Compilation {
     let (mut sources, mut report) = (Sources::default(), Report::default());
-    let program = match sources.add(path, bytes) {
-        Ok(file) if path.to_ascii_lowercase().ends_with(".sctx") => {
-            sccharts::compile(file, &mut sources, options, resolver, &mut report)
-        }
-        Ok(file) => {
+    let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default();
+    let program = match (sources.add(path, bytes), extension.as_str()) {
+        (Ok(file), "sctx") => sccharts::compile(file, &mut sources, options, resolver, &mut report),
+        (Ok(file), "scxml" | "xml") => compile_xml(file, &sources, &mut report),
+        (Ok(file), _) => {
             let diagnostic =
                 Diagnostic::error("format", "the file's name does not say what it is", Span::new(file, 0..0));
-            report.push(diagnostic.help("the name of a chart ends in `.sctx`"));
+            report.push(diagnostic.help("the name of a chart ends in `.sctx`, `.scxml` or `.xml`"));
             None
         }
-        Err(diagnostic) => {
+        (Err(diagnostic), _) => {
             report.push(diagnostic);
             None
         }
     };
     Compilation { program, diagnostics: report.into_sorted(), sources }
+}
+
+fn compile_xml(file: FileId, sources: &Sources, report: &mut Report) -> Option<Program> {
+    on_deep_stack(report, Span::new(file, 0..0), |report| {
+        let root = xml::read(file, sources).map_err(|diagnostic| report.push(diagnostic)).ok()?;
+        match root.name.as_str() {
+            #[cfg(feature = "scxml-draft")]
+            "scxml" => scxml::compile(&root, sources, report),
+            "" => None,
+            other => {
+                let diagnostic = Diagnostic::error("format", format!("`<{other}>` does not start a chart"), root.span);
+                report.push(diagnostic.help("the root element of a chart is `<scxml>`"));
+                None
+            }
+        }
+    })?
 }
