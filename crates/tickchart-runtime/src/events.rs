@@ -43,6 +43,10 @@ pub enum EventKind {
     Exited(StateId),
     /// A transition was taken.
     Transition(TransitionId),
+    /// A state was active before a step and was not left in it. SCCharts and SCXML do not report this.
+    Stayed(StateId),
+    /// A chain of transitions went through a pseudo-state of a statechart XML file.
+    Passed(StateId),
     /// The instance reached the event limit. Its later events in this tick are missing.
     Overflow,
 }
@@ -53,6 +57,8 @@ impl From<Mark> for EventKind {
             Mark::Entered(state) => Self::Entered(state),
             Mark::Exited(state) => Self::Exited(state),
             Mark::Taken(transition) => Self::Transition(transition),
+            Mark::Stayed(state) => Self::Stayed(state),
+            Mark::Passed(state) => Self::Passed(state),
         }
     }
 }

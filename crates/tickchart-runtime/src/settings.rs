@@ -82,7 +82,11 @@ pub struct Subscription {
     pub exits: bool,
     /// Transitions taken.
     pub transitions: bool,
-    /// The entering and leaving of these states.
+    /// States that stay active through a step: one event for each, in every tick.
+    pub stays: bool,
+    /// The passing of any pseudo-state.
+    pub passes: bool,
+    /// The entering, leaving and passing of these states.
     pub states: Vec<StateId>,
 }
 
@@ -106,6 +110,8 @@ impl Subscription {
             entries: wanted,
             exits: wanted,
             transitions: wanted,
+            stays: wanted,
+            passes: wanted,
             states: Vec::new(),
         }
     }
@@ -120,6 +126,8 @@ impl Subscription {
             Mark::Entered(state) => wants_state(state, self.entries),
             Mark::Exited(state) => wants_state(state, self.exits),
             Mark::Taken(_) => self.transitions,
+            Mark::Stayed(state) => self.stays && wants_state(state, true),
+            Mark::Passed(state) => wants_state(state, self.passes),
         }
     }
 }

@@ -24,6 +24,12 @@ pub struct LoadOptions {
     pub loop_fuel: u32,
     /// The events that one instance may report in one tick. Default 4,096.
     pub event_limit: u32,
+    /// The states that a `.fsm` machine can remember, and the behaviors that a `.behavior` stack holds; from 1 to
+    /// 1,024. Default 16. A compiled chart keeps the value that it was built with.
+    pub stack_depth: u32,
+    /// The most steps that a statechart XML file makes in one tick; from 1 to 32. Default 1. A compiled chart keeps
+    /// the value that it was built with.
+    pub steps_per_tick: u32,
     /// Keeps the time for [`Chart::time_in_state`](crate::Chart::time_in_state), at 8 bytes for each region.
     pub time_in_state: bool,
     /// The generation of the first instance in each slot. Default 1. A layer that gives the number of an unloaded
@@ -46,6 +52,8 @@ impl Default for LoadOptions {
             string_capacity: 256,
             loop_fuel: 100_000,
             event_limit: 4096,
+            stack_depth: 16,
+            steps_per_tick: 1,
             time_in_state: false,
             first_generation: 1,
             kernels: None,

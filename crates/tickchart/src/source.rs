@@ -1,12 +1,14 @@
 //! Compiles a chart without loading it.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
+use tickchart_compiler::{Options, limits};
 use tickchart_runtime::FloatMode;
 
 use crate::chart::decode;
-use crate::{Compilation, Diagnostic, FileResolver, LoadOptions, Resolver, Result, Sources, files};
+use crate::{Compilation, Diagnostic, Error, FileResolver, LoadOptions, Resolver, Result, Sources, files};
 
 /// Errors and warnings, with the text that they point into. Displaying them gives excerpts of the source.
 #[derive(Debug, Default)]
@@ -44,12 +46,22 @@ pub fn compile_with(
     let mut compilation = if tickchart_program::is_compiled(bytes) {
         Compilation { program: Some(decode(name, bytes)?), diagnostics: Vec::new(), sources: Sources::default() }
     } else {
-        let mut compiler_options = tickchart_compiler::Options::default();
-        compiler_options.defines.clone_from(&options.defines);
-        tickchart_compiler::compile(name, bytes, &compiler_options, resolver)
+        tickchart_compiler::compile(name, bytes, &compiler_options(options)?, resolver)
     };
     if let Some(program) = compilation.program.as_mut().filter(|_| options.single_precision) {
         program.precision = tickchart_program::Precision::Single;
     }
     Ok(compilation)
+}
+
+fn compiler_options(options: &LoadOptions) -> Result<Options> {
+    let within = |what: &str, value: u32, range: RangeInclusive<u32>| {
+        let refusal = || format!("{what} must be from {} to {}, but is {value}", range.start(), range.end());
+        if range.contains(&value) { Ok(value) } else { Err(Error::InvalidArgument(refusal())) }
+    };
+    let mut chosen = Options::default();
+    chosen.defines.clone_from(&options.defines);
+    chosen.stack_depth = within("the stack depth", options.stack_depth, limits::STACK_DEPTH)?;
+    chosen.steps_per_tick = within("the number of steps per tick", options.steps_per_tick, limits::STEPS_PER_TICK)?;
+    Ok(chosen)
 }

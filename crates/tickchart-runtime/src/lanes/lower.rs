@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use tickchart_program::{BinaryOp, Block, Constant, Expr, FaultId, Stmt, Type, UnaryOp};
 
+use super::hoist::{Case, take_shared_head};
 use super::select::Builder;
 use super::{ALL, Area, Code, Mask, Op, Scratch, Test, ZEROS};
 use crate::code::{InUse, Lowering, Prepared, Step, Target};
@@ -50,19 +51,29 @@ impl Code {
         (code.start, code.entry) = (tick.start, tick.entry);
         code.delta_time = code.scratch_layout.place(delta_time).filter(|_| uses_delta_time).unwrap_or(code.delta_time);
         let masks = allocation::filled(tick.last as usize + 1, Plane([u64::MAX; WORDS]))?;
-        Ok((code, Scratch { block: storage::Block::default(), masks, returns: vec![0; tick.last as usize] }))
+        Ok((
+            code,
+            Scratch {
+                block: storage::Block::default(),
+                masks,
+                returns: vec![0; tick.last as usize],
+                uniform_time: None,
+            },
+        ))
     }
 }
 
 fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder {
     let layout = Layout::rows(shape.extent.row_words).with(shape.persistent.iter().map(|index| &shape.homes[*index]));
     // The plane and the columns that are reserved come before those of the temporaries.
-    let reserved = Layout { planes: 1, narrow: 2, wide: 2, ..Layout::rows(source.frame.row_words) };
+    let reserved = Layout { planes: 1, narrow: 1, wide: 1, ..Layout::rows(source.frame.row_words) };
     let mut scratch_layout = reserved.with(source.temporaries.iter().map(|index| &source.homes[*index]));
     let float = Kind::of(Type::Float, source.program.precision);
     let delta_time = Address::new(false, scratch_layout.add(float), float == Kind::Wide);
     let code = Code {
         ops: Vec::new(),
+        fills: Vec::new(),
+        stores: Vec::new(),
         computations: Vec::new(),
         comparisons: Vec::new(),
         steps: Vec::new(),
@@ -123,7 +134,7 @@ impl<'a> Lowerer<'a> {
         self.routines[index] = Placed { start, entry, last: self.last };
     }
 
-    fn block(&mut self, block: &Block) {
+    fn block(&mut self, block: &[Stmt]) {
         for statement in block {
             match statement {
                 Stmt::If(condition, then, otherwise) => {
@@ -188,6 +199,11 @@ impl<'a> Lowerer<'a> {
     }
 
     fn switch(&mut self, value: &Expr, cases: &[(i32, Block)]) {
+        let mut cases: Vec<Case<'_>> = cases.iter().map(|(key, body)| (*key, body.as_slice())).collect();
+        while let Some(shared) = take_shared_head(value, &mut cases) {
+            self.block(&[shared]);
+        }
+        cases.retain(|(_, body)| !body.is_empty());
         let address = if let Expr::Read(_) | Expr::Constant(_) = value {
             self.values.value(value).0
         } else {
@@ -201,12 +217,12 @@ impl<'a> Lowerer<'a> {
                 let below = |bound: i32| cases.partition_point(|(key, _)| *key < bound);
                 self.by_planes(first, bits, &cases[below(0)..below(1 << bits)]);
             }
-            None => self.by_halves(address, cases),
+            None => self.by_halves(address, &cases),
         }
     }
 
     /// The lanes and the keys agree in all bits but the lowest `bits`.
-    fn by_planes(&mut self, first: Area, bits: u8, cases: &[(i32, Block)]) {
+    fn by_planes(&mut self, first: Area, bits: u8, cases: &[Case<'_>]) {
         let Some(bit) = bits.checked_sub(1) else {
             return cases.iter().for_each(|(_, body)| self.block(body));
         };
@@ -217,7 +233,7 @@ impl<'a> Lowerer<'a> {
         self.split(test, (!clear.is_empty()).then_some(&run_clear), (!set.is_empty()).then_some(&run_set));
     }
 
-    fn by_halves(&mut self, value: Address, cases: &[(i32, Block)]) {
+    fn by_halves(&mut self, value: Address, cases: &[Case<'_>]) {
         const LONGEST_CHAIN: usize = 4;
         match cases {
             [] => {}

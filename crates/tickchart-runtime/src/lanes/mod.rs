@@ -3,11 +3,13 @@
 
 mod columns;
 mod estimate;
+mod hoist;
 mod kernels;
 mod lower;
 mod run;
 mod select;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use estimate::smallest_crowd;
@@ -60,6 +62,8 @@ impl std::ops::Not for Test {
 enum Input {
     Column(Area),
     Constant(u64),
+    /// A column that is often the same in all lanes.
+    DeltaTime(Area),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +83,7 @@ enum Relation {
 
 #[derive(Clone, Copy, Debug)]
 enum Formula {
-    /// The left input.
+    /// The right input.
     Copy,
     /// Of the left input. For `ToInt` and `ToFloat`, the number is the kind of float.
     Unary(UnaryOp),
@@ -94,7 +98,7 @@ struct Compute {
     formula: Formula,
     number: Number,
     to: Area,
-    left: Input,
+    left: Area,
     right: Input,
     mask: Mask,
     /// Whether lanes outside the mask may be written too.
@@ -105,15 +109,26 @@ struct Compute {
 #[derive(Clone, Copy, Debug)]
 struct Compare {
     relation: Relation,
+    /// Whether the relation is that of the right input to the left.
+    is_mirrored: bool,
     number: Number,
     to: Test,
-    left: Input,
+    left: Area,
     right: Input,
     mask: Mask,
 }
 
-/// An instruction. Lanes outside its mask keep their values.
+/// A constant for a column.
 #[derive(Clone, Copy, Debug)]
+struct Store {
+    to: Area,
+    is_wide: bool,
+    bits: u64,
+}
+
+/// An instruction. Lanes outside its mask keep their values.
+#[derive(Clone, Debug)]
+#[repr(u8)]
 enum Op {
     /// `to` is the lanes of `from` that pass the test. Jumps to `skip` if there are none.
     Narrow {
@@ -135,11 +150,10 @@ enum Op {
         start: u32,
     },
     Return,
-    /// Gives a bool or a bit-sliced int a constant value.
-    Fill {
-        to: Area,
-        bits: u8,
-        value: u32,
+    /// Assigns constants: these entries of [`Code::fills`] and [`Code::stores`].
+    Assign {
+        fills: Range<u32>,
+        stores: Range<u32>,
         mask: Mask,
     },
     /// Any function of two planes. Bit `left + 2 * right` of `table` is the result.
@@ -174,6 +188,9 @@ enum Op {
 #[derive(Debug)]
 pub(crate) struct Code {
     ops: Vec<Op>,
+    /// Planes, each with all ones or all zeros.
+    fills: Vec<(Area, u64)>,
+    stores: Vec<Store>,
     computations: Vec<Compute>,
     comparisons: Vec<Compare>,
     steps: Vec<Step>,
@@ -190,10 +207,12 @@ pub(crate) struct Code {
 /// What a thread needs to run [`Code`]. It holds nothing from one block to the next but the delta time.
 #[derive(Debug)]
 pub(crate) struct Scratch {
-    /// The temporaries. Its first two columns of each width are for spreading constants.
+    /// The temporaries. Its first column of each width is for a left operand that is a constant.
     block: Block,
     masks: Vec<Plane>,
     returns: Vec<u32>,
+    /// The bits of the delta time, if all lanes have the same.
+    uniform_time: Option<u64>,
 }
 
 impl Code {
@@ -202,20 +221,26 @@ impl Code {
         scratch.block.reserve(&self.scratch_layout, lanes)
     }
 
-    /// Sets the delta time of the lanes below `lanes`, for the blocks that follow.
-    pub fn set_delta_time(&self, scratch: &mut Scratch, lanes: usize, of_lane: impl Fn(usize) -> f64) {
-        let Block { narrow, wide, chunks, .. } = &mut scratch.block;
-        for word in 0..lanes.div_ceil(64) {
-            let bits = |bit: usize, is_wide: bool| float_bits(of_lane(word * 64 + bit), is_wide);
-            match self.delta_time {
-                Place::Narrow(column) => {
-                    narrow[column as usize * *chunks + word].0 = std::array::from_fn(|bit| bits(bit, false) as u32);
-                }
-                Place::Wide(column) => {
-                    wide[column as usize * *chunks + word].0 = std::array::from_fn(|bit| bits(bit, true))
-                }
-                Place::Planes { .. } | Place::Constant(_) => {}
-            }
+    /// Gives all lanes one delta time, for the blocks that follow.
+    pub fn set_delta_time(&self, scratch: &mut Scratch, delta_time: f64) {
+        let bits = float_bits(delta_time, matches!(self.delta_time, Place::Wide(_)));
+        scratch.uniform_time = Some(bits);
+        match self.delta_time {
+            Place::Narrow(column) => scratch.block.narrow_mut(column).fill(bits as u32),
+            Place::Wide(column) => scratch.block.wide_mut(column).fill(bits),
+            Place::Planes { .. } | Place::Constant(_) => {}
+        }
+    }
+
+    /// Gives each lane its own delta time.
+    pub fn set_delta_times(&self, scratch: &mut Scratch, of_lane: impl Fn(usize) -> f64) {
+        scratch.uniform_time = None;
+        for lane in 0..scratch.block.chunks * 64 {
+            scratch.block.store_to(
+                self.delta_time,
+                lane,
+                float_bits(of_lane(lane), matches!(self.delta_time, Place::Wide(_))),
+            );
         }
     }
 

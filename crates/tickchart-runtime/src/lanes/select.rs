@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use tickchart_program::arithmetic::{compare, int_binary};
 use tickchart_program::{BinaryOp, Type, UnaryOp};
 
-use super::{Area, Code, Compare, Compute, Formula, Input, Mask, Number, Op, Relation, Test, ZEROS};
+use super::run::spread;
+use super::{Area, Code, Compare, Compute, Formula, Input, Mask, Number, Op, Relation, Store, Test, ZEROS};
 use crate::code::{Step, Target};
 use crate::memory::Address;
 use crate::shape::Kind;
@@ -84,7 +85,44 @@ impl Builder {
     }
 
     fn input(&self, at: Address) -> Option<Input> {
-        self.column(at).map(Input::Column).or_else(|| self.bits_of_constant(at).map(Input::Constant))
+        let column = self.column(at).map(if at == self.delta_time { Input::DeltaTime } else { Input::Column });
+        column.or_else(|| self.bits_of_constant(at).map(Input::Constant))
+    }
+
+    /// A left operand must be a column, so a constant is spread over a spare one.
+    fn left_column(&mut self, at: Address) -> Option<Area> {
+        self.column(at).or_else(|| {
+            let spare = Area { in_instance: false, index: 0 };
+            let store = Store { to: spare, is_wide: at.is_wide(), bits: self.bits_of_constant(at)? };
+            self.assign(|code| code.stores.push(store));
+            Some(spare)
+        })
+    }
+
+    /// Emits the constants that `add` appends to the code's tables, in one instruction with those just before.
+    /// No jump lands between two such, since a branch's code has a mask of its own.
+    fn assign(&mut self, add: impl FnOnce(&mut Code)) {
+        let code = &mut self.code;
+        let first = match code.ops.pop_if(|op| matches!(op, Op::Assign { mask, .. } if *mask == self.mask)) {
+            Some(Op::Assign { fills, stores, .. }) => (fills.start, stores.start),
+            _ => (code.fills.len() as u32, code.stores.len() as u32),
+        };
+        add(code);
+        let (fills, stores) = (first.0..code.fills.len() as u32, first.1..code.stores.len() as u32);
+        code.ops.push(Op::Assign { fills, stores, mask: self.mask });
+    }
+
+    fn fill(&mut self, to: Area, bits: u8, value: u64) {
+        self.assign(|code| code.fills.extend((0..bits).map(|bit| (to.plus(bit), spread(value >> bit & 1 != 0)))));
+    }
+
+    fn move_column(&mut self, to: Address, from: Address) -> Option<()> {
+        let Some(bits) = self.bits_of_constant(from) else {
+            return self.compute(Formula::Copy, number(Type::Int, to), to, to, from);
+        };
+        let store = Store { to: self.column(to)?, is_wide: to.is_wide(), bits };
+        self.assign(|code| code.stores.push(store));
+        Some(())
     }
 
     /// Emits instructions that handle all lanes at once, if there are such.
@@ -92,7 +130,7 @@ impl Builder {
         use {BinaryOp as B, UnaryOp as U};
         match *step {
             Step::Move { to, from } if self.planes(to).is_some() => self.move_planes(to, from),
-            Step::Move { to, from } => self.compute(Formula::Copy, number(Type::Int, to), to, from, from),
+            Step::Move { to, from } => self.move_column(to, from),
             Step::Unary { op: U::Not, ty: Type::Bool, to, from } => self.logic(to, from, from, |a, _| !a),
             Step::Unary { ty: Type::Bool, to, from, .. } => {
                 let (zero, one) = (self.constant(0, false), self.constant(1, false));
@@ -129,7 +167,7 @@ impl Builder {
     fn move_planes(&mut self, to: Address, from: Address) -> Option<()> {
         let ((to, bits), mask) = (self.planes(to)?, self.mask);
         if let Some(value) = self.bits_of_constant(from) {
-            self.code.ops.push(Op::Fill { to, bits, value: value as u32, mask });
+            self.fill(to, bits, value);
             return Some(());
         }
         let (from, from_bits) = self.planes(from)?;
@@ -156,33 +194,31 @@ impl Builder {
 
     fn rank(&mut self, op: BinaryOp, to: Address, left: Address, right: Address) -> Option<()> {
         let (to, (left, bits), right) = (self.planes(to)?.0, self.planes(left)?, self.bits_of_constant(right)? as u32);
-        self.code.ops.push(if right >> bits == 0 {
-            Op::Rank { op, to, left, bits, right, mask: self.mask }
+        if right >> bits == 0 {
+            self.code.ops.push(Op::Rank { op, to, left, bits, right, mask: self.mask });
         } else {
             // Every value of the planes is on the same side of the constant as 0 is.
-            Op::Fill { to, bits: 1, value: compare(op, 0, right as i32).into(), mask: self.mask }
-        });
+            self.fill(to, 1, compare(op, 0, right as i32).into());
+        }
         Some(())
     }
 
     fn compare(&mut self, op: BinaryOp, number: Number, to: Address, left: Address, right: Address) -> Option<()> {
-        let (left, right) = (self.input(left)?, self.input(right)?);
-        let (relation, left, right) = match op {
-            BinaryOp::Less => (Relation::Less, left, right),
-            BinaryOp::LessOrEqual => (Relation::LessOrEqual, left, right),
-            BinaryOp::Greater => (Relation::Less, right, left),
-            BinaryOp::GreaterOrEqual => (Relation::LessOrEqual, right, left),
-            _ => (Relation::Equal, left, right),
+        let (right, left) = (self.input(right)?, self.left_column(left)?);
+        let (relation, is_mirrored) = match op {
+            BinaryOp::Less | BinaryOp::Greater => (Relation::Less, op == BinaryOp::Greater),
+            BinaryOp::LessOrEqual | BinaryOp::GreaterOrEqual => (Relation::LessOrEqual, op == BinaryOp::GreaterOrEqual),
+            _ => (Relation::Equal, false),
         };
         let to = Test { plane: self.planes(to)?.0, invert: op == BinaryOp::NotEqual };
         self.code.ops.push(Op::Compare(self.code.comparisons.len() as u32));
-        self.code.comparisons.push(Compare { relation, number, to, left, right, mask: self.mask });
+        self.code.comparisons.push(Compare { relation, is_mirrored, number, to, left, right, mask: self.mask });
         Some(())
     }
 
     fn compute(&mut self, formula: Formula, number: Number, to: Address, left: Address, right: Address) -> Option<()> {
         let may_overwrite = self.intermediates.contains(&to);
-        let (to, left, right) = (self.column(to)?, self.input(left)?, self.input(right)?);
+        let (to, right, left) = (self.column(to)?, self.input(right)?, self.left_column(left)?);
         self.code.ops.push(Op::Compute(self.code.computations.len() as u32));
         self.code.computations.push(Compute { formula, number, to, left, right, mask: self.mask, may_overwrite });
         Some(())

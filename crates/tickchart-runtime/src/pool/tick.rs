@@ -87,14 +87,9 @@ impl Pool {
     fn tick_lanes(&mut self, block: usize, ticking: &Plane, delta_time: Option<f64>, mode: &FloatMode) {
         let Loaded { program, executors, .. } = &mut self.loaded;
         let (Some(lanes), slots, first) = (&mut executors.lanes, &self.host.slots.now, block * LANES) else { return };
-        let filled = slots.slot_count().min(LANES);
         match delta_time {
-            Some(time) if slots.time_scales.is_unused() => {
-                lanes.code.set_delta_time(&mut lanes.scratch, filled, |_| time)
-            }
-            Some(time) => {
-                lanes.code.set_delta_time(&mut lanes.scratch, filled, |lane| slots.scaled(first + lane, time))
-            }
+            Some(time) if slots.time_scales.is_unused() => lanes.code.set_delta_time(&mut lanes.scratch, time),
+            Some(time) => lanes.code.set_delta_times(&mut lanes.scratch, |lane| slots.scaled(first + lane, time)),
             None => {}
         }
         let mut context = Context { program, host: Some(&mut self.host), mode, fuel: self.settings.loop_fuel };

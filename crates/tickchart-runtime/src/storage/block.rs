@@ -1,5 +1,7 @@
 //! The memory of up to 1,024 instances.
 
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+
 use crate::OutOfMemory;
 use crate::allocation::{copy, filled, grow, reserve_for};
 use crate::memory::{Address, load_words, store_words};
@@ -9,18 +11,16 @@ use crate::shape::{Home, Kind};
 pub(crate) const LANES: usize = 1024;
 /// The words of a plane.
 pub(crate) const WORDS: usize = LANES / 64;
-/// The lanes that a kernel handles at once.
-pub(crate) const GROUP: usize = 16;
 
 /// A bit for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C, align(64))]
 pub(crate) struct Plane(pub [u64; WORDS]);
 
-/// The values in a column of the 64 lanes that one word of a plane stands for.
-#[derive(Clone, Copy, Debug)]
+/// A cache line of a column.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Chunk<T>(pub [T; 64]);
+pub(crate) struct Line([u64; 8]);
 
 /// Where a cell is when it is not in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,17 +97,18 @@ impl Layout {
 #[derive(Debug, Default)]
 pub(crate) struct Block {
     pub planes: Vec<Plane>,
-    /// Column after column, each `chunks` long; likewise `wide`.
-    pub narrow: Vec<Chunk<u32>>,
-    pub wide: Vec<Chunk<u64>>,
+    /// Column after column, each with `chunks` times 64 lanes; likewise `wide`.
+    pub narrow: Vec<Line>,
+    pub wide: Vec<Line>,
     pub chunks: usize,
     pub rows: Vec<u32>,
 }
 
-fn widened<T: Copy + Default>(old: &[Chunk<T>], columns: u32, chunks: usize) -> Result<Vec<Chunk<T>>, OutOfMemory> {
-    let mut new = filled(columns as usize * chunks, Chunk([T::default(); 64]))?;
+/// The same columns, each with room for this many lines.
+fn widened(old: &[Line], columns: u32, lines: usize) -> Result<Vec<Line>, OutOfMemory> {
+    let mut new = filled(columns as usize * lines, Line::default())?;
     if !old.is_empty() {
-        for (to, from) in new.chunks_mut(chunks).zip(old.chunks(old.len() / columns as usize)) {
+        for (to, from) in new.chunks_mut(lines).zip(old.chunks(old.len() / columns as usize)) {
             to[..from.len()].copy_from_slice(from);
         }
     }
@@ -122,7 +123,7 @@ impl Block {
             let chunks = lanes.div_ceil(64).next_power_of_two();
             grow(&mut self.planes, layout.planes as usize, Plane::default())?;
             (self.narrow, self.wide) =
-                (widened(&self.narrow, layout.narrow, chunks)?, widened(&self.wide, layout.wide, chunks)?);
+                (widened(&self.narrow, layout.narrow, 4 * chunks)?, widened(&self.wide, layout.wide, 8 * chunks)?);
             self.chunks = chunks;
         }
         Ok(())
@@ -146,6 +147,33 @@ impl Block {
 
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.planes) + size_of_val(&*self.narrow) + size_of_val(&*self.wide) + size_of_val(&*self.rows)
+    }
+
+    #[inline(always)]
+    fn lanes_of(&self, column: u32) -> std::ops::Range<usize> {
+        column as usize * self.chunks * 64..(column as usize + 1) * self.chunks * 64
+    }
+
+    #[inline(always)]
+    pub fn narrow(&self, column: u32) -> &[u32] {
+        &cast_slice(&self.narrow)[self.lanes_of(column)]
+    }
+
+    #[inline(always)]
+    pub fn narrow_mut(&mut self, column: u32) -> &mut [u32] {
+        let lanes = self.lanes_of(column);
+        &mut cast_slice_mut(&mut self.narrow)[lanes]
+    }
+
+    #[inline(always)]
+    pub fn wide(&self, column: u32) -> &[u64] {
+        &cast_slice(&self.wide)[self.lanes_of(column)]
+    }
+
+    #[inline(always)]
+    pub fn wide_mut(&mut self, column: u32) -> &mut [u64] {
+        let lanes = self.lanes_of(column);
+        &mut cast_slice_mut(&mut self.wide)[lanes]
     }
 
     #[inline(always)]
@@ -183,8 +211,8 @@ impl Block {
                 let planes = &self.planes[first as usize..][..bits as usize];
                 planes.iter().rev().fold(0, |value, plane| value << 1 | plane.0[word] >> bit & 1)
             }
-            Place::Narrow(column) => self.narrow[column as usize * self.chunks + word].0[bit].into(),
-            Place::Wide(column) => self.wide[column as usize * self.chunks + word].0[bit],
+            Place::Narrow(column) => self.narrow(column)[lane].into(),
+            Place::Wide(column) => self.wide(column)[lane],
             Place::Constant(bits) => bits,
         }
     }
@@ -199,8 +227,8 @@ impl Block {
                     value >>= 1;
                 }
             }
-            Place::Narrow(column) => self.narrow[column as usize * self.chunks + word].0[bit] = value as u32,
-            Place::Wide(column) => self.wide[column as usize * self.chunks + word].0[bit] = value,
+            Place::Narrow(column) => self.narrow_mut(column)[lane] = value as u32,
+            Place::Wide(column) => self.wide_mut(column)[lane] = value,
             Place::Constant(_) => {}
         }
     }

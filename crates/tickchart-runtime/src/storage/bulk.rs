@@ -3,8 +3,8 @@
 use bytemuck::Pod;
 use tickchart_program::Type;
 
-use super::{Block, LANES, Layout, Place, Storage, WORDS};
-use crate::memory::Address;
+use super::{LANES, Layout, Place, Storage};
+use crate::memory::{Address, load_words, store_words};
 use crate::slots::{Occupancy, ones};
 
 /// A number as the host stores it.
@@ -111,48 +111,58 @@ macro_rules! with_element {
     };
 }
 
-/// Splits a span where a word of a plane ends: the first slot of each piece, its length, and its offset in bytes.
-fn pieces(span: Span) -> impl Iterator<Item = (usize, usize, usize)> {
+/// The most slots that are converted at a time. Their values pass through a buffer, so that the loop over the
+/// host's memory does nothing but copy and the conversion can be vectorised.
+const PIECE: usize = 256;
+
+/// Splits a span at multiples of `size`: the first slot of each piece, its length, and its offset in bytes.
+fn pieces(span: Span, size: usize) -> impl Iterator<Item = (usize, usize, usize)> {
     let (mut slot, end) = (span.first, span.first + span.count);
     std::iter::from_fn(move || {
-        let (first, count) = (slot, (64 - slot % 64).min(end - slot));
+        let (first, count) = (slot, (size - slot % size).min(end - slot));
         slot += count;
         (count > 0).then(|| (first, count, (first - span.first) * span.stride))
     })
 }
 
-#[inline(always)]
-fn low_bits(count: usize) -> u64 {
-    u64::MAX >> (64 - count)
+/// `count` bits from `first`, which do not cross a word's end, as a mask of that word.
+fn bit_range(first: usize, count: usize) -> u64 {
+    u64::MAX >> (64 - count) << (first % 64)
 }
 
-#[inline(always)]
-fn gather<N: Pod, T>(cells: &mut [T], data: &[u8], stride: usize, convert: impl Fn(N) -> T) {
-    let read = |bytes: &[u8]| convert(bytemuck::pod_read_unaligned(&bytes[..size_of::<N>()]));
+#[inline(never)]
+fn gather<N: Pod>(values: &mut [N], data: &[u8], stride: usize) {
+    let read = |bytes: &[u8]| bytemuck::pod_read_unaligned(&bytes[..size_of::<N>()]);
     if stride == size_of::<N>() {
-        return cells.iter_mut().zip(data.chunks_exact(size_of::<N>())).for_each(|(cell, bytes)| *cell = read(bytes));
+        let data = &data[..size_of_val(values)];
+        return bytemuck::cast_slice_mut(values).copy_from_slice(data);
     }
     let mut done = 0;
     // Whole strides need no check of their own. The last value may have less than a stride after it.
     if stride > size_of::<N>() {
-        cells.iter_mut().zip(data.chunks_exact(stride)).for_each(|(cell, bytes)| *cell = read(bytes));
+        values.iter_mut().zip(data.chunks_exact(stride)).for_each(|(value, bytes)| *value = read(bytes));
         done = data.len() / stride;
     }
-    cells.iter_mut().enumerate().skip(done).for_each(|(index, cell)| *cell = read(&data[index * stride..]));
+    values.iter_mut().enumerate().skip(done).for_each(|(index, value)| *value = read(&data[index * stride..]));
 }
 
-#[inline(always)]
-fn scatter<N: Pod, T: Copy>(cells: &[T], data: &mut [u8], stride: usize, convert: impl Fn(T) -> N) {
-    let write = |bytes: &mut [u8], cell: T| bytes[..size_of::<N>()].copy_from_slice(bytemuck::bytes_of(&convert(cell)));
+#[inline(never)]
+fn scatter<N: Pod>(values: &[N], data: &mut [u8], stride: usize) {
+    let write = |bytes: &mut [u8], value: &N| bytes[..size_of::<N>()].copy_from_slice(bytemuck::bytes_of(value));
     if stride == size_of::<N>() {
-        return cells.iter().zip(data.chunks_exact_mut(size_of::<N>())).for_each(|(cell, bytes)| write(bytes, *cell));
+        return data[..size_of_val(values)].copy_from_slice(bytemuck::cast_slice(values));
     }
     let mut done = 0;
     if stride > size_of::<N>() {
-        cells.iter().zip(data.chunks_exact_mut(stride)).for_each(|(cell, bytes)| write(bytes, *cell));
+        values.iter().zip(data.chunks_exact_mut(stride)).for_each(|(value, bytes)| write(bytes, value));
         done = data.len() / stride;
     }
-    cells.iter().enumerate().skip(done).for_each(|(index, cell)| write(&mut data[index * stride..], *cell));
+    values.iter().enumerate().skip(done).for_each(|(index, value)| write(&mut data[index * stride..], value));
+}
+
+#[inline(always)]
+fn convert<A: Copy, B>(from: &[A], to: &mut [B], function: impl Fn(A) -> B) {
+    to.iter_mut().zip(from).for_each(|(to, from)| *to = function(*from));
 }
 
 /// One bit for each of 64 bytes that are 0 or 1.
@@ -187,29 +197,26 @@ impl Storage {
     }
 
     fn write_with<N: Pod>(&mut self, at: Address, span: Span, data: &[u8], bits: impl Fn(N) -> u64 + Copy) {
-        let layout: &Layout = &self.layout;
-        for (slot, count, offset) in pieces(span) {
-            let (block, lane, data) = (&mut self.blocks[slot / LANES], slot % LANES, &data[offset..]);
-            let (word, bit) = (lane / 64 % WORDS, lane % 64);
+        let (layout, mut buffer): (&Layout, _) = (&self.layout, [N::zeroed(); PIECE]);
+        for (slot, count, offset) in pieces(span, PIECE) {
+            let (block, lane, values) = (&mut self.blocks[slot / LANES], slot % LANES, &mut buffer[..count]);
+            gather(values, &data[offset..], span.stride);
             match layout.place(at) {
                 Some(Place::Narrow(column)) => {
-                    let cells = &mut block.narrow[column as usize * block.chunks + word].0[bit..bit + count];
-                    gather(cells, data, span.stride, |value| bits(value) as u32);
+                    convert(values, &mut block.narrow_mut(column)[lane..], |it| bits(it) as u32)
                 }
-                Some(Place::Wide(column)) => {
-                    let cells = &mut block.wide[column as usize * block.chunks + word].0[bit..bit + count];
-                    gather(cells, data, span.stride, bits);
-                }
+                Some(Place::Wide(column)) => convert(values, &mut block.wide_mut(column)[lane..], bits),
                 Some(Place::Planes { first, bits: 1 }) => {
-                    let mut bytes = [0; 64];
-                    gather(&mut bytes[..count], data, span.stride, |value| bits(value) as u8);
-                    let plane = &mut block.planes[first as usize].0[word];
-                    *plane = *plane & !(low_bits(count) << bit) | pack(&bytes) << bit;
+                    for (lane, count, index) in pieces(Span { first: lane, count, stride: 1, ..span }, 64) {
+                        let (mut bytes, word) = ([0; 64], &mut block.planes[first as usize].0[lane / 64]);
+                        convert(&values[index..], &mut bytes[..count], |it| bits(it) as u8);
+                        *word = *word & !bit_range(lane, count) | pack(&bytes) << (lane % 64);
+                    }
                 }
-                _ => {
-                    let mut cells = [0; 64];
-                    gather(&mut cells[..count], data, span.stride, bits);
-                    (lane..).zip(&cells[..count]).for_each(|(lane, cell)| block.store(layout, lane, at, *cell));
+                Some(place) => (lane..).zip(values).for_each(|(lane, value)| block.store_to(place, lane, bits(*value))),
+                None => {
+                    let rows = block.rows[lane * layout.row_words..].chunks_exact_mut(layout.row_words);
+                    rows.zip(values).for_each(|(row, value)| store_words(row, at.word(), at.is_wide(), bits(*value)));
                 }
             }
         }
@@ -218,8 +225,8 @@ impl Storage {
     /// Reads the cell `at` of a span of slots. Empty slots give zero.
     pub fn read_span(&self, at: Address, ty: Type, span: Span, slots: &Occupancy, data: &mut [u8]) {
         with_element!(span.element, self.read_as(at, ty, span, data));
-        for (slot, count, offset) in pieces(span) {
-            for empty in ones(!slots.live(slot / 64) >> (slot % 64) & low_bits(count)) {
+        for (slot, count, offset) in pieces(span, 64) {
+            for empty in ones((!slots.live(slot / 64) & bit_range(slot, count)) >> (slot % 64)) {
                 data[offset + empty * span.stride..][..span.element.size()].fill(0);
             }
         }
@@ -237,30 +244,29 @@ impl Storage {
     }
 
     fn read_with<N: Pod>(&self, at: Address, span: Span, data: &mut [u8], value: impl Fn(u64) -> N + Copy) {
-        for (slot, count, offset) in pieces(span) {
-            let (block, lane, data): (&Block, _, _) = (&self.blocks[slot / LANES], slot % LANES, &mut data[offset..]);
-            let (word, bit) = (lane / 64 % WORDS, lane % 64);
-            match self.layout.place(at) {
+        let (layout, mut buffer): (&Layout, _) = (&self.layout, [N::zeroed(); PIECE]);
+        for (slot, count, offset) in pieces(span, PIECE) {
+            let (block, lane, values) = (&self.blocks[slot / LANES], slot % LANES, &mut buffer[..count]);
+            match layout.place(at) {
                 Some(Place::Narrow(column)) => {
-                    let cells = &block.narrow[column as usize * block.chunks + word].0[bit..bit + count];
-                    scatter(cells, data, span.stride, |bits| value(bits.into()));
+                    convert(&block.narrow(column)[lane..], values, |bits| value(bits.into()))
                 }
-                Some(Place::Wide(column)) => {
-                    let cells = &block.wide[column as usize * block.chunks + word].0[bit..bit + count];
-                    scatter(cells, data, span.stride, value);
-                }
+                Some(Place::Wide(column)) => convert(&block.wide(column)[lane..], values, value),
                 Some(Place::Planes { first, bits: 1 }) => {
-                    let bytes = unpack(block.planes[first as usize].0[word] >> bit);
-                    scatter(&bytes[..count], data, span.stride, |bits| value(bits.into()));
+                    for (lane, count, index) in pieces(Span { first: lane, count, stride: 1, ..span }, 64) {
+                        let bytes = unpack(block.planes[first as usize].0[lane / 64] >> (lane % 64));
+                        convert(&bytes[..count], &mut values[index..], |bits| value(bits.into()));
+                    }
                 }
-                _ => {
-                    let mut cells = [0; 64];
-                    (lane..)
-                        .zip(&mut cells[..count])
-                        .for_each(|(lane, cell)| *cell = block.load(&self.layout, lane, at));
-                    scatter(&cells[..count], data, span.stride, value);
+                Some(place) => {
+                    (lane..).zip(&mut *values).for_each(|(lane, to)| *to = value(block.load_from(place, lane)))
+                }
+                None => {
+                    let rows = block.rows[lane * layout.row_words..].chunks_exact(layout.row_words);
+                    rows.zip(&mut *values).for_each(|(row, to)| *to = value(load_words(row, at.word(), at.is_wide())));
                 }
             }
+            scatter(values, &mut data[offset..], span.stride);
         }
     }
 }

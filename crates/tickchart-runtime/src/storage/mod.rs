@@ -5,7 +5,7 @@ mod bulk;
 
 use std::sync::Arc;
 
-pub(crate) use block::{Block, Chunk, GROUP, LANES, Layout, Place, Plane, WORDS};
+pub(crate) use block::{Block, LANES, Layout, Line, Place, Plane, WORDS};
 pub use bulk::{Element, Span};
 
 use crate::memory::{self, Address, Field, Memory, Read, load_words, store_words};

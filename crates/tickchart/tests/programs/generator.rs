@@ -247,7 +247,13 @@ impl Generator {
                 let depth = self.random.below(4);
                 Stmt::Assign(self.register(ty, false), self.expr(ty, depth))
             }
-            16..22 => {
+            16 => {
+                let [shared, own] = [(); 2].map(|()| self.expr(Type::Bool, 1));
+                let rest = if self.random.below(3) == 0 { self.block(0) } else { vec![] };
+                let otherwise = vec![Stmt::If(shared.clone(), self.block(0), rest)];
+                Stmt::If(shared.binary(BinaryOp::And, own), self.block(0), otherwise)
+            }
+            17..22 => {
                 let (condition_depth, mut branches) = (self.random.below(3), self.branches(2, depth - 1));
                 Stmt::If(self.expr(Type::Bool, condition_depth), branches.remove(0), branches.remove(0))
             }

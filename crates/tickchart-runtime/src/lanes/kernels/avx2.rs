@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{Context, Group, Machine, Plane, Relation, Vectors};
+use super::{Group, Plane, Relation, Vectors};
 use crate::Kernels;
 
 #[derive(Clone, Copy)]
@@ -15,15 +15,6 @@ pub(super) struct Avx2(());
 impl Avx2 {
     pub fn detect() -> Option<Self> {
         Kernels::Avx2.is_supported().then_some(Self(()))
-    }
-
-    pub fn interpret(self, machine: Machine<'_>, context: &mut Context<'_>) {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn compiled(vectors: Avx2, machine: Machine<'_>, context: &mut Context<'_>) {
-            machine.interpret(vectors, context);
-        }
-        // SAFETY: `detect` found these features.
-        unsafe { compiled(self, machine, context) }
     }
 }
 
@@ -52,6 +43,17 @@ fn opaque(mut vector: __m256i) -> __m256i {
 }
 
 impl Vectors for Avx2 {
+    #[inline(always)]
+    fn call(self, code: impl FnOnce()) {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        #[inline(never)]
+        fn compiled(code: impl FnOnce()) {
+            code();
+        }
+        // SAFETY: `detect` found these features.
+        unsafe { compiled(code) }
+    }
+
     #[inline(always)]
     fn is_empty(self, plane: &Plane) -> bool {
         let [a, b, c, d]: [__m256i; 4] = cast(plane.0);

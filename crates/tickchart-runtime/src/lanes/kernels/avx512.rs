@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{Context, Group, Machine, Plane, Relation, Vectors};
+use super::{Group, Plane, Relation, Vectors};
 use crate::Kernels;
 
 #[derive(Clone, Copy)]
@@ -15,15 +15,6 @@ pub(super) struct Avx512(());
 impl Avx512 {
     pub fn detect() -> Option<Self> {
         Kernels::Avx512.is_supported().then_some(Self(()))
-    }
-
-    pub fn interpret(self, machine: Machine<'_>, context: &mut Context<'_>) {
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
-        fn compiled(vectors: Avx512, machine: Machine<'_>, context: &mut Context<'_>) {
-            machine.interpret(vectors, context);
-        }
-        // SAFETY: `detect` found these features.
-        unsafe { compiled(self, machine, context) }
     }
 }
 
@@ -38,6 +29,17 @@ macro_rules! halves {
 
 impl Vectors for Avx512 {
     const HAS_MASKS: bool = true;
+
+    #[inline(always)]
+    fn call(self, code: impl FnOnce()) {
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+        #[inline(never)]
+        fn compiled(code: impl FnOnce()) {
+            code();
+        }
+        // SAFETY: `detect` found these features.
+        unsafe { compiled(code) }
+    }
 
     #[inline(always)]
     fn is_empty(self, plane: &Plane) -> bool {

@@ -10,7 +10,10 @@ use super::Relation;
 use super::run::Machine;
 use crate::Kernels;
 use crate::host::Context;
-use crate::storage::{GROUP, Plane};
+use crate::storage::Plane;
+
+/// The lanes that a kernel handles at once.
+pub(super) const GROUP: usize = 16;
 
 pub(super) type Group<W> = [W; GROUP];
 
@@ -18,6 +21,12 @@ pub(super) type Group<W> = [W; GROUP];
 pub(super) trait Vectors: Copy {
     /// Whether a store under a mask costs no more than a plain one.
     const HAS_MASKS: bool = false;
+
+    /// Runs `code`, which must be inlined, as a function of its own that may use these instructions.
+    #[inline(never)]
+    fn call(self, code: impl FnOnce()) {
+        code();
+    }
 
     #[inline(always)]
     fn is_empty(self, plane: &Plane) -> bool {
@@ -101,13 +110,20 @@ pub(super) fn interpret(kernels: Kernels, machine: Machine<'_>, context: &mut Co
     #[cfg(target_arch = "x86_64")]
     {
         if let Some(vectors) = avx512::Avx512::detect().filter(|_| kernels == Kernels::Avx512) {
-            return vectors.interpret(machine, context);
+            return interpret_with(vectors, machine, context);
         }
         if let Some(vectors) = avx2::Avx2::detect().filter(|_| kernels == Kernels::Avx2) {
-            return vectors.interpret(machine, context);
+            return interpret_with(vectors, machine, context);
         }
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = kernels;
-    machine.interpret(Portable, context);
+    interpret_with(Portable, machine, context);
+}
+
+fn interpret_with(vectors: impl Vectors, machine: Machine<'_>, context: &mut Context<'_>) {
+    vectors.call(
+        #[inline(always)]
+        || machine.interpret(vectors, context),
+    );
 }
