@@ -365,6 +365,23 @@ typedef struct {
 // chart give `TICKCHART_BUSY`. It must return normally, with no exception or `longjmp`.
 typedef void (*tickchart_bound_fn)(void *context, tickchart_call *call);
 
+// Gives the present value of an entity in a save, which is never 0. The rules for bound functions apply.
+typedef uint64_t (*tickchart_remap_fn)(void *context, uint64_t entity);
+
+// What a chart had no place for.
+typedef int32_t tickchart_unmapped_kind;
+
+// Something in a save, or in an instance before a reload, that the chart has no place for.
+typedef struct {
+    // The key of the state or variable.
+    const char *key;
+    // A sentence for a log.
+    const char *message;
+    tickchart_unmapped_kind kind;
+    // 0.
+    uint32_t reserved;
+} tickchart_unmapped;
+
 // The call succeeded.
 #define TICKCHART_OK 0
 
@@ -550,6 +567,15 @@ typedef void (*tickchart_bound_fn)(void *context, tickchart_call *call);
 
 // Every kind in this header.
 #define TICKCHART_EVENT_ALL 255
+
+// An active state is gone. Its region went to its initial state.
+#define TICKCHART_UNMAPPED_STATE 1
+
+// A variable is gone, or has another type.
+#define TICKCHART_UNMAPPED_VARIABLE 2
+
+// A variable can no longer hold its value, and starts afresh.
+#define TICKCHART_UNMAPPED_VALUE 3
 
 #ifdef __cplusplus
 extern "C" {
@@ -804,8 +830,8 @@ tickchart_status tickchart_subscribe(tickchart_chart chart,
                                      size_t state_count);
 
 // What happened in the chart's last tick, and between it and the one before, by slot and then by occurrence. The
-// array and all that it points to are valid until the chart's next tick, `tickchart_collect_events` or unload,
-// whatever is sent, forced or destroyed meanwhile.
+// array and all that it points to are valid until the chart's next tick, `tickchart_collect_events`, reload or
+// unload, whatever is sent, forced or destroyed meanwhile.
 tickchart_status tickchart_get_events(tickchart_chart chart, const tickchart_event **out, size_t *count);
 
 // Replaces the chart's events with what happened since its last tick, as by a start or a stop. Without this call,
@@ -824,6 +850,90 @@ tickchart_status tickchart_bind(tickchart_chart chart, const char *name, tickcha
 
 // Undoes `tickchart_bind`.
 tickchart_status tickchart_unbind(tickchart_chart chart, const char *name);
+
+// Has each tick begin by calling `getter` for the instance; its result becomes the input. Otherwise it is like
+// `tickchart_bind`.
+tickchart_status tickchart_bind_input(tickchart_chart chart,
+                                      tickchart_var var,
+                                      tickchart_bound_fn getter,
+                                      void *context);
+
+// Undoes `tickchart_bind_input`. The input keeps its last value.
+tickchart_status tickchart_unbind_input(tickchart_chart chart, tickchart_var var);
+
+// Copies every instance into the chart's checkpoint `number`, which the host chooses. Using a number again reuses
+// its memory, so a ring such as `frame % 8` allocates nothing.
+tickchart_status tickchart_checkpoint(tickchart_chart chart, uint32_t number);
+
+// Goes back to a checkpoint without running actions. The handles of that moment work again, and later ones never
+// will. Events that wait for the next tick are dropped. A checkpoint from before a reload is refused.
+tickchart_status tickchart_restore(tickchart_chart chart, uint32_t number);
+
+// Frees a checkpoint. Unloading a chart frees all of its checkpoints.
+tickchart_status tickchart_drop_checkpoint(tickchart_chart chart, uint32_t number);
+
+// Gives every instance with its slot, pause and time scale, as bytes that the same chart reads on any platform and
+// with any backend.
+tickchart_status tickchart_snapshot(tickchart_chart chart, void *buffer, size_t capacity, size_t *length);
+
+// Replaces the instances with those of a snapshot, without running actions. A slot that is filled both now and
+// there keeps its handle and user value; `tickchart_get_instance_at` gives the others.
+tickchart_status tickchart_restore_snapshot(tickchart_chart chart, const void *data, size_t size);
+
+// Like `tickchart_snapshot`, for one instance. It does not hold the pause and the time scale.
+tickchart_status tickchart_snapshot_instance(tickchart_instance instance,
+                                             void *buffer,
+                                             size_t capacity,
+                                             size_t *length);
+
+// Makes an instance what the one in a `tickchart_snapshot_instance` was, without running actions.
+tickchart_status tickchart_restore_instance(tickchart_instance instance, const void *data, size_t size);
+
+// A hash of the instances, their slots, pauses and time scales, for finding desyncs. It is the same on every
+// platform and backend; handles and user values do not count.
+tickchart_status tickchart_checksum(tickchart_chart chart, uint64_t *out);
+
+// A hash of one instance's values and states.
+tickchart_status tickchart_instance_checksum(tickchart_instance instance, uint64_t *out);
+
+// Gives an instance by the names of its states, variables and enum values, so that it loads after the chart is
+// edited.
+tickchart_status tickchart_save(tickchart_instance instance, void *buffer, size_t capacity, size_t *length);
+
+// Loads a save into an instance by the rules of a reload. `remap` may be NULL, which leaves entities as they are.
+tickchart_status tickchart_load_save(tickchart_instance instance,
+                                     const void *data,
+                                     size_t size,
+                                     tickchart_remap_fn remap,
+                                     void *context);
+
+// Swaps in another version of the chart under its live instances. If that does not load, the old one goes on.
+//
+// States and values carry over by name. A region whose active state is gone enters its initial state, a new variable
+// gets its initial value, and a parameter takes its new default unless the host has set it. Handles, ids, bindings
+// and the subscription stay valid; events and checkpoints are dropped, and recordings end.
+//
+// The chart keeps the options that it was loaded with. `options` may be NULL, and gives only `read_file`,
+// `list_folder` and `context`, to which the rules for bound functions apply.
+tickchart_status tickchart_reload_file(tickchart_chart chart, const char *path, const tickchart_load_options *options);
+
+// Like `tickchart_reload_file`, as `tickchart_load_memory` loads.
+tickchart_status tickchart_reload_memory(tickchart_chart chart,
+                                         const char *name,
+                                         const void *data,
+                                         size_t size,
+                                         const tickchart_load_options *options);
+
+// What the chart's last reload or `tickchart_load_save` had no place for. It is valid until the next of those, or
+// until the chart is unloaded.
+tickchart_status tickchart_get_unmapped(tickchart_chart chart, const tickchart_unmapped **out, size_t *count);
+
+// Writes an instance as it is now, and from then on all that is done to it, to a `.jsonl` trace that
+// `tickchart test` replays. It is for debugging: each step of that instance allocates and writes a line.
+tickchart_status tickchart_record(tickchart_instance instance, const char *path);
+
+// Closes an instance's recording, as destroying it does, and tells whether it is complete.
+tickchart_status tickchart_stop_recording(tickchart_instance instance);
 
 #ifdef __cplusplus
 }  // extern "C"

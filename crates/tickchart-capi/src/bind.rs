@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
-use tickchart::{Call, Error};
+use tickchart::{Call, Error, VarId};
 
+use crate::info::tickchart_var;
 use crate::pointers::{required, text};
 use crate::registry::{CellNumber, Loaded, tickchart_chart, tickchart_instance, without_waiting};
 use crate::status::{Failure, Outcome, guard, tickchart_status};
@@ -67,16 +68,16 @@ unsafe impl Send for Binding {}
 impl Binding {
     fn closure(
         loaded: &Loaded,
-        function: tickchart_bound_fn,
+        function: unsafe extern "C" fn(*mut c_void, *mut tickchart_call),
         context: *mut c_void,
-    ) -> Outcome<impl FnMut(&mut Call<'_>) + Send + use<>> {
-        let (function, misanswer) = (required("function", function)?, Arc::clone(&loaded.misanswer));
+    ) -> impl FnMut(&mut Call<'_>) + Send + use<> {
+        let misanswer = Arc::clone(&loaded.misanswer);
         let mut binding = Self { function, context, cell: loaded.cell, arguments: ValueArray::default(), misanswer };
-        Ok(move |call: &mut Call<'_>| {
+        move |call: &mut Call<'_>| {
             if let Err(failure) = binding.answer(call) {
                 binding.misanswer.set(failure.about(format_args!("`{}`", call.function().name)));
             }
-        })
+        }
     }
 
     fn answer(&mut self, call: &mut Call<'_>) -> Outcome {
@@ -123,7 +124,7 @@ pub unsafe extern "C" fn tickchart_bind(
         // SAFETY: the host keeps the header's rules for pointers.
         let name = unsafe { text("name", name) }?;
         chart.with(|loaded| {
-            let closure = Binding::closure(loaded, function, context)?;
+            let closure = Binding::closure(loaded, required("function", function)?, context);
             Ok(loaded.chart.bind(name, closure)?)
         })
     })
@@ -134,4 +135,27 @@ pub unsafe extern "C" fn tickchart_bind(
 pub unsafe extern "C" fn tickchart_unbind(chart: tickchart_chart, name: *const c_char) -> tickchart_status {
     // SAFETY: the host keeps the header's rules for pointers.
     guard(|| chart.with(|loaded| Ok(loaded.chart.unbind(unsafe { text("name", name) }?)?)))
+}
+
+/// Has each tick begin by calling `getter` for the instance; its result becomes the input. Otherwise it is like
+/// `tickchart_bind`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_bind_input(
+    chart: tickchart_chart,
+    var: tickchart_var,
+    getter: tickchart_bound_fn,
+    context: *mut c_void,
+) -> tickchart_status {
+    guard(|| {
+        chart.with(|loaded| {
+            let closure = Binding::closure(loaded, required("getter", getter)?, context);
+            Ok(loaded.chart.bind_input(VarId(var), closure)?)
+        })
+    })
+}
+
+/// Undoes `tickchart_bind_input`. The input keeps its last value.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_unbind_input(chart: tickchart_chart, var: tickchart_var) -> tickchart_status {
+    guard(|| chart.with(|loaded| Ok(loaded.chart.unbind_input(VarId(var))?)))
 }

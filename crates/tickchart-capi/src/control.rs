@@ -11,9 +11,9 @@ use crate::value::tickchart_value;
 impl Loaded {
     /// Runs the chart's code, and with it the host's bound functions.
     #[inline]
-    pub(crate) fn run<T>(&mut self, step: impl FnOnce(&mut tickchart::Chart) -> tickchart::Result<T>) -> Outcome<T> {
-        let result = step(&mut self.chart)?;
-        self.misanswer.take().map(|()| result)
+    fn run(&mut self, step: impl FnOnce(&mut tickchart::Chart) -> tickchart::Result<()>) -> Outcome {
+        step(&mut self.chart)?;
+        self.misanswer.take()
     }
 
     #[inline]

@@ -99,7 +99,10 @@ impl Builder<'_> {
         let (files, file_count) = self.texts(&chart.program().outline.files);
         let (vars, var_count) = self.keep(self.catalog.variables.iter().map(|named| named.id).collect());
         let (states, state_count) = self.keep(chart.states().map(|(id, _)| self.state_id(id)).collect());
-        let (signals, signal_count) = self.ids(|catalog| &catalog.signals);
+        // A signal that a reload removed stays in the program, as neither input nor output.
+        let signals = chart.signals().iter().zip(&self.catalog.signals.named);
+        let signals = signals.filter(|(signal, _)| signal.send.is_some() || signal.is_output);
+        let (signals, signal_count) = self.keep(signals.map(|(_, named)| named.id).collect());
         let (functions, function_count) = self.ids(|catalog| &catalog.functions);
         let (enums, enum_count) = self.ids(|catalog| &catalog.enums);
         let (transitions, transition_count) = self.ids(|catalog| &catalog.transitions);

@@ -132,8 +132,8 @@ pub unsafe extern "C" fn tickchart_subscribe(
 }
 
 /// What happened in the chart's last tick, and between it and the one before, by slot and then by occurrence. The
-/// array and all that it points to are valid until the chart's next tick, `tickchart_collect_events` or unload,
-/// whatever is sent, forced or destroyed meanwhile.
+/// array and all that it points to are valid until the chart's next tick, `tickchart_collect_events`, reload or
+/// unload, whatever is sent, forced or destroyed meanwhile.
 #[unsafe(no_mangle)]
 pub extern "C" fn tickchart_get_events(
     chart: tickchart_chart,

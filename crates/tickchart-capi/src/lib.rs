@@ -34,3 +34,12 @@ mod control;
 mod events;
 
 mod bind;
+
+mod rollback;
+
+mod migrate;
+
+mod record;
+
+#[cfg(all(test, feature = "compiler"))]
+mod steady_frame;

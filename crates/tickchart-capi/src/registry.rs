@@ -3,15 +3,18 @@
 //! A handle holds the number of a cell in one static table, so a call takes that cell's lock and no other.
 
 use std::cell::Cell as Flag;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
-use tickchart::{Chart, Instance, Value};
+use tickchart::{Chart, Checkpoint, Instance, Value};
 
 use crate::bind::Misanswer;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Strings};
 use crate::description::Description;
 use crate::events::EventList;
+use crate::migrate::tickchart_unmapped;
+use crate::record::Recordings;
 use crate::status::{
     Failure, Outcome, TICKCHART_BUSY, TICKCHART_INVALID_CHART, TICKCHART_INVALID_INSTANCE, TICKCHART_OUT_OF_MEMORY,
 };
@@ -39,6 +42,9 @@ pub(crate) struct Loaded {
     pub description: Option<Description>,
     pub events: EventList,
     pub misanswer: Arc<Misanswer>,
+    pub checkpoints: HashMap<u32, Checkpoint>,
+    pub unmapped: (Vec<tickchart_unmapped>, Strings),
+    pub recordings: Recordings,
     /// Room for the payload of a send. It is only read during the call that fills it.
     pub payload: Vec<Value<'static>>,
 }
@@ -131,8 +137,19 @@ impl Vacancy {
     pub fn fill(self, chart: Chart) -> Outcome<tickchart_chart> {
         let (cell, mut catalog) = (self.cell, Catalog::default());
         catalog.update(&chart)?;
-        let (events, misanswer, payload) = Default::default();
-        let loaded = Box::new(Loaded { chart, cell, catalog, description: None, events, misanswer, payload });
+        let (description, events, misanswer, checkpoints, unmapped, recordings, payload) = Default::default();
+        let loaded = Box::new(Loaded {
+            chart,
+            cell,
+            catalog,
+            description,
+            events,
+            misanswer,
+            checkpoints,
+            unmapped,
+            recordings,
+            payload,
+        });
         std::mem::forget(self);
         // Only a call with a stale handle can hold this lock, and only for a moment.
         let mut entry = CELLS[usize::from(cell.0)].0.lock();
@@ -154,10 +171,15 @@ thread_local! {
 }
 
 /// Runs the host's code while a chart is locked. What it calls must not wait, or it could wait for itself.
-pub(crate) fn without_waiting(function: impl FnOnce()) {
-    let before = IS_IN_BOUND_FUNCTION.replace(true);
-    function();
-    IS_IN_BOUND_FUNCTION.set(before);
+pub(crate) fn without_waiting<T>(function: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_IN_BOUND_FUNCTION.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_IN_BOUND_FUNCTION.replace(true));
+    function()
 }
 
 #[cold]

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::{io, ptr};
 
 use tickchart::program::limits::COMPILED_BYTES;
-use tickchart::{Chart, Error, LoadOptions};
+use tickchart::{Chart, Error, LoadOptions, Unmapped};
 
 use crate::diagnostics;
 use crate::pointers::{array, refill, text};
@@ -102,5 +102,17 @@ impl<'a> Source<'a> {
         };
         diagnostics::keep(chart.as_ref());
         Ok(chart?)
+    }
+
+    pub fn reload(self, files: Option<Files>, chart: &mut Chart) -> Outcome<Vec<Unmapped>> {
+        let unmapped = match (self, files) {
+            (Self(path, None), None) => chart.reload_file(path),
+            (Self(path, None), Some(host)) => return Source(path, Some(&host.chart(path)?)).reload(files, chart),
+            #[cfg(feature = "compiler")]
+            (Self(name, Some(bytes)), Some(mut files)) => chart.reload_with(name, bytes, &mut files),
+            (Self(name, Some(bytes)), _) => chart.reload_memory(name, bytes),
+        };
+        diagnostics::keep(unmapped.as_ref().map(|_| &*chart));
+        Ok(unmapped?)
     }
 }

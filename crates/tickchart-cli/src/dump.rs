@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use tickchart::program::Wanted;
+
 use crate::failure::{Outcome, print};
 use crate::load::Compiling;
 
@@ -11,12 +13,20 @@ use crate::load::Compiling;
 pub struct Dump {
     /// A source file or a .tick file
     file: PathBuf,
+    /// Show the code that runs, for a host that subscribes to nothing
+    #[arg(long)]
+    optimised: bool,
     #[command(flatten)]
     compiling: Compiling,
 }
 
 impl Dump {
     pub fn execute(self) -> Outcome {
-        print(self.compiling.program(&self.file)?.to_string().trim_end())
+        let mut program = self.compiling.program(&self.file)?;
+        if self.optimised {
+            let bodies = program.optimised_routines(&Wanted { marks: &|_| false, emissions: false });
+            program.routines.iter_mut().zip(bodies).for_each(|(routine, body)| routine.body = body);
+        }
+        print(program.to_string().trim_end())
     }
 }

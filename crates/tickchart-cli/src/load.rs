@@ -16,6 +16,12 @@ pub struct Compiling {
     /// Make floats and clocks 32 bits wide
     #[arg(long)]
     single_precision: bool,
+    /// The depth of the stack of a .fsm or .behavior file
+    #[arg(long, value_name = "N", default_value_t = LoadOptions::default().stack_depth)]
+    stack_depth: u32,
+    /// The most steps that a statechart XML file makes in one tick
+    #[arg(long, value_name = "N", default_value_t = LoadOptions::default().steps_per_tick)]
+    steps_per_tick: u32,
 }
 
 #[derive(Args)]
@@ -59,6 +65,8 @@ impl Compiling {
         let mut options = LoadOptions::default();
         options.defines.clone_from(&self.defines);
         options.single_precision = self.single_precision;
+        options.stack_depth = self.stack_depth;
+        options.steps_per_tick = self.steps_per_tick;
         options
     }
 

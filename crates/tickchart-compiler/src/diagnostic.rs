@@ -1,9 +1,12 @@
 //! Errors and warnings as data, and their rendering for people.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use tickchart_program::FileId;
 
 use crate::{Sources, Span};
+
+/// More text than this between a diagnostic's places is too slow to lay out a hundred times.
+const EXCERPT_BYTES: usize = 256 << 10;
 
 /// Whether a diagnostic stops the chart from compiling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,17 +92,27 @@ impl Diagnostic {
             }
         }
         for file in files {
-            if sources.text(file).is_empty() {
+            let labels = self.labels.iter().enumerate().filter(|(_, label)| label.span.file == file);
+            let all = labels.clone().map(|(_, label)| label.span).reduce(|a, b| a.min(b).to(a.max(b)));
+            let Some(lines) = all.map(|all| sources.whole_lines(all)) else { continue };
+            if !(1..=EXCERPT_BYTES).contains(&lines.range().len()) {
+                // Without an excerpt, the other places are named.
+                let others = labels.filter(|(index, _)| *index > 0).map(|(_, label)| {
+                    let at = sources.location(label.span);
+                    Level::NOTE.message(format!("{}:{}:{}: {}", sources.path(file), at.line, at.column, label.message))
+                });
+                group = group.elements(others);
                 continue;
             }
-            if file != place.file {
-                group = group.element(Origin::path(sources.path(file)));
-            }
-            let labels = self.labels.iter().enumerate().filter(|(_, label)| label.span.file == file);
-            group = group.element(Snippet::source(sources.text(file)).annotations(labels.map(|(index, label)| {
+            let annotations = labels.map(|(index, label)| {
                 let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
-                kind.span(label.span.range()).label(Some(label.message.as_str()).filter(|text| !text.is_empty()))
-            })));
+                let range = (label.span.start - lines.start) as usize..(label.span.end - lines.start) as usize;
+                kind.span(range).label(Some(label.message.as_str()).filter(|text| !text.is_empty()))
+            });
+            let snippet = Snippet::source(sources.slice(lines))
+                .line_start(sources.location(lines).line as usize)
+                .path(Some(sources.path(file)).filter(|_| file != place.file));
+            group = group.element(snippet.annotations(annotations));
         }
         group = group.elements(self.help.iter().map(|help| Level::HELP.message(help)));
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])

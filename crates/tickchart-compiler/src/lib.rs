@@ -25,11 +25,22 @@ use crate::report::Report;
 use crate::stack::on_deep_stack;
 
 /// What the host says about a chart beside its text.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// Host constants as name and C literal. Of two with one name the later wins; unused ones are ignored.
     pub defines: Vec<(String, String)>,
+    /// The states that a `.fsm` machine can remember, and the behaviors that a `.behavior` stack holds. It is
+    /// brought into [`limits::STACK_DEPTH`].
+    pub stack_depth: u32,
+    /// The most steps that a statechart XML file makes in one tick. It is brought into [`limits::STEPS_PER_TICK`].
+    pub steps_per_tick: u32,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { defines: Vec::new(), stack_depth: 16, steps_per_tick: 1 }
+    }
 }
 
 /// The outcome of compiling.

@@ -1,5 +1,7 @@
 //! Bounds on source text, far above real charts. Past one, the compiler refuses quickly.
 
+use std::ops::RangeInclusive;
+
 /// Bytes in one file. A caller need never read more than one byte beyond this.
 pub const FILE_BYTES: usize = 16 << 20;
 
@@ -29,3 +31,9 @@ pub const WORK: usize = 4_000_000;
 
 /// Errors reported for one chart, and likewise warnings.
 pub const DIAGNOSTICS: usize = 100;
+
+/// The values of [`Options::stack_depth`](crate::Options::stack_depth).
+pub const STACK_DEPTH: RangeInclusive<u32> = 1..=1024;
+
+/// The values of [`Options::steps_per_tick`](crate::Options::steps_per_tick).
+pub const STEPS_PER_TICK: RangeInclusive<u32> = 1..=32;

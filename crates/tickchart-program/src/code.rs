@@ -239,6 +239,10 @@ pub enum Mark {
     Exited(StateId),
     /// A transition's source was left; its effects follow.
     Taken(TransitionId),
+    /// A state was active before a step and was not left in it.
+    Stayed(StateId),
+    /// A chain of transitions went through a connector.
+    Passed(StateId),
 }
 
 /// Statements that run in order.

@@ -228,6 +228,8 @@ impl<'a> Dump<'a> {
             }
             Stmt::Mark(Mark::Entered(id)) => writeln!(f, "entered {}", self.state_name(*id)),
             Stmt::Mark(Mark::Exited(id)) => writeln!(f, "exited {}", self.state_name(*id)),
+            Stmt::Mark(Mark::Stayed(id)) => writeln!(f, "stayed {}", self.state_name(*id)),
+            Stmt::Mark(Mark::Passed(id)) => writeln!(f, "passed {}", self.state_name(*id)),
             Stmt::Mark(Mark::Taken(id)) => writeln!(f, "taken {}", self.transition(*id)),
             Stmt::Fault(id) => writeln!(f, "{}", self.fault(*id)),
         }

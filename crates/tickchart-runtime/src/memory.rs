@@ -41,6 +41,18 @@ impl Address {
         (self.0 & (Self::WIDE - 1)) as usize
     }
 
+    /// The same address, if it is in the instance, in a form that tells the compiler so.
+    #[inline(always)]
+    pub const fn own(self) -> Self {
+        Self(self.0 | Self::INSTANCE)
+    }
+
+    /// Likewise for one in the frame.
+    #[inline(always)]
+    pub const fn shared(self) -> Self {
+        Self(self.0 & !Self::INSTANCE)
+    }
+
     #[inline(always)]
     pub const fn plus(self, words: u32) -> Self {
         Self(self.0 + words)
@@ -281,5 +293,18 @@ impl Memory for Row<'_> {
     #[inline(always)]
     fn set_wide(&mut self, at: Address, bits: u64) {
         store_words(self.area_mut(at), at.word(), true, bits);
+    }
+}
+
+/// The memory of the scalar executor.
+pub(crate) trait Lend: Memory {
+    /// A copy for code that is not inlined, so that the original can stay in registers.
+    fn lend(&mut self) -> impl Memory;
+}
+
+impl Lend for Row<'_> {
+    #[inline(always)]
+    fn lend(&mut self) -> impl Memory {
+        Row { words: &mut *self.words, frame: &mut *self.frame }
     }
 }

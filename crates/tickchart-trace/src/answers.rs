@@ -10,7 +10,7 @@ use crate::Position;
 use crate::error::{Mistake, unknown};
 use crate::inputs::about;
 use crate::node::{Content, Field, Node};
-use crate::values::arguments_to_json;
+use crate::values::{arguments_to_json, value_to_json};
 
 /// Whether a call can change the instance, so that a trace has something to say about it.
 pub(crate) fn takes_answers(function: &Function) -> bool {
@@ -68,7 +68,10 @@ impl Answers {
 
     pub fn answer(&mut self, call: &mut Call<'_>) {
         let function = call.function();
-        self.calls.push((function.clone(), arguments_to_json(&function.parameters, call.arguments())));
+        self.calls.push((
+            function.clone(),
+            arguments_to_json(&function.parameters, call.arguments().iter().map(value_to_json)),
+        ));
         let queue = self.queues.get_mut(&function.name).filter(|_| takes_answers(function));
         let next = queue.and_then(|queue| if queue.len() > 1 { queue.pop_front() } else { queue.front().cloned() });
         let name = &function.name;
@@ -112,10 +115,12 @@ fn decode<'a>(node: &'a Node, function: &Function, enumerations: &[Enumeration])
     let arguments = arguments.map(|arguments| arguments.as_array(function.parameters.len())).transpose()?;
     let mut first = 0;
     for (argument, parameter) in arguments.unwrap_or_default().iter().zip(&function.parameters) {
-        match argument.content {
-            Content::Null => {}
-            _ if !parameter.by_reference => return Err(argument.is_not("null, as this is not passed by reference")),
-            _ => answers.extend((first..).map(Some).zip(argument.as_argument(parameter, enumerations)?)),
+        let items = if argument.is_null() { &[] } else { argument.as_argument(parameter)? };
+        for (index, item) in (first..).zip(items).filter(|(_, item)| !item.is_null()) {
+            if !parameter.by_reference {
+                return Err(item.is_not("null, as this is not passed by reference"));
+            }
+            answers.push((Some(index), item.as_value(parameter.ty, enumerations)?));
         }
         first += parameter.length.unwrap_or(1) as usize;
     }

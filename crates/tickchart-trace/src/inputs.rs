@@ -1,4 +1,4 @@
-//! Gives an instance the `set` and `send` of a tick.
+//! Gives an instance what a line of a trace says.
 
 use tickchart::{Chart, Instance, SignalId};
 
@@ -7,8 +7,27 @@ use crate::error::{Mistake, excerpt};
 use crate::node::Node;
 use crate::values::array_length;
 
+/// Writes the inputs of `values`. Returns the tick's `dt`, for which `deltaT` among them may stand.
+pub(crate) fn set_all<'a>(
+    chart: &mut Chart,
+    instance: Instance,
+    values: &'a Node,
+    mut dt: Option<&'a Node>,
+) -> Result<Option<&'a Node>, Mistake> {
+    for field in values.as_object("an object of inputs")? {
+        if field.name != "deltaT" {
+            set(chart, instance, &field.name, field.at, &field.value)?;
+        } else if let Some(other) = dt.replace(&field.value)
+            && other.as_float()? != field.value.as_float()?
+        {
+            return Err(field.at.mistake("`deltaT` is the tick's \"dt\", which has another value; give only one"));
+        }
+    }
+    Ok(dt)
+}
+
 /// Writes the input `name`, which is spelt at `at`.
-pub(crate) fn set(chart: &mut Chart, instance: Instance, name: &str, at: Position, node: &Node) -> Result<(), Mistake> {
+fn set(chart: &mut Chart, instance: Instance, name: &str, at: Position, node: &Node) -> Result<(), Mistake> {
     if let Some(length) = array_length(chart, name) {
         let mut elements = node.as_array(length).map_err(about(name))?.iter().enumerate();
         return elements.try_for_each(|(index, item)| set(chart, instance, &format!("{name}[{index}]"), at, item));
@@ -23,17 +42,48 @@ pub(crate) fn send(chart: &mut Chart, instance: Instance, node: &Node) -> Result
     let (name, data) = node.as_named("data")?;
     let id = find_signal(chart, name)?;
     let signal = &chart.signals()[id.index()];
+    if let (None, [value]) = (data, &*signal.parameters)
+        && value.name.is_empty()
+    {
+        // Sent without a value, a valued signal is present with the one that it has.
+        let present = chart.find_var(&signal.name).and_then(|var| chart.set(instance, var, true));
+        return present.map_err(name.at.refusal());
+    }
     let given = data.map(|data| data.as_payload(&signal.parameters)).transpose().map_err(about(&signal.name))?;
     let mut payload = Vec::new();
     for (index, parameter) in signal.parameters.iter().enumerate() {
         let Some(argument) = given.as_ref().and_then(|given| given[index]) else {
-            let missing =
-                if parameter.name.is_empty() { "its value".to_owned() } else { format!("`{}`", parameter.name) };
-            return Err(node.at.mistake(format!("`{}` needs {missing} in \"data\"", signal.name)));
+            return Err(node.at.mistake(format!("`{}` needs `{}` in its \"data\"", signal.name, parameter.name)));
         };
-        payload.extend(argument.as_argument(parameter, chart.enumerations()).map_err(about(&signal.name))?);
+        for item in argument.as_argument(parameter).map_err(about(&signal.name))? {
+            payload.push(item.as_value(parameter.ty, chart.enumerations()).map_err(about(&signal.name))?);
+        }
     }
     chart.send(instance, id, &payload).map_err(node.at.refusal())
+}
+
+pub(crate) fn control(
+    chart: &mut Chart,
+    instance: Instance,
+    start: Option<&Node>,
+    force: Option<&Node>,
+    stop: Option<&Node>,
+) -> Result<(), Mistake> {
+    if let Some(node) = start
+        && node.as_flag()?
+    {
+        chart.start(instance).map_err(node.at.refusal())?;
+    }
+    if let Some(node) = force {
+        let target = chart.find_state(node.as_text("a state's path")?);
+        target.and_then(|target| chart.force(instance, target)).map_err(node.at.refusal())?;
+    }
+    if let Some(node) = stop
+        && node.as_flag()?
+    {
+        chart.stop(instance).map_err(node.at.refusal())?;
+    }
+    Ok(())
 }
 
 pub(crate) fn find_signal(chart: &Chart, name: &Node) -> Result<SignalId, Mistake> {

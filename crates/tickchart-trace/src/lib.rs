@@ -1,7 +1,8 @@
 //! Traces: the inputs of each tick, and what the chart is expected to make of them.
 //!
 //! A [`Trace`] reads `.ktrace`, `.eso` or `.jsonl`. A [`Player`] gives its ticks to one instance, and either hands
-//! back a [`Report`] of each or replays them all and stops at the first difference. `docs/cli.md` has the formats.
+//! back a [`Report`] of each or replays them all and stops at the first difference. A [`Recording`] writes the
+//! trace of an instance in a game. `docs/cli.md` has the formats.
 
 mod answers;
 mod error;
@@ -10,11 +11,13 @@ mod inputs;
 mod node;
 mod player;
 mod read;
+mod record;
 mod report;
 mod values;
 
 pub use error::{Error, Position};
 pub use player::{DEFAULT_DELTA_TIME, Player};
 pub use read::{Tick, Trace, defines_beside, traces_beside};
+pub use record::Recording;
 pub use report::Report;
 pub use values::{shown, value_to_json, variable_to_json};

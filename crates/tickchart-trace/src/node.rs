@@ -49,6 +49,10 @@ impl Node {
         self.at.mistake(format!("expected {wanted}, found {}", excerpt(&self.to_json().to_string())))
     }
 
+    pub fn is_null(&self) -> bool {
+        matches!(self.content, Content::Null)
+    }
+
     pub fn as_text(&self, wanted: &str) -> Result<&str, Mistake> {
         match &self.content {
             Content::Text(text) => Ok(text),
@@ -78,6 +82,20 @@ impl Node {
             values[index.ok_or_else(|| field.at.mistake(unknown("key", &field.name, keys)))?] = Some(&field.value);
         }
         Ok(values)
+    }
+
+    /// JSON that is in no file.
+    pub fn from_json(json: &Json) -> Self {
+        let field = |(name, value): (&String, _)| Self::from_json(value).content.named(name, Position::START);
+        let content = match json {
+            Json::Null => Content::Null,
+            Json::Bool(value) => Content::Bool(*value),
+            Json::Number(value) => Content::Number(value.clone()),
+            Json::String(value) => Content::Text(value.clone()),
+            Json::Array(items) => Content::List(items.iter().map(Self::from_json).collect()),
+            Json::Object(members) => Content::Object(members.iter().map(field).collect()),
+        };
+        content.at(Position::START)
     }
 
     pub fn to_json(&self) -> Json {

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use serde_json::Value as Json;
 use tickchart::program::Function;
-use tickchart::{Chart, Instance, Subscription};
+use tickchart::{Chart, Instance, Subscription, Unmapped};
 
 use crate::answers::{Answers, takes_answers};
 use crate::error::Mistake;
@@ -15,6 +16,12 @@ use crate::{Error, Position, Report, Tick, Trace, inputs};
 
 /// The delta time of a tick that states none.
 pub const DEFAULT_DELTA_TIME: f64 = 1.0 / 60.0;
+
+/// The newest `version` of `.jsonl` traces.
+pub(crate) const TRACE_VERSION: u32 = 1;
+
+const KEYS: [&str; 12] =
+    ["version", "save", "seed", "returns", "set", "send", "start", "force", "stop", "tick", "dt", "expect"];
 
 /// A chart with one instance, whose host is a trace.
 pub struct Player {
@@ -56,7 +63,7 @@ impl Player {
         self.play(tick).map(|(report, _)| report).map_err(|mistake| mistake.in_file(path))
     }
 
-    /// Plays a whole trace on a new instance, up to the first difference. Returns the number of ticks.
+    /// Plays a whole trace on a new instance, up to the first difference. Returns the number of steps.
     pub fn replay(&mut self, trace: Trace<'_>) -> Result<u64, Error> {
         let path = trace.path().to_owned();
         let mut ticks = 0;
@@ -83,35 +90,66 @@ impl Player {
         Ok(())
     }
 
-    fn play<'t>(&mut self, tick: &'t Tick) -> Result<(Report<'_>, Option<&'t Node>), Mistake> {
-        let at = tick.node.at;
-        let [mut dt, set, send, returns, expect] =
-            tick.node.as_record("an object", ["dt", "set", "send", "returns", "expect"])?;
-        if tick.starts_run {
+    /// The save for an instance's snapshot.
+    pub(crate) fn snapshot_to_save(&mut self, snapshot: &[u8]) -> tickchart::Result<Vec<u8>> {
+        self.chart.restore_instance(self.instance, snapshot)?;
+        self.chart.save(self.instance)
+    }
+
+    /// Returns what happened, and the tick's `expect`.
+    pub(crate) fn play<'t>(&mut self, line: &'t Tick) -> Result<(Report<'_>, Option<&'t Node>), Mistake> {
+        let at = line.node.at;
+        check_version(&line.node)?;
+        let [_, save, seed, returns, set, send, start, force, stop, tick, dt, expect] =
+            line.node.as_record("an object", KEYS)?;
+        if line.starts_run {
             self.start_run().map_err(at.refusal())?;
         }
         self.is_used = true;
+        for field in returns.map_or(Ok(&[][..]), |node| node.as_object("an object of functions"))? {
+            self.answers.lock().prepare(&self.chart, field)?;
+        }
+        save.map_or(Ok(()), |save| self.load_save(save))?;
         let (chart, instance) = (&mut self.chart, self.instance);
-        for field in returns.map(|node| node.as_object("an object of functions")).transpose()?.unwrap_or_default() {
-            self.answers.lock().prepare(chart, field)?;
+        if let Some(seed) = seed {
+            chart.set_seed(instance, seed.as_integer("a whole number from 0 to 2^64 - 1")?).map_err(at.refusal())?;
         }
-        for field in set.map(|node| node.as_object("an object of inputs")).transpose()?.unwrap_or_default() {
-            if field.name != "deltaT" {
-                inputs::set(chart, instance, &field.name, field.at, &field.value)?;
-            } else if let Some(other) = dt.replace(&field.value)
-                && other.as_float()? != field.value.as_float()?
-            {
-                return Err(field.at.mistake("`deltaT` is the tick's \"dt\", which has another value; give only one"));
-            }
-        }
-        for signal in send.map(|node| node.as_list("an array of signals")).transpose()?.unwrap_or_default() {
+        let dt = set.map_or(Ok(dt), |set| inputs::set_all(chart, instance, set, dt))?;
+        for signal in send.map_or(Ok(&[][..]), |node| node.as_list("an array of signals"))? {
             inputs::send(chart, instance, signal)?;
         }
-        let delta_time = dt.map_or(Ok(self.default_delta_time), Node::as_float)?;
-        chart.tick(instance, delta_time).map_err(dt.map_or(at, |node| node.at).refusal())?;
+        inputs::control(chart, instance, start, force, stop)?;
+        let number = self.ticks;
+        if tick.map_or(Ok(true), Node::as_flag)? {
+            let delta_time = dt.map_or(Ok(self.default_delta_time), Node::as_float)?;
+            chart.tick(instance, delta_time).map_err(dt.map_or(at, |node| node.at).refusal())?;
+            self.ticks += 1;
+        } else if let Some(dt) = dt {
+            return Err(dt.at.mistake("a line with \"tick\": false takes no time"));
+        } else {
+            chart.collect_events();
+        }
         self.answered = self.answers.lock().finish_tick(at)?;
-        self.ticks += 1;
-        let report = Report::new(&self.chart, instance, self.ticks - 1, &self.answered).map_err(at.refusal())?;
-        Ok((report, expect))
+        Ok((Report::new(&self.chart, instance, number, &self.answered).map_err(at.refusal())?, expect))
+    }
+
+    fn load_save(&mut self, save: &Node) -> Result<(), Mistake> {
+        let wanted = "a save in base64";
+        let bytes = BASE64_STANDARD.decode(save.as_text(wanted)?).map_err(|_| save.is_not(wanted))?;
+        // A variable that is gone shows as a difference if it mattered; without its state, the run means nothing.
+        let unmapped = self.chart.load_save(self.instance, &bytes).map_err(save.at.refusal())?;
+        let lost_state = unmapped.iter().find(|lost| matches!(lost, Unmapped::State(_)));
+        lost_state.map_or(Ok(()), |lost| Err(save.at.mistake(format!("this save does not fit the chart: {lost}"))))
+    }
+}
+
+/// Comes before the other keys, since a later version may have more of them.
+fn check_version(line: &Node) -> Result<(), Mistake> {
+    let Some(field) = line.as_object("an object")?.iter().find(|field| field.name == "version") else { return Ok(()) };
+    match field.value.as_integer::<u32>("a version's number")? {
+        ..=TRACE_VERSION => Ok(()),
+        newer => Err(field.value.at.mistake(format!(
+            "this trace is of version {newer}, and this Tickchart reads up to version {TRACE_VERSION}; update it"
+        ))),
     }
 }

@@ -4,14 +4,14 @@ use serde_json::{Map, Value as Json, json};
 use tickchart::program::{Function, Parameter, Signal, Variable};
 use tickchart::{Chart, EventKind, FaultId, FaultKind, Instance};
 
-use crate::values::{arguments_to_json, shown, variable_to_json};
+use crate::values::{arguments_to_json, shown, value_to_json, variable_to_json};
 
 /// An instance as a tick left it, and what happened in that tick.
 #[derive(Debug)]
 pub struct Report<'a> {
     pub(crate) chart: &'a Chart,
     pub(crate) instance: Instance,
-    /// The tick's number in its run, from 0.
+    /// The ticks of its run before this line.
     pub tick: u64,
     /// The value of each of the chart's variables.
     pub values: Vec<(&'a Variable, Json)>,
@@ -70,14 +70,15 @@ impl<'a> Report<'a> {
             faults: Vec::new(),
         };
         for event in chart.events().iter() {
+            let values = event.values.iter().map(value_to_json);
             match event.kind {
                 EventKind::Call(id) => {
                     let function = &chart.functions()[id.index()];
-                    report.calls.push((function, arguments_to_json(&function.parameters, event.values)));
+                    report.calls.push((function, arguments_to_json(&function.parameters, values)));
                 }
                 EventKind::Emitted(id) => {
                     let signal = chart.signal(id)?;
-                    report.signals.push((signal, arguments_to_json(&signal.parameters, event.values)));
+                    report.signals.push((signal, arguments_to_json(&signal.parameters, values)));
                 }
                 EventKind::Fault(id) => report.faults.push(fault_to_json(chart, id)),
                 EventKind::Overflow => {
@@ -103,6 +104,18 @@ impl<'a> Report<'a> {
             "signals": self.signals_to_json(),
             "faults": self.faults,
             "finished": self.finished,
+        })
+    }
+
+    /// What a recording expects: all that the game can see.
+    pub(crate) fn to_expectation(&self) -> Json {
+        let outputs = self.values.iter().filter(|(variable, _)| variable.is_output);
+        json!({
+            "active": self.active,
+            "values": outputs.map(|(variable, value)| (&variable.name, value.clone())).collect::<Json>(),
+            "calls": self.calls_to_json(),
+            "signals": self.signals_to_json(),
+            "faults": self.faults.iter().map(|fault| fault["kind"].clone()).collect::<Json>(),
         })
     }
 

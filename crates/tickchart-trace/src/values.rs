@@ -2,7 +2,7 @@
 
 use serde_json::{Number, Value as Json};
 use tickchart::program::{Enumeration, Parameter};
-use tickchart::{Chart, Instance, Value, ValueType, Values};
+use tickchart::{Chart, Instance, Value, ValueType};
 
 use crate::error::{Mistake, unknown};
 use crate::node::{Content, Node, split_indices};
@@ -46,9 +46,8 @@ pub(crate) fn array_length(chart: &Chart, name: &str) -> Option<usize> {
     variable.shape.get(indices.len()).map(|length| *length as usize)
 }
 
-/// One JSON value for each parameter.
-pub(crate) fn arguments_to_json(parameters: &[Parameter], values: Values<'_>) -> Vec<Json> {
-    let mut values = values.iter().map(value_to_json);
+/// Groups the values of a call or a signal into one for each parameter.
+pub(crate) fn arguments_to_json(parameters: &[Parameter], mut values: impl Iterator<Item = Json>) -> Vec<Json> {
     let argument = |parameter: &Parameter| match parameter.length {
         Some(length) => values.by_ref().take(length as usize).collect(),
         None => values.next().unwrap_or_default(),
@@ -101,6 +100,11 @@ impl Node {
         }
     }
 
+    /// Only `true` or `false`, for keys where a number would mean something else.
+    pub(crate) fn as_flag(&self) -> Result<bool, Mistake> {
+        if let Content::Bool(flag) = self.content { Ok(flag) } else { Err(self.is_not("true or false")) }
+    }
+
     pub(crate) fn as_float(&self) -> Result<f64, Mistake> {
         let float = match &self.content {
             Content::Number(number) => number.as_f64(),
@@ -146,16 +150,8 @@ impl Node {
     }
 
     /// The values that make up one argument: itself, or its elements.
-    pub(crate) fn as_argument(
-        &self,
-        parameter: &Parameter,
-        enumerations: &[Enumeration],
-    ) -> Result<Vec<Value<'_>>, Mistake> {
-        let items = match parameter.length {
-            Some(length) => self.as_array(length as usize)?,
-            None => std::slice::from_ref(self),
-        };
-        items.iter().map(|item| item.as_value(parameter.ty, enumerations)).collect()
+    pub(crate) fn as_argument(&self, parameter: &Parameter) -> Result<&[Self], Mistake> {
+        parameter.length.map_or(Ok(std::slice::from_ref(self)), |length| self.as_array(length as usize))
     }
 
     /// A signal's `data`, parameter by parameter. An object may leave some out.

@@ -16,7 +16,8 @@ pub fn root() -> &'static Path {
 pub fn succeed(command: &mut Command) -> String {
     let output = command.current_dir(root()).output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    assert!(output.status.success(), "{command:?}: {}\n{stdout}{stderr}", output.status);
+    let (program, arguments) = (command.get_program(), command.get_args().collect::<Vec<_>>());
+    assert!(output.status.success(), "{program:?} {arguments:?}: {}\n{stdout}{stderr}", output.status);
     stdout
 }
 

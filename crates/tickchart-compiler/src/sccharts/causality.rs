@@ -53,7 +53,7 @@ fn conflict(mut writes: [Access; 2], model: &Model, sources: &Sources) -> Diagno
     let diagnostic = match first.span == second.span {
         true => diagnostic
             .here(format!("each copy of `{}` does", sources.slice(first.span).lines().next().unwrap_or_default())),
-        false => diagnostic.here("one does it here").also(first.span, "the other here"),
+        false => diagnostic.here("and the other here").also(first.span, "one does it here"),
     };
     diagnostic.help(help).help("regions, during actions and equations all run at once, and conditions do not count")
 }

@@ -124,6 +124,13 @@ impl Sources {
         &self.text(span.file)[span.range()]
     }
 
+    /// A span widened to the lines that it touches, without the last line's end.
+    pub(crate) fn whole_lines(&self, span: Span) -> Span {
+        let (file, at) = (&self.files[span.file.index()], self.location(span));
+        let end = file.line_starts.get(at.end_line as usize).map_or(file.text.len() as u32, |next| next - 1);
+        Span { start: file.line_starts[at.line as usize - 1], end, ..span }
+    }
+
     /// The lines and columns that a span covers.
     pub fn location(&self, span: Span) -> Location {
         let file = &self.files[span.file.index()];

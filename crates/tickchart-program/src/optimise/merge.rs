@@ -3,6 +3,9 @@
 use super::fold::{is_same, take};
 use crate::{BinaryOp, Block, Expr, RegisterId, Stmt};
 
+/// Each statement of a head is checked against the whole condition, so their number is bounded.
+const LONGEST_HEAD: usize = 16;
+
 pub(super) fn merge(block: &mut Block) {
     for mut statement in std::mem::replace(block, Block::with_capacity(block.len())) {
         statement.blocks_mut().for_each(merge);
@@ -10,7 +13,7 @@ pub(super) fn merge(block: &mut Block) {
         let mut after = Block::new();
         if let Stmt::If(condition, then, otherwise) = &mut statement {
             let is_movable = |(a, b): &(&Stmt, &Stmt)| a.is_same_assignment(b) && !reads(condition, a.written()[0]);
-            let heads = then.iter().zip(otherwise.iter()).take_while(is_movable).count();
+            let heads = then.iter().zip(otherwise.iter()).take(LONGEST_HEAD).take_while(is_movable).count();
             block.extend(then.drain(..heads));
             otherwise.drain(..heads);
             let tails =

@@ -53,7 +53,7 @@ impl Checker<'_> {
             Stmt::Emit(id, payload) => {
                 self.arguments(payload, &entry("signal", &self.program.outline.signals, id.index())?.parameters)?;
             }
-            Stmt::Mark(Mark::Entered(id) | Mark::Exited(id)) => {
+            Stmt::Mark(Mark::Entered(id) | Mark::Exited(id) | Mark::Stayed(id) | Mark::Passed(id)) => {
                 entry("state", &self.program.outline.states, id.index())?;
             }
             Stmt::Mark(Mark::Taken(id)) => {

@@ -8,7 +8,7 @@ use crate::code::Prepared;
 use crate::storage::LANES;
 
 /// The time of an instruction of lanes over that of a scalar one.
-const LANES_COST: f64 = 3.0;
+const LANES_COST: f64 = 2.0;
 
 /// Most conditions guard transitions, and seldom hold.
 const CHANCE_TO_HOLD: f64 = 0.3;

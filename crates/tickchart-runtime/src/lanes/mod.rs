@@ -244,16 +244,18 @@ impl Code {
         }
     }
 
-    /// Ticks the `lanes` of a block, which must not be empty.
+    /// Ticks the `lanes` of the first of `blocks`, and meanwhile fetches the second.
     pub fn run(
         &self,
-        block: &mut Block,
+        blocks: &mut [Block],
         first_slot: usize,
         lanes: &Plane,
         scratch: &mut Scratch,
         context: &mut Context<'_>,
     ) {
+        let Some((block, rest)) = blocks.split_first_mut() else { return };
         scratch.masks[self.entry as usize] = *lanes;
-        kernels::interpret(self.kernels, run::Machine { code: self, block, scratch, first_slot }, context);
+        let machine = run::Machine { code: self, block, scratch, first_slot, following: rest.first() };
+        kernels::interpret(self.kernels, machine, context);
     }
 }

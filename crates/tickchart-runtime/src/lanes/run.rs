@@ -6,19 +6,21 @@ use tickchart_program::BinaryOp;
 use tickchart_program::arithmetic::compare;
 
 use super::columns::{Chunk, chunks_of};
-use super::kernels::Vectors;
+use super::kernels::{self, Vectors};
 use super::{Area, Code, Mask, Op, Scratch, Test};
 use crate::code::Step;
 use crate::host::Context;
 use crate::memory::{Address, Memory, Read};
 use crate::slots::ones;
-use crate::storage::{Block, Layout, Plane, WORDS};
+use crate::storage::{Block, Layout, Line, Plane, WORDS};
 
 pub(super) struct Machine<'a> {
     pub code: &'a Code,
     pub block: &'a mut Block,
     pub scratch: &'a mut Scratch,
     pub first_slot: usize,
+    /// The block that runs next.
+    pub following: Option<&'a Block>,
 }
 
 /// The memory as cells, since any operands may be the same. Each pair is the scratch block's and the instances'.
@@ -30,6 +32,14 @@ pub(super) struct View<'a> {
     /// The chunks in a column.
     pub lengths: [usize; 2],
     pub uniform_time: Option<u64>,
+}
+
+/// How far the code has come.
+struct Position<'a> {
+    next: u32,
+    depth: usize,
+    /// The columns of the following block that are still to be fetched, a few lines with each instruction.
+    ahead: [&'a [[Line; 8]]; 2],
 }
 
 /// All ones or all zeros.
@@ -57,7 +67,9 @@ impl Machine<'_> {
     #[inline(always)]
     pub fn interpret<V: Vectors>(mut self, vectors: V, context: &mut Context<'_>) {
         let code = self.code;
-        let (mut next, mut depth) = (code.start, 0);
+        let columns =
+            self.following.map_or([&[][..]; 2], |block| [block.narrow.as_chunks().0, block.wide.as_chunks().0]);
+        let mut at = Position { next: code.start, depth: 0, ahead: columns };
         loop {
             let Scratch { block: scratch, masks, returns, uniform_time } = self.scratch;
             let view = View {
@@ -68,7 +80,7 @@ impl Machine<'_> {
                 lengths: [scratch.chunks, self.block.chunks],
                 uniform_time: *uniform_time,
             };
-            let Some((step, mask)) = view.run(vectors, code, &mut next, returns, &mut depth) else { return };
+            let Some((step, mask)) = view.run(vectors, code, &mut at, returns) else { return };
             self.each(&code.steps[step as usize], &mask, vectors.occupied(&mask), context);
         }
     }
@@ -117,14 +129,16 @@ impl View<'_> {
         &self,
         vectors: V,
         code: &Code,
-        next: &mut u32,
+        at: &mut Position<'_>,
         returns: &mut [u32],
-        depth: &mut usize,
     ) -> Option<(u32, Plane)> {
-        let ops = code.ops.as_slice();
+        let (ops, Position { next, depth, ahead }) = (code.ops.as_slice(), at);
         loop {
             let op = &ops[*next as usize];
             *next += 1;
+            if let Some(lines) = ahead[0].split_off_first().or_else(|| ahead[1].split_off_first()) {
+                lines.iter().for_each(kernels::prefetch);
+            }
             match *op {
                 Op::Narrow { to, from, test: Test { plane, invert }, skip } => {
                     let (from, plane) = (self.mask(from), self.plane(plane).get());

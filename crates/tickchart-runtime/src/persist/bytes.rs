@@ -2,6 +2,7 @@
 //! that. Numbers are little-endian.
 
 use tickchart_program::Type;
+use tickchart_program::arithmetic::{random_bits, random_step};
 
 use super::Refusal;
 use crate::Value;
@@ -37,7 +38,7 @@ pub(crate) trait Sink {
         text.bytes().for_each(|byte| self.number(byte.into(), 1));
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, value: Value<'_>) {
         match value {
             Value::Bool(flag) => self.flag(flag),
@@ -58,13 +59,14 @@ pub(crate) struct Checksum(u64);
 impl Sink for Checksum {
     #[inline]
     fn number(&mut self, bits: u64, _bytes: usize) {
-        self.0 = tickchart_program::arithmetic::random_bits(tickchart_program::arithmetic::random_step(self.0) ^ bits);
+        // The value is scrambled apart from the sum, so that the processor can work on several at once.
+        self.0 = (random_step(self.0).rotate_left(29) ^ random_bits(bits)).wrapping_mul(0x2545_f491_4f6c_dd1d);
     }
 }
 
 impl Checksum {
     pub fn finish(self) -> u64 {
-        self.0
+        random_bits(self.0)
     }
 }
 

@@ -6,7 +6,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 use tickchart_program::{Phase, RegionId, RegisterId, Role, StateId};
 
-use super::schema::{Entry, Filler, Meaning, Schema};
+use super::schema::{Entry, Filler, Meaning, Names, Schema};
 use crate::Value;
 use crate::memory::{Memory, Read, Row};
 use crate::shape::Home;
@@ -34,13 +34,14 @@ impl fmt::Display for Unmapped {
 }
 
 /// Where one old entry goes.
-struct Route {
+struct Route<'a> {
     register: RegisterId,
     home: Home,
     overridden: Option<Home>,
     range: Option<(f64, f64)>,
-    /// For ints that stand for names: the new value of each old one.
-    renumbering: Option<FxHashMap<i32, i32>>,
+    /// For ints that stand for names: the new names, and the new value of each old one seen so far.
+    names: Option<&'a Names<'a>>,
+    renumbered: FxHashMap<i32, Option<i32>>,
     is_game_object: bool,
 }
 
@@ -48,7 +49,7 @@ pub(crate) struct Migration<'a> {
     old: &'a [Entry<'a>],
     new: &'a Schema<'a>,
     filler: Filler<'a>,
-    routes: Vec<Option<Route>>,
+    routes: Vec<Option<Route<'a>>>,
     /// For each new register, whether the present instance has no value for it that it should have.
     is_missing: Vec<bool>,
     /// Those that are missing in the present instance alone.
@@ -76,17 +77,14 @@ impl<'a> Migration<'a> {
                 return None;
             }
             is_missing[register.index()] = false;
-            let renumbering = (entry.meaning == target.meaning && entry.meaning != Meaning::Itself).then(|| {
-                let numbers: FxHashMap<&str, i32> =
-                    target.names.iter().map(|(number, name)| (*name, *number)).collect();
-                entry.names.iter().filter_map(|(old, name)| Some((*old, *numbers.get(name)?))).collect()
-            });
+            let is_named = entry.meaning == target.meaning && entry.meaning != Meaning::Itself;
             Some(Route {
                 register,
                 home: new.shape.homes[register.index()],
                 overridden: new.overrides[index],
                 range: ranges.get(&register).copied(),
-                renumbering,
+                names: is_named.then_some(&*target.names),
+                renumbered: FxHashMap::default(),
                 is_game_object: program.registers.get(register.index()).is_some_and(|it| it.role != Role::Random),
             })
         };
@@ -114,11 +112,11 @@ impl<'a> Migration<'a> {
     ) {
         let mut row = Row::of(words);
         self.lost.drain(..).for_each(|register| self.is_missing[register.index()] = false);
-        for (index, (entry, route)) in self.old.iter().zip(&self.routes).enumerate() {
+        for (index, (entry, route)) in self.old.iter().zip(&mut self.routes).enumerate() {
             for element in 0..entry.cells {
                 let Some(mut value) = value_of(index, element) else { continue };
                 let state = value.as_int().filter(|_| entry.meaning == Meaning::State);
-                if let Some(route) = route.as_ref().filter(|route| element < route.home.cells) {
+                if let Some(route) = route.as_mut().filter(|route| element < route.home.cells) {
                     if let Value::Entity(entity @ 1..) = value
                         && route.is_game_object
                     {
@@ -182,7 +180,7 @@ impl<'a> Migration<'a> {
         let describe = |(index, state): &(usize, Option<i32>)| {
             let entry = &self.old[*index];
             match (state, &self.routes[*index]) {
-                (Some(number), _) => Unmapped::State(entry.name_of(*number).unwrap_or(entry.key).to_owned()),
+                (Some(number), _) => Unmapped::State(entry.names.name_of(*number).unwrap_or(entry.key).to_owned()),
                 (None, None) => Unmapped::Variable(entry.key.to_owned()),
                 (None, Some(_)) => Unmapped::Value(entry.key.to_owned()),
             }
@@ -191,15 +189,19 @@ impl<'a> Migration<'a> {
     }
 }
 
-impl Route {
+impl Route<'_> {
     #[inline]
-    fn translate<'v>(&self, entry: &Entry<'_>, value: Value<'v>) -> Option<Value<'v>> {
-        let value = match (value, &self.renumbering) {
-            (Value::Int(0), _) if entry.meaning == Meaning::State => value,
-            // An int that is none of its enum's values has no name to go by.
-            (Value::Int(old), Some(numbers)) if entry.meaning == Meaning::State || entry.name_of(old).is_some() => {
-                Value::Int(*numbers.get(&old)?)
-            }
+    fn translate<'v>(&mut self, entry: &Entry<'_>, value: Value<'v>) -> Option<Value<'v>> {
+        let value = match (value, self.names) {
+            (Value::Int(old), Some(names)) => Value::Int(
+                (*self.renumbered.entry(old).or_insert_with(|| {
+                    match entry.names.name_of(old) {
+                        Some(name) => names.number_of(name),
+                        // No state, or an int that is none of its enum's values.
+                        None => (old == 0 || entry.meaning == Meaning::Named).then_some(old),
+                    }
+                }))?,
+            ),
             _ => value,
         };
         let is_outside = |(least, greatest): (f64, f64)| match value {

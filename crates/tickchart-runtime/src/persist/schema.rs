@@ -1,7 +1,10 @@
 //! What the registers of an instance mean, in terms that outlast edits to the chart.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
-use tickchart_program::{Program, RegisterId, Role, Type};
+use tickchart_program::{Enumeration, Program, RegisterId, Role, Type};
 
 use super::Refusal;
 use super::bytes::{Reader, Sink};
@@ -22,6 +25,31 @@ pub(crate) enum Meaning {
     Named,
 }
 
+/// The names of an int's values. Many registers may share a long list.
+#[derive(Debug, Default)]
+pub(crate) struct Names<'a> {
+    /// Ascending.
+    list: Vec<(i32, &'a str)>,
+    numbers: OnceCell<FxHashMap<&'a str, i32>>,
+}
+
+impl<'a> Names<'a> {
+    fn new(list: Vec<(i32, &'a str)>) -> Rc<Self> {
+        Rc::new(Self { list, numbers: OnceCell::new() })
+    }
+
+    pub fn name_of(&self, number: i32) -> Option<&'a str> {
+        self.list.binary_search_by_key(&number, |(number, _)| *number).ok().map(|index| self.list[index].1)
+    }
+
+    pub fn number_of(&self, name: &str) -> Option<i32> {
+        self.numbers
+            .get_or_init(|| self.list.iter().map(|(number, name)| (*name, *number)).collect())
+            .get(name)
+            .copied()
+    }
+}
+
 /// A register, described by names.
 #[derive(Clone, Debug)]
 pub(crate) struct Entry<'a> {
@@ -31,15 +59,10 @@ pub(crate) struct Entry<'a> {
     /// Whether the chart's author knows it, so that its loss is worth reporting.
     pub is_declared: bool,
     pub meaning: Meaning,
-    /// The names of values, ascending.
-    pub names: Vec<(i32, &'a str)>,
+    pub names: Rc<Names<'a>>,
 }
 
 impl<'a> Entry<'a> {
-    pub fn name_of(&self, value: i32) -> Option<&'a str> {
-        self.names.binary_search_by_key(&value, |(value, _)| *value).ok().map(|index| self.names[index].1)
-    }
-
     /// Writes the entry with the names of just these values, and then the values.
     pub fn write(&self, values: &[Option<Value<'_>>], sink: &mut impl Sink) {
         sink.text(self.key);
@@ -47,7 +70,7 @@ impl<'a> Entry<'a> {
         sink.flag(self.is_declared);
         sink.number(self.meaning as u64, 1);
         let numbers = values.iter().filter_map(|value| value.and_then(Value::as_int));
-        let mut names: Vec<_> = numbers.filter_map(|number| Some((number, self.name_of(number)?))).collect();
+        let mut names: Vec<_> = numbers.filter_map(|number| Some((number, self.names.name_of(number)?))).collect();
         names.sort_unstable();
         names.dedup();
         sink.count(names.len());
@@ -66,7 +89,7 @@ impl<'a> Entry<'a> {
         let (key, ty, is_declared) = (reader.text()?, reader.one_of(&TYPES)?, reader.flag()?);
         let meaning = reader.one_of(&[Meaning::Itself, Meaning::State, Meaning::Named])?;
         let names = (0..reader.count()?).map(|_| Ok((reader.number(4)? as i32, reader.text()?)));
-        let names = names.collect::<Result<Vec<_>, Refusal>>()?;
+        let names = Names::new(names.collect::<Result<_, Refusal>>()?);
         let values = (0..reader.count()?).map(|_| reader.flag()?.then(|| reader.value(ty)).transpose());
         let values = values.collect::<Result<Vec<_>, Refusal>>()?;
         Ok((Self { key, ty, cells: values.len() as u32, is_declared, meaning, names }, values))
@@ -89,32 +112,28 @@ impl<'a> Schema<'a> {
         let outline = &program.outline;
         let mut regions = FxHashMap::default();
         for region in &outline.regions {
-            regions.extend(
-                [&region.register].into_iter().chain(&region.history).chain(&region.copies).map(|id| (*id, region)),
-            );
+            let names =
+                Names::new((1..).zip(region.states.iter().map(|state| &*outline.states[state.index()].key)).collect());
+            for id in [&region.register].into_iter().chain(&region.history).chain(&region.copies) {
+                regions.insert(*id, (region, Rc::clone(&names)));
+            }
         }
+        let values = |it: &'a Enumeration| Names::new((0..).zip(it.values.iter().map(String::as_str)).collect());
+        let (enumerations, nameless): (Vec<_>, _) = (outline.enumerations.iter().map(values).collect(), Rc::default());
         let is_flag = |index: usize| index >= program.registers.len() && shape.homes[index].ty == Type::Bool;
         let registers: Vec<_> =
             shape.persistent.iter().filter(|index| !is_flag(**index)).map(|index| RegisterId::new(*index)).collect();
         let entries = registers.iter().map(|id| {
             let register = shape.register(program, id.index());
-            let (meaning, names) = if let Some(region) = regions.get(id) {
-                (
-                    Meaning::State,
-                    (1..).zip(region.states.iter().map(|state| &*outline.states[state.index()].key)).collect(),
-                )
-            } else if let Some(enumeration) = register.enumeration {
-                (
-                    Meaning::Named,
-                    (0..).zip(outline.enumerations[enumeration.index()].values.iter().map(String::as_str)).collect(),
-                )
-            } else {
-                (Meaning::Itself, Vec::new())
+            let (meaning, names) = match (regions.get(id), register.enumeration) {
+                (Some((_, names)), _) => (Meaning::State, Rc::clone(names)),
+                (None, Some(enumeration)) => (Meaning::Named, Rc::clone(&enumerations[enumeration.index()])),
+                (None, None) => (Meaning::Itself, Rc::clone(&nameless)),
             };
             let is_declared = id.index() < program.registers.len()
                 && match register.role {
                     Role::Data | Role::Parameter | Role::Clock => meaning != Meaning::State,
-                    _ => regions.get(id).is_some_and(|region| region.register == *id),
+                    _ => regions.get(id).is_some_and(|(region, _)| region.register == *id),
                 };
             Entry { key: &register.key, ty: register.ty, cells: register.cells() as u32, is_declared, meaning, names }
         });

@@ -1,14 +1,15 @@
 //! Portable copies and checksums of the logical state.
 
-use tickchart_program::{Phase, Program, StateId};
+use tickchart_program::{Phase, Program, State, StateId, Type};
 
 use super::{Loaded, Pool};
-use crate::memory::{Read, Row};
+use crate::memory::{Read, Row, float_from};
 use crate::persist::bytes::{Checksum, Format, Reader, Sink, Writer};
 use crate::persist::schema::Filler;
-use crate::shape::{Home, Shape, cell_field};
+use crate::shape::{Shape, cell_field};
 use crate::slots::{Occupancy, TimeScale};
-use crate::{FloatMode, Instance, Refusal};
+use crate::storage::LANES;
+use crate::{FloatMode, Instance, Refusal, Value};
 
 /// Tells apart programs whose rows mean different things.
 fn fingerprint(program: &Program) -> u64 {
@@ -77,12 +78,12 @@ impl<'a> Decoder<'a> {
             let time = self.reader.number(8)?;
             stopwatch
                 .get(index)
-                .map(|index| self.filler.fill(&mut row, &shape.homes[*index], 0, crate::Value::Entity(time)))
+                .map(|index| self.filler.fill(&mut row, &shape.homes[*index], 0, Value::Entity(time)))
                 .transpose()?;
         }
         let number = |register| row.narrow(shape.address(register));
         let is_active = |state: StateId| match &outline.states[state.index()] {
-            tickchart_program::State { parent: Some(region), number: own, .. } => {
+            State { parent: Some(region), number: own, .. } => {
                 number(outline.regions[region.index()].register) == *own as u32
             }
             _ => number(outline.phase) == Phase::Running as u32 || number(outline.phase) == Phase::Finished as u32,
@@ -97,10 +98,23 @@ impl<'a> Decoder<'a> {
 impl Pool {
     #[inline]
     fn write_registers(&self, slot: usize, registers: &[usize], sink: &mut impl Sink) {
-        let (homes, literals): (&[Home], _) = (&self.loaded.shape.homes, &self.program().strings);
-        for home in registers.iter().map(|index| &homes[*index]) {
-            (0..home.cells)
-                .for_each(|element| sink.value(self.storage.get(slot, &cell_field(home, element), literals)));
+        let (storage, literals) = (&self.storage, &self.program().strings);
+        let (block, layout, lane) = (&storage.blocks[slot / LANES], &*storage.layout, slot % LANES);
+        for home in registers.iter().map(|index| &self.loaded.shape.homes[*index]) {
+            for element in 0..home.cells {
+                let at = home.element(element);
+                let bits = block.load(layout, lane, at);
+                sink.value(match home.ty {
+                    Type::Bool => Value::Bool(bits != 0),
+                    Type::Int => Value::Int(bits as i32),
+                    Type::Float => Value::Float(float_from(bits, at.is_wide())),
+                    Type::Entity => Value::Entity(bits),
+                    Type::String => {
+                        sink.value(storage.get(slot, &cell_field(home, element), literals));
+                        continue;
+                    }
+                });
+            }
         }
     }
 

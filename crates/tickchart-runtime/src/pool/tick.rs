@@ -93,6 +93,6 @@ impl Pool {
             None => {}
         }
         let mut context = Context { program, host: Some(&mut self.host), mode, fuel: self.settings.loop_fuel };
-        lanes.code.run(&mut self.storage.blocks[block], first, ticking, &mut lanes.scratch, &mut context);
+        lanes.code.run(&mut self.storage.blocks[block..], first, ticking, &mut lanes.scratch, &mut context);
     }
 }

@@ -49,12 +49,17 @@ impl Builder {
     fn fast_form(&self, step: &Step) -> Option<Op> {
         Some(match *step {
             Step::Move { to, from } if to.is_wide() => Op::MoveWide(to, from),
-            Step::Move { to, from } => {
-                self.constants.get(&from).map_or(Op::MoveNarrow(to, from), |bits| Op::Set(to, *bits as u32))
-            }
+            Step::Move { to, from } => self
+                .constants
+                .get(&from)
+                .filter(|_| to.in_instance())
+                .map_or(Op::MoveNarrow(to, from), |bits| Op::Set(to, *bits as u32)),
             Step::Binary { op, ty, to, left, right } => match (op, ty) {
                 (BinaryOp::Add, Type::Int) => Op::AddInts(to, left, right),
                 (BinaryOp::Subtract, Type::Int) => Op::SubtractInts(to, left, right),
+                (BinaryOp::Add, Type::Float) if to == left && to.in_instance() && !right.in_instance() => {
+                    Op::Advance(to, right)
+                }
                 (BinaryOp::Add, Type::Float) => Op::AddFloats(to, left, right),
                 (BinaryOp::Subtract, Type::Float) => Op::SubtractFloats(to, left, right),
                 (BinaryOp::Multiply, Type::Float) => Op::MultiplyFloats(to, left, right),
@@ -89,13 +94,14 @@ impl Builder {
             let mut op = ops[index];
             match &mut op {
                 Op::Jump(target)
-                | Op::JumpIfEqual(.., target)
-                | Op::JumpUnlessEqual(.., target)
+                | Op::JumpIfOwn(.., target)
+                | Op::JumpUnlessOwn(.., target)
+                | Op::JumpOnThreshold(.., target)
                 | Op::JumpOnInts(.., target)
                 | Op::JumpOnFloats(.., target)
                 | Op::Spend(target)
                 | Op::Run(target) => *target = shortcut(ops, index, *target),
-                Op::JumpThrough { table, length, .. } => {
+                Op::JumpThrough { table, length, .. } | Op::JumpThroughOwn { table, length, .. } => {
                     for target in &mut tables[*table as usize..][..*length as usize] {
                         *target = shortcut(ops, index, *target);
                     }
@@ -186,24 +192,32 @@ impl Lowering<'_, Builder> {
             }
             Expr::Binary(op, left, right) if op.is_comparison() && self.is_number(left) => {
                 let ((left, ty), (right, _)) = (self.value(left), self.value(right));
-                let op = match (ty, op, self.target.constants.get(&right)) {
-                    (Type::Float, ..) => Op::JumpOnFloats(Outcomes::of(*op, when), left, right, target),
-                    (_, BinaryOp::Equal | BinaryOp::NotEqual, Some(bits)) if (*op == BinaryOp::Equal) == when => {
-                        Op::JumpIfEqual(left, *bits as u32, target)
+                let outcomes = Outcomes::of(*op, when);
+                match ty {
+                    Type::Float if left.in_instance() && !right.in_instance() => {
+                        self.push(Op::JumpOnThreshold(outcomes, left, right, target));
                     }
-                    (_, BinaryOp::Equal | BinaryOp::NotEqual, Some(bits)) => {
-                        Op::JumpUnlessEqual(left, *bits as u32, target)
-                    }
-                    _ => Op::JumpOnInts(Outcomes::of(*op, when), left, right, target),
-                };
-                self.push(op);
+                    Type::Float => self.push(Op::JumpOnFloats(outcomes, left, right, target)),
+                    _ => self.jump_on_ints(*op, when, left, right, target),
+                }
             }
             _ => {
-                let value = self.value(condition).0;
-                self.push(Op::JumpIfEqual(value, when.into(), target));
+                let (value, zero) = (self.value(condition).0, self.constant(Constant::Int(0)));
+                self.jump_on_ints(BinaryOp::NotEqual, when, value, zero, target);
             }
         }
         self.in_use = InUse::default();
+    }
+
+    fn jump_on_ints(&mut self, op: BinaryOp, when: bool, left: Address, right: Address, target: Label) {
+        let constant = self.target.constants.get(&right).filter(|_| left.in_instance()).map(|bits| *bits as u32);
+        self.push(match (op, when, constant) {
+            (BinaryOp::Equal, true, Some(bits)) | (BinaryOp::NotEqual, false, Some(bits)) => {
+                Op::JumpIfOwn(left, bits, target)
+            }
+            (BinaryOp::Equal | BinaryOp::NotEqual, _, Some(bits)) => Op::JumpUnlessOwn(left, bits, target),
+            _ => Op::JumpOnInts(Outcomes::of(op, when), left, right, target),
+        });
     }
 
     fn is_number(&self, expr: &Expr) -> bool {
@@ -239,13 +253,21 @@ impl Lowering<'_, Builder> {
     fn dispatch(&mut self, value: Address, cases: &[(i32, Label)], default: Label) {
         match *cases {
             [] => {}
-            [(key, label)] => self.push(Op::JumpIfEqual(value, key as u32, label)),
+            [(key, label)] => {
+                let key = self.constant(Constant::Int(key));
+                self.jump_on_ints(BinaryOp::Equal, true, value, key, label);
+            }
             [(low, _), .., (high, _)] if low >= 0 && high as usize <= 4 * cases.len() + 16 => {
                 let tables = &mut self.target.code.tables;
                 let (table, length) = (tables.len(), high as usize + 1);
                 tables.resize(table + length, default);
                 cases.iter().for_each(|(key, label)| tables[table + *key as usize] = *label);
-                self.push(Op::JumpThrough { value, table: table as u32, length: length as u32 });
+                let (table, length) = (table as u32, length as u32);
+                self.push(if value.in_instance() {
+                    Op::JumpThroughOwn { value, table, length }
+                } else {
+                    Op::JumpThrough { value, table, length }
+                });
             }
             _ => {
                 let (below, above) = cases.split_at(cases.len() / 2);

@@ -7,7 +7,7 @@ use tickchart_program::{BinaryOp, Precision, RoutineId};
 
 use crate::code::{Float, Step};
 use crate::host::Context;
-use crate::memory::{Address, Memory, float_bits};
+use crate::memory::{Address, Lend, Memory, float_bits};
 
 /// The outcomes of a comparison for which a branch is taken, a bit each.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +40,10 @@ impl Outcomes {
 /// An instruction. The first address of a computation is where its result goes.
 #[derive(Clone, Copy, Debug)]
 enum Op {
+    /// Of the instance, as are those of `JumpIfOwn`, `JumpUnlessOwn` and `JumpThroughOwn`.
     Set(Address, u32),
+    /// Adds a float of the frame, such as the delta time, to one of the instance.
+    Advance(Address, Address),
     MoveNarrow(Address, Address),
     MoveWide(Address, Address),
     AddInts(Address, Address, Address),
@@ -52,12 +55,19 @@ enum Op {
     /// An entry of [`Code::steps`].
     Step(u32),
     Jump(u32),
-    JumpIfEqual(Address, u32, u32),
-    JumpUnlessEqual(Address, u32, u32),
+    JumpIfOwn(Address, u32, u32),
+    JumpUnlessOwn(Address, u32, u32),
+    /// Compares a float of the instance with one of the frame, such as a constant.
+    JumpOnThreshold(Outcomes, Address, Address, u32),
     JumpOnInts(Outcomes, Address, Address, u32),
     JumpOnFloats(Outcomes, Address, Address, u32),
     /// Jumps through `length` entries of [`Code::tables`] from `table`, or goes on if the value is beyond them.
     JumpThrough {
+        value: Address,
+        table: u32,
+        length: u32,
+    },
+    JumpThroughOwn {
         value: Address,
         table: u32,
         length: u32,
@@ -95,7 +105,7 @@ impl Code {
         routine: RoutineId,
         slot: usize,
         delta_time: f64,
-        mut memory: impl Memory,
+        mut memory: impl Lend,
         returns: &mut [u32],
         context: &mut Context<'_>,
     ) {
@@ -107,11 +117,19 @@ impl Code {
         }
     }
 
+    #[inline(always)]
+    fn jump_through(&self, value: u32, table: u32, length: u32, next: &mut u32) {
+        if value < length {
+            *next = self.tables[(table + value) as usize];
+        }
+    }
+
+    #[inline]
     fn interpret<F: Float>(
         &self,
         mut next: u32,
         slot: usize,
-        mut memory: impl Memory,
+        mut memory: impl Lend,
         returns: &mut [u32],
         context: &mut Context<'_>,
     ) {
@@ -121,7 +139,8 @@ impl Code {
             let op = &ops[next as usize];
             next += 1;
             match *op {
-                Op::Set(to, bits) => memory.set_narrow(to, bits),
+                Op::Set(to, bits) => memory.set_narrow(to.own(), bits),
+                Op::Advance(to, by) => floats::<F>(BinaryOp::Add, to.own(), to.own(), by.shared(), memory),
                 Op::MoveNarrow(to, from) => memory.set_narrow(to, memory.narrow(from)),
                 Op::MoveWide(to, from) => memory.set_wide(to, memory.wide(from)),
                 Op::AddInts(to, a, b) => memory.set_narrow(to, memory.narrow(a).wrapping_add(memory.narrow(b))),
@@ -130,10 +149,19 @@ impl Code {
                 Op::SubtractFloats(to, a, b) => floats::<F>(BinaryOp::Subtract, to, a, b, memory),
                 Op::MultiplyFloats(to, a, b) => floats::<F>(BinaryOp::Multiply, to, a, b, memory),
                 Op::DivideFloats(to, a, b) => floats::<F>(BinaryOp::Divide, to, a, b, memory),
-                Op::Step(step) => self.steps[step as usize].perform(slot, memory, context),
+                Op::Step(step) => self.steps[step as usize].perform(slot, &mut memory.lend(), context),
                 Op::Jump(target) => next = target,
-                Op::JumpIfEqual(value, bits, target) => jump_if(memory.narrow(value) == bits, &mut next, target),
-                Op::JumpUnlessEqual(value, bits, target) => jump_if(memory.narrow(value) != bits, &mut next, target),
+                Op::JumpIfOwn(value, bits, target) => jump_if(memory.narrow(value.own()) == bits, &mut next, target),
+                Op::JumpUnlessOwn(value, bits, target) => {
+                    jump_if(memory.narrow(value.own()) != bits, &mut next, target)
+                }
+                Op::JumpOnThreshold(outcomes, a, b, target) => {
+                    jump_if(
+                        outcomes.include(float::<F>(a.own(), memory), float::<F>(b.shared(), memory)),
+                        &mut next,
+                        target,
+                    );
+                }
                 Op::JumpOnInts(outcomes, a, b, target) => {
                     jump_if(outcomes.include(memory.narrow(a) as i32, memory.narrow(b) as i32), &mut next, target);
                 }
@@ -141,10 +169,10 @@ impl Code {
                     jump_if(outcomes.include(float::<F>(a, memory), float::<F>(b, memory)), &mut next, target);
                 }
                 Op::JumpThrough { value, table, length } => {
-                    let value = memory.narrow(value);
-                    if value < length {
-                        next = self.tables[(table + value) as usize];
-                    }
+                    self.jump_through(memory.narrow(value), table, length, &mut next)
+                }
+                Op::JumpThroughOwn { value, table, length } => {
+                    self.jump_through(memory.narrow(value.own()), table, length, &mut next)
                 }
                 Op::Spend(target) => {
                     if fuel > 0 {

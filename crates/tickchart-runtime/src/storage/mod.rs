@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub(crate) use block::{Block, LANES, Layout, Line, Place, Plane, WORDS};
 pub use bulk::{Element, Span};
 
-use crate::memory::{self, Address, Field, Memory, Read, load_words, store_words};
+use crate::memory::{self, Address, Field, Lend, Memory, Read, load_words, store_words};
 use crate::shape::Home;
 use crate::{OutOfMemory, Value};
 
@@ -133,5 +133,12 @@ impl Memory for Lane<'_> {
         } else {
             store_words(self.frame, at.word(), at.is_wide(), bits);
         }
+    }
+}
+
+impl Lend for Lane<'_> {
+    #[inline(always)]
+    fn lend(&mut self) -> impl Memory {
+        Lane { layout: self.layout, block: &mut *self.block, lane: self.lane, frame: &mut *self.frame }
     }
 }

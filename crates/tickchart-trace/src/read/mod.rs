@@ -48,7 +48,14 @@ pub struct Tick {
 impl Default for Tick {
     /// A tick that gives nothing and expects nothing.
     fn default() -> Self {
-        Self { starts_run: false, node: Content::Object(Vec::new()).at(Position::START) }
+        Self::from_json(&serde_json::json!({}))
+    }
+}
+
+impl Tick {
+    /// The tick that this line of a `.jsonl` trace stands for.
+    pub fn from_json(line: &serde_json::Value) -> Self {
+        Self { starts_run: false, node: Node::from_json(line) }
     }
 }
 

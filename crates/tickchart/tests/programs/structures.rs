@@ -202,3 +202,25 @@ fn a_program_too_large_to_hold_is_refused() {
     let options = crate::builder::options(|options| options.string_capacity = 1 << 20);
     assert!(matches!(Chart::from_program(it.finish(vec![]), &options), Err(Error::OutOfMemory)));
 }
+
+#[test]
+fn the_deepest_switches_fit_a_small_stack() {
+    let test = || {
+        let mut it = Builder::new();
+        let depth = it.output("depth", ValueType::Int);
+        let mut body = vec![set(depth, 31)];
+        for level in 0..31 {
+            let number = it.register(&format!("number {level}"), Type::Int, Role::State, None);
+            body = vec![set(number, 130_000), Stmt::Switch(read(number), vec![(130_000, body)])];
+        }
+        let program = it.finish(body);
+        for mut options in executors() {
+            options.optimise = false;
+            let mut chart = Chart::from_program(program.clone(), &options).unwrap();
+            let instance = chart.create().unwrap();
+            chart.tick_all(0.0).unwrap();
+            assert_eq!(int(&chart, instance, "depth"), 31);
+        }
+    };
+    std::thread::Builder::new().stack_size(512 << 10).spawn(test).unwrap().join().unwrap();
+}

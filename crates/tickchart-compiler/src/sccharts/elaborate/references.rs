@@ -329,7 +329,10 @@ impl<'a> Elaborator<'a> {
                 if modifiers.signal && parameters != signal.fields.len() && (parameters > 0 || modifiers.output) =>
             {
                 (
-                    format!("`{name}` carries {parameters} values, but this signal carries {}", signal.fields.len()),
+                    format!(
+                        "`{name}` and this signal carry different numbers of values: {parameters} and {}",
+                        signal.fields.len()
+                    ),
                     "declare both alike",
                 )
             }

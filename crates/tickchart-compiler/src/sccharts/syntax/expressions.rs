@@ -240,10 +240,10 @@ impl Parser<'_, '_> {
                 }
             }
             "this" => return self.refuse("bindings of `this`", "bind the variables that the other chart needs"),
-            "go" | "do" | "abort" | "join" | "state" | "to" if self.peek(1).text != "=" => {
+            "go" | "do" | "abort" | "join" | "state" | "to" if !self.assignment_follows() => {
                 return self.fail(self.expected("a value"));
             }
-            _ if token.kind == Kind::Keyword && (!token.starts_line || self.peek(1).text == "=") => {
+            _ if token.kind == Kind::Keyword && (!token.starts_line || self.assignment_follows()) => {
                 self.complain(reserved_word(token, "a value"));
                 self.file.lost_names.insert(token.text.to_owned());
                 let name = self.word();

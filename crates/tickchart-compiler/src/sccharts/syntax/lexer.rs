@@ -9,7 +9,8 @@ use crate::{Diagnostic, Span};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Logos)]
 #[logos(skip r"[ \t\x0b\x0c\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+")]
 pub enum Kind {
-    #[regex(r"[A-Za-z_][A-Za-z0-9_]*'*")]
+    /// With the letters of other scripts too, so that such a name gets one error and not several.
+    #[regex(r"[A-Za-z_\u{c0}-\u{1fff}\u{3040}-\u{d7ff}][A-Za-z0-9_\u{c0}-\u{1fff}\u{3040}-\u{d7ff}]*'*")]
     Name,
     Keyword,
     #[regex(r"[0-9]+|0[xX][0-9a-fA-F]+")]
@@ -50,7 +51,7 @@ fn block_comment(lexer: &mut logos::Lexer<Kind>) -> bool {
 
 #[rustfmt::skip]
 pub const KEYWORDS: &[&str] = &[
-    "_", "abort", "auto", "bool", "calls", "class", "clock", "combine", "connector", "const", "dataflow", "deferred",
+    "_", "abort", "auto", "bool", "class", "clock", "combine", "connector", "const", "dataflow", "deferred",
     "delayed", "do", "during", "else", "entry", "enum", "exit", "extends", "extern", "false", "fby", "final", "float",
     "for", "global", "go", "goto", "history", "host", "if", "immediate", "import", "initial", "input", "int", "is",
     "join", "label", "max", "method", "min", "null", "ode", "once", "output", "override", "period", "policy", "pre",
@@ -94,9 +95,15 @@ impl<'t> Lexer<'t> {
                 Ok(Kind::Comment) if text.starts_with("//*") => token.doc_of_previous = text,
                 Ok(Kind::Comment) => {}
                 Ok(kind) => {
+                    let span = Span::new(self.file, self.inner.span());
+                    if kind == Kind::Name && !text.is_ascii() {
+                        let diagnostic = Diagnostic::error("syntax", "this name has a character outside ASCII", span);
+                        report.push(
+                            diagnostic.help("names are made of A to Z, digits and `_`; any text can go in a label"),
+                        );
+                    }
                     let reserved = kind == Kind::Name && KEYWORDS.binary_search(&text).is_ok();
-                    let kind = if reserved { Kind::Keyword } else { kind };
-                    return Token { kind, text, span: Span::new(self.file, self.inner.span()), ..token };
+                    return Token { kind: if reserved { Kind::Keyword } else { kind }, text, span, ..token };
                 }
                 Err(()) => {
                     let (diagnostic, stand_in) = self.stray();
@@ -139,9 +146,6 @@ impl<'t> Lexer<'t> {
         }
         self.inner.bump(rest.find(|c: char| c.is_ascii() && c != first).unwrap_or(rest.len()));
         let diagnostic = error(&format!("unexpected character `{}`", first.escape_debug()));
-        if first.is_alphabetic() {
-            return (diagnostic.help("names are made of A to Z, digits and `_`; any text can go in a label"), None);
-        }
         (diagnostic.help("remove it, or put it in a string or a comment"), None)
     }
 }

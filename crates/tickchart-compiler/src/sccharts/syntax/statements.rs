@@ -32,7 +32,7 @@ impl Parser<'_, '_> {
         let mut effects = Vec::new();
         if self.eat("do") {
             effects.push(self.effect()?);
-            while self.eat(";") && (self.at("@") || (self.starts_effect() && !self.at_member())) {
+            while self.eat(";") && (self.at("@") || self.starts_effect()) {
                 effects.push(self.effect()?);
             }
         }
@@ -40,11 +40,16 @@ impl Parser<'_, '_> {
     }
 
     fn starts_effect(&self) -> bool {
-        let reserved_target = self.token().kind == Kind::Keyword && self.peek(1).text == "=";
-        self.at_name()
+        let is_reserved_target = self.token().kind == Kind::Keyword && self.assignment_follows();
+        (self.at_name() && !self.at_declaration())
             || self.token().kind == Kind::Host
             || self.at_any(&["{", "print", "randomize"])
-            || reserved_target
+            || (self.at("extern") && self.peek(2).text == "(")
+            || is_reserved_target
+    }
+
+    pub fn assignment_follows(&self) -> bool {
+        matches!(self.peek(1).text, "=" | "+=" | "-=" | "*=" | "/=" | "++" | "--")
     }
 
     fn effect(&mut self) -> Parsed<Statement> {
@@ -52,7 +57,7 @@ impl Parser<'_, '_> {
         let start = self.token().span;
         let statement = if self.at("{") {
             Statement { kind: StatementKind::Block(self.block()?), span: self.since(start) }
-        } else if self.starts_effect() || self.at("extern") {
+        } else if self.starts_effect() || self.at_name() {
             self.simple_statement()?
         } else {
             let help = "an effect is an assignment, the name of a signal, a call or a `{ … }` block";
@@ -142,7 +147,7 @@ impl Parser<'_, '_> {
                 StatementKind::Label(label)
             }
             _ if self.at_declaration() => StatementKind::Declare(self.declaration()?),
-            _ if self.starts_effect() || self.at("extern") => return self.simple_statement(),
+            _ if self.starts_effect() => return self.simple_statement(),
             _ => return self.fail(self.expected("a statement").help("is a `}` missing above?")),
         };
         Some(Statement { span: self.since(start), kind })

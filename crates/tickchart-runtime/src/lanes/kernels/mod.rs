@@ -10,7 +10,7 @@ use super::Relation;
 use super::run::Machine;
 use crate::Kernels;
 use crate::host::Context;
-use crate::storage::Plane;
+use crate::storage::{Line, Plane};
 
 /// The lanes that a kernel handles at once.
 pub(super) const GROUP: usize = 16;
@@ -99,6 +99,20 @@ fn holding<T: PartialOrd + Copy>(relation: Relation, left: Group<T>, right: Grou
         lanes |= u16::from(holds) << lane;
     }
     lanes
+}
+
+/// Asks for a line to be brought into the second-level cache.
+#[inline(always)]
+#[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "an intrinsic"))]
+pub(super) fn prefetch(line: &Line) {
+    let address = std::ptr::from_ref(line).cast::<i8>();
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, and it changes nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,156 @@
+//! Saves and hot reload, which both carry an instance over by name.
+
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use tickchart::Unmapped;
+
+use crate::diagnostics;
+use crate::load::tickchart_load_options;
+use crate::pointers::{array, produce_array};
+use crate::registry::{Loaded, tickchart_chart, tickchart_instance, without_waiting};
+use crate::rollback::produce_bytes;
+use crate::source::Source;
+use crate::status::{Outcome, guard, tickchart_status};
+
+/// What a chart had no place for.
+pub type tickchart_unmapped_kind = i32;
+
+/// An active state is gone. Its region went to its initial state.
+pub const TICKCHART_UNMAPPED_STATE: tickchart_unmapped_kind = 1;
+/// A variable is gone, or has another type.
+pub const TICKCHART_UNMAPPED_VARIABLE: tickchart_unmapped_kind = 2;
+/// A variable can no longer hold its value, and starts afresh.
+pub const TICKCHART_UNMAPPED_VALUE: tickchart_unmapped_kind = 3;
+
+/// Something in a save, or in an instance before a reload, that the chart has no place for.
+#[repr(C)]
+pub struct tickchart_unmapped {
+    /// The key of the state or variable.
+    pub key: *const c_char,
+    /// A sentence for a log.
+    pub message: *const c_char,
+    pub kind: tickchart_unmapped_kind,
+    /// 0.
+    pub reserved: u32,
+}
+
+/// Gives the present value of an entity in a save, which is never 0. The rules for bound functions apply.
+pub type tickchart_remap_fn = Option<unsafe extern "C" fn(context: *mut c_void, entity: u64) -> u64>;
+
+impl Loaded {
+    fn keep_unmapped(&mut self, unmapped: &[Unmapped]) {
+        let (list, strings) = &mut self.unmapped;
+        *strings = Default::default();
+        let convert = |lost: &Unmapped| {
+            let (kind, key) = match lost {
+                Unmapped::State(key) => (TICKCHART_UNMAPPED_STATE, &**key),
+                Unmapped::Variable(key) => (TICKCHART_UNMAPPED_VARIABLE, &**key),
+                Unmapped::Value(key) => (TICKCHART_UNMAPPED_VALUE, &**key),
+                _ => (TICKCHART_UNMAPPED_VALUE, ""),
+            };
+            tickchart_unmapped {
+                key: strings.intern(key),
+                message: strings.intern(&lost.to_string()),
+                kind,
+                reserved: 0,
+            }
+        };
+        *list = unmapped.iter().map(convert).collect();
+    }
+}
+
+/// Gives an instance by the names of its states, variables and enum values, so that it loads after the chart is
+/// edited.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_save(
+    instance: tickchart_instance,
+    buffer: *mut c_void,
+    capacity: usize,
+    length: Option<&mut MaybeUninit<usize>>,
+) -> tickchart_status {
+    // SAFETY: the host keeps the header's rules for pointers.
+    unsafe { produce_bytes(buffer, capacity, length, || instance.call(|chart, instance| chart.save(instance))) }
+}
+
+/// Loads a save into an instance by the rules of a reload. `remap` may be NULL, which leaves entities as they are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_load_save(
+    instance: tickchart_instance,
+    data: *const c_void,
+    size: usize,
+    remap: tickchart_remap_fn,
+    context: *mut c_void,
+) -> tickchart_status {
+    // SAFETY: the host gave this function with this context.
+    let remap = |entity| remap.map_or(entity, |remap| without_waiting(|| unsafe { remap(context, entity) }));
+    guard(|| {
+        // SAFETY: the host keeps the header's rules for pointers.
+        let bytes = unsafe { array("data", data.cast(), size) }?;
+        instance.with(|loaded, instance| {
+            let unmapped = loaded.chart.load_save_with(instance, bytes, remap)?;
+            loaded.keep_unmapped(&unmapped);
+            loaded.misanswer.take()
+        })
+    })
+}
+
+/// # Safety
+/// `options` follows the header's rules.
+unsafe fn reload(chart: tickchart_chart, source: Source<'_>, options: *const tickchart_load_options) -> Outcome {
+    // SAFETY: the caller vouches for it.
+    let files = unsafe { tickchart_load_options::read(options) }?.files();
+    chart.with(|loaded| {
+        let unmapped = without_waiting(|| source.reload(files, &mut loaded.chart))?;
+        (loaded.description, loaded.events.is_current) = (None, false);
+        loaded.catalog.update(&loaded.chart)?;
+        loaded.keep_unmapped(&unmapped);
+        loaded.recordings.cut_short(&mut loaded.chart);
+        loaded.misanswer.take()
+    })
+}
+
+/// Swaps in another version of the chart under its live instances. If that does not load, the old one goes on.
+///
+/// States and values carry over by name. A region whose active state is gone enters its initial state, a new variable
+/// gets its initial value, and a parameter takes its new default unless the host has set it. Handles, ids, bindings
+/// and the subscription stay valid; events and checkpoints are dropped, and recordings end.
+///
+/// The chart keeps the options that it was loaded with. `options` may be NULL, and gives only `read_file`,
+/// `list_folder` and `context`, to which the rules for bound functions apply.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_reload_file(
+    chart: tickchart_chart,
+    path: *const c_char,
+    options: *const tickchart_load_options,
+) -> tickchart_status {
+    diagnostics::clear();
+    // SAFETY: the host keeps the header's rules for pointers.
+    guard(|| unsafe { reload(chart, Source::file(path)?, options) })
+}
+
+/// Like `tickchart_reload_file`, as `tickchart_load_memory` loads.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_reload_memory(
+    chart: tickchart_chart,
+    name: *const c_char,
+    data: *const c_void,
+    size: usize,
+    options: *const tickchart_load_options,
+) -> tickchart_status {
+    diagnostics::clear();
+    // SAFETY: the host keeps the header's rules for pointers.
+    guard(|| unsafe { reload(chart, Source::memory(name, data, size)?, options) })
+}
+
+/// What the chart's last reload or `tickchart_load_save` had no place for. It is valid until the next of those, or
+/// until the chart is unloaded.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_get_unmapped(
+    chart: tickchart_chart,
+    out: Option<&mut MaybeUninit<*const tickchart_unmapped>>,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> tickchart_status {
+    produce_array(out, count, || chart.with(|loaded| Ok(ptr::from_ref(&*loaded.unmapped.0))))
+}

@@ -1,0 +1,55 @@
+use crate::toolchain::{Host, Language};
+
+/// A test for each program in `tests/c`, and one that runs it under valgrind.
+macro_rules! programs {
+    ($($name:ident)*) => {
+        $(#[test]
+        fn $name() {
+            build(stringify!($name)).run();
+        })*
+
+        mod valgrind {
+            $(#[test]
+            #[ignore = "needs valgrind; scripts/test runs it"]
+            fn $name() {
+                super::build(stringify!($name)).run_under_valgrind();
+            })*
+        }
+    };
+}
+
+programs!(bind describe events load misuse persist values);
+
+fn build(name: &str) -> Host {
+    Host::build(Language::C99, &format!("crates/tickchart-capi/tests/c/{name}.c"))
+}
+
+#[test]
+fn the_example_opens_its_door_through_either_library() {
+    let printed = Host::build(Language::C99, "examples/host.c").run();
+    let lines: Vec<&str> = printed.lines().collect();
+    assert!(lines[..3].iter().all(|line| line.contains("openness 0.00")), "{printed}");
+    assert!(lines.iter().any(|line| line.contains("openness 1.00") && line.contains("emitted opened")), "{printed}");
+    assert_eq!(Host::build_static("examples/host.c").run(), printed);
+}
+
+#[test]
+fn peers_that_roll_back_end_on_equal_checksums() {
+    let printed = Host::build(Language::C99, "examples/rollback.c").run();
+    let peers: Vec<(&str, &str)> = printed.lines().filter_map(|line| line.split_once(" rollbacks, ")).collect();
+    let [(first, outcome), (second, other_outcome)] = peers[..] else { panic!("{printed}") };
+    assert_eq!(outcome, other_outcome);
+    assert!(!first.ends_with(" 0") && !second.ends_with(" 0") && !outcome.contains("1000 "), "{printed}");
+}
+
+mod cpp {
+    use super::{Host, Language};
+
+    #[test]
+    #[ignore = "needs a C++ compiler; scripts/test runs it"]
+    fn the_layer_works_in_the_oldest_and_newest_standard_that_engines_use() {
+        for standard in ["c++14", "c++20"] {
+            Host::build(Language::Cpp(standard), "crates/tickchart-capi/tests/c/layer.cpp").run();
+        }
+    }
+}

@@ -1,0 +1,75 @@
+// A host can learn all of a chart's interface.
+#include <math.h>
+
+#include "check.h"
+
+static const tickchart_var_info *var_info(tickchart_chart chart, const char *name) {
+    const tickchart_var_info *info;
+    OK(tickchart_get_var_info(chart, var_of(chart, name), &info));
+    return info;
+}
+
+static void variables_are_described(tickchart_chart chart, const tickchart_chart_info *whole) {
+    const tickchart_var_info *range = var_info(chart, "range"), *grid = var_info(chart, "grid[1][1]");
+    CHECK(whole->vars[0] == var_of(chart, "range") && whole->var_count > 10);
+    CHECK(range->kind == TICKCHART_VAR_PARAMETER && range->type == TICKCHART_TYPE_FLOAT && range->is_input);
+    CHECK(range->minimum == 1 && range->maximum == 50 && same(range->doc, "How far it sees."));
+    CHECK(range->default_count == 1 && range->defaults[0].data.as_float == 10 && range->location.line == 6);
+    CHECK(same(grid->name, "grid") && grid->dimension_count == 2 && grid->shape[1] == 3 && grid->default_count == 6);
+    CHECK(isinf(grid->maximum) && !grid->is_output && grid->enumeration == 0);
+    CHECK(same(var_info(chart, "greeting")->defaults[0].data.as_string, "grüß"));
+    CHECK(var_info(chart, "hit")->kind == TICKCHART_VAR_SIGNAL);
+
+    const tickchart_enum_info *mood;
+    OK(tickchart_get_enum_info(chart, var_info(chart, "mood")->enumeration, &mood));
+    CHECK(whole->enum_count == 1 && same(mood->name, "Mood") && mood->value_count == 2 &&
+          same(mood->values[1], "Angry"));
+}
+
+static void states_are_described(tickchart_chart chart, const tickchart_chart_info *whole) {
+    const tickchart_state_info *alive, *firing, *wreck;
+    CHECK(whole->state_count == 4 && whole->states[0] == state_of(chart, "Alive"));
+    OK(tickchart_get_state_info(chart, whole->states[0], &alive));
+    OK(tickchart_get_state_info(chart, state_of(chart, "Alive.Firing"), &firing));
+    OK(tickchart_get_state_info(chart, state_of(chart, "Wreck"), &wreck));
+    CHECK(alive->parent == 0 && alive->is_initial && !alive->is_final && wreck->is_final);
+    CHECK(firing->parent == whole->states[0] && same(firing->name, "Firing") && same(firing->path, "Alive.Firing"));
+
+    size_t scrapping = 0;
+    for (size_t index = 0; index < whole->transition_count; index++) {
+        const tickchart_transition_info *transition;
+        OK(tickchart_get_transition_info(chart, whole->transitions[index], &transition));
+        scrapping += same(transition->trigger, "scrap") && transition->target == state_of(chart, "Wreck");
+    }
+    CHECK(whole->transition_count == 3 && scrapping == 1);
+}
+
+static void signatures_are_described(tickchart_chart chart, const tickchart_chart_info *whole) {
+    const tickchart_signal_info *signal;
+    OK(tickchart_get_signal_info(chart, signal_of(chart, "hit"), &signal));
+    CHECK(whole->signal_count == 3 && signal->is_input && !signal->is_output && signal->parameter_count == 2);
+    CHECK(same(signal->parameters[1].name, "at") && signal->parameters[1].type == TICKCHART_TYPE_VEC3);
+
+    const tickchart_function_info *shake;
+    CHECK(whole->function_count == 1);
+    OK(tickchart_get_function_info(chart, whole->functions[0], &shake));
+    CHECK(same(shake->name, "shake") && shake->kind == TICKCHART_FUNCTION_COMMAND && shake->result == NULL);
+    CHECK(shake->parameter_count == 2 && shake->parameters[1].enumeration == whole->enums[0]);
+}
+
+int main(void) {
+    tickchart_chart chart = load(CHARTS "turret.sctx");
+    const tickchart_chart_info *whole;
+    OK(tickchart_get_chart_info(chart, &whole));
+    CHECK(same(whole->name, "Turret") && whole->float_size == 8);
+    CHECK(whole->file_count == 1 && same(whole->files[0], CHARTS "turret.sctx"));
+    variables_are_described(chart, whole);
+    states_are_described(chart, whole);
+    signatures_are_described(chart, whole);
+
+    uint32_t slots;
+    OK(tickchart_get_slot_count(chart, &slots));
+    CHECK(slots == 0);
+    OK(tickchart_unload(chart));
+    return 0;
+}

@@ -1,0 +1,15 @@
+//! The SCCharts front end, as far as it can be tested without running a chart.
+
+mod files;
+mod limits;
+mod mistakes;
+
+use tickchart_compiler::{Compilation, NoImports, Options, compile};
+
+fn compiled(text: &str) -> Compilation {
+    compile("chart.sctx", text.as_bytes(), &Options::default(), &mut NoImports)
+}
+
+fn rendered(compilation: &Compilation) -> String {
+    compilation.diagnostics.iter().map(|diagnostic| diagnostic.render(&compilation.sources, false) + "\n").collect()
+}

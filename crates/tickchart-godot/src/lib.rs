@@ -1,0 +1,1 @@
+//! The GDExtension behind the Godot addon.

@@ -1,0 +1,57 @@
+//! Runs a check on many random charts.
+
+use tickchart::Program;
+
+use crate::generate::{Draws, generate};
+use crate::host::compile;
+use crate::print::print;
+use crate::rng::Rng;
+use crate::tree::Tree;
+
+/// A chart that the compiler accepts.
+pub struct Case {
+    pub seed: u64,
+    pub tree: Tree,
+    pub source: String,
+    pub program: Program,
+}
+
+impl Case {
+    /// Dice for what the host does.
+    pub fn rng(&self) -> Rng {
+        Rng::new(!self.seed)
+    }
+}
+
+/// Shows the chart if a test fails while this is in scope.
+pub struct ShowOnFailure(pub String);
+
+impl Drop for ShowOnFailure {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.0);
+        }
+    }
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
+
+/// Gives the number of charts that were checked. `seeds` is how many are tried by default.
+pub fn for_each_chart(seeds: u64, draws: Draws, mut check: impl FnMut(&Case)) -> usize {
+    let (first, seeds) = (setting("TICKCHART_FIRST_SEED", 0), seeds * setting("TICKCHART_SEED_FACTOR", 1));
+    let mut accepted = 0;
+    for seed in first..first + seeds {
+        let tree = generate(seed, draws);
+        let source = print(&tree);
+        let _shown = ShowOnFailure(format!("{source}\nThat is the chart of TICKCHART_FIRST_SEED={seed}."));
+        if let Some(program) = compile(&source) {
+            check(&Case { seed, tree, source, program });
+            accepted += 1;
+        }
+    }
+    println!("the compiler accepted {accepted} of {seeds} charts");
+    assert!(accepted * 10 >= seeds * 9, "the compiler accepted only {accepted} of {seeds} charts");
+    accepted as usize
+}

@@ -1,0 +1,223 @@
+//! A second opinion on the language: it walks the tree, and schedules nothing ahead of time.
+
+mod arithmetic;
+mod code;
+mod react;
+mod store;
+
+use std::collections::{BTreeMap, VecDeque};
+
+pub use arithmetic::same;
+use react::Arrival;
+use store::{Log, Store};
+use tickchart::FaultKind;
+
+use crate::host::Stimulus;
+use crate::tree::{Port, State, Tree, Value, Var};
+
+const LONGEST_SLEEP: f64 = 1000.0;
+/// Each pass settles at least one more write of a chart without cycles.
+const MOST_PASSES: usize = 100;
+
+/// How often each kind of behaviour came up.
+pub type Coverage = BTreeMap<&'static str, usize>;
+
+/// What a host hears of a tick.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Happening {
+    Transition(String, String),
+    Emitted(String, String),
+    Played(i32),
+    Fault(FaultKind),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Position {
+    In(usize),
+    /// The initial state counts as active, and is really entered in the next tick.
+    Late,
+    /// With the state to resume.
+    Left(Option<usize>),
+}
+
+#[derive(Clone, Default)]
+struct Timer {
+    elapsed: f64,
+    durations: Vec<f64>,
+}
+
+/// What lasts from tick to tick, apart from the variables. Concurrent threads share none of it but the mail.
+#[derive(Clone)]
+struct Memory {
+    /// By region.
+    positions: Vec<Position>,
+    /// By state.
+    timers: Vec<Timer>,
+    /// By transition.
+    counts: Vec<usize>,
+    /// By variable: one and two ticks ago.
+    past: Vec<[Value; 2]>,
+    /// By signal: the payloads that are on their way.
+    mail: Vec<VecDeque<Vec<Value>>>,
+}
+
+impl Memory {
+    /// Sends a signal to a later tick. It fails if the queue is full.
+    fn post(&mut self, tree: &Tree, var: Var, mut values: Vec<Value>) -> bool {
+        let (signal, mail) = (tree.variables[var].signal().unwrap(), &mut self.mail[var]);
+        if signal.queue == Some(mail.len()) {
+            return false;
+        }
+        let earlier = mail.pop_front_if(|_| signal.queue.is_none()).unwrap_or_default();
+        for ((value, earlier), var) in values.iter_mut().zip(earlier).zip(&signal.payload) {
+            if let Some(operator) = tree.variables[*var].combiner() {
+                *value = arithmetic::binary(operator, earlier, *value);
+            }
+        }
+        mail.push_back(values);
+        true
+    }
+}
+
+/// One attempt at a tick.
+struct Pass<'a> {
+    tree: &'a Tree,
+    owned_clocks: &'a [Option<Var>],
+    last_tick: &'a [Vec<Value>],
+    delta_time: f64,
+    store: Store<'a>,
+    memory: Memory,
+    sleep: f64,
+    /// The states left so far.
+    left: Vec<usize>,
+    happenings: Vec<Happening>,
+    notes: Vec<&'static str>,
+}
+
+impl Pass<'_> {
+    fn note(&mut self, behaviour: &'static str) {
+        self.notes.push(behaviour);
+    }
+
+    fn note_if(&mut self, condition: bool, behaviour: &'static str) {
+        self.notes.extend(condition.then_some(behaviour));
+    }
+
+    /// Gives whether the chart ends.
+    fn run(&mut self, is_first_tick: bool) -> bool {
+        let root = &self.tree.root;
+        self.react(root, is_first_tick.then(Arrival::default));
+        let ends = self.has_terminated(root);
+        if ends {
+            let positions = self.memory.positions.clone();
+            self.leave(root, true);
+            self.memory.positions = positions;
+        }
+        self.note_if(ends, "finished charts");
+        self.note_if(self.store.waits > 0, "ticks that wait for a later region");
+        self.note_if(self.store.postponed_updates > 0, "ticks that initialise in a later region");
+        ends
+    }
+}
+
+pub struct Interpreter<'a> {
+    tree: &'a Tree,
+    /// By state: the clock that it advances because its region tests it.
+    owned_clocks: Vec<Option<Var>>,
+    memory: Memory,
+    has_started: bool,
+    pub is_finished: bool,
+    /// By variable and element.
+    pub values: Vec<Vec<Value>>,
+    pub sleep: f64,
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn new(tree: &'a Tree) -> Self {
+        let mut values: Vec<_> = tree.variables.iter().map(|variable| variable.zeros()).collect();
+        for (variable, value) in tree.variables.iter().zip(&mut values) {
+            if let (Port::Input, Some(crate::tree::Expr::Literal(_, default))) = (variable.port, &variable.initial) {
+                value[0] = *default;
+            }
+        }
+        let memory = Memory {
+            positions: vec![Position::Left(None); tree.ids],
+            timers: vec![Timer::default(); tree.ids],
+            counts: vec![0; tree.ids],
+            past: tree.variables.iter().map(|variable| [variable.ty.zero(); 2]).collect(),
+            mail: vec![VecDeque::new(); tree.variables.len()],
+        };
+        let mut owned_clocks = vec![None; tree.ids];
+        for region in tree.root.descendants().iter().flat_map(|state| &state.regions) {
+            let tested = region.states.iter().flat_map(|state| &state.transitions).find_map(|it| it.bound);
+            let clock = tested.map(|(clock, _)| clock).filter(|_| !tree.scopes_advance_clocks);
+            region.states.iter().for_each(|state| owned_clocks[state.id] = clock);
+        }
+        Self { tree, owned_clocks, memory, has_started: false, is_finished: false, values, sleep: LONGEST_SLEEP }
+    }
+
+    pub fn tick(&mut self, stimuli: &[Stimulus], seconds: f64, coverage: &mut Coverage) -> Vec<Happening> {
+        let (last_tick, mut happenings) = (self.values.clone(), Vec::new());
+        for stimulus in stimuli {
+            match stimulus {
+                Stimulus::Set(var, value) => self.values[*var][0] = *value,
+                Stimulus::Send(var, values) => {
+                    let has_room = self.memory.post(self.tree, *var, values.clone());
+                    happenings.extend((!has_room).then_some(Happening::Fault(FaultKind::QueueFull)));
+                }
+            }
+        }
+        if self.is_finished {
+            let signals = self.tree.root.variables.iter().filter(|var| self.tree.variables[**var].signal().is_some());
+            signals.for_each(|var| self.values[*var][0] = false.into());
+            self.sleep = LONGEST_SLEEP;
+            return happenings;
+        }
+        let (at_start, mut previous) = (self.values.clone(), Log::new());
+        for passes in 1..=MOST_PASSES {
+            let mut pass = Pass {
+                tree: self.tree,
+                owned_clocks: &self.owned_clocks,
+                last_tick: &last_tick,
+                delta_time: if self.tree.is_in_milliseconds { seconds * 1000.0 } else { seconds },
+                store: Store::new(&at_start, &previous),
+                memory: self.memory.clone(),
+                sleep: LONGEST_SLEEP,
+                left: Vec::new(),
+                happenings: Vec::new(),
+                notes: Vec::new(),
+            };
+            let ends = pass.run(!self.has_started);
+            if pass.store.log != previous {
+                previous = pass.store.log;
+                continue;
+            }
+            pass.note_if(passes > 2, "ticks that textual order gets wrong");
+            pass.notes.iter().for_each(|behaviour| *coverage.entry(behaviour).or_default() += 1);
+            for (var, values) in self.values.iter_mut().enumerate() {
+                values.iter_mut().enumerate().for_each(|(element, value)| *value = pass.store.read(var, element));
+            }
+            (self.memory, self.sleep, self.has_started, self.is_finished) = (pass.memory, pass.sleep, true, ends);
+            happenings.extend(pass.happenings);
+            return happenings;
+        }
+        panic!("the tick does not settle, so the chart has a cycle that the compiler let through");
+    }
+
+    pub fn active_states(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        self.collect_active(&self.tree.root, false, &mut names);
+        names
+    }
+
+    fn collect_active(&self, state: &State, is_late: bool, names: &mut Vec<String>) {
+        for region in &state.regions {
+            let (index, is_late) = match self.memory.positions[region.id] {
+                Position::In(index) if !is_late => (index, false),
+                _ => (region.initial, true),
+            };
+            names.push(region.states[index].name.clone());
+            self.collect_active(&region.states[index], is_late, names);
+        }
+    }
+}

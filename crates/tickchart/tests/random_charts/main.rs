@@ -1,0 +1,20 @@
+//! Properties of the compiler and the runtime, checked on seeded random charts.
+//!
+//! `TICKCHART_SEED_FACTOR=20` tries twenty times as many charts, and `TICKCHART_FIRST_SEED` says where to start.
+//! A failure prints the chart and its seed.
+
+#![cfg(feature = "compiler")]
+#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
+
+mod cases;
+mod edits;
+mod executors;
+mod generate;
+mod host;
+mod interpret;
+mod legality;
+mod persistence;
+mod print;
+mod rng;
+mod semantics;
+mod tree;

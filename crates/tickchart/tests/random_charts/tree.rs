@@ -1,0 +1,210 @@
+//! A chart as the tests see it. It shares nothing with the compiler's syntax tree.
+
+pub type Value = tickchart::Value<'static>;
+/// An operator or a function, as charts spell it.
+pub type Operator = &'static str;
+/// A position in [`Tree::variables`].
+pub type Var = usize;
+
+pub const MOODS: [&str; 3] = ["Calm", "Wary", "Angry"];
+
+#[derive(Clone, Debug)]
+pub struct Tree {
+    pub root: State,
+    pub variables: Vec<Variable>,
+    /// A bound on the ids of states, regions and transitions.
+    pub ids: usize,
+    /// `@ClocksUseSD`.
+    pub scopes_advance_clocks: bool,
+    pub is_in_milliseconds: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Bool,
+    Int,
+    Float,
+    Vec2,
+    Vec3,
+    Entity,
+    Mood,
+}
+
+impl Type {
+    pub fn zero(self) -> Value {
+        match self {
+            Self::Bool => Value::Bool(false),
+            Self::Int | Self::Mood => Value::Int(0),
+            Self::Float => Value::Float(0.0),
+            Self::Vec2 => Value::Vec2([0.0; 2]),
+            Self::Vec3 => Value::Vec3([0.0; 3]),
+            Self::Entity => Value::Entity(0),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// As the host spells it.
+    pub name: String,
+    pub ty: Type,
+    pub length: Option<usize>,
+    pub port: Port,
+    pub role: Role,
+    pub initial: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Port {
+    Input,
+    Output,
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    Data,
+    Parameter,
+    Clock,
+    /// The variable is the signal's presence.
+    Signal(Signal),
+    /// One of a signal's values. `field` is `None` for the one that `val` reads.
+    Payload {
+        signal: Var,
+        field: Option<usize>,
+        combine: Option<Operator>,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signal {
+    pub payload: Vec<Var>,
+    pub is_delayed: bool,
+    pub queue: Option<usize>,
+}
+
+impl Variable {
+    pub fn signal(&self) -> Option<&Signal> {
+        if let Role::Signal(signal) = &self.role { Some(signal) } else { None }
+    }
+
+    pub fn combiner(&self) -> Option<Operator> {
+        if let Role::Payload { combine, .. } = self.role { combine } else { None }
+    }
+
+    pub fn zeros(&self) -> Vec<Value> {
+        vec![self.ty.zero(); self.length.unwrap_or(1)]
+    }
+
+    pub fn element_name(&self, element: usize) -> String {
+        self.length.map_or_else(|| self.name.clone(), |_| format!("{}[{element}]", self.name))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Expr {
+    Literal(Type, Value),
+    Read(Place),
+    /// The value so many ticks ago.
+    Pre(Var, usize),
+    Unary(Operator, Box<Expr>),
+    Binary(Operator, Box<Expr>, Box<Expr>),
+    Choice(Box<[Expr; 3]>),
+    Call(Operator, Vec<Expr>),
+    Component(Var, usize),
+    /// A position in [`State::timeouts`].
+    After(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub var: Var,
+    pub index: Option<Box<Expr>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Effect {
+    Set(Place, Expr),
+    Update(Place, Operator, Expr),
+    Emit(Var, Vec<Expr>),
+    /// A call of the host's command.
+    Play(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub is_weak: bool,
+    pub is_immediate: bool,
+    pub trigger: Option<Expr>,
+    pub effects: Vec<Effect>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct State {
+    pub id: usize,
+    /// Unique in its chart, and made from its position, so that different charts have names in common.
+    pub name: String,
+    pub is_final: bool,
+    pub is_connector: bool,
+    /// Whether its body is printed as a chart of its own.
+    pub is_reference: bool,
+    pub variables: Vec<Var>,
+    /// The durations of the `after`s in its transitions and actions.
+    pub timeouts: Vec<Expr>,
+    pub entries: Vec<Action>,
+    pub exits: Vec<Action>,
+    pub durings: Vec<Action>,
+    pub suspend: Option<Action>,
+    pub regions: Vec<Region>,
+    pub equations: Vec<Effect>,
+    pub transitions: Vec<Transition>,
+}
+
+impl State {
+    /// This state and all inside it.
+    pub fn descendants(&self) -> Vec<&Self> {
+        let inner = self.regions.iter().flat_map(|region| &region.states).flat_map(Self::descendants);
+        std::iter::once(self).chain(inner).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub id: usize,
+    pub name: String,
+    pub is_final: bool,
+    pub initial: usize,
+    pub states: Vec<State>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Abort,
+    Go,
+    Join,
+}
+
+/// How far down history or deferral reaches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reach {
+    #[default]
+    None,
+    Shallow,
+    Deep,
+}
+
+#[derive(Clone, Debug)]
+pub struct Transition {
+    pub id: usize,
+    pub kind: Kind,
+    pub is_immediate: bool,
+    pub count: Option<usize>,
+    /// A clock and its lower bound, which come before the rest of the trigger.
+    pub bound: Option<(Var, f64)>,
+    pub trigger: Option<Expr>,
+    pub effects: Vec<Effect>,
+    /// A position in the region.
+    pub target: usize,
+    pub history: Reach,
+    pub deferral: Reach,
+}

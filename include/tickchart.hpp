@@ -1,0 +1,430 @@
+// Tickchart for C++14 and later, without exceptions or RTTI. Each method means what the function of tickchart.h with
+// its name does.
+//
+//   auto chart = tickchart::Chart::load_file("door.sctx");
+//   if (!chart) { puts(chart.status().message()); return; }
+//   tickchart::Instance door = *chart->create();
+//   door.set(*chart->find_var("locked"), true);
+#ifndef TICKCHART_HPP
+#define TICKCHART_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
+#include "tickchart.h"
+
+namespace tickchart {
+
+// True if a call succeeded.
+class Status {
+public:
+    Status(tickchart_status code = TICKCHART_OK) : code_(code) {}
+
+    explicit operator bool() const { return code_ == TICKCHART_OK; }
+    tickchart_status code() const { return code_; }
+    // Read it before this thread's next failure.
+    const char *message() const { return code_ == TICKCHART_OK ? "" : tickchart_last_error(); }
+
+private:
+    tickchart_status code_;
+};
+
+// A status and a value. After a failure the value is zero, which as a handle or an id is harmless to use.
+template <class T>
+class Result {
+public:
+    Result(Status status, T value) : status_(status), value_(std::move(value)) {}
+
+    explicit operator bool() const { return static_cast<bool>(status_); }
+    Status status() const { return status_; }
+    T &operator*() & { return value_; }
+    const T &operator*() const & { return value_; }
+    T operator*() && { return std::move(value_); }
+    T *operator->() { return &value_; }
+    const T *operator->() const { return &value_; }
+
+private:
+    Status status_;
+    T value_;
+};
+
+// An array that someone else owns.
+template <class T>
+class Span {
+public:
+    Span() = default;
+    Span(const T *data, std::size_t size) : data_(data), size_(size) {}
+    template <class Container, class = decltype(std::declval<const Container &>().data())>
+    Span(const Container &container) : Span(container.data(), container.size()) {}
+
+    const T *data() const { return data_; }
+    std::size_t size() const { return size_; }
+    bool empty() const { return size_ == 0; }
+    const T *begin() const { return data_; }
+    const T *end() const { return data_ + size_; }
+    const T &operator[](std::size_t index) const { return data_[index]; }
+
+private:
+    const T *data_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+// A game object. It has a type of its own so that it is never taken for a number.
+enum class Entity : std::uint64_t {};
+
+// A tickchart_value that knows its type from its argument. It does not own its string.
+struct Value : tickchart_value {
+    Value(bool value) : Value(TICKCHART_TYPE_BOOL, 0) { data.as_bool = value; }
+    Value(std::int32_t value) : Value(TICKCHART_TYPE_INT, 0) { data.as_int = value; }
+    Value(double value) : Value(TICKCHART_TYPE_FLOAT, 0) { data.as_float = value; }
+    Value(const char *value) : Value(TICKCHART_TYPE_STRING, 0) { data.as_string = value; }
+    Value(Entity value) : Value(TICKCHART_TYPE_ENTITY, 0) { data.as_entity = static_cast<std::uint64_t>(value); }
+    Value(tickchart_vec2 value) : Value(TICKCHART_TYPE_VEC2, 0) { data.as_vec2 = value; }
+    Value(tickchart_vec3 value) : Value(TICKCHART_TYPE_VEC3, 0) { data.as_vec3 = value; }
+    // Any other pointer would quietly become a bool.
+    Value(const void *) = delete;
+
+private:
+    Value(tickchart_type tag, std::uint32_t zero) : tickchart_value{tag, zero, {}} {}
+};
+
+// Load options with their size set, and all else at its default.
+struct LoadOptions : tickchart_load_options {
+    LoadOptions() : tickchart_load_options{} { size = sizeof(tickchart_load_options); }
+};
+
+namespace detail {
+
+// Calls a function whose last parameter is its `out`, of the type Out.
+template <class Out, class T = Out, class Function, class... Arguments>
+Result<T> produce(Function function, Arguments... arguments) {
+    Out out{};
+    const Status status = function(arguments..., &out);
+    return {status, static_cast<T>(out)};
+}
+
+template <class T, class Function, class... Arguments>
+Result<Span<T>> produce_span(Function function, Arguments... arguments) {
+    const T *data = nullptr;
+    std::size_t size = 0;
+    const Status status = function(arguments..., &data, &size);
+    return {status, {data, size}};
+}
+
+// Calls a function that ends in a buffer, a capacity and a length, and leaves `out` with just the result.
+template <class Container, class Function, class... Arguments>
+Status fill(Container &out, std::size_t terminator, Function function, Arguments... arguments) {
+    std::size_t length = out.capacity() > terminator ? out.capacity() - terminator : 1;
+    tickchart_status code = TICKCHART_BUFFER_TOO_SMALL;
+    while (code == TICKCHART_BUFFER_TOO_SMALL) {
+        out.resize(length + terminator);
+        code = function(arguments..., &out[0], out.size(), &length);
+    }
+    out.resize(length);
+    return code;
+}
+
+template <class Callable>
+void call_bound(void *context, tickchart_call *call) {
+    (*static_cast<Callable *>(context))(*call);
+}
+
+template <class Callable>
+void *context_of(Callable &callable) {
+    return const_cast<std::remove_const_t<Callable> *>(&callable);
+}
+
+template <class T>
+struct ElementOf;
+template <>
+struct ElementOf<bool> : std::integral_constant<tickchart_element, TICKCHART_U8> {};
+template <>
+struct ElementOf<std::uint8_t> : std::integral_constant<tickchart_element, TICKCHART_U8> {};
+template <>
+struct ElementOf<std::int32_t> : std::integral_constant<tickchart_element, TICKCHART_I32> {};
+template <>
+struct ElementOf<float> : std::integral_constant<tickchart_element, TICKCHART_F32> {};
+template <>
+struct ElementOf<double> : std::integral_constant<tickchart_element, TICKCHART_F64> {};
+template <>
+struct ElementOf<Entity> : std::integral_constant<tickchart_element, TICKCHART_U64> {};
+
+// A View that frees what it names when it goes.
+template <class View, class Handle, tickchart_status (*Free)(Handle)>
+class Owner : public View {
+public:
+    Owner() = default;
+    explicit Owner(Handle owned) : View(owned) {}
+    Owner(Owner &&other) noexcept : View(other.release()) {}
+    Owner &operator=(Owner &&other) noexcept {
+        Owner taken(std::move(other));
+        std::swap<View>(*this, taken);
+        return *this;
+    }
+    ~Owner() {
+        if (this->handle().id != 0) {
+            Free(this->handle());
+        }
+    }
+
+    // Gives up ownership without freeing.
+    Handle release() { return std::exchange<View>(*this, View()).handle(); }
+};
+
+} // namespace detail
+
+// An instance that someone else owns, such as the one in an event.
+class InstanceView {
+public:
+    InstanceView() = default;
+    InstanceView(tickchart_instance instance) : handle_(instance) {}
+
+    tickchart_instance handle() const { return handle_; }
+    Result<std::uint32_t> slot() const { return produce<std::uint32_t>(tickchart_get_slot); }
+
+    Status reset() const { return tickchart_reset(handle_); }
+    Status tick(double delta_time) const { return tickchart_tick(handle_, delta_time); }
+    Status start() const { return tickchart_start(handle_); }
+    Status stop() const { return tickchart_stop(handle_); }
+    Status force(tickchart_state target) const { return tickchart_force(handle_, target); }
+    Status send(tickchart_signal signal, Span<tickchart_value> payload) const {
+        return tickchart_send(handle_, signal, payload.data(), payload.size());
+    }
+    template <class... Arguments, class = decltype(std::initializer_list<Value>{std::declval<Arguments>()...})>
+    Status send(tickchart_signal signal, Arguments... arguments) const {
+        const std::initializer_list<tickchart_value> payload{Value(arguments)...};
+        return tickchart_send(handle_, signal, payload.begin(), payload.size());
+    }
+
+    Status set(tickchart_var var, Value value) const { return tickchart_set_input(handle_, var, &value); }
+    Result<tickchart_value> get(tickchart_var var) const { return produce<tickchart_value>(tickchart_get_output, var); }
+    Result<bool> get_bool(tickchart_var var) const {
+        return produce<std::uint8_t, bool>(tickchart_get_output_bool, var);
+    }
+    Result<std::int32_t> get_int(tickchart_var var) const {
+        return produce<std::int32_t>(tickchart_get_output_int, var);
+    }
+    Result<double> get_float(tickchart_var var) const { return produce<double>(tickchart_get_output_float, var); }
+    Result<Entity> get_entity(tickchart_var var) const {
+        return produce<std::uint64_t, Entity>(tickchart_get_output_entity, var);
+    }
+    Result<tickchart_vec2> get_vec2(tickchart_var var) const {
+        return produce<tickchart_vec2>(tickchart_get_output_vec2, var);
+    }
+    Result<tickchart_vec3> get_vec3(tickchart_var var) const {
+        return produce<tickchart_vec3>(tickchart_get_output_vec3, var);
+    }
+    // Here and below, `out` is like a std::string or a std::vector. It allocates only if it has to grow.
+    template <class String>
+    Status get_string(tickchart_var var, String &out) const {
+        return detail::fill(out, 1, tickchart_get_output_string, handle_, var);
+    }
+
+    Result<tickchart_phase> phase() const { return produce<tickchart_phase>(tickchart_get_phase); }
+    Result<bool> is_finished() const { return produce<std::uint8_t, bool>(tickchart_is_finished); }
+    Result<bool> is_active(tickchart_state state) const {
+        return produce<std::uint8_t, bool>(tickchart_is_active, state);
+    }
+    Result<double> time_in_state(tickchart_state state) const {
+        return produce<double>(tickchart_get_time_in_state, state);
+    }
+    template <class States>
+    Status active_states(States &out) const {
+        return detail::fill(out, 0, tickchart_get_active_states, handle_);
+    }
+    template <class States>
+    Status innermost_states(States &out) const {
+        return detail::fill(out, 0, tickchart_get_innermost_states, handle_);
+    }
+
+    Status set_seed(std::uint64_t seed) const { return tickchart_set_seed(handle_, seed); }
+    Status set_paused(bool paused) const { return tickchart_set_paused(handle_, paused); }
+    Result<bool> is_paused() const { return produce<std::uint8_t, bool>(tickchart_is_paused); }
+    Status set_time_scale(double scale) const { return tickchart_set_time_scale(handle_, scale); }
+    Result<double> time_scale() const { return produce<double>(tickchart_get_time_scale); }
+    Status set_user_value(std::uint64_t value) const { return tickchart_set_user_value(handle_, value); }
+    Result<std::uint64_t> user_value() const { return produce<std::uint64_t>(tickchart_get_user_value); }
+
+    Result<std::uint64_t> checksum() const { return produce<std::uint64_t>(tickchart_instance_checksum); }
+    template <class Bytes>
+    Status snapshot(Bytes &out) const {
+        return detail::fill(out, 0, tickchart_snapshot_instance, handle_);
+    }
+    Status restore(Span<std::uint8_t> bytes) const {
+        return tickchart_restore_instance(handle_, bytes.data(), bytes.size());
+    }
+    template <class Bytes>
+    Status save(Bytes &out) const {
+        return detail::fill(out, 0, tickchart_save, handle_);
+    }
+    Status load_save(Span<std::uint8_t> bytes) const {
+        return tickchart_load_save(handle_, bytes.data(), bytes.size(), nullptr, nullptr);
+    }
+    // `remap` takes and gives an Entity.
+    template <class Remap>
+    Status load_save(Span<std::uint8_t> bytes, Remap remap) const {
+        const auto forward = [](void *context, std::uint64_t saved) {
+            return static_cast<std::uint64_t>((*static_cast<Remap *>(context))(static_cast<Entity>(saved)));
+        };
+        return tickchart_load_save(handle_, bytes.data(), bytes.size(), forward, &remap);
+    }
+    Status record(const char *path) const { return tickchart_record(handle_, path); }
+    Status stop_recording() const { return tickchart_stop_recording(handle_); }
+
+private:
+    template <class Out, class T = Out, class Function, class... Arguments>
+    Result<T> produce(Function function, Arguments... arguments) const {
+        return detail::produce<Out, T>(function, handle_, arguments...);
+    }
+
+    tickchart_instance handle_{};
+};
+
+// Destroys its instance when it goes. It may outlive its chart, but must not go inside that chart's bound functions.
+using Instance = detail::Owner<InstanceView, tickchart_instance, tickchart_destroy>;
+
+// A chart that someone else owns.
+class ChartView {
+public:
+    ChartView() = default;
+    ChartView(tickchart_chart chart) : handle_(chart) {}
+
+    static Result<ChartView> of(InstanceView instance) {
+        return detail::produce<tickchart_chart, ChartView>(tickchart_get_chart, instance.handle());
+    }
+    tickchart_chart handle() const { return handle_; }
+
+    Result<tickchart_var> find_var(const char *name) const { return id(tickchart_find_var, name); }
+    Result<tickchart_state> find_state(const char *name) const { return id(tickchart_find_state, name); }
+    Result<tickchart_signal> find_signal(const char *name) const { return id(tickchart_find_signal, name); }
+
+    // Each of these is null if the call fails.
+    const tickchart_chart_info *info() const {
+        return *detail::produce<const tickchart_chart_info *>(tickchart_get_chart_info, handle_);
+    }
+    const tickchart_var_info *var_info(tickchart_var var) const { return describe(tickchart_get_var_info, var); }
+    const tickchart_state_info *state_info(tickchart_state state) const {
+        return describe(tickchart_get_state_info, state);
+    }
+    const tickchart_signal_info *signal_info(tickchart_signal signal) const {
+        return describe(tickchart_get_signal_info, signal);
+    }
+    const tickchart_function_info *function_info(tickchart_function function) const {
+        return describe(tickchart_get_function_info, function);
+    }
+    const tickchart_enum_info *enum_info(tickchart_enum enumeration) const {
+        return describe(tickchart_get_enum_info, enumeration);
+    }
+    const tickchart_transition_info *transition_info(tickchart_transition transition) const {
+        return describe(tickchart_get_transition_info, transition);
+    }
+    const tickchart_fault_info *fault_info(tickchart_fault fault) const {
+        return describe(tickchart_get_fault_info, fault);
+    }
+
+    Result<Instance> create() const { return detail::produce<tickchart_instance, Instance>(tickchart_create, handle_); }
+    Result<InstanceView> instance_at(std::uint32_t slot) const {
+        return detail::produce<tickchart_instance, InstanceView>(tickchart_get_instance_at, handle_, slot);
+    }
+    Result<std::uint32_t> instance_count() const {
+        return detail::produce<std::uint32_t>(tickchart_get_instance_count, handle_);
+    }
+    Result<std::uint32_t> slot_count() const {
+        return detail::produce<std::uint32_t>(tickchart_get_slot_count, handle_);
+    }
+    Status tick_all(double delta_time) const { return tickchart_tick_all(handle_, delta_time); }
+
+    // For a member of an array of structs, pass `&actors[0].member` and `sizeof actors[0]`.
+    template <class T>
+    Status write_inputs(tickchart_var var, std::uint32_t first_slot, std::uint32_t count, const T *data,
+                        std::size_t stride = sizeof(T)) const {
+        return tickchart_write_inputs(handle_, var, first_slot, count, detail::ElementOf<T>::value, data, stride);
+    }
+    template <class T>
+    Status read_outputs(tickchart_var var, std::uint32_t first_slot, std::uint32_t count, T *data,
+                        std::size_t stride = sizeof(T)) const {
+        static_assert(!std::is_same<T, bool>::value, "a number above 1 is no valid bool; read into a uint8_t");
+        return tickchart_read_outputs(handle_, var, first_slot, count, detail::ElementOf<T>::value, data, stride);
+    }
+
+    Status subscribe(tickchart_event_kind kinds, Span<tickchart_state> states = {}) const {
+        return tickchart_subscribe(handle_, kinds, states.data(), states.size());
+    }
+    Result<Span<tickchart_event>> events() const {
+        return detail::produce_span<tickchart_event>(tickchart_get_events, handle_);
+    }
+    Status collect_events() const { return tickchart_collect_events(handle_); }
+    Status reserve_events(std::size_t count) const { return tickchart_reserve_events(handle_, count); }
+
+    // `callable` takes a `tickchart_call &`. It is not copied, so it must last for as long as it is bound.
+    template <class Callable>
+    Status bind(const char *name, Callable &callable) const {
+        return tickchart_bind(handle_, name, detail::call_bound<Callable>, detail::context_of(callable));
+    }
+    template <class Callable>
+    Status bind_input(tickchart_var var, Callable &callable) const {
+        return tickchart_bind_input(handle_, var, detail::call_bound<Callable>, detail::context_of(callable));
+    }
+    Status unbind(const char *name) const { return tickchart_unbind(handle_, name); }
+    Status unbind_input(tickchart_var var) const { return tickchart_unbind_input(handle_, var); }
+
+    Status checkpoint(std::uint32_t number) const { return tickchart_checkpoint(handle_, number); }
+    Status restore(std::uint32_t number) const { return tickchart_restore(handle_, number); }
+    Status drop_checkpoint(std::uint32_t number) const { return tickchart_drop_checkpoint(handle_, number); }
+    Result<std::uint64_t> checksum() const { return detail::produce<std::uint64_t>(tickchart_checksum, handle_); }
+    template <class Bytes>
+    Status snapshot(Bytes &out) const {
+        return detail::fill(out, 0, tickchart_snapshot, handle_);
+    }
+    Status restore_snapshot(Span<std::uint8_t> bytes) const {
+        return tickchart_restore_snapshot(handle_, bytes.data(), bytes.size());
+    }
+
+    Status reload_file(const char *path, const LoadOptions &options = {}) const {
+        return tickchart_reload_file(handle_, path, &options);
+    }
+    Status reload_memory(const char *name, const void *data, std::size_t size, const LoadOptions &options = {}) const {
+        return tickchart_reload_memory(handle_, name, data, size, &options);
+    }
+    Result<Span<tickchart_unmapped>> unmapped() const {
+        return detail::produce_span<tickchart_unmapped>(tickchart_get_unmapped, handle_);
+    }
+
+private:
+    Result<std::uint32_t> id(decltype(&tickchart_find_var) find, const char *name) const {
+        return detail::produce<std::uint32_t>(find, handle_, name);
+    }
+
+    template <class Info>
+    const Info *describe(tickchart_status (*get)(tickchart_chart, std::uint32_t, const Info **),
+                         std::uint32_t subject) const {
+        return *detail::produce<const Info *>(get, handle_, subject);
+    }
+
+    tickchart_chart handle_{};
+};
+
+// Unloads its chart when it goes.
+class Chart : public detail::Owner<ChartView, tickchart_chart, tickchart_unload> {
+public:
+    using Owner::Owner;
+
+    static Result<Chart> load_file(const char *path, const LoadOptions &options = {}) {
+        return detail::produce<tickchart_chart, Chart>(tickchart_load_file, path, &options);
+    }
+    static Result<Chart> load_memory(const char *name, const void *data, std::size_t size,
+                                     const LoadOptions &options = {}) {
+        return detail::produce<tickchart_chart, Chart>(tickchart_load_memory, name, data, size, &options);
+    }
+};
+
+inline Span<tickchart_diagnostic> last_diagnostics() {
+    return *detail::produce_span<tickchart_diagnostic>(tickchart_last_diagnostics);
+}
+
+} // namespace tickchart
+
+#endif
