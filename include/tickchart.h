@@ -67,6 +67,10 @@ typedef struct {
     uint32_t loop_fuel;
     // The events that one instance may report in one tick. Default 4,096.
     uint32_t event_limit;
+    // The depth of the stack of a `.fsm` or `.behavior` file. Default 16, at most 1,024.
+    uint32_t stack_depth;
+    // The most steps that a statechart XML file makes in one tick. Default 1, at most 32.
+    uint32_t steps_per_tick;
     const tickchart_define *defines;
     size_t define_count;
     // Supplies files in place of the file system.
@@ -565,8 +569,15 @@ typedef struct {
 // The instance reached the event limit, and its later events in this tick are missing. There is no subject.
 #define TICKCHART_EVENT_OVERFLOW 128
 
+// A state was active before a step and was not left in it, so this comes in every tick: the hook for a state's update
+// code. The subject is a `tickchart_state`. SCCharts and SCXML do not report it.
+#define TICKCHART_EVENT_STAYED 256
+
+// A chain of transitions went through a pseudo-state of a statechart XML file. The subject is a `tickchart_state`.
+#define TICKCHART_EVENT_PASSED 512
+
 // Every kind in this header.
-#define TICKCHART_EVENT_ALL 255
+#define TICKCHART_EVENT_ALL 1023
 
 // An active state is gone. Its region went to its initial state.
 #define TICKCHART_UNMAPPED_STATE 1
@@ -822,8 +833,9 @@ tickchart_status tickchart_set_time_scale(tickchart_instance instance, double sc
 // The factor on an instance's delta time; 1 at first.
 tickchart_status tickchart_get_time_scale(tickchart_instance instance, double *out);
 
-// Chooses the events to report: those of `kinds`, and the entering and leaving of `states`. Faults and overflows are
-// always reported, and at first calls are too. It rebuilds the chart's code, so do not call it in each frame.
+// Chooses the events to report: those of `kinds`, and the entering, leaving and passing of `states`. Faults and
+// overflows are always reported, and at first calls are too. It rebuilds the chart's code, so do not call it in each
+// frame.
 tickchart_status tickchart_subscribe(tickchart_chart chart,
                                      tickchart_event_kind kinds,
                                      const tickchart_state *states,

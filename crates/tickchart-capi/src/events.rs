@@ -33,8 +33,13 @@ pub const TICKCHART_EVENT_EXITED: tickchart_event_kind = 32;
 pub const TICKCHART_EVENT_TRANSITION: tickchart_event_kind = 64;
 /// The instance reached the event limit, and its later events in this tick are missing. There is no subject.
 pub const TICKCHART_EVENT_OVERFLOW: tickchart_event_kind = 128;
+/// A state was active before a step and was not left in it, so this comes in every tick: the hook for a state's update
+/// code. The subject is a `tickchart_state`. SCCharts and SCXML do not report it.
+pub const TICKCHART_EVENT_STAYED: tickchart_event_kind = 256;
+/// A chain of transitions went through a pseudo-state of a statechart XML file. The subject is a `tickchart_state`.
+pub const TICKCHART_EVENT_PASSED: tickchart_event_kind = 512;
 /// Every kind in this header.
-pub const TICKCHART_EVENT_ALL: tickchart_event_kind = 255;
+pub const TICKCHART_EVENT_ALL: tickchart_event_kind = 1023;
 
 /// Something that happened in an instance.
 #[repr(C)]
@@ -71,6 +76,8 @@ fn subject(catalog: &Catalog, kind: EventKind) -> (tickchart_event_kind, Named) 
         EventKind::Entered(id) => (TICKCHART_EVENT_ENTERED, catalog.states.named[id.index()]),
         EventKind::Exited(id) => (TICKCHART_EVENT_EXITED, catalog.states.named[id.index()]),
         EventKind::Transition(id) => (TICKCHART_EVENT_TRANSITION, catalog.transitions.named[id.index()]),
+        EventKind::Stayed(id) => (TICKCHART_EVENT_STAYED, catalog.states.named[id.index()]),
+        EventKind::Passed(id) => (TICKCHART_EVENT_PASSED, catalog.states.named[id.index()]),
         _ => (TICKCHART_EVENT_OVERFLOW, Named { id: 0, name: c"".as_ptr() }),
     }
 }
@@ -102,8 +109,9 @@ impl Loaded {
     }
 }
 
-/// Chooses the events to report: those of `kinds`, and the entering and leaving of `states`. Faults and overflows are
-/// always reported, and at first calls are too. It rebuilds the chart's code, so do not call it in each frame.
+/// Chooses the events to report: those of `kinds`, and the entering, leaving and passing of `states`. Faults and
+/// overflows are always reported, and at first calls are too. It rebuilds the chart's code, so do not call it in each
+/// frame.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickchart_subscribe(
     chart: tickchart_chart,
@@ -122,6 +130,8 @@ pub unsafe extern "C" fn tickchart_subscribe(
         subscription.entries = kinds & TICKCHART_EVENT_ENTERED != 0;
         subscription.exits = kinds & TICKCHART_EVENT_EXITED != 0;
         subscription.transitions = kinds & TICKCHART_EVENT_TRANSITION != 0;
+        subscription.stays = kinds & TICKCHART_EVENT_STAYED != 0;
+        subscription.passes = kinds & TICKCHART_EVENT_PASSED != 0;
         // SAFETY: the host keeps the header's rules for pointers.
         let states = unsafe { array("states", states, state_count) }?;
         chart.with(|loaded| {

@@ -51,6 +51,10 @@ pub struct tickchart_load_options {
     pub loop_fuel: u32,
     /// The events that one instance may report in one tick. Default 4,096.
     pub event_limit: u32,
+    /// The depth of the stack of a `.fsm` or `.behavior` file. Default 16, at most 1,024.
+    pub stack_depth: u32,
+    /// The most steps that a statechart XML file makes in one tick. Default 1, at most 32.
+    pub steps_per_tick: u32,
     pub defines: *const tickchart_define,
     pub define_count: usize,
     /// Supplies files in place of the file system.
@@ -117,6 +121,8 @@ impl tickchart_load_options {
         options.string_capacity = or_default(self.string_capacity, options.string_capacity);
         options.loop_fuel = or_default(self.loop_fuel, options.loop_fuel);
         options.event_limit = or_default(self.event_limit, options.event_limit);
+        options.stack_depth = or_default(self.stack_depth, options.stack_depth);
+        options.steps_per_tick = or_default(self.steps_per_tick, options.steps_per_tick);
         // SAFETY: the caller vouches for the array and its strings.
         unsafe {
             for define in array("defines", self.defines, self.define_count)? {
