@@ -628,6 +628,10 @@ tickchart_status tickchart_find_state(tickchart_chart chart, const char *name, t
 // Finds an input or output signal.
 tickchart_status tickchart_find_signal(tickchart_chart chart, const char *name, tickchart_signal *out);
 
+// For the classes that `tickchart gen` writes: `expected` lists what one relies on. If the chart has since lost or
+// changed any of that, the status is `TICKCHART_WRONG_TYPE` and the message says what.
+tickchart_status tickchart_check_interface(tickchart_chart chart, const char *expected);
+
 // Lists what a chart consists of.
 tickchart_status tickchart_get_chart_info(tickchart_chart chart, const tickchart_chart_info **out);
 

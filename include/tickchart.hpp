@@ -8,9 +8,12 @@
 #ifndef TICKCHART_HPP
 #define TICKCHART_HPP
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -84,12 +87,45 @@ struct Value : tickchart_value {
     Value(Entity value) : Value(TICKCHART_TYPE_ENTITY, 0) { data.as_entity = static_cast<std::uint64_t>(value); }
     Value(tickchart_vec2 value) : Value(TICKCHART_TYPE_VEC2, 0) { data.as_vec2 = value; }
     Value(tickchart_vec3 value) : Value(TICKCHART_TYPE_VEC3, 0) { data.as_vec3 = value; }
+    template <class Enum, class = std::enable_if_t<std::is_enum<Enum>::value>>
+    Value(Enum value) : Value(static_cast<std::int32_t>(value)) {}
     // Any other pointer would quietly become a bool.
     Value(const void *) = delete;
 
 private:
     Value(tickchart_type tag, std::uint32_t zero) : tickchart_value{tag, zero, {}} {}
 };
+
+// The content of a value, as one of the types that Value takes. A value of another type gives zero, or "".
+template <class T>
+T value_as(const tickchart_value &value) {
+    static_assert(std::is_enum<T>::value || std::is_same<T, std::int32_t>::value, "no value has this type");
+    return static_cast<T>(value.type == TICKCHART_TYPE_INT ? value.data.as_int : 0);
+}
+template <>
+inline bool value_as(const tickchart_value &value) {
+    return value.type == TICKCHART_TYPE_BOOL && value.data.as_bool != 0;
+}
+template <>
+inline double value_as(const tickchart_value &value) {
+    return value.type == TICKCHART_TYPE_FLOAT ? value.data.as_float : 0;
+}
+template <>
+inline const char *value_as(const tickchart_value &value) {
+    return value.type == TICKCHART_TYPE_STRING && value.data.as_string != nullptr ? value.data.as_string : "";
+}
+template <>
+inline Entity value_as(const tickchart_value &value) {
+    return static_cast<Entity>(value.type == TICKCHART_TYPE_ENTITY ? value.data.as_entity : 0);
+}
+template <>
+inline tickchart_vec2 value_as(const tickchart_value &value) {
+    return value.type == TICKCHART_TYPE_VEC2 ? value.data.as_vec2 : tickchart_vec2{};
+}
+template <>
+inline tickchart_vec3 value_as(const tickchart_value &value) {
+    return value.type == TICKCHART_TYPE_VEC3 ? value.data.as_vec3 : tickchart_vec3{};
+}
 
 // Load options with their size set, and all else at its default.
 struct LoadOptions : tickchart_load_options {
@@ -158,7 +194,8 @@ class Owner : public View {
 public:
     Owner() = default;
     explicit Owner(Handle owned) : View(owned) {}
-    Owner(Owner &&other) noexcept : View(other.release()) {}
+    explicit Owner(View owned) : View(std::move(owned)) {}
+    Owner(Owner &&other) noexcept : View(std::exchange<View>(other, View())) {}
     Owner &operator=(Owner &&other) noexcept {
         Owner taken(std::move(other));
         std::swap<View>(*this, taken);
@@ -172,6 +209,58 @@ public:
 
     // Gives up ownership without freeing.
     Handle release() { return std::exchange<View>(*this, View()).handle(); }
+};
+
+template <class... Unused>
+void ignore(const Unused &...) {}
+
+// A call to the host as generated classes see it, whether it is bound or came as an event.
+class Call {
+public:
+    Call(const char *name, tickchart_call &call)
+        : name_(name), values_(call.arguments, call.argument_count), bound_(&call) {}
+    Call(const tickchart_event &event) : name_(event.name), values_(event.values, event.value_count) {}
+
+    bool is(const char *name, tickchart_type result, std::initializer_list<tickchart_type> types) const {
+        bool same =
+            types.size() == values_.size() && result == (bound_ != nullptr ? bound_->result.type : TICKCHART_TYPE_NONE);
+        for (std::size_t index = 0; same && index < types.size(); ++index) {
+            same = types.begin()[index] == values_[index].type;
+        }
+        return same && std::strcmp(name, name_) == 0;
+    }
+
+    template <class T>
+    void read(std::size_t index, T &out) const {
+        out = value_as<T>(values_[index]);
+    }
+    template <class T, std::size_t Length>
+    void read(std::size_t first, std::array<T, Length> &out) const {
+        for (T &element : out) {
+            read(first++, element);
+        }
+    }
+    void write(std::size_t index, Value value) const {
+        if (bound_ != nullptr) {
+            bound_->arguments[index] = value;
+        }
+    }
+    template <class T, std::size_t Length>
+    void write(std::size_t first, const std::array<T, Length> &values) const {
+        for (const T &element : values) {
+            write(first++, element);
+        }
+    }
+    void answer(Value value) const {
+        if (bound_ != nullptr) {
+            bound_->result = value;
+        }
+    }
+
+private:
+    const char *name_;
+    Span<tickchart_value> values_;
+    tickchart_call *bound_ = nullptr;
 };
 
 } // namespace detail
@@ -300,6 +389,20 @@ public:
     Result<tickchart_var> find_var(const char *name) const { return id(tickchart_find_var, name); }
     Result<tickchart_state> find_state(const char *name) const { return id(tickchart_find_state, name); }
     Result<tickchart_signal> find_signal(const char *name) const { return id(tickchart_find_signal, name); }
+    // Appends the id of each element of an array, the last dimension varying fastest, or of a single value.
+    template <class Ids>
+    void find_elements(const char *name, Ids &out) const {
+        const tickchart_var_info *whole = var_info(*find_var(name));
+        for (std::size_t element = 0; whole != nullptr && element < whole->default_count; ++element) {
+            std::string indices;
+            for (std::size_t dimension = whole->dimension_count, rest = element; dimension-- > 0;) {
+                indices.insert(0, "[" + std::to_string(rest % whole->shape[dimension]) + "]");
+                rest /= whole->shape[dimension];
+            }
+            out.push_back(*find_var((name + indices).c_str()));
+        }
+    }
+    Status check_interface(const char *expected) const { return tickchart_check_interface(handle_, expected); }
 
     // Each of these is null if the call fails.
     const tickchart_chart_info *info() const {

@@ -11,7 +11,7 @@ use crate::description::Description;
 use crate::info::*;
 use crate::pointers::{produce, text};
 use crate::registry::{Loaded, tickchart_chart};
-use crate::status::{Outcome, tickchart_status};
+use crate::status::{Outcome, guard, tickchart_status};
 
 /// # Safety
 /// As for [`text`].
@@ -76,6 +76,17 @@ pub unsafe extern "C" fn tickchart_find_signal(
     unsafe {
         find(chart, name, out, |loaded, name| Ok(loaded.catalog.signals.id(loaded.chart.find_signal(name)?.index())))
     }
+}
+
+/// For the classes that `tickchart gen` writes: `expected` lists what one relies on. If the chart has since lost or
+/// changed any of that, the status is `TICKCHART_WRONG_TYPE` and the message says what.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_check_interface(
+    chart: tickchart_chart,
+    expected: *const c_char,
+) -> tickchart_status {
+    // SAFETY: the host keeps the header's rules for pointers.
+    guard(|| chart.with(|loaded| Ok(loaded.chart.check_interface(unsafe { text("expected", expected) }?)?)))
 }
 
 /// Lists what a chart consists of.

@@ -6,6 +6,7 @@ mod check;
 mod describe;
 mod dump;
 mod failure;
+mod generate;
 mod load;
 mod run;
 mod table;
@@ -36,6 +37,7 @@ enum Command {
     Test(test::Test),
     Build(build::Build),
     Bench(bench::Bench),
+    Gen(generate::Generate),
     Describe(describe::Describe),
     Dump(dump::Dump),
 }
@@ -47,6 +49,7 @@ fn main() -> ExitCode {
         Command::Test(command) => command.execute(),
         Command::Build(command) => command.execute(),
         Command::Bench(command) => command.execute(),
+        Command::Gen(command) => command.execute(),
         Command::Describe(command) => command.execute(),
         Command::Dump(command) => command.execute(),
     };

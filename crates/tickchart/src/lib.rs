@@ -17,6 +17,7 @@
 mod chart;
 mod error;
 mod files;
+mod interface;
 mod names;
 mod options;
 #[cfg(feature = "compiler")]
@@ -27,6 +28,7 @@ pub use chart::{Chart, Strided};
 pub use error::{Error, Result};
 #[cfg(feature = "compiler")]
 pub use files::FileResolver;
+pub use interface::{interface_lines, interface_states, is_in_interface};
 pub use options::LoadOptions;
 #[cfg(feature = "compiler")]
 pub use source::{Diagnostics, compile_file, compile_with};

@@ -1,0 +1,356 @@
+//! A header with a typed class on `tickchart.hpp`.
+
+use crate::escape::c_string;
+use crate::{Case, File, Function, Interface, Parameter, Scope, ValueType, Variable, Writer, emit, keywords};
+
+/// The types that the class declares or inherits.
+const TYPES: &str = "Chart ChartView Handle Instance InstanceView Listener Owner Shared State View";
+/// The members of `View` and `InstanceView`.
+const VIEW_MEMBERS: &str = "active_states checksum force get get_bool get_entity get_float get_int get_string \
+    get_vec2 get_vec3 handle innermost_states is_active is_finished is_paused load_save phase produce record release \
+    reset restore save send set set_paused set_seed set_time_scale set_user_value shared_ signal_id slot snapshot \
+    start state_id std stop stop_recording tick tickchart time_in_state time_scale user_value var_id";
+/// Microsoft's compiler takes no longer literal, even in pieces.
+const LITERAL_BYTES: usize = 60_000;
+
+pub fn generate(interface: &Interface<'_>) -> Result<Vec<File>, String> {
+    let class = &interface.class_name;
+    if keywords::C.split_whitespace().chain(TYPES.split_whitespace()).any(|word| word == class) {
+        return Err(format!("`{class}` cannot name a C++ class; choose another with --name"));
+    }
+    let mut types = Scope::default().reserve(keywords::C).reserve(TYPES).reserve(class);
+    let enums = interface.enums.iter().map(|each| types.claim(&each.name, Case::Pascal)).collect();
+    let mut heard = Scope::default().reserve(keywords::C).reserve("on_entered on_exited on_fault std tickchart");
+    let functions = interface.functions.iter().map(|function| heard.claim(function.name, Case::Snake)).collect();
+    let mut handler = |name: &str, is_output: bool, pattern: &str| {
+        is_output.then(|| pattern.replace("{}", &heard.claim_family(name, Case::Snake, &[pattern])))
+    };
+    let signals = interface.signals.iter().map(|each| handler(each.name, each.is_output, "on_{}")).collect();
+    let changes = interface.variables.iter().map(|each| handler(each.name, each.is_output, "on_{}_changed")).collect();
+
+    let mut out = Writer::new("    ");
+    Header { interface, enums, functions, signals, changes }.write(&mut out);
+    Ok(vec![File { name: format!("{}.hpp", Case::Snake.apply(class)), text: out.finish() }])
+}
+
+/// Writes the calls that check a wrapper's fit: `before`, the requirements as a literal, and `after`.
+pub(crate) fn write_checks(out: &mut Writer, interface: &Interface<'_>, before: &str, after: &str) {
+    let lines = interface.requirements();
+    let (version, mut rest) = lines.split_at(1);
+    loop {
+        let (mut bytes, mut count) = (0, 0);
+        while count < rest.len() && (count == 0 || bytes + rest[count].len() < LITERAL_BYTES) {
+            bytes += rest[count].len() + 1;
+            count += 1;
+        }
+        out.block(before, after, |out| {
+            version.iter().chain(&rest[..count]).for_each(|line| out.line(c_string(&format!("{line}\n"))));
+        });
+        rest = &rest[count..];
+        if rest.is_empty() {
+            return;
+        }
+    }
+}
+
+/// An interface, with the identifiers that more than one part of the header needs.
+struct Header<'a> {
+    interface: &'a Interface<'a>,
+    enums: Vec<String>,
+    /// The listener's method for each function, each output signal and each output.
+    functions: Vec<String>,
+    signals: Vec<Option<String>>,
+    changes: Vec<Option<String>>,
+}
+
+fn type_constant(ty: Option<ValueType>) -> &'static str {
+    match ty {
+        None => "TICKCHART_TYPE_NONE",
+        Some(ValueType::Bool) => "TICKCHART_TYPE_BOOL",
+        Some(ValueType::Int | ValueType::Enum(_)) => "TICKCHART_TYPE_INT",
+        Some(ValueType::Float) => "TICKCHART_TYPE_FLOAT",
+        Some(ValueType::String) => "TICKCHART_TYPE_STRING",
+        Some(ValueType::Entity) => "TICKCHART_TYPE_ENTITY",
+        Some(ValueType::Vec2) => "TICKCHART_TYPE_VEC2",
+        Some(ValueType::Vec3) => "TICKCHART_TYPE_VEC3",
+    }
+}
+
+/// `name` declared with the type `ty`.
+fn declare(ty: &str, name: &str) -> String {
+    if ty.ends_with(['*', '&']) { format!("{ty}{name}") } else { format!("{ty} {name}") }
+}
+
+/// Each item with a comma before it.
+fn more(items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().flat_map(|item| [", ".to_owned(), item]).collect()
+}
+
+fn parameter_names(parameters: &[Parameter]) -> Vec<String> {
+    let scope = Scope::default().reserve(keywords::C).reserve("instance send signal_id std tickchart");
+    scope.claim_parameters(parameters, Case::Snake)
+}
+
+impl Header<'_> {
+    fn type_name(&self, ty: ValueType) -> &str {
+        match ty {
+            ValueType::Bool => "bool",
+            ValueType::Int => "std::int32_t",
+            ValueType::Float => "double",
+            ValueType::String => "const char *",
+            ValueType::Entity => "tickchart::Entity",
+            ValueType::Vec2 => "tickchart_vec2",
+            ValueType::Vec3 => "tickchart_vec3",
+            ValueType::Enum(id) => &self.enums[id.index()],
+        }
+    }
+
+    fn stored_type(&self, parameter: &Parameter) -> String {
+        let element = self.type_name(parameter.ty);
+        parameter.length.map_or(element.to_owned(), |length| format!("std::array<{element}, {length}>"))
+    }
+
+    fn declarations(&self, parameters: &[Parameter]) -> Vec<String> {
+        let declaration = |(parameter, name): (&Parameter, String)| match self.stored_type(parameter) {
+            ty if parameter.by_reference => declare(&ty, &format!("&{name}")),
+            ty if parameter.length.is_some() => format!("const {ty} &{name}"),
+            ty => declare(&ty, &name),
+        };
+        parameters.iter().zip(parameter_names(parameters)).map(declaration).collect()
+    }
+
+    /// Each variable, with the place of its first id in `Shared::vars`.
+    fn variables(&self) -> impl Iterator<Item = (&Variable<'_>, usize)> {
+        self.interface
+            .variables
+            .iter()
+            .scan(0, |next, variable| Some((variable, std::mem::replace(next, *next + variable.element_count()))))
+    }
+
+    fn write(&self, out: &mut Writer) {
+        let class = &self.interface.class_name;
+        let guard = format!("TICKCHART_{}_HPP", Case::Screaming.apply(class));
+        out.comment("//", &self.interface.banner());
+        emit!(out, "#ifndef {guard}\n#define {guard}\n\n");
+        out.line("#include <array>\n#include <memory>\n#include <string>\n#include <vector>\n\n");
+        out.line("#include \"tickchart.hpp\"\n\n");
+        out.block(format!("class {class} : public tickchart::Chart {{"), "};", |out| {
+            out.line("struct Shared;\n\n");
+            out.label("public:");
+            self.write_enums(out);
+            out.line("// An instance that someone else owns. A getter gives zero if the instance is gone.");
+            out.block("class View : public tickchart::InstanceView {", "};", |out| self.write_view(out));
+            out.blank();
+            out.line("// Destroys its instance when it goes.");
+            out.line("using Instance = tickchart::detail::Owner<View, tickchart_instance, tickchart_destroy>;\n\n");
+            out.line("// Override what you need, and pass it to `connect`. A string is valid during the call.");
+            out.block("class Listener {", "};", |out| self.write_listener(out));
+            out.blank();
+            out.line(include_str!("cpp/chart.inc").replace("$Class", class));
+            out.blank();
+            self.write_connect(out);
+            out.blank();
+            out.label("private:");
+            out.line(include_str!("cpp/shared.inc"));
+            out.blank();
+            self.write_resolve(out);
+            out.blank();
+            self.write_deliver(out);
+            out.blank();
+            self.write_call(out);
+            out.blank();
+            out.line("std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();");
+        });
+        out.line("\n#endif");
+    }
+
+    fn write_enums(&self, out: &mut Writer) {
+        let mut write = |name: &str, values: &mut dyn Iterator<Item = (&str, &str)>| {
+            let mut scope = Scope::default().reserve(keywords::C);
+            out.block(format!("enum class {name} : std::int32_t {{"), "};", |out| {
+                for (value, doc) in values {
+                    out.comment("//", doc);
+                    emit!(out, "{},", scope.claim(value, Case::Pascal));
+                }
+            });
+            out.blank();
+        };
+        write("State", &mut self.interface.states.iter().map(|state| (state.name, state.doc)));
+        for (each, name) in self.interface.enums.iter().zip(&self.enums) {
+            write(name, &mut each.values.iter().map(|value| (value.as_str(), "")));
+        }
+    }
+
+    fn write_view(&self, out: &mut Writer) {
+        out.label("public:");
+        out.line(include_str!("cpp/view.inc"));
+        let mut scope = Scope::default().reserve(keywords::C).reserve(VIEW_MEMBERS);
+        for (variable, first) in self.variables() {
+            let patterns: &[&str] = if variable.is_input { &["{}", "set_{}"] } else { &["{}"] };
+            out.blank();
+            self.write_accessors(out, variable, first, &scope.claim_family(variable.name, Case::Snake, patterns));
+        }
+        for (index, signal) in self.interface.signals.iter().enumerate().filter(|(_, signal)| signal.is_input) {
+            let name = scope.claim_family(signal.name, Case::Snake, &["send_{}"]);
+            let parameters = self.declarations(signal.parameters).join(", ");
+            out.blank();
+            out.comment("//", signal.doc);
+            out.block(format!("tickchart::Status send_{name}({parameters}) const {{"), "}", |out| {
+                emit!(out, "return send(signal_id({index}){});", more(parameter_names(signal.parameters)));
+            });
+        }
+        out.blank();
+        out.label("private:");
+        out.line(include_str!("cpp/view_ids.inc"));
+    }
+
+    fn write_accessors(&self, out: &mut Writer, variable: &Variable<'_>, first: usize, name: &str) {
+        let indices: Vec<_> = (0..variable.shape.len()).map(|index| format!("std::size_t i{index}")).collect();
+        let id = if variable.shape.is_empty() {
+            format!("var_id({first})")
+        } else {
+            let bounds: Vec<_> = (0..).zip(variable.shape).map(|(index, size)| format!("i{index} < {size}")).collect();
+            let nest = |outer: String, (index, size): (u32, &u32)| format!("({outer} * {size} + i{index})");
+            let element = (0..).zip(variable.shape).skip(1).fold("i0".to_owned(), nest);
+            format!("{} ? var_id({first} + {element}) : 0", bounds.join(" && "))
+        };
+        let ty = self.type_name(variable.ty);
+        out.comment("//", variable.doc);
+        let result = if variable.ty == ValueType::String { "std::string" } else { ty };
+        emit!(out, "{result} {name}({}) const {{ return tickchart::value_as<{ty}>(*get({id})); }}", indices.join(", "));
+        if variable.is_input {
+            let parameters = [indices, vec![declare(ty, "value")]].concat().join(", ");
+            emit!(out, "tickchart::Status set_{name}({parameters}) const {{ return set({id}, value); }}");
+        }
+    }
+
+    fn write_listener(&self, out: &mut Writer) {
+        let ignoring = |out: &mut Writer, name: &str, declarations: Vec<String>, names: Vec<String>| {
+            let ignored = more(names);
+            let parameters = more(declarations);
+            emit!(out, "virtual void {name}(const View &instance{parameters}) {{");
+            out.indented(|out| emit!(out, "tickchart::detail::ignore(instance{ignored});"));
+            out.line("}");
+        };
+        out.label("public:");
+        out.line("virtual ~Listener() = default;\n\n");
+        out.line("virtual void on_entered(const View &, State) {}\nvirtual void on_exited(const View &, State) {}");
+        out.line("virtual void on_fault(const View &, const char * /* message */) {}");
+        for (signal, name) in self.interface.signals.iter().zip(&self.signals) {
+            let Some(name) = name else { continue };
+            out.comment("//", signal.doc);
+            ignoring(out, name, self.declarations(signal.parameters), parameter_names(signal.parameters));
+        }
+        for (variable, name) in self.interface.variables.iter().zip(&self.changes) {
+            let Some(name) = name else { continue };
+            let element = if variable.shape.is_empty() { "" } else { "std::size_t /* element */, " };
+            emit!(out, "virtual void {name}(const View &, {element}{}) {{}}", self.type_name(variable.ty));
+        }
+        for (function, name) in self.interface.functions.iter().zip(&self.functions) {
+            let declarations = self.declarations(function.parameters);
+            if function.is_bound {
+                let head = declare(function.result.map_or("void", |ty| self.type_name(ty)), name);
+                out.line("// Runs during the tick, while the chart is busy. A string that it gives must outlive it.");
+                emit!(out, "virtual {head}(const View &instance{}) = 0;", more(declarations));
+            } else {
+                ignoring(out, name, declarations, parameter_names(function.parameters));
+            }
+        }
+    }
+
+    fn write_connect(&self, out: &mut Writer) {
+        out.line("// Binds the chart's queries to `listener`, and has `dispatch` tell it the events of `kinds`.");
+        let head =
+            "tickchart::Status connect(Listener &listener, tickchart_event_kind kinds = TICKCHART_EVENT_ALL) const {";
+        out.block(head, "}", |out| {
+            out.line("shared_->listener = &listener;");
+            out.line(
+                "tickchart::Status status = subscribe(kinds & ~tickchart_event_kind{TICKCHART_EVENT_TRANSITION});",
+            );
+            let mut names: Vec<_> = self.interface.functions.iter().filter(|each| each.is_bound).collect();
+            names.sort_by_key(|function| function.name);
+            names.dedup_by_key(|function| function.name);
+            for name in names.iter().map(|function| c_string(function.name)) {
+                let bound = format!("[](void *shared, tickchart_call *asked) {{ answer(shared, {name}, *asked); }}");
+                emit!(out, "status = status ? tickchart_bind(handle(), {name}, {bound}, shared_.get()) : status;");
+            }
+            out.line("return status;");
+        });
+    }
+
+    fn write_resolve(&self, out: &mut Writer) {
+        out.block("tickchart::Status resolve() const {", "}", |out| {
+            out.line("tickchart::Status status;");
+            write_checks(out, self.interface, "status = !status ? status : check_interface(", ");");
+            out.block("if (!status) {", "}", |out| out.line("return status;"));
+            out.line("shared_->vars.clear();");
+            for variable in &self.interface.variables {
+                emit!(out, "find_elements({}, shared_->vars);", c_string(variable.name));
+            }
+            let mut table = |table: &str, find: &str, names: &mut dyn Iterator<Item = &str>| {
+                out.block(format!("shared_->{table} = {{"), "};", |out| {
+                    names.for_each(|name| emit!(out, "*{find}({}),", c_string(name)));
+                });
+            };
+            table("states", "find_state", &mut self.interface.states.iter().map(|state| state.name));
+            table("signals", "find_signal", &mut self.interface.signals.iter().map(|signal| signal.name));
+            table("outputs", "find_var", &mut self.interface.variables.iter().map(|variable| variable.name));
+            out.line("return status;");
+        });
+    }
+
+    fn write_deliver(&self, out: &mut Writer) {
+        let head = "static void deliver(const Shared &shared, const View &instance, const tickchart_event &event) {";
+        let read = |(index, ty): (usize, ValueType)| {
+            format!("tickchart::value_as<{}>(event.values[{index}])", self.type_name(ty))
+        };
+        out.block(head, "}", |out| {
+            out.line(include_str!("cpp/deliver.inc"));
+            let mut case = |kind: &str, id: String, name: &str, arguments: String| {
+                emit!(out, "}} else if (event.kind == TICKCHART_EVENT_{kind} && event.subject == shared.{id}) {{");
+                out.indented(|out| emit!(out, "listener.{name}(instance{arguments});"));
+            };
+            for (index, (signal, name)) in self.interface.signals.iter().zip(&self.signals).enumerate() {
+                let Some(name) = name else { continue };
+                let payload = signal.parameters.iter().map(|parameter| parameter.ty).enumerate().map(read);
+                case("EMITTED", format!("signals[{index}]"), name, more(payload));
+            }
+            for (index, (variable, name)) in self.interface.variables.iter().zip(&self.changes).enumerate() {
+                let Some(name) = name else { continue };
+                let element = (!variable.shape.is_empty()).then(|| "event.element".to_owned());
+                let arguments = more(element.into_iter().chain([read((0, variable.ty))]));
+                case("CHANGED", format!("outputs[{index}]"), name, arguments);
+            }
+            out.line("}");
+        });
+    }
+
+    fn write_call(&self, out: &mut Writer) {
+        let head = "static void invoke(Listener &listener, const View &instance, tickchart::detail::Call call) {";
+        out.block(head, "}", |out| {
+            out.line("tickchart::detail::ignore(listener, instance, call);");
+            for (function, name) in self.interface.functions.iter().zip(&self.functions) {
+                let types: Vec<_> = function.argument_types().into_iter().map(Some).map(type_constant).collect();
+                let (known, result) = (c_string(function.name), type_constant(function.result));
+                let head = format!("if (call.is({known}, {result}, {{{}}})) {{", types.join(", "));
+                out.block(head, "}", |out| self.write_invocation(out, function, name));
+            }
+        });
+    }
+
+    fn write_invocation(&self, out: &mut Writer, function: &Function<'_>, name: &str) {
+        let (mut first, mut changed) = (0, Vec::new());
+        for (index, parameter) in function.parameters.iter().enumerate() {
+            emit!(out, "{}{{}};", declare(&self.stored_type(parameter), &format!("argument{index}")));
+            emit!(out, "call.read({first}, argument{index});");
+            changed.extend(parameter.by_reference.then(|| format!("call.write({first}, argument{index});")));
+            first += parameter.length.unwrap_or(1);
+        }
+        let arguments = more((0..function.parameters.len()).map(|index| format!("argument{index}")));
+        match function.result {
+            Some(_) => emit!(out, "call.answer(listener.{name}(instance{arguments}));"),
+            None => emit!(out, "listener.{name}(instance{arguments});"),
+        }
+        changed.iter().for_each(|line| out.line(line));
+    }
+}

@@ -1,0 +1,144 @@
+// Runs the classes that `tickchart gen cpp` writes. scripts/unreal generates them, and builds and runs this.
+#include <fstream>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "awkward_chart.hpp"
+#include "check.h"
+#include "empty_chart.hpp"
+#include "scout_chart.hpp"
+#include "turret_chart.hpp"
+
+using tickchart::Entity;
+using Log = std::vector<std::string>;
+
+namespace {
+
+struct Gunner : TurretChart::Listener {
+    void on_entered(const TurretChart::View &, TurretChart::State state) override { entered.push_back(state); }
+    void on_fired(const TurretChart::View &turret, Entity at, const char *sound) override {
+        CHECK(at == Entity(7) && turret.is_active(TurretChart::State::AliveFiring));
+        log.emplace_back(sound);
+    }
+    void shake(const TurretChart::View &, double strength, TurretChart::Mood how) override {
+        CHECK(strength == 2.5 && how == TurretChart::Mood::Angry);
+        log.emplace_back("shake");
+    }
+    void on_health_changed(const TurretChart::View &, std::int32_t value) override { health = value; }
+    void on_fault(const TurretChart::View &, const char *message) override { fault = message; }
+
+    std::vector<TurretChart::State> entered;
+    Log log;
+    std::int32_t health = 0;
+    std::string fault;
+};
+
+void values_signals_and_states_are_typed() {
+    TurretChart first = *TurretChart::load_file(CHARTS "turret.sctx");
+    TurretChart::Instance created = *first.create();
+    Gunner gunner;
+    CHECK(first.connect(gunner));
+    const TurretChart chart = std::move(first);
+    const TurretChart::Instance turret = std::move(created);
+
+    CHECK(turret.range() == 10 && turret.greeting() == "grüß" && turret.mood() == TurretChart::Mood::Calm);
+    CHECK(turret.set_range(2.5) && turret.set_powered(true) && turret.set_target(Entity(7)));
+    CHECK(turret.set_callsign("bang") && turret.set_aim({1, 2}) && turret.set_grid(1, 2, 9));
+    CHECK(turret.set_range(99).code() == TICKCHART_OUT_OF_RANGE && !turret.set_grid(0, 3, 1));
+    CHECK(turret.grid(1, 2) == 9 && *turret.get_int(*chart.find_var("grid[1][2]")) == 9 && turret.aim().y == 2);
+    CHECK(turret.start() && turret.send_hit(25, {1, 2, 3}) && chart.tick_all(0.5) && chart.dispatch());
+    CHECK(turret.health() == 75 && gunner.health == 75 && gunner.log == Log({"shake", "bang"}));
+    CHECK(gunner.entered.size() == 3 && gunner.entered.back() == TurretChart::State::AliveFiring);
+
+    CHECK(turret.send_hit(0, {}) && chart.tick_all(0) && chart.dispatch());
+    CHECK(gunner.fault.find("turret.sctx:") != std::string::npos);
+    CHECK(turret.force(TurretChart::State::Wreck) && turret.is_active(TurretChart::State::Wreck));
+    CHECK(TurretChart::View().health() == 0 && !TurretChart::View().send_scrap());
+}
+
+struct Eyes : ScoutChart::Listener {
+    bool can_see(const ScoutChart::View &, Entity who) override { return who == Entity(3); }
+    const char *name_of(const ScoutChart::View &, Entity) override { return "Ada"; }
+    void tally(const ScoutChart::View &, std::array<std::int32_t, 2> &counts) override { counts[1] += 40; }
+};
+
+void queries_are_answered_during_the_tick() {
+    const ScoutChart chart = *ScoutChart::load_file(CHARTS "scout.sctx");
+    const ScoutChart::Instance scout = *chart.create();
+    Eyes eyes;
+    CHECK(chart.connect(eyes) && scout.start() && scout.tick(0) && scout.is_active(ScoutChart::State::Looking));
+    CHECK(scout.set_target(Entity(3)) && scout.tick(0) && scout.seen() == "Ada" && scout.counts(1) == 42);
+}
+
+struct Witness : AwkwardChart::Listener {
+    using View = AwkwardChart::View;
+    std::int32_t pick(const View &, AwkwardChart::State_ from, tickchart_vec2 at) override {
+        return from == AwkwardChart::State_::None2 && at.y == 2 ? 30 : 0;
+    }
+    void on_entered_(const View &, std::int32_t number) override { heard.push_back("call " + std::to_string(number)); }
+    void on_entered_2(const View &, std::int32_t number, const char *name) override {
+        heard.push_back(name + std::to_string(number));
+    }
+    void log(const View &, std::int32_t) override { heard.emplace_back("int"); }
+    void log_2(const View &, const char *text, double) override { heard.emplace_back(text); }
+    void on_names_changed(const View &, std::size_t element, const char *name) override {
+        changed = name + std::to_string(element);
+    }
+
+    Log heard;
+    std::string changed;
+};
+
+void keywords_and_collisions_stay_apart() {
+    const AwkwardChart chart = *AwkwardChart::load_file("crates/tickchart-codegen/tests/charts/awkward.sctx");
+    const AwkwardChart::Instance actor = *chart.create();
+    Witness witness;
+    CHECK(chart.connect(witness) && actor.start() && actor.set_std_("n"));
+    CHECK(actor.set_switch_(1) && actor.set_max_health(2) && actor.set_max_health_2(3) && actor.set_maxhealth(4));
+    CHECK(actor.send_delete(12, 0, AwkwardChart::State_::None2) && actor.tick(0) && chart.dispatch());
+    CHECK(actor.sum() == 4321 && witness.heard == Log({"n42", "int", "two"}) && witness.changed == "n1");
+    CHECK(actor.is_active(AwkwardChart::State::Max) && actor.is_active(AwkwardChart::State::TwoIdle));
+    CHECK(actor.set_flags(1, true) && actor.set_tick_(true) && actor.tick(0) && chart.dispatch());
+    CHECK(witness.heard.back() == "call 5" && actor.is_active(AwkwardChart::State::Idle));
+}
+
+std::string edited_turret(const std::string &old_text, const std::string &new_text) {
+    std::ifstream file(CHARTS "turret.sctx");
+    std::string text(std::istreambuf_iterator<char>(file), {});
+    return text.replace(text.find(old_text), old_text.size(), new_text);
+}
+
+void a_class_that_no_longer_fits_says_so() {
+    const auto refuses = [](const char *old_text, const char *new_text, const char *message) {
+        const std::string text = edited_turret(old_text, new_text);
+        const auto chart = TurretChart::load_memory("turret.sctx", text.data(), text.size());
+        return chart.status().code() == TICKCHART_WRONG_TYPE && strstr(chart.status().message(), message) != nullptr;
+    };
+    CHECK(refuses("input int ammo", "input float ammo", "`input ammo: int` is now `input ammo: float`"));
+    CHECK(refuses("input int ammo", "", "`input ammo: int` is gone"));
+    CHECK(refuses("grid[2][3]", "grid[3][2]", "int[3][2]"));
+    CHECK(refuses("Calm, Angry", "Angry, Calm", "`enum Mood.Calm: 0` is now `enum Mood.Calm: 1`"));
+    CHECK(refuses("vec3 at", "vec2 at", "signal(int, vec2)"));
+    CHECK(EmptyChart::load_file(CHARTS "turret.sctx").status().code() == TICKCHART_WRONG_TYPE);
+    CHECK(TurretChart::load_file("missing.sctx").status().code() == TICKCHART_IO_ERROR);
+
+    const TurretChart chart = *TurretChart::load_file(CHARTS "turret.sctx");
+    const TurretChart::Instance turret = *chart.create();
+    const std::string grown = edited_turret("input int ammo", "input bool extra\ninput int ammo");
+    CHECK(turret.set_ammo(5) && chart.reload_memory("turret.sctx", grown.data(), grown.size()) && turret.ammo() == 5);
+    const std::string shrunk = edited_turret("input int ammo", "");
+    CHECK(chart.reload_memory("turret.sctx", shrunk.data(), shrunk.size()).code() == TICKCHART_WRONG_TYPE);
+    CHECK(!turret.set_ammo(1) && turret.health() == 100);
+    CHECK(chart.check_interface("tickchart interface 2").code() == TICKCHART_INVALID_ARGUMENT);
+}
+
+} // namespace
+
+int main() {
+    values_signals_and_states_are_typed();
+    queries_are_answered_during_the_tick();
+    keywords_and_collisions_stay_apart();
+    a_class_that_no_longer_fits_says_so();
+    return 0;
+}
