@@ -333,6 +333,18 @@ typedef int32_t tickchart_phase;
 // A number as the host stores it.
 typedef int32_t tickchart_element;
 
+// Which way a field of the host's struct goes.
+typedef int32_t tickchart_direction;
+
+// Where a variable lies in a struct of the host. It is converted as by `tickchart_write_inputs`.
+typedef struct {
+    tickchart_var var;
+    tickchart_direction direction;
+    tickchart_element element;
+    // Bytes from the start of the struct.
+    uint32_t offset;
+} tickchart_field;
+
 // What happened. Each kind is one bit, so that they combine for `tickchart_subscribe`.
 typedef uint32_t tickchart_event_kind;
 
@@ -425,7 +437,7 @@ typedef struct {
 // The result does not fit the buffer. The length that it needs has been stored.
 #define TICKCHART_BUFFER_TOO_SMALL 12
 
-// A bound function called a chart that is in use.
+// A bound function called a chart that is in use, or the chart is between the beginning and the end of a tick.
 #define TICKCHART_BUSY 13
 
 // A file cannot be read or written.
@@ -543,6 +555,16 @@ typedef struct {
 
 // The only element for entities.
 #define TICKCHART_U64 5
+
+// From the struct to an input.
+#define TICKCHART_FIELD_INPUT 1
+
+// From a variable to the struct.
+#define TICKCHART_FIELD_OUTPUT 2
+
+// Like `TICKCHART_FIELD_OUTPUT`, but a value may be left out if it is the one last put there, which is faster. The
+// host must leave the field alone while its instance lives. An array at another address gets all values.
+#define TICKCHART_FIELD_CHANGED_OUTPUT 3
 
 // The chart did something that has no good result, and went on. The subject is a `tickchart_fault`, and the name
 // is "FILE:LINE:COLUMN: message".
@@ -837,6 +859,36 @@ tickchart_status tickchart_set_time_scale(tickchart_instance instance, double sc
 // The factor on an instance's delta time; 1 at first.
 tickchart_status tickchart_get_time_scale(tickchart_instance instance, double *out);
 
+// Says where variables lie in the host's struct of `size` bytes, in place of any earlier answer. The host has an array
+// of those, with one for each slot. The fields outlast a reload; if that makes a variable stale, moving them gives a
+// status until they are bound again.
+tickchart_status tickchart_bind_fields(tickchart_chart chart, const tickchart_field *fields, size_t count, size_t size);
+
+// Writes the bound inputs of the first `count` slots. Empty slots, and structs beyond the last slot, are skipped.
+tickchart_status tickchart_write_fields(tickchart_chart chart, const void *structs, uint32_t count);
+
+// Reads the bound outputs of the first `count` slots. Empty slots read as zero; structs beyond the last are skipped.
+tickchart_status tickchart_read_fields(tickchart_chart chart, void *structs, uint32_t count);
+
+// Does `tickchart_write_fields`, `tickchart_tick_all` and `tickchart_read_fields` in one pass over the structs, which
+// is faster. `count` must be at least the chart's slot count. Bound functions must leave the fields alone.
+tickchart_status tickchart_tick_fields(tickchart_chart chart, double delta_time, void *structs, uint32_t count);
+
+// Begins what `tickchart_tick_all` does, split into up to `most_jobs` jobs for the host's threads, and tells how many
+// there are. Results and events are the same for any number. Until `tickchart_end_tick`, all calls on the chart but
+// `tickchart_run_job` give `TICKCHART_BUSY`.
+//
+// Getters are called here. There are no jobs, and the instances are ticked here, if there are at most 1,024 slots or
+// if a bound function is not thread-safe. The tick must be ended all the same.
+tickchart_status tickchart_begin_tick(tickchart_chart chart, double delta_time, uint32_t most_jobs, uint32_t *out);
+
+// Runs one job, numbered from 0, on this thread. Jobs may run at the same time and in any order. Running one again
+// does nothing.
+tickchart_status tickchart_run_job(tickchart_chart chart, uint32_t job);
+
+// Waits for the jobs that are running, runs those that nobody has run, and replaces the chart's events.
+tickchart_status tickchart_end_tick(tickchart_chart chart);
+
 // Chooses the events to report: those of `kinds`, and the entering, leaving and passing of `states`. Faults and
 // overflows are always reported, and at first calls are too. It rebuilds the chart's code, so do not call it in each
 // frame.
@@ -863,6 +915,12 @@ tickchart_status tickchart_reserve_events(tickchart_chart chart, size_t count);
 //
 // An answer that the chart cannot take is left out. The tick still completes, and then returns why.
 tickchart_status tickchart_bind(tickchart_chart chart, const char *name, tickchart_bound_fn function, void *context);
+
+// Like `tickchart_bind`, but the jobs of `tickchart_begin_tick` may call `function` on their threads, at the same time.
+tickchart_status tickchart_bind_thread_safe(tickchart_chart chart,
+                                            const char *name,
+                                            tickchart_bound_fn function,
+                                            void *context);
 
 // Undoes `tickchart_bind`.
 tickchart_status tickchart_unbind(tickchart_chart chart, const char *name);

@@ -65,12 +65,18 @@ struct Binding {
 // SAFETY: the header says that a bound function runs on whichever thread runs the chart.
 unsafe impl Send for Binding {}
 
+impl Clone for Binding {
+    fn clone(&self) -> Self {
+        Self { arguments: ValueArray::default(), misanswer: Arc::clone(&self.misanswer), ..*self }
+    }
+}
+
 impl Binding {
     fn closure(
         loaded: &Loaded,
         function: unsafe extern "C" fn(*mut c_void, *mut tickchart_call),
         context: *mut c_void,
-    ) -> impl FnMut(&mut Call<'_>) + Send + use<> {
+    ) -> impl FnMut(&mut Call<'_>) + Clone + Send + use<> {
         let misanswer = Arc::clone(&loaded.misanswer);
         let mut binding = Self { function, context, cell: loaded.cell, arguments: ValueArray::default(), misanswer };
         move |call: &mut Call<'_>| {
@@ -126,6 +132,24 @@ pub unsafe extern "C" fn tickchart_bind(
         chart.with(|loaded| {
             let closure = Binding::closure(loaded, required("function", function)?, context);
             Ok(loaded.chart.bind(name, closure)?)
+        })
+    })
+}
+
+/// Like `tickchart_bind`, but the jobs of `tickchart_begin_tick` may call `function` on their threads, at the same time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_bind_thread_safe(
+    chart: tickchart_chart,
+    name: *const c_char,
+    function: tickchart_bound_fn,
+    context: *mut c_void,
+) -> tickchart_status {
+    guard(|| {
+        // SAFETY: the host keeps the header's rules for pointers.
+        let name = unsafe { text("name", name) }?;
+        chart.with(|loaded| {
+            let closure = Binding::closure(loaded, required("function", function)?, context);
+            Ok(loaded.chart.bind_thread_safe(name, closure)?)
         })
     })
 }

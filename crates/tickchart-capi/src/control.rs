@@ -17,7 +17,7 @@ impl Loaded {
     }
 
     #[inline]
-    fn tick(&mut self, tick: impl FnOnce(&mut tickchart::Chart) -> tickchart::Result<()>) -> Outcome {
+    pub(crate) fn tick(&mut self, tick: impl FnOnce(&mut tickchart::Chart) -> tickchart::Result<()>) -> Outcome {
         self.events.is_current = false;
         self.run(tick)
     }

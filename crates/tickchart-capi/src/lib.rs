@@ -31,6 +31,10 @@ mod variables;
 
 mod control;
 
+mod fields;
+
+mod jobs;
+
 mod events;
 
 mod bind;
@@ -40,6 +44,12 @@ mod rollback;
 mod migrate;
 
 mod record;
+
+#[cfg(feature = "rust-names")]
+pub use {
+    bind::*, control::*, describe::*, diagnostics::*, events::*, info::*, instances::*, load::*, migrate::*, record::*,
+    registry::*, rollback::*, source::*, status::*, value::*, variables::*,
+};
 
 #[cfg(all(test, feature = "compiler"))]
 mod steady_frame;

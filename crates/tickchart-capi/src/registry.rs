@@ -6,17 +6,19 @@ use std::cell::Cell as Flag;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{Mutex, MutexGuard, RwLock};
 use tickchart::{Chart, Checkpoint, Instance, Value};
 
 use crate::bind::Misanswer;
 use crate::catalog::{Catalog, Strings};
 use crate::description::Description;
 use crate::events::EventList;
+use crate::jobs::Ticking;
 use crate::migrate::tickchart_unmapped;
 use crate::record::Recordings;
 use crate::status::{
-    Failure, Outcome, TICKCHART_BUSY, TICKCHART_INVALID_CHART, TICKCHART_INVALID_INSTANCE, TICKCHART_OUT_OF_MEMORY,
+    Failure, Outcome, TICKCHART_BUSY, TICKCHART_INVALID_ARGUMENT, TICKCHART_INVALID_CHART, TICKCHART_INVALID_INSTANCE,
+    TICKCHART_OUT_OF_MEMORY,
 };
 
 /// A loaded chart with its pool of instances. An id of 0 is never valid.
@@ -97,13 +99,36 @@ struct Entry {
     /// How many charts it has held.
     generation: u64,
     loaded: Option<Box<Loaded>>,
+    /// Whether the chart is away, in the cell's other lock.
+    is_ticking: bool,
+}
+
+impl Entry {
+    #[inline]
+    fn loaded(&mut self, invalid: impl FnOnce() -> Failure) -> Outcome<&mut Loaded> {
+        let is_ticking = self.is_ticking;
+        self.loaded.as_deref_mut().ok_or_else(|| if is_ticking { ticking() } else { invalid() })
+    }
+}
+
+#[cold]
+fn ticking() -> Failure {
+    Failure::new(TICKCHART_BUSY, "the chart is in a tick; call tickchart_end_tick first")
+}
+
+#[cold]
+fn not_ticking() -> Failure {
+    Failure::new(TICKCHART_INVALID_ARGUMENT, "the chart is in no tick; call tickchart_begin_tick first")
 }
 
 /// A cache line of its own, so that threads on different charts do not slow each other.
+///
+/// The second lock holds the chart, with its generation, during a split tick. Nobody who holds it waits for the first.
 #[repr(align(64))]
-struct Cell(Mutex<Entry>);
+struct Cell(Mutex<Entry>, RwLock<Option<(u64, Ticking)>>);
 
-static CELLS: [Cell; 1 << CELL_BITS] = [const { Cell(Mutex::new(Entry { generation: 0, loaded: None })) }; _];
+static CELLS: [Cell; 1 << CELL_BITS] =
+    [const { Cell(Mutex::new(Entry { generation: 0, loaded: None, is_ticking: false }), RwLock::new(None)) }; _];
 
 /// A cell without a chart, and the lowest generation that no instance in it has had.
 pub(crate) struct Vacancy {
@@ -153,7 +178,7 @@ impl Vacancy {
         std::mem::forget(self);
         // Only a call with a stale handle can hold this lock, and only for a moment.
         let mut entry = CELLS[usize::from(cell.0)].0.lock();
-        *entry = Entry { generation: entry.generation + 1, loaded: Some(loaded) };
+        *entry = Entry { generation: entry.generation + 1, loaded: Some(loaded), is_ticking: false };
         Ok(tickchart_chart { id: cell.pack(CHART_KIND, entry.generation) })
     }
 }
@@ -182,12 +207,16 @@ pub(crate) fn without_waiting<T>(function: impl FnOnce() -> T) -> T {
     function()
 }
 
-#[cold]
-fn wait_for(lock: &Mutex<Entry>) -> Outcome<MutexGuard<'_, Entry>> {
+fn refuse_in_bound_function() -> Outcome {
     if IS_IN_BOUND_FUNCTION.get() {
         return Err(Failure::new(TICKCHART_BUSY, "the chart is in use, and a call from a bound function never waits"));
     }
-    Ok(lock.lock())
+    Ok(())
+}
+
+#[cold]
+fn wait_for(lock: &Mutex<Entry>) -> Outcome<MutexGuard<'_, Entry>> {
+    refuse_in_bound_function().map(|()| lock.lock())
 }
 
 /// Why `id` is no handle of the kind `wanted`.
@@ -222,11 +251,52 @@ impl tickchart_chart {
     /// Runs `work` while no other call is on the chart.
     #[inline]
     pub(crate) fn with<T>(self, work: impl FnOnce(&mut Loaded) -> Outcome<T>) -> Outcome<T> {
-        work(self.lock()?.loaded.as_mut().ok_or_else(|| self.invalid())?)
+        work(self.lock()?.loaded(|| self.invalid())?)
+    }
+
+    fn tick_lock(self) -> Outcome<(&'static RwLock<Option<(u64, Ticking)>>, u64)> {
+        let (cell, generation) = CellNumber::unpack(self.id, CHART_KIND).ok_or_else(|| self.invalid())?;
+        Ok((&CELLS[usize::from(cell.0)].1, generation))
+    }
+
+    pub(crate) fn begin_tick(self, delta_time: f64, most_jobs: u32) -> Outcome<u32> {
+        refuse_in_bound_function()?;
+        let (mut entry, (lock, generation)) = (self.lock()?, self.tick_lock()?);
+        entry.loaded(|| self.invalid())?;
+        let ticking = Ticking::begin(&mut entry.loaded, delta_time, most_jobs)?.ok_or_else(|| self.invalid())?;
+        let jobs = ticking.job_count();
+        entry.is_ticking = true;
+        *lock.write() = Some((generation, ticking));
+        Ok(jobs)
+    }
+
+    /// Runs `work` beside other such calls, while the chart is in a split tick.
+    pub(crate) fn while_ticking(self, work: impl FnOnce(&Ticking) -> Outcome) -> Outcome {
+        let (lock, generation) = self.tick_lock()?;
+        refuse_in_bound_function()?;
+        if let Some((_, ticking)) = lock.read().as_ref().filter(|(ticking, _)| *ticking == generation) {
+            return work(ticking);
+        }
+        self.with(|_| Err(not_ticking()))
+    }
+
+    /// Brings the chart back from a split tick, and then runs `work` before any other call.
+    pub(crate) fn end_tick(self, work: impl FnOnce(&mut Loaded) -> Outcome) -> Outcome {
+        refuse_in_bound_function()?;
+        let mut entry = self.lock()?;
+        let Some((_, ticking)) = self.tick_lock()?.0.write().take() else {
+            return entry.loaded(|| self.invalid()).and(Err(not_ticking()));
+        };
+        entry.is_ticking = false;
+        work(entry.loaded.insert(ticking.end()))
     }
 
     pub(crate) fn unload(self) -> Outcome {
-        let loaded = self.lock()?.loaded.take().ok_or_else(|| self.invalid())?;
+        let loaded = {
+            let mut entry = self.lock()?;
+            entry.loaded(|| self.invalid())?;
+            entry.loaded.take().ok_or_else(|| self.invalid())?
+        };
         drop(Vacancy { cell: loaded.cell, first_generation: loaded.chart.highest_generation() + 1 });
         Ok(())
     }
@@ -239,10 +309,10 @@ impl tickchart_instance {
         let (cell, low) = CellNumber::unpack(self.id, INSTANCE_KIND).ok_or_else(invalid)?;
         let (slot, generation) = (low >> Instance::GENERATION_BITS, low & ((1 << Instance::GENERATION_BITS) - 1));
         let entry = &mut *cell.lock()?;
-        let loaded = entry.loaded.as_mut().ok_or_else(invalid)?;
+        let (chart_generation, loaded) = (entry.generation, entry.loaded(invalid)?);
         let instance =
             loaded.chart.instance_at(slot as u32).filter(|found| u64::from(found.generation()) == generation);
-        work(loaded, instance.ok_or_else(invalid)?, entry.generation)
+        work(loaded, instance.ok_or_else(invalid)?, chart_generation)
     }
 
     /// Runs `work` while no other call is on the instance's chart.

@@ -41,7 +41,7 @@ pub const TICKCHART_OUT_OF_RANGE: tickchart_status = 10;
 pub const TICKCHART_STRING_TOO_LONG: tickchart_status = 11;
 /// The result does not fit the buffer. The length that it needs has been stored.
 pub const TICKCHART_BUFFER_TOO_SMALL: tickchart_status = 12;
-/// A bound function called a chart that is in use.
+/// A bound function called a chart that is in use, or the chart is between the beginning and the end of a tick.
 pub const TICKCHART_BUSY: tickchart_status = 13;
 /// A file cannot be read or written.
 pub const TICKCHART_IO_ERROR: tickchart_status = 14;

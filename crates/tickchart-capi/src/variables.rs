@@ -238,24 +238,32 @@ fn layout(
     element: tickchart_element,
     stride: usize,
 ) -> Outcome<(Strided, usize)> {
-    let element = match element {
-        TICKCHART_U8 => Element::U8,
-        TICKCHART_I32 => Element::I32,
-        TICKCHART_F32 => Element::F32,
-        TICKCHART_F64 => Element::F64,
-        TICKCHART_U64 => Element::U64,
-        other => return Err(Failure::unknown_constant("element", other)),
-    };
+    let element = element_from(element)?;
     let (ty, slots) = (chart.var_type(VarId(var))?, Strided { first_slot, count, element, stride });
     // The Rust API checks this too, but a slice beyond the host's memory must not even be made.
     if u64::from(first_slot) + u64::from(count) > chart.slot_count().into() {
         let message = format!("{count} slots from slot {first_slot} are beyond the chart's {}", chart.slot_count());
         return Err(Error::OutOfRange(message).into());
     }
-    let bytes = slots.bytes(ty).filter(|bytes| (*bytes as u64) < ADDRESSES).ok_or_else(|| {
+    Ok((slots, extent(slots.bytes(ty), count, stride)?))
+}
+
+pub(crate) fn element_from(element: tickchart_element) -> Outcome<Element> {
+    Ok(match element {
+        TICKCHART_U8 => Element::U8,
+        TICKCHART_I32 => Element::I32,
+        TICKCHART_F32 => Element::F32,
+        TICKCHART_F64 => Element::F64,
+        TICKCHART_U64 => Element::U64,
+        other => return Err(Failure::unknown_constant("element", other)),
+    })
+}
+
+/// The `bytes` of `count` values, if an array can be that large.
+pub(crate) fn extent(bytes: Option<usize>, count: u32, stride: usize) -> Outcome<usize> {
+    bytes.filter(|bytes| (*bytes as u64) < ADDRESSES).ok_or_else(|| {
         Failure::new(TICKCHART_INVALID_ARGUMENT, format_args!("{count} values {stride} bytes apart fit in no memory"))
-    })?;
-    Ok((slots, bytes))
+    })
 }
 
 /// Writes one input of `count` consecutive slots from the host's memory, where the values lie `stride` bytes apart

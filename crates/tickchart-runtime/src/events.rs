@@ -1,5 +1,7 @@
 //! What happened during a tick, kept for the host to read afterwards.
 
+use std::ops::Range;
+
 use tickchart_program::{FaultId, FunctionId, Mark, SignalId, StateId, TransitionId};
 
 use crate::allocation::grow;
@@ -119,15 +121,17 @@ impl Events {
 pub(crate) struct Log {
     pub published: Events,
     gathered: Events,
-    /// The gathered events of each slot.
+    /// The gathered events of each slot from `first_slot` on.
     counts: Vec<u32>,
+    /// 0, but in the log of a job.
+    first_slot: usize,
     limit: u32,
 }
 
 impl Log {
     pub fn new(limit: u32) -> Self {
         let limit = limit.min(u32::MAX - 1);
-        Self { published: Events::default(), gathered: Events::default(), counts: Vec::new(), limit }
+        Self { published: Events::default(), gathered: Events::default(), counts: Vec::new(), first_slot: 0, limit }
     }
 
     pub fn reserve(&mut self, slots: usize, events: usize) -> Result<(), OutOfMemory> {
@@ -138,6 +142,11 @@ impl Log {
         grow(&mut self.counts, slots, 0)
     }
 
+    /// How many events of a slot wait to be published.
+    pub fn gathered_by(&self, slot: usize) -> u32 {
+        self.counts.get(slot - self.first_slot).copied().unwrap_or(0)
+    }
+
     pub fn push<'a>(
         &mut self,
         instance: Instance,
@@ -145,7 +154,7 @@ impl Log {
         kind: EventKind,
         values: impl ExactSizeIterator<Item = Value<'a>> + Clone,
     ) {
-        let slot = instance.slot() as usize;
+        let slot = instance.slot() as usize - self.first_slot;
         let Events { records, values: list } = &mut self.gathered;
         if grow(&mut self.counts, slot + 1, 0).is_err() || self.counts[slot] > self.limit {
             return;
@@ -201,7 +210,25 @@ impl Log {
 
     /// Drops the events that are not published yet.
     pub fn discard(&mut self) {
-        self.gathered.records.iter().for_each(|record| self.counts[record.instance.slot() as usize] = 0);
+        for record in &self.gathered.records {
+            self.counts[record.instance.slot() as usize - self.first_slot] = 0;
+        }
         self.gathered.clear();
+    }
+
+    /// Makes this empty log ready for a job on `slots`, with as much room as `main` has.
+    pub fn assign(&mut self, slots: Range<usize>, main: &Self) -> Result<(), OutOfMemory> {
+        self.first_slot = slots.start;
+        self.gathered.records.try_reserve_exact(main.gathered.records.capacity())?;
+        self.gathered.values.reserve_like(&main.gathered.values);
+        grow(&mut self.counts, slots.len().min(main.counts.len()), 0)
+    }
+
+    /// Takes over the events of a job.
+    pub fn absorb(&mut self, job: &mut Self) {
+        for event in job.gathered.iter() {
+            self.push(event.instance, event.user_value, event.kind, event.values.iter());
+        }
+        job.discard();
     }
 }

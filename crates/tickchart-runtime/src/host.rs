@@ -5,18 +5,30 @@ use tickchart_program::{Function, FunctionId, FunctionKind, Program};
 use crate::events::Log;
 use crate::memory::{Field, Memory};
 use crate::recording::Recorders;
-use crate::slots::Slots;
+use crate::slots::{Occupancy, Slots};
 use crate::value::{ValueList, check};
 use crate::{Access, EventKind, FloatMode, Instance, Recorded, Settings, Value, ValueError, Values};
 
 /// A function of the game that a chart calls during a tick.
 pub type BoundFunction = Box<dyn FnMut(&mut Call<'_>) + Send>;
 
+/// A function of the game under its name.
+pub(crate) struct Binding {
+    pub name: String,
+    pub code: BoundFunction,
+    /// Makes a copy for another thread, if the function is thread-safe.
+    pub copy: Option<Copier>,
+}
+
+/// Makes copies of a bound function that may run at the same time.
+pub type Copier = Box<dyn Fn() -> BoundFunction + Send>;
+
 /// One call from a chart to a bound function or getter. What gets no answer keeps its value.
 #[derive(Debug)]
 pub struct Call<'a> {
     instance: Instance,
     user_value: u64,
+    events_before: u32,
     function: &'a Function,
     arguments: Values<'a>,
     results: &'a [Field],
@@ -33,6 +45,11 @@ impl<'a> Call<'a> {
     /// Its user value.
     pub fn user_value(&self) -> u64 {
         self.user_value
+    }
+
+    /// How many of the instance's next events happened before this call, which places it among them.
+    pub fn events_before(&self) -> usize {
+        self.events_before as usize
     }
 
     /// The name and signature that the chart calls.
@@ -103,6 +120,7 @@ struct Callee<'a> {
     code: &'a mut BoundFunction,
     function: &'a Function,
     results: &'a [Field],
+    events_before: u32,
 }
 
 impl Caller {
@@ -121,6 +139,7 @@ impl Caller {
         let mut call = Call {
             instance: slots.occupant(slot),
             user_value: slots.now.user_values.get(slot),
+            events_before: callee.events_before,
             function: callee.function,
             arguments: arguments.all(),
             results: callee.results,
@@ -140,7 +159,7 @@ impl Caller {
 pub(crate) struct Host {
     pub slots: Slots,
     pub log: Log,
-    pub bindings: Vec<(String, BoundFunction)>,
+    pub bindings: Vec<Binding>,
     /// For each function of the program, its place in `bindings`.
     links: Vec<Option<usize>>,
     /// A function whose result is needed and that has no binding.
@@ -168,16 +187,56 @@ impl Host {
 
     pub fn call_getter(&mut self, index: usize, slot: usize, mode: &FloatMode, memory: &mut impl Memory) {
         let Getter { access, function, code, .. } = &mut self.getters[index];
-        let callee = Callee { code, function, results: access.written().map_or(&[], std::slice::from_ref) };
+        let results = access.written().map_or(&[][..], std::slice::from_ref);
+        let callee = Callee { code, function, results, events_before: self.log.gathered_by(slot) };
         self.caller.arguments.clear();
         for (_, value) in self.caller.call(callee, &self.slots, slot, mode, memory) {
             self.recorders.tell(slot, Recorded::Set { name: &function.name, value });
         }
     }
 
+    #[inline]
+    pub fn port(&mut self) -> Port<'_> {
+        let Self { slots, log, bindings, links, reports_calls, recorders, caller, .. } = self;
+        Port {
+            outlook: Outlook { slots, links, reports_calls: *reports_calls, earlier: None },
+            log,
+            bindings,
+            recorders,
+            caller,
+        }
+    }
+
+    /// What all threads may look at during a tick.
+    pub fn outlook(&self) -> Outlook<'_> {
+        Outlook { slots: &self.slots, links: &self.links, reports_calls: self.reports_calls, earlier: Some(&self.log) }
+    }
+
+    /// Whether code may run on other threads than the caller's.
+    pub fn is_thread_safe(&self) -> bool {
+        // A recorder hears of each call as it is made.
+        let is_safe = |binding: &usize| self.bindings[*binding].copy.is_some() && self.recorders.0.is_empty();
+        self.links.iter().flatten().all(is_safe)
+    }
+
+    pub fn new_deputy(&self, settings: &Settings) -> Deputy {
+        let copy = |binding: &Binding| Binding {
+            name: String::new(),
+            // No linked function lacks a copy, so the stand-in is never called.
+            code: binding.copy.as_ref().map_or_else(|| Box::new(|_: &mut Call<'_>| ()) as BoundFunction, |copy| copy()),
+            copy: None,
+        };
+        Deputy {
+            log: Log::new(settings.event_limit),
+            bindings: self.bindings.iter().map(copy).collect(),
+            recorders: Recorders::default(),
+            caller: Caller { string_capacity: self.caller.string_capacity, ..Caller::default() },
+        }
+    }
+
     /// Matches the bindings to the program's functions by name.
     pub fn link(&mut self, program: &Program) {
-        let find = |function: &Function| self.bindings.iter().position(|(name, _)| *name == function.name);
+        let find = |function: &Function| self.bindings.iter().position(|binding| binding.name == function.name);
         let link = |function: &Function| find(function).filter(|_| function.kind != FunctionKind::Command);
         self.links = program.functions.iter().map(link).collect();
         let missing = self.unbound(program).next();
@@ -192,18 +251,57 @@ impl Host {
     }
 }
 
+/// The host's stand-in on another thread.
+pub(crate) struct Deputy {
+    pub log: Log,
+    bindings: Vec<Binding>,
+    recorders: Recorders,
+    caller: Caller,
+}
+
+impl Deputy {
+    pub fn port<'a>(&'a mut self, outlook: Outlook<'a>) -> Port<'a> {
+        let Self { log, bindings, recorders, caller } = self;
+        Port { outlook, log, bindings, recorders, caller }
+    }
+}
+
+/// What running code only reads of the host.
+#[derive(Clone, Copy)]
+pub(crate) struct Outlook<'a> {
+    pub slots: &'a Slots,
+    links: &'a [Option<usize>],
+    reports_calls: bool,
+    /// The events from before the tick, if they are in another log than the tick's.
+    earlier: Option<&'a Log>,
+}
+
+/// The host as one thread's running code sees it.
+pub(crate) struct Port<'a> {
+    outlook: Outlook<'a>,
+    log: &'a mut Log,
+    bindings: &'a mut [Binding],
+    recorders: &'a mut Recorders,
+    caller: &'a mut Caller,
+}
+
 /// What running code needs beside its memory.
 pub(crate) struct Context<'a> {
     pub program: &'a Program,
     /// `None` when code runs only to find out values; then it reports and calls nothing.
-    pub host: Option<&'a mut Host>,
+    pub host: Option<Port<'a>>,
     pub mode: &'a FloatMode,
     pub fuel: u32,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    #[inline]
+    pub fn slots(&self) -> Option<&'a Occupancy> {
+        self.host.as_ref().map(|host| &host.outlook.slots.now)
+    }
+
     pub fn report(&mut self, slot: usize, kind: EventKind, fields: &[Field], memory: &impl Memory) {
-        if let Some(Host { slots, log, .. }) = self.host {
+        if let Some(Port { outlook: Outlook { slots, .. }, log, .. }) = &mut self.host {
             let values = fields.iter().map(|field| memory.get(field, &self.program.strings));
             log.push(slots.occupant(slot), slots.now.user_values.get(slot), kind, values);
         }
@@ -211,18 +309,19 @@ impl Context<'_> {
 
     pub fn call(&mut self, slot: usize, id: FunctionId, fields: &[Field], results: &[Field], memory: &mut impl Memory) {
         let Some(host) = &mut self.host else { return };
-        let Some(binding) = host.links[id.index()] else {
-            if host.reports_calls {
+        let Some(binding) = host.outlook.links[id.index()] else {
+            if host.outlook.reports_calls {
                 self.report(slot, EventKind::Call(id), fields, memory);
             }
             return;
         };
-        let Host { caller, bindings, slots, recorders, .. } = &mut **host;
+        let Port { outlook: Outlook { slots, earlier, .. }, caller, bindings, recorders, log } = host;
         caller.arguments.clear();
         fields.iter().for_each(|field| caller.arguments.push(memory.get(field, &self.program.strings)));
         let function = &self.program.functions[id.index()];
         recorders.tell(slot, Recorded::Call(function));
-        let callee = Callee { code: &mut bindings[binding].1, function, results };
+        let events_before = log.gathered_by(slot).saturating_add(earlier.map_or(0, |log| log.gathered_by(slot)));
+        let callee = Callee { code: &mut bindings[binding].code, function, results, events_before };
         for (argument, value) in caller.call(callee, slots, slot, self.mode, memory) {
             recorders.tell(slot, Recorded::Answer { argument, value });
         }

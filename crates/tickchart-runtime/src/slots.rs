@@ -139,6 +139,11 @@ impl Occupancy {
         self.live(word) & !self.paused.get(word)
     }
 
+    /// The generations of the slots in a range that starts at or below [`slot_count`](Self::slot_count).
+    pub fn generations(&self, slots: std::ops::Range<usize>) -> &[u32] {
+        &self.generations[slots.start..slots.end.min(self.generations.len())]
+    }
+
     pub fn live_slots(&self) -> impl Iterator<Item = usize> {
         self.live.iter().enumerate().flat_map(|(word, bits)| ones(*bits).map(move |bit| word * 64 + bit))
     }

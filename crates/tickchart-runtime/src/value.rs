@@ -206,7 +206,7 @@ impl<'a> Values<'a> {
     }
 
     /// The values in order.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Value<'a>> + use<'a> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Value<'a>> + Clone + use<'a> {
         let values = *self;
         self.items.iter().map(move |item| values.value(*item))
     }

@@ -24,7 +24,7 @@ mod options;
 mod source;
 mod variables;
 
-pub use chart::{Chart, Strided};
+pub use chart::{Chart, Field, SplitTick, Strided};
 pub use error::{Error, Result};
 #[cfg(feature = "compiler")]
 pub use files::FileResolver;
@@ -40,7 +40,7 @@ pub use tickchart_program::{
     FaultId, FaultKind, FunctionId, Phase, Program, SignalId, StateId, TransitionId, ValueType, VariableKind,
 };
 pub use tickchart_runtime::{
-    Backend, Call, Checkpoint, Element, Event, EventKind, Events, Instance, Kernels, Recorded, Subscription, Unmapped,
-    Value, ValueError, Values, type_name,
+    Backend, Call, Checkpoint, Direction, Element, Event, EventKind, Events, Instance, Jobs, Kernels, Recorded,
+    Subscription, Unmapped, Value, ValueError, Values, type_name,
 };
 pub use variables::VarId;

@@ -10,12 +10,12 @@ use tickchart_program::{BinaryOp, Block, Constant, Expr, FaultId, Stmt, Type, Un
 
 use super::hoist::{Case, take_shared_head};
 use super::select::Builder;
-use super::{ALL, Area, Code, Mask, Op, Scratch, Test, ZEROS};
+use super::{ALL, Area, Code, Mask, Op, Test, ZEROS};
 use crate::code::{InUse, Lowering, Prepared, Step, Target};
 use crate::memory::Address;
 use crate::shape::{Kind, Shape};
-use crate::storage::{self, Layout, Place, Plane, WORDS};
-use crate::{Kernels, OutOfMemory, Settings, allocation};
+use crate::storage::{Layout, Place};
+use crate::{Kernels, Settings};
 
 /// Where a routine's code and masks are. Its masks lie above those of all routines that it runs.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +34,7 @@ struct Lowerer<'a> {
 }
 
 impl Code {
-    pub fn new(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Result<(Self, Scratch), OutOfMemory> {
+    pub fn new(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Self {
         let mut lowerer = Lowerer {
             values: Lowering::new(source, builder(source, shape, settings)),
             routines: vec![Placed::default(); source.routines.len()],
@@ -48,18 +48,9 @@ impl Code {
         }
         let tick = lowerer.routines[source.tick.index()];
         let Builder { mut code, uses_delta_time, delta_time, .. } = lowerer.values.target;
-        (code.start, code.entry) = (tick.start, tick.entry);
+        (code.start, code.entry, code.last) = (tick.start, tick.entry, tick.last);
         code.delta_time = code.scratch_layout.place(delta_time).filter(|_| uses_delta_time).unwrap_or(code.delta_time);
-        let masks = allocation::filled(tick.last as usize + 1, Plane([u64::MAX; WORDS]))?;
-        Ok((
-            code,
-            Scratch {
-                block: storage::Block::default(),
-                masks,
-                returns: vec![0; tick.last as usize],
-                uniform_time: None,
-            },
-        ))
+        code
     }
 }
 
@@ -79,6 +70,7 @@ fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder
         steps: Vec::new(),
         start: 0,
         entry: ALL,
+        last: ALL,
         kernels: settings.kernels.or(Kernels::supported().last()).unwrap_or(Kernels::Portable),
         layout: Arc::new(layout),
         scratch_layout,

@@ -15,10 +15,11 @@ use std::sync::Arc;
 pub(crate) use estimate::smallest_crowd;
 use tickchart_program::{BinaryOp, UnaryOp};
 
+use crate::allocation::grow;
 use crate::code::Step;
 use crate::host::Context;
 use crate::memory::float_bits;
-use crate::storage::{Block, Layout, Place, Plane};
+use crate::storage::{Block, Layout, Place, Plane, WORDS};
 use crate::{Kernels, OutOfMemory};
 
 /// An entry of [`Scratch::masks`].
@@ -197,6 +198,8 @@ pub(crate) struct Code {
     start: u32,
     /// The mask that the tick starts under.
     entry: Mask,
+    /// The highest mask.
+    last: Mask,
     kernels: Kernels,
     /// What the code expects of the instances' blocks.
     pub layout: Arc<Layout>,
@@ -205,7 +208,7 @@ pub(crate) struct Code {
 }
 
 /// What a thread needs to run [`Code`]. It holds nothing from one block to the next but the delta time.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Scratch {
     /// The temporaries. Its first column of each width is for a left operand that is a constant.
     block: Block,
@@ -218,13 +221,20 @@ pub(crate) struct Scratch {
 impl Code {
     /// Makes room for blocks of this many lanes.
     pub fn reserve(&self, scratch: &mut Scratch, lanes: usize) -> Result<(), OutOfMemory> {
+        if lanes > scratch.block.chunks * 64 {
+            scratch.uniform_time = None;
+        }
+        grow(&mut scratch.masks, self.last as usize + 1, Plane([u64::MAX; WORDS]))?;
+        grow(&mut scratch.returns, self.last as usize, 0)?;
         scratch.block.reserve(&self.scratch_layout, lanes)
     }
 
     /// Gives all lanes one delta time, for the blocks that follow.
     pub fn set_delta_time(&self, scratch: &mut Scratch, delta_time: f64) {
         let bits = float_bits(delta_time, matches!(self.delta_time, Place::Wide(_)));
-        scratch.uniform_time = Some(bits);
+        if scratch.uniform_time.replace(bits) == Some(bits) {
+            return;
+        }
         match self.delta_time {
             Place::Narrow(column) => scratch.block.narrow_mut(column).fill(bits as u32),
             Place::Wide(column) => scratch.block.wide_mut(column).fill(bits),

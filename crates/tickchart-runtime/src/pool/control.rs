@@ -14,7 +14,7 @@ impl Pool {
     pub fn send(&mut self, slot: usize, signal: SignalId, payload: &[Value<'_>]) -> Result<(), (usize, ValueError)> {
         let Loaded { program, executors, .. } = &mut self.loaded;
         let mode = FloatMode::standard();
-        let mut frame = Row { words: &mut [], frame: &mut executors.scratch.frame };
+        let mut frame = Row { words: &mut [], frame: &mut executors.scratch.scalar.frame };
         for (index, (field, value)) in executors.payloads[signal.index()].iter().zip(payload).enumerate() {
             check(*value, field.ty, self.settings.string_capacity as usize).map_err(|error| (index, error))?;
             frame.set(field, *value);
@@ -74,7 +74,7 @@ impl Pool {
 
     fn run(&mut self, routine: RoutineId, slot: usize, mode: &FloatMode) {
         let Loaded { program, executors, .. } = &mut self.loaded;
-        let mut context = Context { program, host: Some(&mut self.host), mode, fuel: self.settings.loop_fuel };
+        let mut context = Context { program, host: Some(self.host.port()), mode, fuel: self.settings.loop_fuel };
         executors.run(routine, &mut self.storage, slot, 0.0, &mut context);
     }
 

@@ -1,32 +1,99 @@
 //! A program compiled for one subscription.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use tickchart_program::{Program, RoutineId};
 
+use super::jobs::Worker;
 use crate::code::{Prepared, Watch};
 use crate::host::Context;
 use crate::memory::{Field, Row};
 use crate::shape::{self, Shape};
-use crate::storage::{LANES, Layout, Storage};
+use crate::slots::Occupancy;
+use crate::storage::{Block, LANES, Lane, Layout, Plane, Storage};
 use crate::{Backend, OutOfMemory, Settings, Subscription, lanes, scalar};
 
 pub(super) struct Lanes {
     pub code: lanes::Code,
-    pub scratch: lanes::Scratch,
     /// Fewer instances than this are left to the scalar executor.
     pub smallest_crowd: usize,
 }
 
-pub(super) struct Executors {
+/// The code, which threads share.
+pub(super) struct Compiled {
     /// `None` if lanes would never be chosen.
     pub lanes: Option<Lanes>,
     scalar: scalar::Code,
-    pub scratch: scalar::Scratch,
     pub tick: RoutineId,
+}
+
+/// What each thread needs of its own to run the code.
+pub(super) struct Scratch {
+    pub scalar: scalar::Scratch,
+    pub lanes: lanes::Scratch,
+}
+
+pub(super) struct Executors {
+    pub code: Compiled,
+    pub scratch: Scratch,
+    /// One for each job that a tick has been split into.
+    pub workers: Vec<Mutex<Worker>>,
     pub watch: Option<Watch>,
     /// For each signal, where in the frame its payload goes.
     pub payloads: Vec<Vec<Field>>,
+}
+
+impl Lanes {
+    /// Ticks the `ticking` lanes of the first of `blocks`.
+    pub fn run(
+        &self,
+        blocks: &mut [Block],
+        first_slot: usize,
+        ticking: &Plane,
+        (delta_time, slots): (f64, &Occupancy),
+        scratch: &mut Scratch,
+        context: &mut Context<'_>,
+    ) {
+        if slots.time_scales.is_unused() {
+            self.code.set_delta_time(&mut scratch.lanes, delta_time);
+        } else {
+            self.code.set_delta_times(&mut scratch.lanes, |lane| slots.scaled(first_slot + lane, delta_time));
+        }
+        self.code.run(blocks, first_slot, ticking, &mut scratch.lanes, context);
+    }
+}
+
+impl Compiled {
+    /// The lanes executor, if it is the one for this many instances in a block.
+    #[inline]
+    pub fn lanes_for(&self, instances: usize) -> Option<&Lanes> {
+        self.lanes.as_ref().filter(|lanes| instances >= lanes.smallest_crowd)
+    }
+
+    /// Makes room to tick a pool of this many slots.
+    pub fn reserve(&self, scratch: &mut Scratch, slots: usize) -> Result<(), OutOfMemory> {
+        self.lanes_for(slots).map_or(Ok(()), |lanes| lanes.code.reserve(&mut scratch.lanes, slots.min(LANES)))
+    }
+
+    /// Runs a routine on the instance of `slot`, which is in `block`.
+    #[inline]
+    pub fn run(
+        &self,
+        routine: RoutineId,
+        (layout, block): (&Layout, &mut Block),
+        slot: usize,
+        delta_time: f64,
+        scratch: &mut Scratch,
+        context: &mut Context<'_>,
+    ) {
+        let (scalar::Scratch { frame, returns }, lane) = (&mut scratch.scalar, slot % LANES);
+        if layout.is_rows() {
+            let words = block.row_mut(layout, lane);
+            self.scalar.run(routine, slot, delta_time, Row { words, frame }, returns, context);
+        } else {
+            self.scalar.run(routine, slot, delta_time, Lane { layout, block, lane, frame }, returns, context);
+        }
+    }
 }
 
 impl Executors {
@@ -43,18 +110,16 @@ impl Executors {
             Backend::Lanes => Some(1),
             Backend::Scalar => None,
         };
-        let lanes = smallest_crowd.map(|smallest_crowd| {
-            lanes::Code::new(&prepared, shape, settings).map(|(code, scratch)| Lanes { code, scratch, smallest_crowd })
-        });
+        let lanes = smallest_crowd
+            .map(|smallest_crowd| Lanes { code: lanes::Code::new(&prepared, shape, settings), smallest_crowd });
         let payloads =
             program.outline.signals.iter().map(|signal| {
                 shape::fields(&prepared.homes, shape::value_types(&signal.parameters), &signal.arguments)
             });
         Ok(Self {
-            lanes: lanes.transpose()?,
-            scalar,
-            scratch,
-            tick: prepared.tick,
+            code: Compiled { lanes, scalar, tick: prepared.tick },
+            scratch: Scratch { scalar: scratch, lanes: lanes::Scratch::default() },
+            workers: Vec::new(),
             watch: prepared.watch,
             payloads: payloads.collect(),
         })
@@ -62,7 +127,7 @@ impl Executors {
 
     /// The layout for a pool of this many slots, if it is not rows.
     pub fn columns_for(&self, slots: usize) -> Option<&Arc<Layout>> {
-        self.lanes.as_ref().filter(|lanes| slots >= lanes.smallest_crowd).map(|lanes| &lanes.code.layout)
+        self.code.lanes_for(slots).map(|lanes| &lanes.code.layout)
     }
 
     /// Room for this many slots, in the layout that suits them.
@@ -76,8 +141,7 @@ impl Executors {
 
     /// Makes room to tick a pool of this many slots.
     pub fn reserve(&mut self, slots: usize) -> Result<(), OutOfMemory> {
-        let lanes = self.lanes.as_mut().filter(|lanes| slots >= lanes.smallest_crowd);
-        lanes.map_or(Ok(()), |lanes| lanes.code.reserve(&mut lanes.scratch, slots.min(LANES)))
+        self.code.reserve(&mut self.scratch, slots)
     }
 
     /// Runs a routine on one stored instance.
@@ -90,18 +154,13 @@ impl Executors {
         delta_time: f64,
         context: &mut Context<'_>,
     ) {
-        let scalar::Scratch { frame, returns } = &mut self.scratch;
-        if storage.is_rows() {
-            let words = storage.blocks[slot / LANES].row_mut(&storage.layout, slot % LANES);
-            self.scalar.run(routine, slot, delta_time, Row { words, frame }, returns, context);
-        } else {
-            self.scalar.run(routine, slot, delta_time, storage.lane(slot, frame), returns, context);
-        }
+        let block = (&*storage.layout, &mut storage.blocks[slot / LANES]);
+        self.code.run(routine, block, slot, delta_time, &mut self.scratch, context);
     }
 
     /// Runs a routine on a row that belongs to no slot.
     pub fn run_on_row(&mut self, routine: RoutineId, words: &mut [u32], context: &mut Context<'_>) {
-        let scalar::Scratch { frame, returns } = &mut self.scratch;
-        self.scalar.run(routine, 0, 0.0, Row { words, frame }, returns, context);
+        let scalar::Scratch { frame, returns } = &mut self.scratch.scalar;
+        self.code.scalar.run(routine, 0, 0.0, Row { words, frame }, returns, context);
     }
 }

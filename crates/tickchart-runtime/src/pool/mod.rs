@@ -3,7 +3,9 @@
 mod checkpoint;
 mod control;
 mod executors;
+mod fields;
 mod hooks;
+mod jobs;
 mod reload;
 mod snapshot;
 mod states;
@@ -12,11 +14,13 @@ mod variables;
 
 pub use checkpoint::Checkpoint;
 use executors::Executors;
+pub use fields::{Direction, Fields};
+pub use jobs::Jobs;
 use tickchart_program::arithmetic::{random_bits, random_step};
 use tickchart_program::{FunctionId, Precision, Program, RegionId, StateId};
 pub use variables::Access;
 
-use crate::host::{Context, Host};
+use crate::host::{Binding, Context, Copier, Host};
 use crate::memory::Address;
 use crate::shape::Shape;
 use crate::slots::TimeScale;
@@ -234,9 +238,10 @@ impl Pool {
     }
 
     /// Binds or unbinds the functions with a name, and tells whether they were bound before.
-    pub fn bind(&mut self, name: &str, function: Option<BoundFunction>) -> bool {
-        let was_bound = self.host.bindings.extract_if(.., |(bound, _)| bound == name).count() > 0;
-        self.host.bindings.extend(function.map(|function| (name.to_owned(), function)));
+    pub fn bind(&mut self, name: &str, function: Option<(BoundFunction, Option<Copier>)>) -> bool {
+        let was_bound = self.host.bindings.extract_if(.., |binding| binding.name == name).count() > 0;
+        self.host.bindings.extend(function.map(|(code, copy)| Binding { name: name.to_owned(), code, copy }));
+        self.loaded.executors.workers.clear();
         self.host.link(&self.loaded.program);
         was_bound
     }

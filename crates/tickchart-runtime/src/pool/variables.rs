@@ -31,6 +31,10 @@ impl Access {
         self.write.is_some()
     }
 
+    pub(crate) const fn read(&self) -> &Field {
+        &self.read
+    }
+
     pub(crate) const fn written(&self) -> Option<&Field> {
         self.write.as_ref()
     }

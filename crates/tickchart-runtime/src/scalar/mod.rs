@@ -91,7 +91,7 @@ pub(crate) struct Code {
 }
 
 /// What a thread needs to run [`Code`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Scratch {
     pub frame: Vec<u32>,
     /// Where to return to. It has room for the longest chain of routines.

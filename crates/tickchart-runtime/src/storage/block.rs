@@ -53,6 +53,11 @@ impl Layout {
         Self { row_words, ..Self::default() }
     }
 
+    #[inline(always)]
+    pub fn is_rows(&self) -> bool {
+        self.places.is_empty()
+    }
+
     /// Adds columns for those of `homes` that need no row. They must come in order of address.
     pub fn with<'a>(mut self, homes: impl Iterator<Item = &'a Home>) -> Self {
         for home in homes.filter(|home| !home.needs_row) {

@@ -2,11 +2,15 @@
 
 mod block;
 mod bulk;
+mod changes;
+mod element;
 
 use std::sync::Arc;
 
 pub(crate) use block::{Block, LANES, Layout, Line, Place, Plane, WORDS};
-pub use bulk::{Element, Span};
+pub use bulk::Span;
+pub(crate) use changes::Delivered;
+pub use element::Element;
 
 use crate::memory::{self, Address, Field, Lend, Memory, Read, load_words, store_words};
 use crate::shape::Home;
@@ -26,7 +30,7 @@ impl Storage {
 
     #[inline(always)]
     pub fn is_rows(&self) -> bool {
-        self.layout.places.is_empty()
+        self.layout.is_rows()
     }
 
     /// Makes room for the slots from `first` to below `end`.
@@ -104,10 +108,10 @@ impl Storage {
 
 /// An instance in any layout, with the scalar executor's frame.
 pub(crate) struct Lane<'a> {
-    layout: &'a Layout,
-    block: &'a mut Block,
-    lane: usize,
-    frame: &'a mut [u32],
+    pub layout: &'a Layout,
+    pub block: &'a mut Block,
+    pub lane: usize,
+    pub frame: &'a mut [u32],
 }
 
 impl Read for Lane<'_> {

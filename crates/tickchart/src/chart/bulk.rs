@@ -61,13 +61,19 @@ impl Chart {
         Ok(())
     }
 
-    /// `None` if there are no slots.
-    fn span(&self, part: &Part, slots: Strided, length: usize) -> Result<Option<Span>> {
-        let (ty, Strided { first_slot, count, element, stride }) = (part.access.ty(), slots);
+    pub(super) fn check_element(&self, part: &Part, element: Element) -> Result<()> {
+        let ty = part.access.ty();
         if ty == ValueType::String || ty == ValueType::Entity && element != Element::U64 {
             let (name, ty) = (part.name(&self.pool), type_name(ty));
             return Err(Error::WrongType(format!("`{name}` has the type {ty}, which does not convert to {element:?}")));
         }
+        Ok(())
+    }
+
+    /// `None` if there are no slots.
+    fn span(&self, part: &Part, slots: Strided, length: usize) -> Result<Option<Span>> {
+        let (ty, Strided { first_slot, count, element, stride }) = (part.access.ty(), slots);
+        self.check_element(part, element)?;
         let (end, slot_count) = (u64::from(first_slot) + u64::from(count), self.slot_count());
         if end > slot_count.into() {
             return Err(Error::OutOfRange(format!(

@@ -5,7 +5,7 @@ use crate::{Error, Instance, Result, SignalId, StateId, Value};
 
 /// By its bits, since a host's denormals-are-zero mode would let a tiny negative number pass a comparison.
 #[inline]
-fn checked_time(what: &str, value: f64) -> Result<f64> {
+pub(super) fn checked_time(what: &str, value: f64) -> Result<f64> {
     if value.to_bits() < f64::INFINITY.to_bits() || value.to_bits() == (-0.0f64).to_bits() {
         return Ok(value.abs());
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use tickchart_runtime::Pool;
 
 use super::Chart;
+use super::fields::BoundFields;
 use crate::variables::Variables;
 #[cfg(feature = "compiler")]
 use crate::{Diagnostics, FileResolver, NoImports, Resolver};
@@ -102,6 +103,7 @@ impl Chart {
         Ok(Self {
             pool,
             variables,
+            fields: BoundFields::default(),
             options: options.clone(),
             #[cfg(feature = "compiler")]
             warnings: built.warnings,

@@ -3,7 +3,9 @@
 mod bulk;
 mod control;
 mod describe;
+mod fields;
 mod instances;
+mod jobs;
 mod load;
 mod persist;
 mod reactions;
@@ -13,6 +15,8 @@ mod values;
 use std::fmt;
 
 pub use bulk::Strided;
+pub use fields::Field;
+pub use jobs::SplitTick;
 #[cfg(feature = "compiler")]
 pub(crate) use load::decode;
 use tickchart_runtime::Pool;
@@ -24,6 +28,7 @@ use crate::variables::Variables;
 pub struct Chart {
     pool: Pool,
     variables: Variables,
+    fields: fields::BoundFields,
     options: LoadOptions,
     #[cfg(feature = "compiler")]
     warnings: crate::Diagnostics,

@@ -1,6 +1,7 @@
 //! How the game hears from a chart: events after a tick, and bound functions during it.
 
 use tickchart_program::FunctionKind;
+use tickchart_runtime::{BoundFunction, Copier};
 
 use super::Chart;
 use crate::{
@@ -51,11 +52,25 @@ impl Chart {
     /// Has the chart call `function` during the tick, in place of reporting the call. The order of calls across
     /// instances is unspecified.
     pub fn bind(&mut self, name: &str, function: impl FnMut(&mut Call<'_>) + Send + 'static) -> Result<()> {
+        self.bind_boxed(name, Box::new(function), None)
+    }
+
+    /// Like [`bind`](Self::bind), but the jobs of a [split tick](Self::begin_tick) call clones of `function` on their
+    /// own threads.
+    pub fn bind_thread_safe(
+        &mut self,
+        name: &str,
+        function: impl FnMut(&mut Call<'_>) + Clone + Send + 'static,
+    ) -> Result<()> {
+        self.bind_boxed(name, Box::new(function.clone()), Some(Box::new(move || Box::new(function.clone()))))
+    }
+
+    fn bind_boxed(&mut self, name: &str, function: BoundFunction, copier: Option<Copier>) -> Result<()> {
         self.check_function(name)?;
         if self.functions().iter().filter(|known| known.name == name).all(|known| known.kind == FunctionKind::Command) {
             return Err(Error::InvalidArgument(format!("`{name}` is a command; read its calls from the events")));
         }
-        self.pool.bind(name, Some(Box::new(function)));
+        self.pool.bind(name, Some((function, copier)));
         Ok(())
     }
 

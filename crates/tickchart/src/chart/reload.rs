@@ -47,6 +47,7 @@ impl Chart {
         keep_signal_ids(self.signals(), &mut built.program);
         let unmapped = self.pool.reload(built.program)?;
         self.variables.update(&self.pool);
+        self.fields.resolved = None;
         self.pool.relink_inputs(|pool, key| {
             let part = self.variables.part(pool, VarId(key)).ok()?;
             let is_parameter = pool.program().outline.variables[part.variable].kind == VariableKind::Parameter;

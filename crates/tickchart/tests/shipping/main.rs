@@ -3,6 +3,7 @@
 #![cfg(feature = "compiler")]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
 
+mod crowds;
 mod edits;
 mod reactions;
 mod rollback;

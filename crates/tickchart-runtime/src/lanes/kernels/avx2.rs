@@ -32,8 +32,8 @@ macro_rules! signs {
     }};
 }
 
-/// Hides that a blend's mask came from a comparison. The compiler would otherwise turn load, blend and store into
-/// a masked store, which is several times slower on AMD processors before Zen 4.
+/// Hides where a vector came from. The compiler would otherwise turn load, blend and store into a masked store,
+/// which is several times slower on AMD processors before Zen 4.
 #[target_feature(enable = "avx2")]
 #[inline]
 fn opaque(mut vector: __m256i) -> __m256i {
@@ -76,8 +76,8 @@ impl Vectors for Avx2 {
         for part in 0..2 {
             // SAFETY: there is an `Avx2`, so the processor has these instructions.
             old[part] = unsafe {
-                let signs = opaque(_mm256_sllv_epi32(_mm256_set1_epi32(lanes.into()), shifts[part]));
-                _mm256_blendv_ps(old[part], new[part], cast(signs))
+                let signs = _mm256_sllv_epi32(_mm256_set1_epi16(lanes as i16), shifts[part]);
+                _mm256_blendv_ps(cast(opaque(cast(old[part]))), new[part], cast(signs))
             };
         }
         cast(old)
@@ -90,8 +90,8 @@ impl Vectors for Avx2 {
         for part in 0..4 {
             // SAFETY: there is an `Avx2`, so the processor has these instructions.
             old[part] = unsafe {
-                let signs = opaque(_mm256_sllv_epi64(_mm256_set1_epi64x(lanes.into()), shifts[part]));
-                _mm256_blendv_pd(old[part], new[part], cast(signs))
+                let signs = _mm256_sllv_epi64(_mm256_set1_epi16(lanes as i16), shifts[part]);
+                _mm256_blendv_pd(cast(opaque(cast(old[part]))), new[part], cast(signs))
             };
         }
         cast(old)
