@@ -17,11 +17,6 @@ pub struct Thread(pub(super) u32);
 
 impl Thread {
     pub const ROOT: Self = Self(0);
-
-    /// Grows with each thread that is made.
-    pub fn rank(self) -> i32 {
-        self.0 as i32 + 1
-    }
 }
 
 /// What the scheduler takes for one variable.

@@ -107,10 +107,15 @@ pub enum Branch {
     Activity(NodeId, Ticks),
 }
 
-/// The ticks of its state in which an activity runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The ticks of its state in which an activity runs. Each has fewer than the one before, so a tick is named by the
+/// last that it belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ticks {
-    All,
+    /// Even those in which the regions are only entered or left. It is for steps that do nothing but order others.
+    Any,
+    /// Those in which the inside reacts.
+    Reacting,
+    UnlessDeferred,
     AfterEntry,
 }
 

@@ -25,8 +25,8 @@ pub struct StateShape {
     pub terminated: Option<Expr>,
     /// Whether it can terminate in the tick that enters it.
     pub ends_at_once: bool,
-    /// Set from a deferred entry until the next tick, where all entries are deferred.
-    pub starts_late: Option<RegisterId>,
+    /// Every transition into it is deferred, so its inside starts a tick after them.
+    pub starts_late: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,8 @@ pub struct RegionShape {
     pub order: Vec<StateId>,
     /// Set until a transition leaves an initial state that is also final, which until then does not count.
     pub is_at_start: Option<RegisterId>,
+    /// Set while it waits for its state's late start. Its initial states then count as active, but have not run.
+    pub is_waiting: Option<RegisterId>,
     finished: Option<Expr>,
     ends_at_once: bool,
 }
@@ -83,6 +85,7 @@ pub fn analyse(model: &Model, builder: &mut Builder, is_whole: bool, report: &mu
         analysis.termination(id);
         if is_whole {
             analysis.check_joins(id);
+            analysis.warn_of_idle_history(id);
         }
     }
     (!analysis.has_loop).then_some(analysis.shape)
@@ -118,7 +121,12 @@ impl<'a> Analysis<'a> {
                 && state.has_inside
                 && state.transitions.iter().all(|transition| transition.target != id)
             {
-                self.shape.states[index].starts_late = Some(self.add_register(id, "late", Type::Bool, Role::Data));
+                self.shape.states[index].starts_late = true;
+                for region in self.outline().states[index].regions.clone() {
+                    let name = format!("waiting {}", self.outline().regions[region.index()].name);
+                    let flag = self.add_register(id, &name, Type::Bool, Role::Data);
+                    self.shape.regions[region.index()].is_waiting = Some(flag);
+                }
             }
             for region in self.outline().states[index].regions.clone().into_iter().filter(|_| resumes) {
                 // It outlasts its state, and every state around that.
@@ -321,6 +329,29 @@ impl<'a> Analysis<'a> {
                 "each of its regions needs a `final state`, or must be a `final region`"
             };
             self.report.push(diagnostic.help(help));
+        }
+    }
+
+    fn warn_of_idle_history(&mut self, source: StateId) {
+        let outline = &self.builder.program.outline;
+        let transitions = self.model.states[source.index()].transitions.iter();
+        for transition in transitions.filter(|transition| transition.arrival.history != History::None) {
+            let index = transition.target.index();
+            let (target, behaviour) = (&outline.states[index], &self.model.states[index]);
+            let is_at_top = target.parent.is_some_and(|region| outline.regions[region.index()].parent == StateId::ROOT);
+            let (reason, help) = match () {
+                () if behaviour.is_broken => continue,
+                () if target.regions.is_empty() => (
+                    "has no states inside",
+                    "`history` resumes the inside of its target; go to the state around this one",
+                ),
+                () if is_at_top && behaviour.transitions.is_empty() => {
+                    ("is never left", "remove `history`, or give the state a way out")
+                }
+                () => continue,
+            };
+            let message = format!("`{}` {reason}, so there is no history to resume", target.name);
+            self.report.push(Diagnostic::warning("history", message, transition.span).help(help));
         }
     }
 

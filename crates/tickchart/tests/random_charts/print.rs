@@ -154,7 +154,7 @@ impl<'a> Printer<'a> {
             let flags = [
                 word(index == region.initial, "initial "),
                 word(state.is_final, "final "),
-                word(state.is_connector, "connector "),
+                word(state.is_connector && !state.transitions.is_empty(), "connector "),
             ];
             self.state(&format!("{}state {}", flags.concat(), state.name), state, indent + 1);
             for transition in &state.transitions {

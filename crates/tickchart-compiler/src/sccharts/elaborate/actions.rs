@@ -36,10 +36,10 @@ impl<'a> Elaborator<'a> {
                 }
             }
             ActionKind::During => {
-                let ticks = if is_immediate { Ticks::All } else { Ticks::AfterEntry };
+                let ticks = if is_immediate { Ticks::UnlessDeferred } else { Ticks::AfterEntry };
                 self.in_branch(state, SiteKind::ActionEffect, ticks, |this, code| this.guarded_effects(action, code));
             }
-            ActionKind::Ode => self.in_branch(state, SiteKind::Equation, Ticks::All, |this, code| {
+            ActionKind::Ode => self.in_branch(state, SiteKind::Equation, Ticks::UnlessDeferred, |this, code| {
                 drop(this.ode(&action.effects[0], code))
             }),
             ActionKind::Suspend => {
@@ -97,7 +97,7 @@ impl<'a> Elaborator<'a> {
     pub(super) fn dataflow(&mut self, state: StateId, equations: &'a [ast::Equation], once: bool) {
         self.behaviour(state).has_endless_dataflow |= !once;
         for run in equations.split_inclusive(|equation| !equation.before_next) {
-            self.in_branch(state, SiteKind::Equation, Ticks::All, |this, code| {
+            self.in_branch(state, SiteKind::Equation, Ticks::Reacting, |this, code| {
                 let node = this.code(|this, code| {
                     for equation in run {
                         this.statement(&equation.assignment, false, code);

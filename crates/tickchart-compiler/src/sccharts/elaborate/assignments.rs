@@ -121,6 +121,9 @@ impl<'a> Elaborator<'a> {
                 Purpose::Presence(_) | Purpose::Payload(_) if how.is_initialiser => {
                     return self.payload(place, how.target);
                 }
+                Purpose::Presence(signal) if !self.signals[signal].fields.is_empty() => {
+                    ("a signal", "emit it with its value: `do {}(…)`")
+                }
                 Purpose::Presence(_) => ("a signal", "emit it, `do {}`, or declare it as a `bool`"),
                 Purpose::Payload(_) => ("a signal's value", "emit the signal with the new value"),
                 _ if self.variable(place.variable).role == Role::Parameter && !how.is_initialiser => {

@@ -12,6 +12,7 @@ enum Builtin {
     Float(UnaryOp),
     Pair(BinaryOp),
     Vector(ValueType),
+    Convert(ValueType),
     Abs,
     Sign,
     Clamp,
@@ -22,10 +23,13 @@ enum Builtin {
     Cross,
     Normalize,
     After,
+    TimeInState,
 }
 
 /// Each with its name and its parameters.
 const BUILTINS: &[(&str, &[&str], Builtin)] = &[
+    ("int", &["x"], Builtin::Convert(ValueType::Int)),
+    ("float", &["x"], Builtin::Convert(ValueType::Float)),
     ("abs", &["x"], Builtin::Abs),
     ("sign", &["x"], Builtin::Sign),
     ("min", &["a", "b"], Builtin::Pair(BinaryOp::Min)),
@@ -54,6 +58,7 @@ const BUILTINS: &[(&str, &[&str], Builtin)] = &[
     ("cross", &["a", "b"], Builtin::Cross),
     ("normalize", &["v"], Builtin::Normalize),
     ("after", &["time"], Builtin::After),
+    ("timeInState", &[], Builtin::TimeInState),
 ];
 
 pub fn is_builtin(name: &str) -> bool {
@@ -88,6 +93,8 @@ impl<'a> Elaborator<'a> {
         self.check_arity(&name.text, parameters, arguments.len(), span)?;
         match builtin {
             Builtin::After => return self.after(arguments[0], span),
+            Builtin::TimeInState => return self.time_in_state(span),
+            Builtin::Convert(ty) => return self.value_as(arguments[0], *ty, code),
             Builtin::Vector(ty) => return self.vector(*ty, arguments, code),
             _ => {}
         }
@@ -157,7 +164,7 @@ impl<'a> Elaborator<'a> {
                 let has_direction = length.clone().binary(Greater, Expr::float(0.0));
                 v.map(ty, |cell| has_direction.clone().select(cell.binary(Divide, length.clone()), Expr::float(0.0)))
             }
-            Builtin::Vector(_) | Builtin::After => first,
+            Builtin::Vector(_) | Builtin::Convert(_) | Builtin::After | Builtin::TimeInState => first,
         })
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{EnumId, Enumeration, Role, StateId, ValueType, VariableKind, limits};
+use tickchart_program::{Role, StateId, ValueType, VariableKind};
 
 use super::initialisers::Initialiser;
 use super::instances::Instance;
@@ -11,9 +11,7 @@ use super::interface::Exposure;
 use super::scope::{Meaning, Method, ScopeId, Symbol};
 use super::variables::{Variable, VariableId};
 use super::{Code, Elaborator};
-use crate::sccharts::host_text;
 use crate::sccharts::syntax::ast::{self, Declaration, Member, MemberKind, Name, Type};
-use crate::suggest::closest;
 use crate::{Diagnostic, Span};
 
 /// Where declarations go.
@@ -140,21 +138,6 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    /// Enums with the same name and values are one type, wherever they are declared.
-    fn declare_enumeration(&mut self, name: &'a Name, values: &'a [Name]) -> EnumId {
-        let scope = self.inner_scope(self.scope);
-        values.iter().for_each(|value| self.define(scope, value, Meaning::Broken));
-        let texts: Vec<&str> = values.iter().map(|value| value.text.as_str()).collect();
-        let enumerations = &mut self.builder.program.outline.enumerations;
-        *self.enumerations.entry((&name.text, texts)).or_insert_with_key(|(name, values)| {
-            enumerations.push(Enumeration {
-                name: (*name).to_owned(),
-                values: values.iter().map(|value| (*value).to_owned()).collect(),
-            });
-            EnumId::new(enumerations.len() - 1)
-        })
-    }
-
     fn declare_method(&mut self, mut method: Method<'a>, is_override: bool, scope: ScopeId) {
         let (name, count) = (&method.signature.name, method.signature.parameters.len());
         let mut methods = match self.own_symbol(scope, &name.text).map(|symbol| symbol.meaning.clone()) {
@@ -250,82 +233,6 @@ impl<'a> Elaborator<'a> {
         let Some((length, inner)) = shape.split_first() else { return self.nested(span, |this| make(this, name)) };
         let elements = (0..*length).map(|at| self.each_element(&format!("{name}[{at}]"), inner, span, make));
         elements.collect::<Option<_>>().map(Meaning::Elements)
-    }
-
-    pub(super) fn shape(&mut self, variable: &'a ast::Variable) -> Option<Vec<u32>> {
-        let (mut shape, mut length) = (Vec::new(), 1u32);
-        for dimension in &variable.dimensions {
-            let size = u32::try_from(self.constant_int(dimension, "the size of an array")?).unwrap_or(0);
-            length = length.saturating_mul(size);
-            if !(1..=limits::ARRAY_LENGTH).contains(&length) || shape.len() == limits::DIMENSIONS {
-                let message = format!(
-                    "an array has from 1 to {} elements, in at most {} dimensions",
-                    limits::ARRAY_LENGTH,
-                    limits::DIMENSIONS
-                );
-                return self.fail(Diagnostic::error("limit", message, dimension.span));
-            }
-            shape.push(size);
-        }
-        Some(shape)
-    }
-
-    fn chart_type(&self, declaration: &Declaration) -> Option<&'a ast::Chart> {
-        let Some(Type::Named(None, name)) = &declaration.ty else { return None };
-        let is_enum = matches!(self.find(&name.text), Some(Symbol { meaning: Meaning::Enumeration(_), .. }));
-        self.library.chart(&name.text).filter(|_| !is_enum && !declaration.modifiers.signal)
-    }
-
-    pub(super) fn value_type(&mut self, ty: &Type) -> Option<ValueType> {
-        let (scope, name) = match ty {
-            Type::Bool => return Some(ValueType::Bool),
-            Type::Int => return Some(ValueType::Int),
-            Type::Float => return Some(ValueType::Float),
-            Type::String => return Some(ValueType::String),
-            Type::Clock => return Some(self.time.clock_type()),
-            Type::Host(name) => {
-                return host_text::value_type(&name.text).or_else(|| {
-                    let diagnostic = Diagnostic::error(
-                        "host-code",
-                        format!("the C type `{}` is not known here", name.text),
-                        name.span,
-                    );
-                    self.fail(
-                        diagnostic.help("C's number types and `char*` are; for an object of the game, use `entity`"),
-                    )
-                });
-            }
-            Type::Named(None, name) => (self.scope, name),
-            Type::Named(Some(chart), name) => (self.static_scope(chart)?, name),
-        };
-        let declared = self.in_scope(scope, |this| this.find(&name.text).map(|symbol| symbol.meaning.clone()));
-        match (declared, name.text.as_str()) {
-            (Some(Meaning::Enumeration(id)), _) => Some(ValueType::Enum(id)),
-            (_, "vec2") => Some(ValueType::Vec2),
-            (_, "vec3") => Some(ValueType::Vec3),
-            (_, "entity") => Some(ValueType::Entity),
-            (_, text) if self.library.has_lost(text) || self.library.lacks_a_file() => None,
-            (_, text) => {
-                let enums = self.builder.program.outline.enumerations.iter().map(|known| known.name.as_str());
-                let known: Vec<&str> = ["bool", "int", "float", "string", "clock", "vec2", "vec3", "entity"]
-                    .into_iter()
-                    .chain(enums)
-                    .collect();
-                let near = match text {
-                    "double" | "real" => Some("float"),
-                    "boolean" => Some("bool"),
-                    "integer" | "long" => Some("int"),
-                    _ => closest(text, known.into_iter().chain(self.library.chart_names())),
-                };
-                let help = near.map_or("declare it with `enum`, or import the chart".to_owned(), |near| {
-                    format!("did you mean `{near}`?")
-                });
-                self.fail(
-                    Diagnostic::error("unknown-type", format!("`{text}` is no type that can be used here"), name.span)
-                        .help(help),
-                )
-            }
-        }
     }
 
     pub(super) fn declare_one(&mut self, declared: Declared<'a>, into: &Declaring<'a>, pending: &mut Pending<'a>) {

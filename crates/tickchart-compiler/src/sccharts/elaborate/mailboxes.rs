@@ -66,15 +66,8 @@ impl Elaborator<'_> {
         }
     }
 
-    /// Puts an occurrence in a mailbox. With a `rank`, a value that is not combined replaces that of an earlier
-    /// thread only, so that the outcome does not depend on the schedule.
-    pub(super) fn receive(
-        &mut self,
-        mailbox: &Mailbox,
-        address: Option<&Expr>,
-        values: &[Value],
-        rank: Option<RegisterId>,
-    ) -> Block {
+    /// Puts an occurrence in a mailbox.
+    pub(super) fn receive(&mut self, mailbox: &Mailbox, address: Option<&Expr>, values: &[Value]) -> Block {
         let (is_full, mut combined, mut replaced) = (self.register(mailbox.is_full), Block::new(), Block::new());
         for ((variable, combiner), value) in mailbox.values.iter().zip(values) {
             for (register, cell) in self.variable(*variable).registers.iter().zip(value.cells.iter().cloned()) {
@@ -85,11 +78,6 @@ impl Elaborator<'_> {
                 let folded = fold::read(*register, address).binary(*op, cell.clone());
                 combined.push(fold::write(*register, address, fold::read(is_full, address).select(folded, cell)));
             }
-        }
-        if let Some(rank) = rank {
-            let own = Expr::int(self.flow.thread.rank());
-            replaced.push(Stmt::Assign(rank, own.clone()));
-            replaced = vec![Stmt::If(Expr::Read(rank).binary(BinaryOp::LessOrEqual, own), replaced, Block::new())];
         }
         self.builder.spend(4 * values.len());
         [combined, replaced, vec![fold::write(is_full, address, Expr::bool(true))]].concat()

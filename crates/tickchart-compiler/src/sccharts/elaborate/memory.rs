@@ -164,7 +164,7 @@ impl<'a> Elaborator<'a> {
         let (state, mut first_code, mut stream) = (self.delay_scope(), Code::new(), None);
         let start = self.value(first, hint, &mut first_code);
         self.later_operands += 1;
-        self.in_branch(state, SiteKind::Equation, Ticks::All, |this, code| {
+        self.in_branch(state, SiteKind::Equation, Ticks::Reacting, |this, code| {
             let Some(value) = this.value(later, hint, code) else { return };
             let (name, key) = (this.quote(later.span), format!("{}#fby {}", this.state(state).key, this.quote(span)));
             let variable = this.add_variable(Variable::new(&name, key, span, value.ty, Role::Data, state));

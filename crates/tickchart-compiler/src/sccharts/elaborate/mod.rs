@@ -4,10 +4,12 @@
 
 mod actions;
 mod assignments;
+mod bindings;
 mod builtins;
 mod calls;
 mod clocks;
 mod declarations;
+mod emissions;
 mod expressions;
 mod host_calls;
 mod initialisers;
@@ -24,6 +26,7 @@ mod signals;
 mod statements;
 mod time;
 mod transitions;
+mod types;
 mod values;
 mod variables;
 

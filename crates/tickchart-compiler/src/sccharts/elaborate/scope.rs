@@ -179,6 +179,14 @@ impl<'a> Elaborator<'a> {
         let elsewhere = self.scopes.iter().find_map(|scope| scope.names.get(text));
         diagnostic = if let Some(enumeration) = enumeration {
             diagnostic.help(format!("a value is written with its enum's name: `{}.{text}`", enumeration.name))
+        } else if let Some(Symbol { meaning: Meaning::Enumeration(_), span, .. }) = elsewhere {
+            diagnostic
+                .also(*span, "this one cannot be seen from there")
+                .help("repeat its declaration; enums with the same name and values are one type")
+        } else if let Some(Symbol { meaning: Meaning::Extern(_) | Meaning::Signature(..), span, .. }) = elsewhere {
+            diagnostic
+                .also(*span, "this one cannot be seen from there")
+                .help("repeat the `extern` in each chart that calls the function")
         } else if let Some(near) = near {
             diagnostic.help(format!("did you mean `{near}`?"))
         } else if let Some(symbol) = elsewhere {

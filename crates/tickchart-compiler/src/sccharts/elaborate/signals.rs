@@ -1,9 +1,8 @@
-//! Declaring and emitting signals.
+//! Declaring signals.
 
-use tickchart_program::{
-    self as program, BinaryOp, Constant, Expr, Parameter, Role, SignalId, StateId, Stmt, ValueType, VariableKind,
-};
+use tickchart_program::{self as program, BinaryOp, Parameter, Role, SignalId, StateId, ValueType, VariableKind};
 
+use super::Elaborator;
 use super::declarations::{Declared, Declaring, Formals};
 use super::interface::Exposure;
 use super::mailboxes::{Mailbox, Queue};
@@ -11,20 +10,17 @@ use super::operators::{operand_type, symbol};
 use super::scope::Place;
 use super::values::Value;
 use super::variables::{Purpose, Variable, VariableId};
-use super::{Code, Elaborator, SiteKind};
-use crate::flow::{Access, Class, Key, Update, reads};
-use crate::sccharts::model::Ticks;
-use crate::sccharts::syntax::ast::{Argument, Combiner};
-use crate::{Diagnostic, Span, fold};
+use crate::sccharts::syntax::ast::Combiner;
+use crate::{Diagnostic, Span};
 
 #[derive(Clone)]
 pub struct Signal {
     pub presence: VariableId,
     pub fields: Vec<Field>,
-    delay: Option<Delay>,
+    pub delay: Option<Delay>,
     has_input_queue: bool,
     /// Its entry in the outline, or that of its first element, if the host hears of its emissions.
-    reported: Option<SignalId>,
+    pub reported: Option<SignalId>,
 }
 
 /// The value of a signal, or one of its parameters.
@@ -38,9 +34,8 @@ pub struct Field {
 
 /// Where a delayed signal waits.
 #[derive(Clone)]
-enum Delay {
-    /// With a register for the rank of the thread whose value it holds.
-    OneTick(Mailbox, Option<program::RegisterId>),
+pub enum Delay {
+    OneTick(Mailbox),
     Queued(Queue),
 }
 
@@ -112,7 +107,11 @@ impl<'a> Elaborator<'a> {
         signal.delay = match queue.clone() {
             _ if !modifiers.delayed => None,
             Some(queue) => Some(Delay::Queued(queue)),
-            None => Some(self.add_delay(&own, &mut delivery)),
+            None => {
+                let next = self.add_mailbox(&own, "next", true);
+                delivery.extend(self.deliver(&next, &own));
+                Some(Delay::OneTick(next))
+            }
         };
 
         let clear = self.copy_all(presence, None);
@@ -134,20 +133,6 @@ impl<'a> Elaborator<'a> {
         }
         self.signals.push(signal);
         Some(presence)
-    }
-
-    fn add_delay(&mut self, own: &Mailbox, delivery: &mut program::Block) -> Delay {
-        let (next, owner) = (self.add_mailbox(own, "next", true), self.variable(own.is_full).owner);
-        delivery.extend(self.deliver(&next, own));
-        let rank = own.values.iter().any(|(_, combiner)| combiner.is_none()).then(|| {
-            let rank = Variable { ty: ValueType::Int, ..self.variable(own.is_full).companion("rank", Role::Event) };
-            let rank = self.add_variable(rank);
-            let reset = self.copy_all(rank, None);
-            self.on_entry(owner, reset.clone());
-            delivery.extend(reset);
-            self.register(rank)
-        });
-        Delay::OneTick(next, rank)
     }
 
     fn fields(
@@ -255,7 +240,7 @@ impl<'a> Elaborator<'a> {
             if let Some(inbox) = inbox {
                 let statements = match queue {
                     Some(queue) => [self.enqueue_mailbox(inbox, queue), self.enqueue(queue, &values)].concat(),
-                    None => self.receive(inbox, address.as_ref(), &values, None),
+                    None => self.receive(inbox, address.as_ref(), &values),
                 };
                 let body = self.flow.private(statements);
                 let id = SignalId::new(self.outline().signals.len());
@@ -296,133 +281,4 @@ impl<'a> Elaborator<'a> {
         };
         self.fail(Diagnostic::error("signal-parameters", message, span).help(help))
     }
-
-    pub(super) fn emit(
-        &mut self,
-        signal: usize,
-        place: &Place,
-        arguments: &'a [Argument],
-        span: Span,
-        code: &mut Code,
-    ) -> Option<()> {
-        let signal = self.signals[signal].clone();
-        let address = self.address(place, span, code)?;
-        let (address, values) = (address.as_ref(), self.payload_values(&signal, arguments, span, code)?);
-        let key =
-            |this: &Self, variable: VariableId, cell: usize| Key::new(this.variable(variable).registers[cell], address);
-        let mut accesses =
-            vec![Access { key: key(self, signal.presence, 0), class: Class::Update(Update::by(BinaryOp::Or)), span }];
-        for (field, value) in signal.fields.iter().zip(&values) {
-            for (at, cell) in value.cells.iter().enumerate() {
-                let class = field.combiner.map_or(Class::initialise(cell), |op| Class::Update(Update::by(op)));
-                accesses.push(Access { key: key(self, field.variable, at).pending(), class, span });
-            }
-        }
-        let values: Vec<Value> = values.into_iter().map(|value| self.simplify(value, span, code)).collect();
-        let mut statements = match &signal.delay {
-            None => self.receive(&signal.mailbox(), address, &values, None),
-            Some(Delay::OneTick(next, rank)) => self.receive(next, None, &values, *rank),
-            Some(Delay::Queued(queue)) => self.enqueue(queue, &values),
-        };
-        if signal.is_delayed() {
-            accesses.clear();
-        }
-        accesses.extend(reads(values.iter().flat_map(|value| &value.cells).chain(address), span));
-        statements.splice(..0, self.report_emission(&signal, address, values));
-        self.writes += 1;
-        code.push(self.flow.step(statements, accesses));
-        Some(())
-    }
-
-    fn payload_values(
-        &mut self,
-        signal: &Signal,
-        arguments: &'a [Argument],
-        span: Span,
-        code: &mut Code,
-    ) -> Option<Vec<Value>> {
-        let types: Vec<ValueType> = signal.fields.iter().map(|field| self.variable(field.variable).ty).collect();
-        if let ([field], []) = (&signal.fields[..], arguments)
-            && field.name.is_empty()
-            && field.combiner.is_some()
-            && let Some(neutral) = neutral(field.combiner?, types[0])
-        {
-            return Some(vec![neutral]);
-        }
-        let keeps_value = arguments.is_empty()
-            && !signal.is_delayed()
-            && matches!(&signal.fields[..], [field] if field.name.is_empty() && field.combiner.is_none());
-        if keeps_value {
-            return Some(Vec::new());
-        }
-        let names: Vec<&str> =
-            signal.fields.iter().map(|field| if field.name.is_empty() { "value" } else { &field.name }).collect();
-        self.check_arity(&self.variable(signal.presence).name.clone(), &names, arguments.len(), span)?;
-        self.arguments(arguments, &types, code)
-    }
-
-    fn report_emission(&mut self, signal: &Signal, address: Option<&Expr>, values: Vec<Value>) -> Option<Stmt> {
-        let first = signal.reported?;
-        let cells: Vec<Expr> = match &signal.fields[..] {
-            [kept] if values.is_empty() => {
-                self.variable(kept.variable).registers.iter().map(|register| fold::read(*register, address)).collect()
-            }
-            _ => values.into_iter().flat_map(|value| value.cells).collect(),
-        };
-        let length = self.variable(signal.presence).length().unwrap_or(1) as i32;
-        let report = |at: i32| Stmt::Emit(SignalId(first.0 + at as u32), cells.clone());
-        match address {
-            None => Some(report(0)),
-            Some(Expr::Constant(Constant::Int(at))) => (0..length).contains(at).then(|| report(*at)),
-            Some(index) => {
-                self.builder.spend(length as usize * (1 + cells.len()));
-                Some(Stmt::Switch(index.clone(), (0..length).map(|at| (at, vec![report(at)])).collect()))
-            }
-        }
-    }
-
-    /// Makes every read of a signal's value wait for all its emissions, its own region's too.
-    pub(super) fn finish_signals(&mut self) {
-        let fields: Vec<Field> = self
-            .signals
-            .iter()
-            .filter(|signal| !signal.is_delayed())
-            .flat_map(|signal| signal.fields.clone())
-            .collect();
-        for field in fields {
-            let variable = self.variable(field.variable).clone();
-            if !variable.is_read {
-                // The host gets each emission, and nobody else looks.
-                self.flow.last_write_wins.extend(variable.registers.iter().filter(|_| !field.name.is_empty()));
-                continue;
-            }
-            for address in variable.addresses() {
-                self.builder.spend(4);
-                let accesses =
-                    variable.registers.iter().map(|register| Key::new(*register, address.as_ref())).flat_map(|key| {
-                        [(key.pending(), Class::Read), (key, Class::Initialise(0))].map(|(key, class)| Access {
-                            key,
-                            class,
-                            span: variable.span,
-                        })
-                    });
-                self.in_branch(variable.owner, SiteKind::Declaration, Ticks::All, |this, code| {
-                    code.push(this.flow.step(Vec::new(), accesses.collect()))
-                });
-            }
-        }
-    }
-}
-
-/// The value that changes nothing when it is combined with another.
-fn neutral(op: BinaryOp, ty: ValueType) -> Option<Value> {
-    let value = match (op, ty) {
-        (BinaryOp::Add | BinaryOp::Or, _) => return Some(Value::zero(ty)),
-        (BinaryOp::Multiply, _) => 1,
-        (BinaryOp::And, _) => -1,
-        (BinaryOp::Min, ValueType::Int) => i32::MAX,
-        (BinaryOp::Max, ValueType::Int) => i32::MIN,
-        _ => return None,
-    };
-    Value::int(value).converted(ty).ok()
 }

@@ -235,15 +235,23 @@ impl<'a> Elaborator<'a> {
         }
     }
 
+    /// The state whose time the function `name` means in the place being compiled.
+    fn timed_state(&mut self, name: &str, span: Span) -> Option<StateId> {
+        if self.frames.is_empty() && self.site.kind != SiteKind::Declaration && !self.is_sampling {
+            return Some(self.site.state);
+        }
+        let diagnostic = Diagnostic::error("after", format!("`{name}` needs a state whose time it measures"), span);
+        self.fail(diagnostic.help("use it in a transition, an action or an equation; pass the result to a method"))
+    }
+
+    pub(super) fn time_in_state(&mut self, span: Span) -> Option<Value> {
+        let state = self.timed_state("timeInState", span)?;
+        Some(Value::new(self.time.clock_type(), Expr::Read(self.timer(state))))
+    }
+
     /// `after(time)`. A region's states share one timer, and `time` is fixed as the state is entered.
     pub(super) fn after(&mut self, time: &'a ast::Expr, span: Span) -> Option<Value> {
-        if !self.frames.is_empty() || self.site.kind == SiteKind::Declaration || self.is_sampling {
-            let diagnostic = Diagnostic::error("after", "`after` needs a state whose time it measures", span);
-            return self.fail(
-                diagnostic.help("use it in a transition, an action or an equation; pass the result to a method"),
-            );
-        }
-        let (state, ty) = (self.site.state, self.time.clock_type());
+        let (state, ty) = (self.timed_state("after", span)?, self.time.clock_type());
         self.is_sampling = true;
         let wait = self.in_state(state, SiteKind::ActionEffect, |this| this.sample_wait(state, time, ty));
         self.is_sampling = false;

@@ -1,6 +1,6 @@
 //! The tick that enters a state.
 
-use tickchart_program::{Expr, History, Mark, Phase, RegionId, StateId, Stmt};
+use tickchart_program::{Expr, History, Mark, Phase, RegionId, StateId, Stmt, TransitionKind};
 
 use super::{Part, Reactions};
 use crate::flow::NodeId;
@@ -8,7 +8,7 @@ use crate::sccharts::model::{Arrival, Ticks};
 use crate::sccharts::syntax::ast::Deferral;
 
 impl Reactions<'_> {
-    pub(super) fn enter(&mut self, id: StateId, is_quiet: bool) -> NodeId {
+    fn activate(&mut self, id: StateId) -> NodeId {
         let (state, behaviour) = (self.state(id), self.behaviour(id));
         let (region, number) = (state.parent, Expr::int(state.number));
         let mut statements: Vec<Stmt> = match region.map(|region| self.region(region)) {
@@ -21,10 +21,18 @@ impl Reactions<'_> {
             None => vec![Stmt::Assign(self.builder.program.outline.phase, Expr::int(Phase::Running as i32))],
         };
         statements.extend(self.model.timer(region).map(|timer| self.zero(timer)));
-        statements.extend(self.shape.states[id.index()].starts_late.map(|late| self.zero(late)));
+        statements.extend(region.and_then(|region| self.stop_waiting(region)));
         statements.extend((region.is_some() && !state.is_hidden).then_some(Stmt::Mark(Mark::Entered(id))));
         statements.extend(behaviour.clear.iter().cloned());
-        let activate = self.change_state(region, statements, id);
+        self.change_state(region, statements, id)
+    }
+
+    fn stop_waiting(&self, region: RegionId) -> Option<Stmt> {
+        self.shape.regions[region.index()].is_waiting.map(|flag| self.zero(flag))
+    }
+
+    pub(super) fn enter(&mut self, id: StateId, is_quiet: bool) -> NodeId {
+        let (activate, behaviour) = (self.activate(id), self.behaviour(id));
         let actions = if is_quiet { &[] } else { &behaviour.entry[..] };
         self.flow.sequence([&[activate], &behaviour.start[..], actions, &behaviour.samples].concat())
     }
@@ -33,18 +41,47 @@ impl Reactions<'_> {
         Stmt::Assign(register, Expr::Constant(self.builder.program.registers[register.index()].ty.zero()))
     }
 
-    pub(super) fn settle(&mut self, state: StateId, arrival: Arrival) -> NodeId {
+    /// A late start further out would undo it, so it cancels those.
+    pub(super) fn forced_entry(&mut self, state: StateId) -> NodeId {
+        let innermost = self.state(state).parent.filter(|_| self.has_late_starts);
+        let around = std::iter::successors(innermost, |region| self.state(self.region(*region).parent).parent);
+        let cancel: Vec<Stmt> = around.skip(1).filter_map(|region| self.stop_waiting(region)).collect();
+        self.builder.spend(cancel.len());
+        let parts = [self.private(cancel), self.part(state, Part::Enter { is_quiet: false })];
+        let body = self.flow.sequence(parts);
+        self.flow.shared(format!("force into {}", self.state(state).name), body)
+    }
+
+    pub(super) fn occupy(&mut self, state: StateId) -> NodeId {
         let parts = [
-            self.part(state, Part::Enter { is_quiet: arrival.deferral != Deferral::None }),
-            self.settle_inside(state, arrival),
+            self.activate(state),
+            self.each_region(state, |this, region| this.part(this.region(region).initial, Part::Occupy)),
         ];
         self.flow.sequence(parts)
     }
 
-    pub(super) fn settle_inside(&mut self, state: StateId, arrival: Arrival) -> NodeId {
-        self.each_region(state, |this, region| {
-            this.choose_start(region, arrival, |this, state, arrival| this.part(state, Part::Settle(arrival)))
-        })
+    fn await_late_start(&mut self, region: RegionId) -> NodeId {
+        let wait = self.shape.regions[region.index()].is_waiting.map(|flag| Stmt::Assign(flag, Expr::bool(true)));
+        let parts = [self.part(self.region(region).initial, Part::Occupy), self.private(wait)];
+        self.flow.sequence(parts)
+    }
+
+    pub(super) fn settle(&mut self, state: StateId, arrival: Arrival, runs_weak_entries: bool) -> NodeId {
+        let parts = [
+            self.part(state, Part::Enter { is_quiet: arrival.deferral != Deferral::None }),
+            self.settle_inside(state, arrival, runs_weak_entries),
+        ];
+        self.flow.sequence(parts)
+    }
+
+    fn settle_inside(&mut self, state: StateId, arrival: Arrival, runs_weak_entries: bool) -> NodeId {
+        let regions = self.each_region(state, |this, region| {
+            this.choose_start(region, arrival, |this, state, arrival| {
+                this.part(state, Part::Settle { arrival, runs_weak_entries })
+            })
+        });
+        let weak_entries = if runs_weak_entries { &self.behaviour(state).weak_entry[..] } else { &[] };
+        self.flow.sequence([weak_entries, &[regions]].concat())
     }
 
     /// Starts a region whose parent is entered by `arrival`: in its initial state, or where it last was.
@@ -98,49 +135,47 @@ impl Reactions<'_> {
     }
 
     /// The regions and activities of a state, in the tick that starts them.
-    pub(super) fn start_inside(&mut self, state: StateId, arrival: Arrival, ticks: Option<Ticks>) -> NodeId {
+    fn start_inside(&mut self, state: StateId, arrival: Arrival, ticks: Ticks) -> NodeId {
         let branches = self.branches(state, ticks, |this, region| this.start_region(region, arrival));
-        let parts = [self.flow.parallel(branches), self.end_first_reaction(state, ticks.is_some())];
+        let parts = [self.flow.parallel(branches), self.end_first_reaction(state), self.request_wakeups(state)];
         self.flow.sequence(parts)
     }
 
-    pub(super) fn end_first_reaction(&mut self, state: StateId, has_reacted: bool) -> NodeId {
-        self.private(self.behaviour(state).is_first_reaction.filter(|_| has_reacted).map(|flag| self.zero(flag)))
+    pub(super) fn end_first_reaction(&mut self, state: StateId) -> NodeId {
+        self.private(self.behaviour(state).is_first_reaction.map(|flag| self.zero(flag)))
     }
 
     pub(super) fn arrive(&mut self, state: StateId, arrival: Arrival) -> NodeId {
-        let parts = match (arrival.deferral, self.shape.states[state.index()].starts_late) {
-            (Deferral::None, _) => {
-                [self.part(state, Part::Enter { is_quiet: false }), self.react_at_entry(state, arrival)]
+        let enter = self.part(state, Part::Enter { is_quiet: arrival.deferral != Deferral::None });
+        let [inside, wakeups] = match arrival.deferral {
+            Deferral::None => [self.react_at_entry(state, arrival), NodeId::EMPTY],
+            Deferral::Shallow if self.shape.states[state.index()].starts_late => {
+                [self.each_region(state, Self::await_late_start), self.request_wakeups(state)]
             }
-            (Deferral::Shallow, None) => {
-                [self.part(state, Part::Enter { is_quiet: true }), self.start_inside(state, arrival, None)]
+            Deferral::Shallow => [self.start_inside(state, arrival, Ticks::Reacting), NodeId::EMPTY],
+            Deferral::Deep => {
+                [self.settle_inside(state, arrival, false), self.part(state, Part::Coast { advances: false })]
             }
-            (_, late) => [
-                self.part(state, Part::Settle(arrival)),
-                self.private(late.map(|late| Stmt::Assign(late, Expr::bool(true)))),
-            ],
         };
-        self.flow.sequence(parts)
+        self.flow.sequence([enter, inside, wakeups])
     }
 
     fn react_at_entry(&mut self, state: StateId, arrival: Arrival) -> NodeId {
         let (behaviour, transitions) = (self.behaviour(state), self.shape.at_entry(self.model, state));
         let waits_for_period = behaviour.periods.iter().any(|period| !period.is_immediate);
-        let may_not_react = waits_for_period
-            || behaviour.suspends.iter().any(|suspend| suspend.is_immediate && !suspend.is_weak)
-            || transitions.first().is_some_and(|first| first.kind == tickchart_program::TransitionKind::Abort);
-        let settled = if may_not_react { self.settle_inside(state, arrival) } else { NodeId::EMPTY };
-        let inside = match waits_for_period {
-            true => [
-                settled,
-                self.each_region(state, |this, region| this.for_active(region, Part::Coast { advances: false })),
-            ],
-            false => [NodeId::EMPTY, self.start_inside(state, arrival, Some(Ticks::All))],
+        let may_be_suspended = behaviour.suspends.iter().any(|suspend| suspend.is_immediate && !suspend.is_weak);
+        let may_be_aborted = transitions.first().is_some_and(|first| first.kind == TransitionKind::Abort);
+        // Only an abort skips the weak entry actions.
+        let mut settled = |is_needed: bool, runs_weak_entries: bool| {
+            if is_needed { self.settle_inside(state, arrival, runs_weak_entries) } else { NodeId::EMPTY }
         };
-        let inside = [&behaviour.weak_entry[..], &inside, &[self.request_wakeups(state)]].concat();
+        let (held, aborted) = (settled(waits_for_period || may_be_suspended, true), settled(may_be_aborted, false));
+        let inside = match waits_for_period {
+            true => vec![held, self.part(state, Part::Coast { advances: false })],
+            false => [&behaviour.weak_entry[..], &[self.start_inside(state, arrival, Ticks::UnlessDeferred)]].concat(),
+        };
         let inside = self.flow.sequence(inside);
-        let reaction = self.try_transitions(state, &transitions, true, settled, inside);
-        self.unless_suspended(state, true, settled, reaction)
+        let reaction = self.try_transitions(state, &transitions, true, aborted, inside);
+        self.unless_suspended(state, true, held, reaction)
     }
 }

@@ -141,10 +141,21 @@ impl Reactions<'_> {
         self.private((state.parent.is_some() && !state.is_hidden).then_some(Stmt::Mark(Mark::Exited(id))))
     }
 
-    pub(super) fn leave_region(&mut self, region: RegionId) -> NodeId {
-        let (clear, parent) = (vec![self.zero(self.region(region).register)], self.region(region).parent);
+    pub(super) fn vacate(&mut self, state: StateId) -> NodeId {
         let parts =
-            [self.for_active(region, Part::Leave { by_join: false }), self.change_state(Some(region), clear, parent)];
+            [self.each_region(state, |this, region| this.empty_region(region, Part::Vacate)), self.mark_exit(state)];
+        self.flow.sequence(parts)
+    }
+
+    pub(super) fn leave_region(&mut self, region: RegionId) -> NodeId {
+        let started = self.empty_region(region, Part::Leave { by_join: false });
+        self.by_start(region, |this| this.empty_region(region, Part::Vacate), started)
+    }
+
+    /// Runs `part` of the active state, and leaves the region without one.
+    pub(super) fn empty_region(&mut self, region: RegionId, part: Part) -> NodeId {
+        let (clear, parent) = (vec![self.zero(self.region(region).register)], self.region(region).parent);
+        let parts = [self.for_active(region, part), self.change_state(Some(region), clear, parent)];
         self.flow.sequence(parts)
     }
 
@@ -156,7 +167,10 @@ impl Reactions<'_> {
     }
 
     pub(super) fn finish(&mut self, state: StateId) -> NodeId {
-        let inside = self.each_region(state, |this, region| this.for_active(region, Part::Finish));
+        let inside = self.each_region(state, |this, region| {
+            let started = this.for_active(region, Part::Finish);
+            this.by_start(region, |_| NodeId::EMPTY, started)
+        });
         let parts = [inside, self.part(state, Part::ExitActions { by_join: state == StateId::ROOT })];
         self.flow.sequence(parts)
     }
@@ -196,7 +210,8 @@ impl Reactions<'_> {
                 pending.extend(region.states.iter().map(|child| (*child, is_initial && *child == region.initial)));
                 self.builder.spend(region.states.len());
                 let numbers = [Some(region.register), region.history];
-                let others = [self.model.timer(Some(id)), self.shape.regions[id.index()].is_at_start];
+                let shape = &self.shape.regions[id.index()];
+                let others = [self.model.timer(Some(id)), shape.is_at_start, shape.is_waiting];
                 for register in numbers.into_iter().chain(others.map(|other| other.filter(|_| !at_entry))).flatten() {
                     // In the entry tick there is no earlier place than the initial states.
                     let value = if at_entry {

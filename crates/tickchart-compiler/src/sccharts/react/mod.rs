@@ -24,7 +24,14 @@ enum Part {
         is_quiet: bool,
     },
     /// Makes the state and what is inside it active, and takes no transition.
-    Settle(Arrival),
+    Settle {
+        arrival: Arrival,
+        runs_weak_entries: bool,
+    },
+    /// Makes the state and its initial substates active, and runs none of their code.
+    Occupy,
+    /// Undoes that.
+    Vacate,
     /// All that follows from entering the state.
     Arrive(Arrival),
     /// A tick in which it was active already.
@@ -51,11 +58,14 @@ pub struct Reactions<'a> {
     pub flow: &'a mut Flow,
     built: FxHashMap<(StateId, Part), NodeId>,
     is_prepared: Vec<bool>,
+    has_late_starts: bool,
 }
 
 impl<'a> Reactions<'a> {
     pub fn new(model: &'a Model, shape: &'a Shape, builder: &'a mut Builder, flow: &'a mut Flow) -> Self {
-        Self { model, shape, builder, flow, built: FxHashMap::default(), is_prepared: vec![false; model.regions.len()] }
+        let is_prepared = vec![false; model.regions.len()];
+        let has_late_starts = shape.states.iter().any(|state| state.starts_late);
+        Self { model, shape, builder, flow, built: FxHashMap::default(), is_prepared, has_late_starts }
     }
 
     fn behaviour(&self, state: StateId) -> &'a model::State {
@@ -81,7 +91,11 @@ impl<'a> Reactions<'a> {
         let outer = std::mem::replace(&mut self.flow.thread, self.model.states[state.index()].thread);
         let (verb, body) = match part {
             Part::Enter { is_quiet } => ("enter", self.enter(state, is_quiet)),
-            Part::Settle(arrival) => ("settle in", self.settle(state, arrival)),
+            Part::Settle { arrival, runs_weak_entries } => {
+                ("settle in", self.settle(state, arrival, runs_weak_entries))
+            }
+            Part::Occupy => ("occupy", self.occupy(state)),
+            Part::Vacate => ("vacate", self.vacate(state)),
             Part::Arrive(arrival) => ("arrive in", self.arrive(state, arrival)),
             Part::Run => ("run", self.run(state)),
             Part::Coast { advances } => ("coast in", self.coast(state, advances)),
@@ -119,23 +133,25 @@ impl<'a> Reactions<'a> {
         self.by_number(region, self.region(region).register, |this, state| this.part(state, part))
     }
 
+    /// `waiting` if the region waits for its state's late start, and otherwise `started`.
+    fn by_start(&mut self, region: RegionId, waiting: impl FnOnce(&mut Self) -> NodeId, started: NodeId) -> NodeId {
+        let Some(flag) = self.shape.regions[region.index()].is_waiting else { return started };
+        let waiting = waiting(self);
+        self.flow.branch(Expr::Read(flag), None, waiting, started)
+    }
+
     /// Something for each region of a state, concurrently.
     fn each_region(&mut self, state: StateId, build: impl Fn(&mut Self, RegionId) -> NodeId) -> NodeId {
-        let branches = self.branches(state, None, build);
+        let branches = self.branches(state, Ticks::Any, build);
         self.flow.parallel(branches)
     }
 
     /// One node for each branch of a state. The activities are there only if they run in the `ticks` meant.
-    fn branches(
-        &mut self,
-        state: StateId,
-        ticks: Option<Ticks>,
-        build: impl Fn(&mut Self, RegionId) -> NodeId,
-    ) -> Vec<NodeId> {
+    fn branches(&mut self, state: StateId, ticks: Ticks, build: impl Fn(&mut Self, RegionId) -> NodeId) -> Vec<NodeId> {
         let branches = &self.behaviour(state).branches;
         let node = |branch: &Branch| match *branch {
             Branch::Region(region) => self.in_region(region, |this| build(this, region)),
-            Branch::Activity(node, own) if ticks == Some(Ticks::AfterEntry) || ticks == Some(own) => node,
+            Branch::Activity(node, own) if own <= ticks => node,
             Branch::Activity(..) => NodeId::EMPTY,
         };
         branches.iter().map(node).collect()
@@ -160,7 +176,7 @@ impl<'a> Reactions<'a> {
     /// What the runtime runs to make a state active, and to make it inactive.
     pub fn enter_and_exit(&mut self, state: StateId) -> [NodeId; 2] {
         self.flow.thread = self.behaviour(state).thread;
-        [self.part(state, Part::Enter { is_quiet: false }), self.forced_exit(state)]
+        [self.forced_entry(state), self.forced_exit(state)]
     }
 
     /// The first tick, and a later one.
@@ -173,7 +189,7 @@ impl<'a> Reactions<'a> {
         if self.behaviour(state).branches.len() < 2 {
             return;
         }
-        let branches = self.branches(state, Some(Ticks::AfterEntry), |this, region| {
+        let branches = self.branches(state, Ticks::AfterEntry, |this, region| {
             let parts =
                 [this.start_region(region, Arrival::default()), this.run_region(region), this.leave_region(region)];
             this.flow.sequence(parts)

@@ -12,7 +12,12 @@ impl Reactions<'_> {
     pub(super) fn run_region(&mut self, region: RegionId) -> NodeId {
         self.prepare(region);
         let body = self.for_active(region, Part::Run);
-        self.flow.landing(body)
+        let started = self.flow.landing(body);
+        let start = |this: &mut Self| {
+            let parts = [this.empty_region(region, Part::Vacate), this.start_region(region, Arrival::default())];
+            this.flow.sequence(parts)
+        };
+        self.by_start(region, start, started)
     }
 
     pub(super) fn run(&mut self, state: StateId) -> NodeId {
@@ -68,16 +73,8 @@ impl Reactions<'_> {
     }
 
     fn run_inside(&mut self, state: StateId) -> NodeId {
-        let branches = self.branches(state, Some(Ticks::AfterEntry), Self::run_region);
-        let mut inside = self.beside_region_clocks(state, branches);
-        if let Some(late) = self.shape.states[state.index()].starts_late {
-            let branches = self
-                .branches(state, Some(Ticks::AfterEntry), |this, region| this.start_region(region, Arrival::default()));
-            let start = [self.private([self.zero(late)]), self.beside_region_clocks(state, branches)];
-            let start = self.flow.sequence(start);
-            inside = self.flow.branch(Expr::Read(late), None, start, inside);
-        }
-        let parts = [inside, self.end_first_reaction(state, true)];
+        let branches = self.branches(state, Ticks::AfterEntry, Self::run_region);
+        let parts = [self.beside_region_clocks(state, branches), self.end_first_reaction(state)];
         let inside = self.flow.sequence(parts);
         if self.behaviour(state).periods.is_empty() {
             return inside;
@@ -105,7 +102,8 @@ impl Reactions<'_> {
     }
 
     fn coast_inside(&mut self, state: StateId, advances: bool) -> NodeId {
-        let branches = self.branches(state, None, |this, region| this.for_active(region, Part::Coast { advances }));
+        let branches =
+            self.branches(state, Ticks::Any, |this, region| this.for_active(region, Part::Coast { advances }));
         if advances { self.beside_region_clocks(state, branches) } else { self.flow.parallel(branches) }
     }
 

@@ -1,4 +1,4 @@
-//! The grammar of files, charts, regions, states, transitions and actions.
+//! The grammar of files, charts, regions and states.
 
 use std::mem::take;
 
@@ -10,9 +10,6 @@ use super::parser::{Parsed, Parser};
 use crate::{Diagnostic, Span, limits};
 
 const STATE_WORDS: &[&str] = &["initial", "final", "violation", "connector", "state"];
-const DELAY_WORDS: &[&str] = &["immediate", "delayed", "auto", "undefined"];
-const ACTION_WORDS: &[&str] = &["entry", "exit", "during", "suspend", "period", "ode", "weak", "strong"];
-const TRANSITION_WORDS: &[&str] = &["if", "do", "go", "abort", "join"];
 #[rustfmt::skip]
 const COMMON_WORDS: &[&str] = &[
     "state", "initial", "final", "connector", "region", "dataflow", "entry", "exit", "during", "immediate", "input",
@@ -71,6 +68,7 @@ impl Parser<'_, '_> {
         self.annotations()?;
         if !self.eat("scchart") {
             let hint = match self.file.charts.last() {
+                None if self.at_member() => "declarations go inside a chart: `scchart Name { … }`".to_owned(),
                 Some(chart) => format!("`{}` has already ended; is there a `}}` too many above?", chart.name.text),
                 None => "a chart is written `scchart Name { … }`".to_owned(),
             };
@@ -123,10 +121,6 @@ impl Parser<'_, '_> {
         self.at_region()
     }
 
-    fn at_action(&self) -> bool {
-        ACTION_WORDS.contains(&self.peek(usize::from(self.at_any(DELAY_WORDS))).text)
-    }
-
     /// Where reading goes on after an error.
     fn at_item(&self) -> bool {
         let starts_transition = self.at_any(&["if", "immediate"]);
@@ -174,13 +168,15 @@ impl Parser<'_, '_> {
             let member = self.member(annotations, doc, false)?;
             self.complain_if_late("a declaration", start, contents);
             contents.body.members.push(member);
-        } else if self.at_any(TRANSITION_WORDS) || self.at_any(DELAY_WORDS) {
+        } else if self.at_transition() {
             let transition = self.transition()?;
             self.attach(transition, contents)?;
         } else {
             let hint = match self.token().text {
                 ";" => "declarations and transitions end without a `;`",
                 "goto" => "write `go to`",
+                "else" => "transitions are tried in order, so write the other case as the next one, without `else`",
+                "after" if self.peek(1).text == "(" => "a timeout is a condition: `if after(2) go to Next`",
                 "," => "effects are separated by `;`",
                 _ if self.peek(1).text.ends_with('=') => "an assignment needs a moment to run in: `entry do x = 1`",
                 _ => "a body holds declarations, then actions, then states with their transitions, or regions",
@@ -250,106 +246,6 @@ impl Parser<'_, '_> {
         self.refuse_schedule()?;
         let body = if reference.is_none() && self.at_any(&["{", "extends"]) { self.body()? } else { Body::default() };
         Some(State { name, label, flags, reference, body, transitions: Vec::new() })
-    }
-
-    fn delay(&mut self) -> Delay {
-        match self.at_any(DELAY_WORDS).then(|| self.advance().text) {
-            Some("immediate") => Delay::Immediate,
-            Some("delayed") => Delay::Delayed,
-            _ => Delay::Unstated,
-        }
-    }
-
-    fn transition(&mut self) -> Parsed<Transition> {
-        let start = self.token().span;
-        let delay = self.delay();
-        let trigger = self.trigger()?;
-        let effects = self.effects()?;
-        let kind = match self.token().text {
-            "go" => TransitionKind::Go,
-            "abort" => TransitionKind::Abort,
-            "join" => TransitionKind::Join,
-            other => {
-                let hint = match other {
-                    "goto" | "to" | "->" => "write `go to`",
-                    "=" if effects.is_empty() => "to compare, write `==`",
-                    "and" | "or" => "write `&&` for and, `||` for or",
-                    _ if !effects.is_empty() && (self.at_name() || other == ",") => "put `;` between effects",
-                    _ => "a transition is `if condition do effects go to Target`; to stay in a state, use `during`",
-                };
-                return self.fail(self.expected_word(
-                    "`go to`, `abort to` or `join to`",
-                    &["go", "abort", "join"],
-                    hint,
-                ));
-            }
-        };
-        let kind_span = self.advance().span.to(self.expect("to")?);
-        let target = self.name("the name of a state")?;
-        if self.at(".") {
-            let diagnostic = Diagnostic::error("syntax", "a transition cannot reach inside a state", self.token().span);
-            return self.fail(diagnostic.help(format!("go to `{}`, and let it choose where to start", target.text)));
-        }
-        let deferral = match () {
-            () if self.eat("deferred") => Deferral::Shallow,
-            () if self.eat_pair("deep", "deferred") => Deferral::Deep,
-            () => Deferral::None,
-        };
-        let history = match () {
-            () if self.eat("history") || self.eat_pair("deep", "history") => History::Deep,
-            () if self.eat_pair("shallow", "history") => History::Shallow,
-            () => History::None,
-        };
-        self.eat("reset");
-        let span = self.since(start);
-        Some(Transition {
-            span,
-            delay,
-            trigger,
-            effects,
-            kind,
-            kind_span,
-            target,
-            deferral,
-            history,
-            label: self.label()?,
-        })
-    }
-
-    fn action(&mut self, annotations: &[Annotation]) -> Parsed<Action> {
-        let start = self.token().span;
-        let is_immediate = self.delay() == Delay::Immediate;
-        let is_weak = !self.eat("strong") && self.eat("weak");
-        if !self.at_any(&ACTION_WORDS[..6]) {
-            return self.fail(self.expected("`entry`, `exit` or `suspend`"));
-        }
-        let kind = match self.advance().text {
-            "entry" => ActionKind::Entry,
-            "exit" => ActionKind::Exit,
-            "during" => ActionKind::During,
-            "suspend" => ActionKind::Suspend,
-            "ode" => ActionKind::Ode,
-            _ => {
-                let hard_reset = annotations.iter().any(|annotation| annotation.is("HardReset"));
-                ActionKind::Period { length: self.expression()?, hard_reset }
-            }
-        };
-        let (trigger, effects) = match kind {
-            ActionKind::Period { .. } => (None, Vec::new()),
-            ActionKind::Ode => (None, vec![self.assignment()?]),
-            ActionKind::Suspend if !self.at("if") => {
-                return self.fail(self.expected("`if`").help("say when: `suspend if paused`"));
-            }
-            ActionKind::Suspend => (self.trigger()?, Vec::new()),
-            _ => (self.trigger()?, self.effects()?),
-        };
-        if !self.token().starts_line && (self.at("{") || (self.at_name() && !self.at_member())) {
-            let diagnostic = self.expected(if effects.is_empty() { "`do`" } else { "`;`" });
-            return self.fail(diagnostic.help("an action is written `entry do x = 1; y = 2`"));
-        }
-        let span = self.since(start);
-        self.label()?;
-        Some(Action { span, kind, is_weak, is_immediate, trigger, effects })
     }
 
     fn region(&mut self) -> Parsed<Region> {

@@ -10,7 +10,9 @@ use crate::{Diagnostic, limits};
 const COMPARISON: u8 = 6;
 const ATOM_WORDS: &[&str] = &["true", "false", "null", "pre", "val", "random", "randomize"];
 /// Reserved words that start an expression when `(` follows.
-const FUNCTION_WORDS: &[&str] = &["min", "max", "print", "state", "scchart"];
+const FUNCTION_WORDS: &[&str] = &["min", "max", "int", "float", "print", "state", "scchart"];
+/// Reserved words that are also the names of built-in functions.
+const BUILTIN_WORDS: &[&str] = &["min", "max", "int", "float"];
 
 /// An operator and its level; a higher level binds tighter.
 pub fn binary_operator(text: &str) -> Option<(BinaryOp, u8)> {
@@ -166,6 +168,12 @@ impl Parser<'_, '_> {
 
     pub fn atom(&mut self) -> Parsed<Expr> {
         let token = self.token();
+        if matches!(token.kind, Kind::Int | Kind::Float) && self.peek(1).kind == Kind::Name && self.touches(1) {
+            let diagnostic =
+                Diagnostic::error("number", "a number has no unit or suffix", token.span.to(self.peek(1).span));
+            return self
+                .fail(diagnostic.help("times are in seconds, or in the unit that `@TimeUnit ms` gives the chart"));
+        }
         let kind = match token.kind {
             Kind::Int => ExprKind::Int(self.integer()?),
             Kind::Float => match self.advance().text.trim_end_matches('f').parse::<f64>() {
@@ -178,7 +186,7 @@ impl Parser<'_, '_> {
                 let text = self.advance().text;
                 ExprKind::Host(text[1..text.len() - 1].to_owned())
             }
-            _ if self.at_name() || (self.at_any(&["min", "max", "scchart"]) && self.peek(1).text == "(") => {
+            _ if self.at_name() || ((self.at_any(BUILTIN_WORDS) || self.at("scchart")) && self.peek(1).text == "(") => {
                 let place = self.place()?;
                 if self.at("(") {
                     ExprKind::Call(place, self.parenthesised(Self::argument)?)
@@ -240,6 +248,9 @@ impl Parser<'_, '_> {
                 }
             }
             "this" => return self.refuse("bindings of `this`", "bind the variables that the other chart needs"),
+            "int" | "float" if self.peek(1).text == ")" => {
+                return self.fail(self.expected("a value").help(format!("to convert, write `{}(x)`", token.text)));
+            }
             "go" | "do" | "abort" | "join" | "state" | "to" if !self.assignment_follows() => {
                 return self.fail(self.expected("a value"));
             }
@@ -293,7 +304,7 @@ impl Parser<'_, '_> {
         } else {
             PlaceRoot::Scope
         };
-        let name = if self.at_any(&["min", "max"]) { self.word() } else { self.name("a name")? };
+        let name = if self.at_any(BUILTIN_WORDS) { self.word() } else { self.name("a name")? };
         let mut steps = Vec::new();
         loop {
             steps.extend(self.indices()?.into_iter().map(Step::Index));

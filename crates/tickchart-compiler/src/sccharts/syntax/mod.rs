@@ -8,6 +8,7 @@ mod lexer;
 mod members;
 mod parser;
 mod statements;
+mod transitions;
 
 pub use lexer::unescape;
 pub use parser::parse;

@@ -40,9 +40,18 @@ impl Site {
         site
     }
 
-    fn is_beside(&self, other: &[Thread]) -> bool {
+    /// The two threads where they part, if they are concurrent.
+    fn beside(&self, other: &[Thread]) -> Option<(Thread, Thread)> {
         let parting = self.threads.iter().zip(other).find(|(a, b)| (a.state, a.index) != (b.state, b.index));
-        parting.is_some_and(|(a, b)| a.state == b.state)
+        parting.filter(|(a, b)| a.state == b.state).map(|(a, b)| (*a, *b))
+    }
+
+    /// Whether no wait can make it and the code in `other` run against their written order.
+    fn keeps_written_order(&self, other: &[Thread]) -> bool {
+        self.beside(other).is_none_or(|(own, other)| {
+            let (earliest, latest) = self.time.map_or(own.window, |time| (time, time));
+            if own.index < other.index { latest < other.window.0 } else { other.window.1 < earliest }
+        })
     }
 }
 
@@ -90,6 +99,12 @@ impl Generator {
         let (variable, usage) = (&self.variables[var], &self.usages[var]);
         let signal = if let Role::Payload { signal, .. } = variable.role { signal } else { var };
         let is_delayed = self.variables[signal].signal().is_some_and(|signal| signal.is_delayed);
+        if is_delayed && matches!(access, Access::Set | Access::Update) {
+            let payload = variable.signal().map_or(&[][..], |signal| &signal.payload);
+            let mut emissions = usage.accesses.iter().filter(|(it, _)| matches!(it, Access::Set | Access::Update));
+            return payload.iter().all(|var| self.variables[*var].combiner().is_some())
+                || emissions.all(|(_, other)| site.keeps_written_order(other));
+        }
         if access == Access::Pre || variable.port == Port::Input || is_delayed {
             return matches!(access, Access::Read | Access::Pre) || variable.port != Port::Input;
         }
@@ -98,7 +113,8 @@ impl Generator {
             return access != Access::Read || variable.combiner().is_none();
         };
         let (earliest, latest) = site.time.map_or(thread.window, |time| (time, time));
-        let rivals = || usage.accesses.iter().filter(|(_, other)| site.is_beside(other)).map(|(access, _)| *access);
+        let rivals =
+            || usage.accesses.iter().filter(|(_, other)| site.beside(other).is_some()).map(|(access, _)| *access);
         match (usage.sharing, access) {
             (Sharing::Private, Access::Read) => rivals().all(|rival| matches!(rival, Access::Read | Access::Pre)),
             (Sharing::Private, _) => rivals().all(|rival| rival == Access::Pre),

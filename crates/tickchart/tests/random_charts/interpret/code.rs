@@ -87,7 +87,11 @@ impl Pass<'_> {
             Effect::Update(place, operator, value) => self.assign(place, Change::Update(operator), value, state),
             Effect::Emit(signal, values) => {
                 let values = self.evaluate_all(values, state);
-                if !self.tree.variables[*signal].signal().is_some_and(|signal| signal.is_delayed) {
+                let variable = &self.tree.variables[*signal];
+                if variable.port == Port::Output {
+                    self.happenings.push(Happening::Emitted(variable.name.clone(), format!("{values:?}")));
+                }
+                if !variable.signal().is_some_and(|signal| signal.is_delayed) {
                     self.emit(*signal, values);
                 } else if !self.memory.post(self.tree, *signal, values) {
                     self.happenings.push(Happening::Fault(FaultKind::QueueFull));
@@ -117,9 +121,6 @@ impl Pass<'_> {
                 self.tree.variables[*var].combiner().map_or(Change::Set, Change::Combine),
                 *value,
             );
-        }
-        if variable.port == Port::Output {
-            self.happenings.push(Happening::Emitted(variable.name.clone(), format!("{values:?}")));
         }
     }
 }

@@ -13,7 +13,7 @@ use store::{Log, Store};
 use tickchart::FaultKind;
 
 use crate::host::Stimulus;
-use crate::tree::{Port, State, Tree, Value, Var};
+use crate::tree::{Port, Role, State, Tree, Value, Var};
 
 const LONGEST_SLEEP: f64 = 1000.0;
 /// Each pass settles at least one more write of a chart without cycles.
@@ -82,7 +82,7 @@ impl Memory {
 /// One attempt at a tick.
 struct Pass<'a> {
     tree: &'a Tree,
-    owned_clocks: &'a [Option<Var>],
+    owned_clocks: &'a [Vec<Var>],
     last_tick: &'a [Vec<Value>],
     delta_time: f64,
     store: Store<'a>,
@@ -122,8 +122,8 @@ impl Pass<'_> {
 
 pub struct Interpreter<'a> {
     tree: &'a Tree,
-    /// By state: the clock that it advances because its region tests it.
-    owned_clocks: Vec<Option<Var>>,
+    /// By state: the clocks that it advances because its region owns them.
+    owned_clocks: Vec<Vec<Var>>,
     memory: Memory,
     has_started: bool,
     pub is_finished: bool,
@@ -147,11 +147,13 @@ impl<'a> Interpreter<'a> {
             past: tree.variables.iter().map(|variable| [variable.ty.zero(); 2]).collect(),
             mail: vec![VecDeque::new(); tree.variables.len()],
         };
-        let mut owned_clocks = vec![None; tree.ids];
-        for region in tree.root.descendants().iter().flat_map(|state| &state.regions) {
-            let tested = region.states.iter().flat_map(|state| &state.transitions).find_map(|it| it.bound);
-            let clock = tested.map(|(clock, _)| clock).filter(|_| !tree.scopes_advance_clocks);
-            region.states.iter().for_each(|state| owned_clocks[state.id] = clock);
+        let mut owned_clocks = vec![Vec::new(); tree.ids];
+        for scope in tree.root.descendants().into_iter().filter(|_| !tree.scopes_advance_clocks) {
+            for &clock in scope.variables.iter().filter(|var| tree.variables[**var].role == Role::Clock) {
+                let tests = |state: &State| state.transitions.iter().any(|it| it.bound.is_some_and(|it| it.0 == clock));
+                let owner = scope.regions.iter().find(|it| scope.regions.len() == 1 || it.states.iter().any(tests));
+                owner.into_iter().flat_map(|region| &region.states).for_each(|it| owned_clocks[it.id].push(clock));
+            }
         }
         Self { tree, owned_clocks, memory, has_started: false, is_finished: false, values, sleep: LONGEST_SLEEP }
     }
@@ -168,8 +170,13 @@ impl<'a> Interpreter<'a> {
             }
         }
         if self.is_finished {
-            let signals = self.tree.root.variables.iter().filter(|var| self.tree.variables[**var].signal().is_some());
-            signals.for_each(|var| self.values[*var][0] = false.into());
+            // What is on its way still arrives.
+            for &var in &self.tree.root.variables {
+                let Some(signal) = self.tree.variables[var].signal() else { continue };
+                let mail = self.memory.mail[var].pop_front();
+                self.values[var][0] = mail.is_some().into();
+                signal.payload.iter().zip(mail.unwrap_or_default()).for_each(|(var, it)| self.values[*var][0] = it);
+            }
             self.sleep = LONGEST_SLEEP;
             return happenings;
         }

@@ -3,7 +3,7 @@
 use super::arithmetic::{convert, float};
 use super::store::Change;
 use super::{Happening, Pass, Position, Timer};
-use crate::tree::{Action, Kind, Port, Reach, Region, Role, State, Transition, Var};
+use crate::tree::{Action, Expr, Kind, Port, Reach, Region, Role, State, Transition, Var};
 
 /// How a state is entered.
 #[derive(Clone, Copy, Default)]
@@ -71,7 +71,7 @@ impl Pass<'_> {
         if is_fresh {
             self.run_actions(&state.entries, true, state);
         }
-        let before = state.suspend.as_ref().map(|_| self.memory.positions.clone());
+        let before = state.suspend.as_ref().map(|_| self.memory.clone());
         self.run_inside(state, arrival);
         self.lower_sleep(state);
         let is_held = self.is_suspended(state, true, is_fresh);
@@ -79,8 +79,9 @@ impl Pass<'_> {
         let taken = live()
             .find(|it| (it.kind == Kind::Go || it.kind == Kind::Join && can_join) && self.is_triggered(it, state));
         if let Some(before) = before.filter(|_| is_held && taken.is_none()) {
-            self.note_if(before != self.memory.positions, "rewinds");
-            self.memory.positions = before;
+            self.note_if(before.positions != self.memory.positions, "rewinds");
+            self.memory.positions = before.positions;
+            self.memory.timers.iter_mut().zip(before.timers).for_each(|(timer, old)| timer.elapsed = old.elapsed);
         }
         taken
     }
@@ -103,7 +104,11 @@ impl Pass<'_> {
         if !arrival.is_deferred() {
             self.run_actions(&state.entries, false, state);
         }
-        let durations = state.timeouts.iter().map(|duration| float(self.evaluate(duration, state))).collect();
+        let triggers = state.durings.iter().map(|it| &it.trigger).chain(state.transitions.iter().map(|it| &it.trigger));
+        let mut durations = vec![0.0; state.timeouts.len()];
+        for at in triggers.flatten().filter_map(timeout_in) {
+            durations[at] = float(self.evaluate(&state.timeouts[at], state));
+        }
         self.memory.timers[state.id] = Timer { elapsed: 0.0, durations };
     }
 
@@ -160,7 +165,8 @@ impl Pass<'_> {
     fn advance_time(&mut self, state: &State) {
         self.memory.timers[state.id].elapsed += self.delta_time;
         for &var in &state.variables {
-            if self.tree.scopes_advance_clocks && self.tree.variables[var].role == Role::Clock {
+            let has_owner = self.owned_clocks.iter().any(|clocks| clocks.contains(&var));
+            if self.tree.variables[var].role == Role::Clock && !has_owner {
                 self.advance_clock(var);
             }
         }
@@ -171,11 +177,12 @@ impl Pass<'_> {
     }
 
     fn lower_sleep(&mut self, state: &State) {
-        for (clock, bound) in state.transitions.iter().filter_map(|transition| transition.bound) {
-            let left = bound - float(self.store.read(clock, 0));
-            if left > 0.0 {
-                self.sleep = self.sleep.min(left);
-            }
+        for transition in state.transitions.iter().filter(|_| !state.is_connector) {
+            let timer = &self.memory.timers[state.id];
+            let timeout =
+                transition.trigger.as_ref().and_then(timeout_in).map(|at| timer.durations[at] - timer.elapsed);
+            let bound = transition.bound.map(|(clock, bound)| bound - float(self.store.read(clock, 0)));
+            self.sleep = timeout.into_iter().chain(bound).filter(|left| *left > 0.0).fold(self.sleep, f64::min);
         }
     }
 
@@ -191,11 +198,11 @@ impl Pass<'_> {
     fn run_inside(&mut self, state: &State, arrival: Option<Arrival>) {
         let is_live = |during: &&Action| arrival.is_none_or(|arrival| during.is_immediate && !arrival.is_deferred());
         let is_quiet = arrival.is_some_and(|arrival| arrival.is_late || arrival.deferral == Reach::Deep);
-        let threads = (state.durings.iter().filter(is_live).map(Thread::During))
-            .chain(state.regions.iter().map(Thread::Region))
-            .chain((0..state.equations.len()).filter(|_| !is_quiet).map(Thread::Equation));
-        if let Some(clock) = self.owned_clocks[state.id].filter(|_| arrival.is_none()) {
-            self.advance_clock(clock);
+        let threads = (state.regions.iter().map(Thread::Region))
+            .chain((0..state.equations.len()).filter(|_| !is_quiet).map(Thread::Equation))
+            .chain(state.durings.iter().filter(is_live).map(Thread::During));
+        for clock in self.owned_clocks[state.id].iter().filter(|_| arrival.is_none() && !state.is_connector) {
+            self.advance_clock(*clock);
         }
         self.concurrently(threads, |pass, thread| match thread {
             Thread::During(action) => pass.perform(action, state),
@@ -207,7 +214,7 @@ impl Pass<'_> {
     /// `outer` is how the region's state is being entered, if it is.
     fn run_region(&mut self, region: &Region, outer: Option<Arrival>) {
         let (mut index, mut arrival) = match (outer, self.memory.positions[region.id]) {
-            (Some(outer), _) if outer.is_late => return self.memory.positions[region.id] = Position::Late,
+            (Some(outer), _) if outer.is_late => return self.await_late_start(region),
             (Some(outer), _) => (self.first_state(region, outer), Some(outer.one_level_down())),
             (None, Position::In(index)) => (index, None),
             (None, _) => {
@@ -226,6 +233,11 @@ impl Pass<'_> {
             transition.effects.iter().for_each(|effect| self.apply(effect, state));
             (index, arrival) = (transition.target, Some(Arrival::by(transition, region)));
         }
+    }
+
+    fn await_late_start(&mut self, region: &Region) {
+        self.memory.positions[region.id] = Position::Late;
+        region.states[region.initial].regions.iter().for_each(|inner| self.await_late_start(inner));
     }
 
     fn note_transition(&mut self, transition: &Transition, source: &State) {
@@ -277,5 +289,13 @@ impl Pass<'_> {
         }
         self.run_actions(&state.exits, false, state);
         self.left.push(state.id);
+    }
+}
+
+fn timeout_in(trigger: &Expr) -> Option<usize> {
+    match trigger {
+        Expr::After(timeout) => Some(*timeout),
+        Expr::Binary(_, left, right) => timeout_in(left).or_else(|| timeout_in(right)),
+        _ => None,
     }
 }
