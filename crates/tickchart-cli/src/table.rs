@@ -54,7 +54,9 @@ impl Table {
     pub fn add(&mut self, report: &Report<'_>) -> Outcome {
         let finished = if report.finished { " (finished)" } else { "" };
         let mut row = vec![report.tick.to_string(), format!("{}{finished}", report.active.join(", "))];
-        let cells = report.values.iter().filter(|(variable, _)| has_column(variable)).map(|(variable, value)| {
+        let values = report.values.iter().zip(&report.sent);
+        let values = values.map(|((variable, value), sent)| (*variable, sent.as_ref().unwrap_or(value)));
+        let cells = values.filter(|(variable, _)| has_column(variable)).map(|(variable, value)| {
             let is_absent = variable.kind == VariableKind::Signal && *value == false;
             (&variable.name, if is_absent { "-".to_owned() } else { shown(value, variable.ty, &self.enumerations) })
         });

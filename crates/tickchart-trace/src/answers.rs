@@ -18,13 +18,21 @@ pub(crate) fn takes_answers(function: &Function) -> bool {
     function.result.is_some() || has_references && function.kind != FunctionKind::Command
 }
 
+/// A call that was answered during the tick.
+pub(crate) struct AnsweredCall {
+    pub function: Function,
+    pub arguments: Vec<Json>,
+    /// Its place among the tick's events.
+    pub events_before: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct Answers {
     enumerations: Vec<Enumeration>,
     /// For each function, the answers to its next calls. The last one stays.
     queues: HashMap<String, VecDeque<Node>>,
-    /// The calls of this tick, with their arguments.
-    calls: Vec<(Function, Vec<Json>)>,
+    /// The calls of this tick.
+    calls: Vec<AnsweredCall>,
     /// The first thing that went wrong in a call; with no position if the tick as a whole is to blame.
     failure: Option<(Option<Position>, String)>,
 }
@@ -68,17 +76,20 @@ impl Answers {
 
     pub fn answer(&mut self, call: &mut Call<'_>) {
         let function = call.function();
-        self.calls.push((
-            function.clone(),
-            arguments_to_json(&function.parameters, call.arguments().iter().map(value_to_json)),
-        ));
+        let arguments = arguments_to_json(&function.parameters, call.arguments().iter().map(value_to_json));
+        self.calls.push(AnsweredCall { function: function.clone(), arguments, events_before: call.events_before() });
         let queue = self.queues.get_mut(&function.name).filter(|_| takes_answers(function));
         let next = queue.and_then(|queue| if queue.len() > 1 { queue.pop_front() } else { queue.front().cloned() });
         let name = &function.name;
         let failure = match next {
             Some(node) => self.give(&node, call).map_err(about(name)).err().map(|wrong| (Some(wrong.at), wrong.cause)),
             None => function.result.map(|_| {
-                (None, format!("the chart needs the result of `{name}`; give it as \"returns\": {{\"{name}\": …}}"))
+                (
+                    None,
+                    format!(
+                        "the chart needs the result of `{name}`; in a trace, give it as \"returns\": {{\"{name}\": …}}"
+                    ),
+                )
             }),
         };
         self.failure = self.failure.take().or(failure);
@@ -95,7 +106,7 @@ impl Answers {
     }
 
     /// The calls since the last time, unless one of them could not be answered.
-    pub fn finish_tick(&mut self, tick: Position) -> Result<Vec<(Function, Vec<Json>)>, Mistake> {
+    pub fn finish_tick(&mut self, tick: Position) -> Result<Vec<AnsweredCall>, Mistake> {
         let calls = std::mem::take(&mut self.calls);
         self.failure.take().map_or(Ok(calls), |(at, cause)| Err(at.unwrap_or(tick).mistake(cause)))
     }

@@ -42,6 +42,9 @@ pub(crate) fn send(chart: &mut Chart, instance: Instance, node: &Node) -> Result
     let (name, data) = node.as_named("data")?;
     let id = find_signal(chart, name)?;
     let signal = &chart.signals()[id.index()];
+    if signal.send.is_none() {
+        return chart.send(instance, id, &[]).map_err(name.at.refusal());
+    }
     if let (None, [value]) = (data, &*signal.parameters)
         && value.name.is_empty()
     {

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
-use serde_json::Value as Json;
-use tickchart::program::Function;
 use tickchart::{Chart, Instance, Subscription, Unmapped};
 
-use crate::answers::{Answers, takes_answers};
+use crate::answers::{AnsweredCall, Answers, takes_answers};
 use crate::error::Mistake;
 use crate::node::Node;
+use crate::report::sent_signals;
 use crate::{Error, Position, Report, Tick, Trace, inputs};
 
 /// The delta time of a tick that states none.
@@ -34,7 +33,7 @@ pub struct Player {
     is_used: bool,
     answers: Arc<Mutex<Answers>>,
     /// The calls that were answered in the last tick.
-    answered: Vec<(Function, Vec<Json>)>,
+    answered: Vec<AnsweredCall>,
 }
 
 impl Player {
@@ -119,7 +118,7 @@ impl Player {
             inputs::send(chart, instance, signal)?;
         }
         inputs::control(chart, instance, start, force, stop)?;
-        let number = self.ticks;
+        let (number, sent) = (self.ticks, sent_signals(chart, instance).map_err(at.refusal())?);
         if tick.map_or(Ok(true), Node::as_flag)? {
             let delta_time = dt.map_or(Ok(self.default_delta_time), Node::as_float)?;
             chart.tick(instance, delta_time).map_err(dt.map_or(at, |node| node.at).refusal())?;
@@ -130,7 +129,7 @@ impl Player {
             chart.collect_events();
         }
         self.answered = self.answers.lock().finish_tick(at)?;
-        Ok((Report::new(&self.chart, instance, number, &self.answered).map_err(at.refusal())?, expect))
+        Ok((Report::new(&self.chart, instance, number, sent, &self.answered).map_err(at.refusal())?, expect))
     }
 
     fn load_save(&mut self, save: &Node) -> Result<(), Mistake> {

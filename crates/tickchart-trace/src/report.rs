@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value as Json, json};
 use tickchart::program::{Function, Parameter, Signal, Variable};
-use tickchart::{Chart, EventKind, FaultId, FaultKind, Instance};
+use tickchart::{Chart, EventKind, FaultId, FaultKind, Instance, VariableKind};
 
+use crate::answers::AnsweredCall;
 use crate::values::{arguments_to_json, shown, value_to_json, variable_to_json};
 
 /// An instance as a tick left it, and what happened in that tick.
@@ -15,11 +16,13 @@ pub struct Report<'a> {
     pub tick: u64,
     /// The value of each of the chart's variables.
     pub values: Vec<(&'a Variable, Json)>,
+    /// For each variable that is an input signal, what the tick saw of it. In `values` it is over.
+    pub sent: Vec<Option<Json>>,
     /// The paths of the innermost active states.
     pub active: Vec<&'a str>,
     /// Whether the chart has ended by itself.
     pub finished: bool,
-    /// Calls that were answered during the tick, then those reported after it; each with its arguments.
+    /// The calls in the order in which the chart made them, each with its arguments.
     pub(crate) calls: Vec<(&'a Function, Vec<Json>)>,
     pub(crate) signals: Vec<(&'a Signal, Vec<Json>)>,
     pub(crate) faults: Vec<Json>,
@@ -49,12 +52,22 @@ pub(crate) fn signal_to_json(signal: &Signal, payload: &[Json]) -> Json {
     json!({"name": signal.name, "data": data})
 }
 
+/// [`Report::sent`] for the tick that comes next.
+pub(crate) fn sent_signals(chart: &Chart, instance: Instance) -> tickchart::Result<Vec<Option<Json>>> {
+    let sent = |variable: &Variable| {
+        let is_direct = variable.kind == VariableKind::Signal && variable.inbox.as_ref() == Some(&variable.registers);
+        is_direct.then(|| variable_to_json(chart, instance, &variable.name)).transpose()
+    };
+    chart.variables().iter().map(sent).collect()
+}
+
 impl<'a> Report<'a> {
     pub(crate) fn new(
         chart: &'a Chart,
         instance: Instance,
         tick: u64,
-        answered: &'a [(Function, Vec<Json>)],
+        sent: Vec<Option<Json>>,
+        answered: &'a [AnsweredCall],
     ) -> tickchart::Result<Self> {
         let value = |variable: &'a Variable| Ok((variable, variable_to_json(chart, instance, &variable.name)?));
         let states = &chart.program().outline.states;
@@ -62,14 +75,20 @@ impl<'a> Report<'a> {
             chart,
             instance,
             tick,
+            sent,
             values: chart.variables().iter().map(value).collect::<tickchart::Result<_>>()?,
             active: chart.innermost_states(instance)?.map(|id| &*states[id.index()].path).collect(),
             finished: chart.is_finished(instance)?,
-            calls: answered.iter().map(|(function, arguments)| (function, arguments.clone())).collect(),
+            calls: Vec::new(),
             signals: Vec::new(),
             faults: Vec::new(),
         };
-        for event in chart.events().iter() {
+        let mut answered = answered.iter().peekable();
+        let listed = |call: &'a AnsweredCall| (&call.function, call.arguments.clone());
+        for (index, event) in chart.events().iter().enumerate() {
+            while let Some(call) = answered.next_if(|call| call.events_before <= index) {
+                report.calls.push(listed(call));
+            }
             let values = event.values.iter().map(value_to_json);
             match event.kind {
                 EventKind::Call(id) => {
@@ -89,6 +108,7 @@ impl<'a> Report<'a> {
                 _ => {}
             }
         }
+        report.calls.extend(answered.map(listed));
         Ok(report)
     }
 

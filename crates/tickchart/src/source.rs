@@ -43,7 +43,8 @@ pub fn compile_with(
     resolver: &mut dyn Resolver,
 ) -> Result<Compilation> {
     let _mode = FloatMode::standard();
-    let mut compilation = if tickchart_program::is_compiled(bytes) {
+    let is_named_compiled = Path::new(name).extension().is_some_and(|end| end.eq_ignore_ascii_case("tick"));
+    let mut compilation = if is_named_compiled || tickchart_program::is_compiled(bytes) {
         Compilation { program: Some(decode(name, bytes)?), diagnostics: Vec::new(), sources: Sources::default() }
     } else {
         tickchart_compiler::compile(name, bytes, &compiler_options(options)?, resolver)

@@ -9,7 +9,7 @@ fn a_tick_reports_values_states_calls_signals_and_faults() {
     let tick = &run(VAULT, "t.jsonl", trace)[1];
     let values = json!({
         "thief": u64::MAX, "weight": "-Infinity", "guard": 1, "lever": [1.0, 2.0], "word": "", "waited": 0.5,
-        "dials": [[0, 0], [0, 0]], "drill": true, "drill.depth": 4, "coin_val": 0,
+        "dials": [[0, 0], [0, 0]], "drill": false, "drill.depth": 4, "coin_val": 0,
     });
     values.as_object().unwrap().iter().for_each(|(name, value)| assert_eq!(&tick["values"][name], value, "{name}"));
     assert_eq!([&tick["tick"], &tick["active"], &tick["finished"]], [&json!(1), &json!(["Shut"]), &json!(false)]);
