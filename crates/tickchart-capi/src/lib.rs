@@ -45,6 +45,8 @@ mod migrate;
 
 mod record;
 
+mod native;
+
 #[cfg(feature = "rust-names")]
 pub use {
     bind::*, control::*, describe::*, diagnostics::*, events::*, info::*, instances::*, load::*, migrate::*, record::*,

@@ -20,6 +20,8 @@ pub const TICKCHART_BACKEND_AUTO: tickchart_backend = 0;
 pub const TICKCHART_BACKEND_LANES: tickchart_backend = 1;
 /// One instance at a time.
 pub const TICKCHART_BACKEND_SCALAR: tickchart_backend = 2;
+/// The attached native kernel, however few instances there are. Without one it is `TICKCHART_BACKEND_LANES`.
+pub const TICKCHART_BACKEND_NATIVE: tickchart_backend = 3;
 
 /// Makes floats and clocks 32 bits wide, as `@SinglePrecision` does.
 pub const TICKCHART_LOAD_SINGLE_PRECISION: u32 = 1;
@@ -112,6 +114,7 @@ impl tickchart_load_options {
             TICKCHART_BACKEND_AUTO => Backend::Auto,
             TICKCHART_BACKEND_LANES => Backend::Lanes,
             TICKCHART_BACKEND_SCALAR => Backend::Scalar,
+            TICKCHART_BACKEND_NATIVE => Backend::Native,
             other => return Err(Failure::unknown_constant("backend", other)),
         };
         options.single_precision = self.flags & TICKCHART_LOAD_SINGLE_PRECISION != 0;

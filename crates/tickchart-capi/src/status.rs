@@ -59,6 +59,8 @@ pub const TICKCHART_INVALID_SNAPSHOT: tickchart_status = 19;
 pub const TICKCHART_OUT_OF_MEMORY: tickchart_status = 20;
 /// A bug in Tickchart. Unload the chart, and please report the message.
 pub const TICKCHART_INTERNAL_ERROR: tickchart_status = 21;
+/// A native kernel is of another chart, of other load options or of another version of Tickchart.
+pub const TICKCHART_KERNEL_MISMATCH: tickchart_status = 22;
 
 /// Boxed, so that the result of a call that succeeds fits a register.
 #[derive(Debug)]
@@ -103,6 +105,7 @@ impl From<Error> for Failure {
             Error::InvalidArgument(_) => TICKCHART_INVALID_ARGUMENT,
             Error::UnboundFunction(_) => TICKCHART_UNBOUND_FUNCTION,
             Error::InvalidSnapshot(_) => TICKCHART_INVALID_SNAPSHOT,
+            Error::KernelMismatch(_) => TICKCHART_KERNEL_MISMATCH,
             Error::OutOfMemory => TICKCHART_OUT_OF_MEMORY,
             _ => TICKCHART_INTERNAL_ERROR,
         };

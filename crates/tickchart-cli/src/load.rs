@@ -5,8 +5,10 @@ use std::path::Path;
 
 use clap::{Args, ValueEnum};
 use tickchart::{Chart, Compilation, LoadOptions, Program};
+use tickchart_codegen::c::Tuning;
 
 use crate::failure::{Failure, Outcome, complain};
+use crate::native;
 
 #[derive(Args, Clone)]
 pub struct Compiling {
@@ -40,10 +42,13 @@ pub struct Running {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Backend {
+    /// The faster interpreter for the chart and the size of its crowd
     Auto,
+    /// Up to 1,024 instances at a time
     Lanes,
+    /// One instance at a time
     Scalar,
-    #[value(hide = true)]
+    /// Machine code, built with the system's C compiler
     Native,
 }
 
@@ -61,7 +66,7 @@ fn parse_delta_time(text: &str) -> Result<f64, String> {
 }
 
 impl Compiling {
-    fn options(&self) -> LoadOptions {
+    pub fn options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
         options.defines.clone_from(&self.defines);
         options.single_precision = self.single_precision;
@@ -87,16 +92,23 @@ impl Compiling {
     }
 
     pub fn chart(&self, path: &Path, running: &Running) -> Outcome<Chart> {
+        self.tuned_chart(path, running, Tuning::BuildTime)
+    }
+
+    /// `tuning` is for the native backend.
+    pub fn tuned_chart(&self, path: &Path, running: &Running, tuning: Tuning) -> Outcome<Chart> {
         let mut options = self.options();
         options.seed = running.seed;
         options.backend = match running.backend {
             Backend::Auto => tickchart::Backend::Auto,
             Backend::Lanes => tickchart::Backend::Lanes,
             Backend::Scalar => tickchart::Backend::Scalar,
-            Backend::Native => {
-                return Err(Failure::Usage("this version has no native backend; use lanes or scalar".to_owned()));
-            }
+            Backend::Native => tickchart::Backend::Native,
         };
-        Ok(Chart::from_program(self.program(path)?, &options)?)
+        let mut chart = Chart::from_program(self.program(path)?, &options)?;
+        if options.backend == tickchart::Backend::Native {
+            native::attach(&mut chart, tuning)?;
+        }
+        Ok(chart)
     }
 }

@@ -8,6 +8,7 @@ mod dump;
 mod failure;
 mod generate;
 mod load;
+mod native;
 mod run;
 mod table;
 mod test;

@@ -4,7 +4,9 @@
 //! takes identifiers from a [`Scope`], passes all of the author's text through [`escape`] and writes with a
 //! [`Writer`]. A wrapper hands [`Interface::requirements`] to `tickchart_check_interface` when it loads.
 
+pub mod c;
 mod cpp;
+mod csharp;
 pub mod escape;
 mod interface;
 mod naming;
@@ -42,5 +44,8 @@ pub struct Language {
 }
 
 /// Every language, by name.
-pub const LANGUAGES: &[Language] =
-    &[Language { name: "cpp", summary: "A typed C++ class on tickchart.hpp", generate: cpp::generate }];
+pub const LANGUAGES: &[Language] = &[
+    Language { name: "c", summary: "Standalone C99, or with --native a kernel for the library", generate: c::generate },
+    Language { name: "cpp", summary: "A typed C++ class on tickchart.hpp", generate: cpp::generate },
+    Language { name: "csharp", summary: "A typed C# class for Unity and .NET", generate: csharp::generate },
+];

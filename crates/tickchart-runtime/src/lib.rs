@@ -10,6 +10,7 @@ mod float_mode;
 mod host;
 mod lanes;
 mod memory;
+pub mod native;
 mod persist;
 mod pool;
 mod recording;

@@ -2,6 +2,8 @@
 
 use tickchart_program::{Mark, Outline, StateId};
 
+use crate::native::NativeKernel;
+
 /// Which executor ticks the instances. All give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -13,6 +15,8 @@ pub enum Backend {
     Lanes,
     /// One instance at a time.
     Scalar,
+    /// The attached native kernel, however few instances there are. Without one it is `Lanes`.
+    Native,
 }
 
 /// The instructions that the lanes executor uses. All give the same results.
@@ -64,6 +68,8 @@ pub struct Settings {
     pub event_limit: u32,
     pub time_in_state: bool,
     pub first_generation: u32,
+    /// It alone can change, when the host attaches one.
+    pub native_kernel: Option<NativeKernel>,
 }
 
 /// The events that the host wants. Faults are always reported. The default adds calls and nothing else.

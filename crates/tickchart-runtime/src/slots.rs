@@ -1,5 +1,6 @@
 //! Which slots hold an instance, and what the host has attached to each.
 
+use std::num::NonZero;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::OutOfMemory;
@@ -36,9 +37,9 @@ const LAST_GENERATION: u32 = (1 << Instance::GENERATION_BITS) - 1;
 #[inline(always)]
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        position
+        let position = NonZero::new(bits)?.trailing_zeros() as usize;
+        bits &= bits - 1;
+        Some(position)
     })
 }
 

@@ -83,7 +83,8 @@ impl Player {
     /// Loads the chart anew, since `random()` depends on how many instances it has had.
     fn start_run(&mut self) -> tickchart::Result<()> {
         if self.is_used {
-            let chart = Chart::from_program(self.chart.program().clone(), self.chart.options())?;
+            let mut chart = Chart::from_program(self.chart.program().clone(), self.chart.options())?;
+            self.chart.native_kernel().map_or(Ok(()), |kernel| chart.attach_native_kernel(kernel))?;
             *self = Self::new(chart, self.default_delta_time)?;
         }
         Ok(())

@@ -60,6 +60,9 @@ pub enum Error {
     /// A checkpoint, snapshot or save is damaged, or is not of this chart.
     #[error("{0}")]
     InvalidSnapshot(String),
+    /// A native kernel does not fit the chart or the library.
+    #[error(transparent)]
+    KernelMismatch(#[from] crate::KernelMismatch),
     /// There is no memory, or no slot, for what was asked.
     #[error("out of memory")]
     OutOfMemory,

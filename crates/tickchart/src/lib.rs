@@ -39,6 +39,10 @@ pub use tickchart_program as program;
 pub use tickchart_program::{
     FaultId, FaultKind, FunctionId, Phase, Program, SignalId, StateId, TransitionId, ValueType, VariableKind,
 };
+/// The private interface to native kernels, for their generator.
+#[doc(hidden)]
+pub use tickchart_runtime::native;
+pub use tickchart_runtime::native::{KernelMismatch, NativeKernel};
 pub use tickchart_runtime::{
     Backend, Call, Checkpoint, Direction, Element, Event, EventKind, Events, Instance, Jobs, Kernels, Recorded,
     Subscription, Unmapped, Value, ValueError, Values, type_name,

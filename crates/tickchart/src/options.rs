@@ -82,6 +82,7 @@ impl LoadOptions {
             event_limit: self.event_limit,
             time_in_state: self.time_in_state,
             first_generation: self.first_generation,
+            native_kernel: None,
         })
     }
 }

@@ -16,6 +16,11 @@ pub trait Dialect {
     fn unary_math(&self, op: UnaryOp, operand: &str) -> String;
     fn binary_math(&self, op: BinaryOp, left: &str, right: &str) -> String;
 
+    /// The name that an int has as a value of `register`, such as that of a state.
+    fn value_name(&self, _register: RegisterId, _value: i32) -> Option<String> {
+        None
+    }
+
     fn type_of(&self, expr: &Expr) -> Type {
         match expr {
             Expr::Constant(constant) => constant.ty(),
@@ -165,6 +170,11 @@ fn binary(dialect: &(impl Dialect + ?Sized), op: BinaryOp, left: &Expr, right: &
         (format!("{} {symbol} {}", operand(dialect, left, on_left), operand(dialect, right, on_right)), level)
     };
     let call = |name: &str| format!("{name}({}, {})", dialect.scalar(left), dialect.scalar(right));
+    if let (Equal | NotEqual, Expr::Read(register), Some(value)) = (op, without_probes(left), as_int(right))
+        && let Some(name) = dialect.value_name(*register, value)
+    {
+        return (format!("{} {} {name}", dialect.scalar(left), symbol(op)), Level::Comparison);
+    }
     match (op, dialect.type_of(left)) {
         (And, Type::Bool) => infix("&&", Level::And, Level::And, Level::And),
         // Compilers ask for parentheses around && within ||.

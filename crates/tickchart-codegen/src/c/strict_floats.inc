@@ -16,10 +16,11 @@
 #pragma STDC FP_CONTRACT OFF
 #endif
 
-/* A chart may test what is always true or false. */
+/* A chart may test what is always true or false, and have long strings. */
 #if defined(__GNUC__) || defined(__clang__)
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
 #endif
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wbool-compare"

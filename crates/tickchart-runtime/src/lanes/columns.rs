@@ -6,32 +6,30 @@ use bytemuck::Pod;
 use tickchart_program::arithmetic::{Real, int_binary, int_unary, random_step};
 use tickchart_program::{BinaryOp, UnaryOp};
 
-use super::kernels::{GROUP, Group, Vectors};
-use super::run::{View, spread};
+use super::kernels::{Chunk, Comparison, GROUP, GROUPS, Group, Groups, Vectors, flat, inlined};
+use super::run::{View, plane};
 use super::{Area, Compare, Compute, Formula, Input, Number, Relation, Store};
 use crate::code::Float;
 use crate::slots::ones;
 use crate::storage::{Line, Plane, WORDS};
-
-const GROUPS: usize = 64 / GROUP;
-
-/// The 64 lanes of a column that one word of a plane stands for.
-pub(super) type Chunk<W> = Cell<[Group<W>; GROUPS]>;
 
 #[inline(always)]
 pub(super) fn chunks_of<W: Pod>(lines: &mut [Line]) -> &[Chunk<W>] {
     Cell::from_mut(bytemuck::cast_slice_mut(lines)).as_slice_of_cells()
 }
 
+const EQUAL_BITS: Comparison = Comparison { relation: Relation::Equal, is_float: false };
+
 /// What a column holds.
 trait Word: Pod + Default + Into<u64> {
     fn truncate(bits: u64) -> Self;
     fn columns<'a>(view: &View<'a>, side: usize) -> &'a [Chunk<Self>];
     fn blend<V: Vectors>(vectors: V, old: Group<Self>, new: Group<Self>, lanes: u16) -> Group<Self>;
+    fn compare<V: Vectors>(vectors: V, test: Comparison, left: impl Groups<Self>, right: impl Groups<Self>) -> u64;
 }
 
 macro_rules! words {
-    ($($word:ty: $columns:ident, $blend:ident;)*) => {$(
+    ($($word:ty: $columns:ident, $blend:ident, $compare:ident;)*) => {$(
         impl Word for $word {
             #[inline(always)]
             fn truncate(bits: u64) -> Self {
@@ -47,13 +45,18 @@ macro_rules! words {
             fn blend<V: Vectors>(vectors: V, old: Group<Self>, new: Group<Self>, lanes: u16) -> Group<Self> {
                 vectors.$blend(old, new, lanes)
             }
+
+            #[inline(always)]
+            fn compare<V: Vectors>(vectors: V, test: Comparison, a: impl Groups<Self>, b: impl Groups<Self>) -> u64 {
+                vectors.$compare(test, a, b)
+            }
         }
     )*};
 }
 
 words! {
-    u32: narrow, blend_narrow;
-    u64: wide, blend_wide;
+    u32: narrow, blend_narrow, compare_narrow;
+    u64: wide, blend_wide, compare_wide;
 }
 
 /// An operand: a column, or one value for all lanes.
@@ -85,24 +88,18 @@ fn lanes_of(plane: &Plane, word: usize, group: usize) -> u16 {
     bytemuck::cast_ref::<_, [[u16; GROUPS]; WORDS]>(&plane.0)[word % WORDS][group]
 }
 
-/// Writes a chunk's lanes of `mask`, or all of them if that is allowed and faster.
+/// Writes the lanes of `mask` in these `words` of it.
 #[inline(always)]
 fn store<V: Vectors, W: Word>(
     vectors: V,
-    to: &Chunk<W>,
+    to: &[Chunk<W>],
     mask: &Plane,
-    word: usize,
-    may_overwrite: bool,
-    new: impl Fn(usize) -> Group<W>,
+    words: u64,
+    new: impl Fn(usize, usize) -> Group<W>,
 ) {
-    let groups = to.as_array_of_cells();
-    if !V::HAS_MASKS && (may_overwrite || mask.0[word % WORDS] == u64::MAX) {
-        for (group, to) in groups.iter().enumerate() {
-            to.set(new(group));
-        }
-    } else {
-        for (group, to) in groups.iter().enumerate() {
-            let new = new(group);
+    for word in ones(words) {
+        for (group, to) in to[word].as_array_of_cells().iter().enumerate() {
+            let new = new(word, group);
             to.set(W::blend(vectors, to.get(), new, lanes_of(mask, word, group)));
         }
     }
@@ -119,16 +116,6 @@ macro_rules! specialise {
             #[allow(unreachable_patterns, reason = "some lists are complete")]
             _ => {}
         }
-    };
-}
-
-/// A closure that must become part of its caller, because only that is compiled for wider vectors.
-macro_rules! inlined {
-    ($closure:expr) => {
-        std::convert::identity(
-            #[inline(always)]
-            $closure,
-        )
     };
 }
 
@@ -153,7 +140,7 @@ impl<'a> View<'a> {
     #[inline(always)]
     fn column<W: Word>(&self, area: Area) -> &'a [Chunk<W>] {
         let side = usize::from(area.in_instance);
-        &W::columns(self, side)[area.index as usize * self.lengths[side]..][..self.lengths[0].min(self.lengths[1])]
+        &W::columns(self, side)[area.index as usize * self.lengths[side]..][..self.length]
     }
 
     #[inline(always)]
@@ -200,15 +187,22 @@ impl<'a> View<'a> {
     /// Writes `result(word, group)` to each group of `op.to` that may have a lane in the mask.
     #[inline(always)]
     fn write<V: Vectors, W: Word>(&self, vectors: V, op: &Compute, result: impl Fn(usize, usize) -> Group<W>) {
-        let (mask, to, may_overwrite) = (self.mask(op.mask), self.column::<W>(op.to), op.may_overwrite);
-        for word in ones(vectors.occupied(&mask)) {
-            store(vectors, &to[word], &mask, word, may_overwrite, inlined!(|group: usize| result(word, group)));
+        let (mask, to) = (self.mask(op.mask), self.column::<W>(op.to));
+        let words = vectors.occupied(&mask);
+        if !V::HAS_MASKS && (op.may_overwrite || vectors.is_empty(&plane!(word => !mask.0[word]))) {
+            for word in ones(words) {
+                for (group, to) in to[word].as_array_of_cells().iter().enumerate() {
+                    to.set(result(word, group));
+                }
+            }
+        } else {
+            store(vectors, to, &mask, words, result);
         }
     }
 
     #[inline(always)]
     fn unary<V: Vectors, A: Word, W: Word>(&self, vectors: V, op: &Compute, formula: impl Fn(A) -> W) {
-        vectors.call(inlined!(|| {
+        vectors.call(inlined!(move || {
             let from = self.column::<A>(op.left);
             self.write(
                 vectors,
@@ -226,7 +220,7 @@ impl<'a> View<'a> {
 
     #[inline(always)]
     fn binary<V: Vectors, W: Word>(&self, vectors: V, op: &Compute, formula: impl Fn(W, W) -> W) {
-        vectors.call(inlined!(|| {
+        vectors.call(inlined!(move || {
             let left = self.column::<W>(op.left);
             with_source!(self, op.right, right => self.write(vectors, op, inlined!(|word: usize, group: usize| {
                 let (mut result, right): (Group<W>, Group<W>) = (left.group(word, group), right.group(word, group));
@@ -240,7 +234,7 @@ impl<'a> View<'a> {
 
     #[inline(always)]
     fn select<V: Vectors, W: Word>(&self, vectors: V, op: &Compute, condition: Area) {
-        vectors.call(inlined!(|| {
+        vectors.call(inlined!(move || {
             let (condition, then) = (self.plane(condition).get(), self.column::<W>(op.left));
             with_source!(self, op.right, otherwise => self.write(vectors, op, inlined!(|word: usize, group: usize| {
                 W::blend(vectors, otherwise.group(word, group), then.group(word, group), lanes_of(&condition, word, group))
@@ -248,83 +242,90 @@ impl<'a> View<'a> {
         }));
     }
 
-    /// Most constants are stored by transitions, which few lanes take. So it lists the lanes of sparse chunks.
     #[inline(always)]
-    pub(super) fn store_constants<V: Vectors>(&self, vectors: V, stores: &[Store], mask: &Plane) {
-        const MOST_LISTED: usize = 4;
-        vectors.call(inlined!(|| {
-            let (mut list, mut listed, mut dense) = ([0u16; (WORDS + 1) * MOST_LISTED], 0, 0);
-            for word in ones(vectors.occupied(mask)) {
-                let mut bits = mask.0[word % WORDS];
-                let count = bits.count_ones() as usize;
-                for entry in &mut list[listed..listed + MOST_LISTED] {
-                    *entry = (word * 64) as u16 + bits.trailing_zeros() as u16;
-                    bits &= bits.wrapping_sub(1);
+    pub(super) fn store_constants<V: Vectors>(&self, vectors: V, op: &Store, mask: Plane) {
+        if op.is_wide {
+            self.store_pair::<V, u64>(vectors, op, mask);
+        } else {
+            self.store_pair::<V, u32>(vectors, op, mask);
+        }
+    }
+
+    /// Most constants are stored by transitions, which few lanes take. One loop visits just those, since the end of
+    /// each loop is a branch that cannot be predicted.
+    #[inline(always)]
+    fn store_pair<V: Vectors, W: Word>(&self, vectors: V, op: &Store, mut mask: Plane) {
+        const EVERY_WORD: u64 = (1 << WORDS) - 1;
+        let (mut words, rest) = (vectors.occupied(&mask), &mut mask);
+        vectors.call(inlined!(move || {
+            let [(first, first_bits), (second, second_bits)] = op.columns;
+            let (first, second) = (self.column::<W>(first), self.column::<W>(second));
+            let mut patience = if words == EVERY_WORD { 0 } else { 8 * size_of::<W>() };
+            while patience > 0 {
+                if words == 0 {
+                    return;
                 }
-                dense |= u64::from(count > MOST_LISTED) << word;
-                listed += if count > MOST_LISTED { 0 } else { count };
+                let word = words.trailing_zeros() as usize % WORDS;
+                let lane = word * 64 + rest.0[word].trailing_zeros() as usize;
+                rest.0[word] &= rest.0[word].wrapping_sub(1);
+                words &= words - u64::from(rest.0[word] == 0);
+                flat(first)[lane].set(W::truncate(first_bits));
+                flat(second)[lane].set(W::truncate(second_bits));
+                patience -= 1;
             }
-            for store in stores {
-                if store.is_wide {
-                    self.store_constant::<V, u64>(vectors, store, &list[..listed], dense, mask);
-                } else {
-                    self.store_constant::<V, u32>(vectors, store, &list[..listed], dense, mask);
-                }
+            for (area, bits) in &op.columns[usize::from(op.columns[0].0 == op.columns[1].0)..] {
+                store(
+                    vectors,
+                    self.column(*area),
+                    rest,
+                    words,
+                    inlined!(|_: usize, _: usize| [W::truncate(*bits); GROUP]),
+                );
             }
         }));
     }
 
     #[inline(always)]
-    fn store_constant<V: Vectors, W: Word>(&self, vectors: V, op: &Store, list: &[u16], dense: u64, mask: &Plane) {
-        let (to, value) = (self.column::<W>(op.to), W::truncate(op.bits));
-        for lane in list.iter().map(|lane| usize::from(*lane)) {
-            to[lane / 64].as_array_of_cells()[lane / GROUP % GROUPS].as_array_of_cells()[lane % GROUP].set(value);
-        }
-        for word in ones(dense) {
-            store(vectors, &to[word], mask, word, false, inlined!(|_: usize| [value; GROUP]));
-        }
-    }
-
-    #[inline(always)]
     pub(super) fn compare<V: Vectors>(&self, vectors: V, op: &Compare) {
-        use Relation::{Equal, Less, LessOrEqual};
-        macro_rules! relations {
-            ($word:ty, $kernel:ident) => {
-                match (op.relation, op.is_mirrored) {
-                    (Equal, _) => self.test(vectors, op, inlined!(|a: $word, b: $word| vectors.$kernel(Equal, a, b))),
-                    (Less, false) => self.test(vectors, op, inlined!(|a: $word, b: $word| vectors.$kernel(Less, a, b))),
-                    (Less, true) => self.test(vectors, op, inlined!(|a: $word, b: $word| vectors.$kernel(Less, b, a))),
-                    (_, false) => {
-                        self.test(vectors, op, inlined!(|a: $word, b: $word| vectors.$kernel(LessOrEqual, a, b)))
-                    }
-                    (_, true) => {
-                        self.test(vectors, op, inlined!(|a: $word, b: $word| vectors.$kernel(LessOrEqual, b, a)))
-                    }
-                }
-            };
-        }
         match op.number {
-            Number::Int => relations!(Group<u32>, compare_ints),
-            Number::Single => relations!(Group<u32>, compare_singles),
-            Number::Double => relations!(Group<u64>, compare_doubles),
-            Number::Entity => {
-                self.test(vectors, op, inlined!(|a: Group<u64>, b: Group<u64>| vectors.equal_entities(a, b)))
-            }
+            Number::Int => self.relate::<V, u32, false>(vectors, op),
+            Number::Single => self.relate::<V, u32, true>(vectors, op),
+            Number::Double => self.relate::<V, u64, true>(vectors, op),
+            Number::Entity => self.test::<V, u64>(vectors, op, inlined!(|| (EQUAL_BITS, false))),
         }
     }
 
     #[inline(always)]
-    fn test<V: Vectors, W: Word>(&self, vectors: V, op: &Compare, holds: impl Fn(Group<W>, Group<W>) -> u16) {
-        vectors.call(inlined!(|| {
-            let (mask, left, mut result) = (self.mask(op.mask), self.column::<W>(op.left), [[0u16; GROUPS]; WORDS]);
+    fn relate<V: Vectors, W: Word, const IS_FLOAT: bool>(&self, vectors: V, op: &Compare) {
+        macro_rules! test {
+            ($relation:ident, $is_mirrored:literal) => {{
+                let form =
+                    inlined!(|| (Comparison { relation: Relation::$relation, is_float: IS_FLOAT }, $is_mirrored));
+                self.test::<V, W>(vectors, op, form)
+            }};
+        }
+        match (op.relation, op.is_mirrored) {
+            (Relation::Equal, _) => test!(Equal, false),
+            (Relation::Less, false) => test!(Less, false),
+            (Relation::Less, true) => test!(Less, true),
+            (Relation::LessOrEqual, false) => test!(LessOrEqual, false),
+            (Relation::LessOrEqual, true) => test!(LessOrEqual, true),
+        }
+    }
+
+    /// `form` gives the comparison and whether it is mirrored. It is a closure so that each gets code of its own.
+    #[inline(always)]
+    fn test<V: Vectors, W: Word>(&self, vectors: V, op: &Compare, form: impl Fn() -> (Comparison, bool)) {
+        vectors.call(inlined!(move || {
+            let (mask, left, (test, is_mirrored)) = (self.mask(op.mask), self.column::<W>(op.left), form());
+            let mut result = Plane::default();
             with_source!(self, op.right, right => for word in ones(vectors.occupied(&mask)) {
-                for (group, lanes) in result[word % WORDS].iter_mut().enumerate() {
-                    *lanes = holds(left.group(word, group), right.group(word, group)).to_le();
-                }
+                let left = inlined!(|group: usize| left.group(word, group));
+                let right = inlined!(|group: usize| right.group(word, group));
+                result.0[word % WORDS] =
+                    if is_mirrored { W::compare(vectors, test, right, left) } else { W::compare(vectors, test, left, right) };
             });
-            let mut result = Plane(bytemuck::cast(result));
-            result.0.iter_mut().for_each(|word| *word = u64::from_le(*word));
-            self.merge(op.to.plane, result, spread(op.to.invert), &mask);
+            self.put(op.to, result);
         }));
     }
 }

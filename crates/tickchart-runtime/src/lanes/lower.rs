@@ -17,6 +17,9 @@ use crate::shape::{Kind, Shape};
 use crate::storage::{Layout, Place};
 use crate::{Kernels, Settings};
 
+/// The most cases that are tested one after the other. More are halved first.
+const LONGEST_CHAIN: usize = 4;
+
 /// Where a routine's code and masks are. Its masks lie above those of all routines that it runs.
 #[derive(Clone, Copy, Default)]
 struct Placed {
@@ -63,10 +66,6 @@ fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder
     let delta_time = Address::new(false, scratch_layout.add(float), float == Kind::Wide);
     let code = Code {
         ops: Vec::new(),
-        fills: Vec::new(),
-        stores: Vec::new(),
-        computations: Vec::new(),
-        comparisons: Vec::new(),
         steps: Vec::new(),
         start: 0,
         entry: ALL,
@@ -77,6 +76,10 @@ fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder
         delta_time: Place::Constant(0),
     };
     Builder { code, mask: ALL, delta_time, uses_delta_time: false, intermediates: FxHashSet::default() }
+}
+
+fn assigns_constants(block: &Block) -> bool {
+    !block.is_empty() && block.iter().all(|statement| matches!(statement, Stmt::Assign(_, Expr::Constant(_))))
 }
 
 /// What runs in the lanes on one side of a test; `None` if nothing does.
@@ -95,7 +98,11 @@ impl<'a> Lowerer<'a> {
     /// Makes the instruction at `index` skip to here.
     fn land(&mut self, index: u32) {
         let here = self.here();
-        if let Op::Narrow { skip, .. } | Op::Flip { skip, .. } = &mut self.values.target.code.ops[index as usize] {
+        if let Op::Narrow { skip, .. }
+        | Op::Flip { skip, .. }
+        | Op::Case { skip, .. }
+        | Op::Take { skip: Some(skip), .. } = &mut self.values.target.code.ops[index as usize]
+        {
             *skip = here;
         }
     }
@@ -131,6 +138,10 @@ impl<'a> Lowerer<'a> {
             match statement {
                 Stmt::If(condition, then, otherwise) => {
                     let test = self.condition(condition);
+                    // The side that comes first can become part of the test's instruction.
+                    let is_swapped = assigns_constants(otherwise) && !assigns_constants(then);
+                    let (test, then, otherwise) =
+                        if is_swapped { (!test, otherwise, then) } else { (test, then, otherwise) };
                     let (run_then, run_otherwise) =
                         (|this: &mut Self| this.block(then), |this: &mut Self| this.block(otherwise));
                     self.split(
@@ -179,14 +190,19 @@ impl<'a> Lowerer<'a> {
     fn split(&mut self, test: Test, then: Branch<'_, 'a>, otherwise: Branch<'_, 'a>) {
         let Some(first) = then.or(otherwise) else { return };
         let (from, to) = self.descend();
-        let narrow = self.push(Op::Narrow { to, from, test: if then.is_some() { test } else { !test }, skip: 0 });
+        let (test, second) = (if then.is_some() { test } else { !test }, then.and(otherwise));
+        let mut last = self.push(Op::Narrow { to, from, test, skip: 0 });
         first(self);
-        self.land(narrow);
-        if let Some(second) = then.and(otherwise) {
-            let flip = self.push(Op::Flip { to, from, skip: 0 });
-            second(self);
-            self.land(flip);
+        let ops = &mut self.values.target.code.ops;
+        if let [_, Op::Assign { constants, .. }] = &ops[last as usize..] {
+            ops[last as usize] = Op::Take { from, test, constants: constants.clone(), skip: second.map(|_| 0) };
+            ops.pop();
+        } else if second.is_some() {
+            self.land(last);
+            last = self.push(Op::Flip { to, from, skip: 0 });
         }
+        second.inspect(|second| second(self));
+        self.land(last);
         self.values.target.mask = from;
     }
 
@@ -218,15 +234,25 @@ impl<'a> Lowerer<'a> {
         let Some(bit) = bits.checked_sub(1) else {
             return cases.iter().for_each(|(_, body)| self.block(body));
         };
+        if cases.len() <= LONGEST_CHAIN && bits > 1 {
+            let ((outer, rest), (_, to)) = (self.descend(), self.descend());
+            for (index, (key, body)) in cases.iter().enumerate() {
+                let from = if index == 0 { outer } else { rest };
+                let case = self.push(Op::Case { to, from, value: first, bits, key: *key as u32, skip: 0 });
+                self.block(body);
+                self.land(case);
+            }
+            self.values.target.mask = outer;
+            return;
+        }
         let (clear, set) = cases.split_at(cases.partition_point(|(key, _)| key >> bit & 1 == 0));
         let (run_clear, run_set) =
             (|this: &mut Self| this.by_planes(first, bit, clear), |this: &mut Self| this.by_planes(first, bit, set));
-        let test = Test { plane: first.plus(bit), invert: true };
+        let test = Test { plane: first.plus(bit), invert: u64::MAX };
         self.split(test, (!clear.is_empty()).then_some(&run_clear), (!set.is_empty()).then_some(&run_set));
     }
 
     fn by_halves(&mut self, value: Address, cases: &[Case<'_>]) {
-        const LONGEST_CHAIN: usize = 4;
         match cases {
             [] => {}
             [(key, body), rest @ ..] if cases.len() <= LONGEST_CHAIN => {
@@ -249,7 +275,7 @@ impl<'a> Lowerer<'a> {
     fn repeat(&mut self, condition: &Expr, body: &Block, fault: FaultId) {
         let Some(fuel) = self.fuel else { return };
         let (from, looping) = self.descend();
-        let begin = self.push(Op::Narrow { to: looping, from, test: Test { plane: ZEROS, invert: true }, skip: 0 });
+        let begin = self.push(Op::Narrow { to: looping, from, test: Test { plane: ZEROS, invert: u64::MAX }, skip: 0 });
         let test = self.condition(condition);
         let done = self.push(Op::Narrow { to: looping, from: looping, test, skip: 0 });
         let is_dry = self.compare(BinaryOp::Equal, fuel, 0);

@@ -9,7 +9,6 @@ mod lower;
 mod run;
 mod select;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use estimate::smallest_crowd;
@@ -48,7 +47,16 @@ const ZEROS: Area = Area { in_instance: false, index: 0 };
 #[derive(Clone, Copy, Debug)]
 struct Test {
     plane: Area,
-    invert: bool,
+    /// All ones for the complement, and otherwise 0.
+    invert: u64,
+}
+
+/// Where an instruction on planes puts its result.
+#[derive(Clone, Copy, Debug)]
+struct Output {
+    to: Test,
+    /// The lanes to write; `None` if all may be.
+    mask: Option<Mask>,
 }
 
 impl std::ops::Not for Test {
@@ -113,18 +121,25 @@ struct Compare {
     /// Whether the relation is that of the right input to the left.
     is_mirrored: bool,
     number: Number,
-    to: Test,
+    to: Output,
     left: Area,
     right: Input,
     mask: Mask,
 }
 
-/// A constant for a column.
+/// Constants for two columns of one width, or the same one twice.
 #[derive(Clone, Copy, Debug)]
 struct Store {
-    to: Area,
+    columns: [(Area, u64); 2],
     is_wide: bool,
-    bits: u64,
+}
+
+/// Constants to assign. Planes are set first, and then cleared.
+#[derive(Clone, Debug, Default)]
+struct Constants {
+    set: Vec<Area>,
+    cleared: Vec<Area>,
+    stores: Vec<Store>,
 }
 
 /// An instruction. Lanes outside its mask keep their values.
@@ -151,33 +166,39 @@ enum Op {
         start: u32,
     },
     Return,
-    /// Assigns constants: these entries of [`Code::fills`] and [`Code::stores`].
-    Assign {
-        fills: Range<u32>,
-        stores: Range<u32>,
-        mask: Mask,
-    },
-    /// Any function of two planes. Bit `left + 2 * right` of `table` is the result.
-    Logic {
-        table: u8,
-        to: Area,
-        left: Area,
-        right: Area,
-        mask: Mask,
-    },
-    /// Compares a bit-sliced int with a constant that fits its bits.
-    Rank {
-        op: BinaryOp,
-        to: Area,
-        left: Area,
+    /// `to` is the lanes of `from` whose bit-sliced int is `key`, and `to - 1` the others. Jumps to `skip` if there
+    /// are none of the former.
+    Case {
+        to: Mask,
+        from: Mask,
+        value: Area,
         bits: u8,
-        right: u32,
+        key: u32,
+        skip: u32,
+    },
+    Assign {
+        constants: Box<Constants>,
         mask: Mask,
     },
-    /// An entry of [`Code::computations`].
-    Compute(u32),
-    /// An entry of [`Code::comparisons`].
-    Compare(u32),
+    /// What most transitions come to: `Narrow`, `Assign`, and a `Flip` to `from + 1` if there is a `skip`.
+    Take {
+        from: Mask,
+        test: Test,
+        constants: Box<Constants>,
+        skip: Option<u32>,
+    },
+    And(Output, Test, Test),
+    Xor(Output, Area, Area),
+    /// Whether a bit-sliced int is `key`, which fits its bits; or, with `or_more`, at least that.
+    Rank {
+        to: Output,
+        value: Area,
+        bits: u8,
+        key: u32,
+        or_more: bool,
+    },
+    Compute(Box<Compute>),
+    Compare(Box<Compare>),
     /// An entry of [`Code::steps`], lane by lane.
     Each {
         step: u32,
@@ -189,11 +210,6 @@ enum Op {
 #[derive(Debug)]
 pub(crate) struct Code {
     ops: Vec<Op>,
-    /// Planes, each with all ones or all zeros.
-    fills: Vec<(Area, u64)>,
-    stores: Vec<Store>,
-    computations: Vec<Compute>,
-    comparisons: Vec<Compare>,
     steps: Vec<Step>,
     start: u32,
     /// The mask that the tick starts under.

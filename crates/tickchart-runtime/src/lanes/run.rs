@@ -2,12 +2,9 @@
 
 use std::cell::Cell;
 
-use tickchart_program::BinaryOp;
-use tickchart_program::arithmetic::compare;
-
-use super::columns::{Chunk, chunks_of};
-use super::kernels::{self, Vectors};
-use super::{Area, Code, Mask, Op, Scratch, Test};
+use super::columns::chunks_of;
+use super::kernels::{self, Chunk, Vectors};
+use super::{Area, Code, Constants, Mask, Op, Output, Scratch, Test};
 use crate::code::Step;
 use crate::host::Context;
 use crate::memory::{Address, Memory, Read};
@@ -31,8 +28,13 @@ pub(super) struct View<'a> {
     pub wide: [&'a [Chunk<u64>]; 2],
     /// The chunks in a column.
     pub lengths: [usize; 2],
+    /// The lesser of those.
+    pub length: usize,
     pub uniform_time: Option<u64>,
 }
+
+/// The planes of the following block that are fetched before a block runs. Large charts seldom touch all.
+const PLANES_AHEAD: usize = 32;
 
 /// How far the code has come.
 struct Position<'a> {
@@ -59,6 +61,15 @@ macro_rules! plane {
     }};
 }
 
+pub(super) use plane;
+
+/// Makes a skip a real branch. With a conditional move, the next instruction would wait for this one's result.
+#[inline(always)]
+fn jump(target: u32) -> u32 {
+    std::hint::black_box(());
+    target
+}
+
 fn cells<T>(items: &mut [T]) -> &[Cell<T>] {
     Cell::from_mut(items).as_slice_of_cells()
 }
@@ -69,6 +80,9 @@ impl Machine<'_> {
         let code = self.code;
         let columns =
             self.following.map_or([&[][..]; 2], |block| [block.narrow.as_chunks().0, block.wide.as_chunks().0]);
+        for plane in self.following.iter().flat_map(|block| &block.planes).take(PLANES_AHEAD) {
+            bytemuck::cast_ref::<_, [Line; 2]>(plane).iter().for_each(kernels::prefetch);
+        }
         let mut at = Position { next: code.start, depth: 0, ahead: columns };
         loop {
             let Scratch { block: scratch, masks, returns, uniform_time } = self.scratch;
@@ -78,6 +92,7 @@ impl Machine<'_> {
                 narrow: [chunks_of(&mut scratch.narrow), chunks_of(&mut self.block.narrow)],
                 wide: [chunks_of(&mut scratch.wide), chunks_of(&mut self.block.wide)],
                 lengths: [scratch.chunks, self.block.chunks],
+                length: scratch.chunks.min(self.block.chunks),
                 uniform_time: *uniform_time,
             };
             let Some((step, mask)) = view.run(vectors, code, &mut at, returns) else { return };
@@ -116,11 +131,14 @@ impl View<'_> {
         vectors.is_empty(&lanes)
     }
 
-    /// Writes the lanes of `mask`.
     #[inline(always)]
-    pub fn merge(&self, to: Area, new: Plane, invert: u64, mask: &Plane) {
-        let old = self.plane(to).get();
-        self.plane(to).set(plane!(word => old.0[word] & !mask.0[word] | (new.0[word] ^ invert) & mask.0[word]));
+    pub fn put(&self, Output { to: Test { plane, invert }, mask }: Output, result: Plane) {
+        let (to, mut new) = (self.plane(plane), plane!(word => result.0[word] ^ invert));
+        if let Some(mask) = mask {
+            let (old, mask) = (to.get(), self.mask(mask));
+            new = plane!(word => old.0[word] & !mask.0[word] | new.0[word] & mask.0[word]);
+        }
+        to.set(new);
     }
 
     /// Runs to the end, or to a step that must go lane by lane.
@@ -132,83 +150,120 @@ impl View<'_> {
         at: &mut Position<'_>,
         returns: &mut [u32],
     ) -> Option<(u32, Plane)> {
-        let (ops, Position { next, depth, ahead }) = (code.ops.as_slice(), at);
+        let (ops, mut next, depth, ahead) = (code.ops.as_slice(), at.next, &mut at.depth, &mut at.ahead);
         loop {
-            let op = &ops[*next as usize];
-            *next += 1;
+            let op = &ops[next as usize];
+            next += 1;
             if let Some(lines) = ahead[0].split_off_first().or_else(|| ahead[1].split_off_first()) {
                 lines.iter().for_each(kernels::prefetch);
             }
             match *op {
                 Op::Narrow { to, from, test: Test { plane, invert }, skip } => {
                     let (from, plane) = (self.mask(from), self.plane(plane).get());
-                    if self.set_mask(vectors, to, plane!(word => from.0[word] & (plane.0[word] ^ spread(invert)))) {
-                        std::hint::cold_path();
-                        *next = skip;
+                    if self.set_mask(vectors, to, plane!(word => from.0[word] & (plane.0[word] ^ invert))) {
+                        next = jump(skip);
                     }
                 }
                 Op::Flip { to, from, skip } => {
                     let (from, done) = (self.mask(from), self.mask(to));
                     if self.set_mask(vectors, to, plane!(word => from.0[word] & !done.0[word])) {
-                        std::hint::cold_path();
-                        *next = skip;
+                        next = jump(skip);
                     }
                 }
-                Op::Jump(target) => *next = target,
+                Op::Jump(target) => next = target,
                 Op::Run { to, from, start } => {
                     self.masks[to as usize].set(self.mask(from));
-                    returns[*depth] = *next;
+                    returns[*depth] = next;
                     *depth += 1;
-                    *next = start;
+                    next = start;
                 }
                 Op::Return => {
                     *depth = depth.checked_sub(1)?;
-                    *next = returns[*depth];
+                    next = returns[*depth];
                 }
-                Op::Assign { ref fills, ref stores, mask } => {
-                    let mask = self.mask(mask);
-                    for (plane, bits) in &code.fills[fills.start as usize..fills.end as usize] {
-                        self.merge(*plane, Plane::default(), *bits, &mask);
+                Op::Case { to, from, value, bits, key, skip } => {
+                    let from = self.mask(from);
+                    let lanes = self.equal(value, bits, key, from);
+                    self.masks[to as usize - 1].set(plane!(word => from.0[word] ^ lanes.0[word]));
+                    if self.set_mask(vectors, to, lanes) {
+                        next = jump(skip);
                     }
-                    if !stores.is_empty() {
-                        self.store_constants(vectors, &code.stores[stores.start as usize..stores.end as usize], &mask);
+                }
+                Op::Assign { ref constants, mask } => self.assign(vectors, constants, self.mask(mask)),
+                Op::Take { from, test: Test { plane, invert }, ref constants, skip } => {
+                    let (lanes, plane) = (self.mask(from), self.plane(plane).get());
+                    let taken = plane!(word => lanes.0[word] & (plane.0[word] ^ invert));
+                    if let Some(skip) = skip
+                        && self.set_mask(vectors, from + 1, plane!(word => lanes.0[word] ^ taken.0[word]))
+                    {
+                        next = jump(skip);
+                    }
+                    if !vectors.is_empty(&taken) {
+                        self.assign(vectors, constants, taken);
                     }
                 }
-                Op::Logic { table, to, left, right, mask } => {
-                    self.merge(to, self.logic(table, left, right), 0, &self.mask(mask))
+                Op::And(to, left, right) => {
+                    let (a, b) = (self.plane(left.plane).get(), self.plane(right.plane).get());
+                    self.put(to, plane!(word => (a.0[word] ^ left.invert) & (b.0[word] ^ right.invert)));
                 }
-                Op::Rank { op, to, left, bits, right, mask } => {
-                    self.merge(to, self.rank(op, left, bits, right), 0, &self.mask(mask))
+                Op::Xor(to, left, right) => {
+                    let (a, b) = (self.plane(left).get(), self.plane(right).get());
+                    self.put(to, plane!(word => a.0[word] ^ b.0[word]));
                 }
-                Op::Compute(index) => self.compute(vectors, &code.computations[index as usize]),
-                Op::Compare(index) => self.compare(vectors, &code.comparisons[index as usize]),
-                Op::Each { step, mask } => return Some((step, self.mask(mask))),
+                Op::Rank { to, value, bits, key, or_more: true } => self.put(to, self.at_least(value, bits, key)),
+                Op::Rank { to, value, bits, key, .. } => {
+                    self.put(to, self.equal(value, bits, key, Plane([u64::MAX; _])))
+                }
+                Op::Compute(ref op) => self.compute(vectors, op),
+                Op::Compare(ref op) => self.compare(vectors, op),
+                Op::Each { step, mask } => {
+                    at.next = next;
+                    return Some((step, self.mask(mask)));
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn logic(&self, table: u8, left: Area, right: Area) -> Plane {
-        let (left, right) = (self.plane(left).get(), self.plane(right).get());
-        let (neither, only_left) = (spread(table & 1 != 0), spread(table & 2 != 0));
-        let (only_right, both) = (spread(table & 4 != 0), spread(table & 8 != 0));
-        plane!(word => {
-            let (left, right) = (left.0[word], right.0[word]);
-            !right & (!left & neither | left & only_left) | right & (!left & only_right | left & both)
-        })
+    fn assign<V: Vectors>(&self, vectors: V, Constants { set, cleared, stores }: &Constants, mask: Plane) {
+        for to in set {
+            let (to, old) = (self.plane(*to), self.plane(*to).get());
+            to.set(plane!(word => old.0[word] | mask.0[word]));
+        }
+        for to in cleared {
+            let (to, old) = (self.plane(*to), self.plane(*to).get());
+            to.set(plane!(word => old.0[word] & !mask.0[word]));
+        }
+        for store in stores {
+            self.store_constants(vectors, store, mask);
+        }
     }
 
     #[inline(always)]
-    fn rank(&self, op: BinaryOp, left: Area, bits: u8, right: u32) -> Plane {
-        let (mut less, mut equal) = (Plane::default(), Plane([u64::MAX; WORDS]));
-        for bit in (0..bits).rev() {
-            let (plane, constant) = (self.plane(left.plus(bit)).get(), spread(right >> bit & 1 != 0));
-            less = plane!(word => less.0[word] | equal.0[word] & !plane.0[word] & constant);
-            equal = plane!(word => equal.0[word] & !(plane.0[word] ^ constant));
+    fn slices(&self, first: Area, bits: u8) -> &[Cell<Plane>] {
+        &self.planes[usize::from(first.in_instance)][first.index as usize..][..bits.into()]
+    }
+
+    /// Those of `lanes` in which a bit-sliced int is `key`.
+    #[inline(always)]
+    fn equal(&self, value: Area, bits: u8, mut key: u32, mut lanes: Plane) -> Plane {
+        for plane in self.slices(value, bits) {
+            let (plane, invert) = (plane.get(), spread(key & 1 == 0));
+            lanes = plane!(word => lanes.0[word] & (plane.0[word] ^ invert));
+            key >>= 1;
         }
-        let (if_less, if_equal, if_greater) =
-            (spread(compare(op, 0, 1)), spread(compare(op, 0, 0)), spread(compare(op, 1, 0)));
-        plane!(word => less.0[word] & if_less | equal.0[word] & if_equal | !(less.0[word] | equal.0[word]) & if_greater)
+        lanes
+    }
+
+    #[inline(always)]
+    fn at_least(&self, value: Area, bits: u8, mut key: u32) -> Plane {
+        let mut lanes = Plane([u64::MAX; WORDS]);
+        for plane in self.slices(value, bits) {
+            let (plane, is_clear) = (plane.get(), spread(key & 1 == 0));
+            lanes = plane!(word => lanes.0[word] & plane.0[word] | (lanes.0[word] | plane.0[word]) & is_clear);
+            key >>= 1;
+        }
+        lanes
     }
 }
 

@@ -5,11 +5,16 @@ use tickchart_program::arithmetic::{compare, int_binary};
 use tickchart_program::{BinaryOp, Type, UnaryOp};
 
 use super::run::spread;
-use super::{Area, Code, Compare, Compute, Formula, Input, Mask, Number, Op, Relation, Store, Test, ZEROS};
+use super::{
+    Area, Code, Compare, Compute, Constants, Formula, Input, Mask, Number, Op, Output, Relation, Store, Test, ZEROS,
+};
 use crate::code::{Step, Target};
 use crate::memory::Address;
 use crate::shape::Kind;
 use crate::storage::Place;
+
+/// Keeps lowering linear in the length of a run of assignments.
+const LONGEST_SEARCH: usize = 64;
 
 pub(super) struct Builder {
     pub code: Code,
@@ -75,8 +80,8 @@ impl Builder {
     }
 
     pub fn test(&self, at: Address) -> Option<Test> {
-        let constant = self.bits_of_constant(at).map(|bits| Test { plane: ZEROS, invert: bits != 0 });
-        constant.or_else(|| Some(Test { plane: self.planes(at)?.0, invert: false }))
+        let constant = self.bits_of_constant(at).map(|bits| Test { plane: ZEROS, invert: spread(bits != 0) });
+        constant.or_else(|| Some(Test { plane: self.planes(at)?.0, invert: 0 }))
     }
 
     fn column(&self, at: Address) -> Option<Area> {
@@ -93,35 +98,55 @@ impl Builder {
     fn left_column(&mut self, at: Address) -> Option<Area> {
         self.column(at).or_else(|| {
             let spare = Area { in_instance: false, index: 0 };
-            let store = Store { to: spare, is_wide: at.is_wide(), bits: self.bits_of_constant(at)? };
-            self.assign(|code| code.stores.push(store));
+            self.store(spare, at.is_wide(), self.bits_of_constant(at)?);
             Some(spare)
         })
     }
 
-    /// Emits the constants that `add` appends to the code's tables, in one instruction with those just before.
-    /// No jump lands between two such, since a branch's code has a mask of its own.
-    fn assign(&mut self, add: impl FnOnce(&mut Code)) {
-        let code = &mut self.code;
-        let first = match code.ops.pop_if(|op| matches!(op, Op::Assign { mask, .. } if *mask == self.mask)) {
-            Some(Op::Assign { fills, stores, .. }) => (fills.start, stores.start),
-            _ => (code.fills.len() as u32, code.stores.len() as u32),
+    /// Emits the constants that `add` appends, in one instruction with those just before. No jump lands between two
+    /// such, since a branch's code has a mask of its own.
+    fn assign(&mut self, add: impl FnOnce(&mut Constants)) {
+        let ops = &mut self.code.ops;
+        let mut constants = match ops.pop_if(|op| matches!(op, Op::Assign { mask, .. } if *mask == self.mask)) {
+            Some(Op::Assign { constants, .. }) => constants,
+            _ => Box::default(),
         };
-        add(code);
-        let (fills, stores) = (first.0..code.fills.len() as u32, first.1..code.stores.len() as u32);
-        code.ops.push(Op::Assign { fills, stores, mask: self.mask });
+        add(&mut constants);
+        ops.push(Op::Assign { constants, mask: self.mask });
+    }
+
+    fn store(&mut self, to: Area, is_wide: bool, bits: u64) {
+        self.assign(|Constants { stores, .. }| match stores.last_mut() {
+            Some(last) if last.is_wide == is_wide && last.columns[0] == last.columns[1] => last.columns[1] = (to, bits),
+            _ => stores.push(Store { columns: [(to, bits); 2], is_wide }),
+        });
     }
 
     fn fill(&mut self, to: Area, bits: u8, value: u64) {
-        self.assign(|code| code.fills.extend((0..bits).map(|bit| (to.plus(bit), spread(value >> bit & 1 != 0)))));
+        for bit in 0..bits {
+            let (plane, is_set) = (to.plus(bit), value >> bit & 1 != 0);
+            // Planes are set before any is cleared, so a plane that is set after that needs another instruction.
+            if is_set
+                && let Some(Op::Assign { constants, .. }) = self.code.ops.last()
+                && (constants.cleared.len() > LONGEST_SEARCH || constants.cleared.contains(&plane))
+            {
+                self.code.ops.push(Op::Assign { constants: Box::default(), mask: self.mask });
+            }
+            self.assign(|constants| if is_set { &mut constants.set } else { &mut constants.cleared }.push(plane));
+        }
+    }
+
+    /// A bool as the result of an instruction.
+    fn output(&self, to: Address, invert: bool) -> Option<Output> {
+        let mask = Some(self.mask).filter(|_| !self.intermediates.contains(&to));
+        Some(Output { to: Test { plane: self.planes(to)?.0, invert: spread(invert) }, mask })
     }
 
     fn move_column(&mut self, to: Address, from: Address) -> Option<()> {
         let Some(bits) = self.bits_of_constant(from) else {
             return self.compute(Formula::Copy, number(Type::Int, to), to, to, from);
         };
-        let store = Store { to: self.column(to)?, is_wide: to.is_wide(), bits };
-        self.assign(|code| code.stores.push(store));
+        self.store(self.column(to)?, to.is_wide(), bits);
         Some(())
     }
 
@@ -173,7 +198,8 @@ impl Builder {
         let (from, from_bits) = self.planes(from)?;
         for bit in 0..bits {
             let source = if bit < from_bits { from.plus(bit) } else { ZEROS };
-            self.code.ops.push(Op::Logic { table: 0b1010, to: to.plus(bit), left: source, right: source, mask });
+            let to = Output { to: Test { plane: to.plus(bit), invert: 0 }, mask: Some(mask) };
+            self.code.ops.push(Op::Xor(to, source, ZEROS));
         }
         Some(())
     }
@@ -185,20 +211,33 @@ impl Builder {
         right: Address,
         function: impl Fn(bool, bool) -> bool,
     ) -> Option<()> {
-        let (to, left, right) = (self.planes(to)?.0, self.test(left)?, self.test(right)?);
-        let result = |case: u8| function((case & 1 != 0) != left.invert, (case & 2 != 0) != right.invert);
-        let table = (0..4).map(|case| u8::from(result(case)) << case).sum();
-        self.code.ops.push(Op::Logic { table, to, left: left.plane, right: right.plane, mask: self.mask });
+        let (left, right) = (self.test(left)?, self.test(right)?);
+        let result = |a: bool, b: bool| function(a != (left.invert != 0), b != (right.invert != 0));
+        let test = |plane: Area, is_wanted: bool| Test { plane, invert: spread(!is_wanted) };
+        let cases = [(false, false), (true, false), (false, true), (true, true)];
+        let (base, holding) = (result(false, false), cases.iter().filter(|(a, b)| result(*a, *b)).count());
+        // One case differs from the other three, or else the result is the parity of the planes that matter.
+        let op = match cases.into_iter().find(|(a, b)| holding % 2 == 1 && result(*a, *b) == (holding == 1)) {
+            Some((a, b)) => Op::And(self.output(to, holding == 3)?, test(left.plane, a), test(right.plane, b)),
+            None => {
+                let plane = |of: Test, flipped: bool| if flipped == base { ZEROS } else { of.plane };
+                Op::Xor(self.output(to, base)?, plane(left, result(true, false)), plane(right, result(false, true)))
+            }
+        };
+        self.code.ops.push(op);
         Some(())
     }
 
     fn rank(&mut self, op: BinaryOp, to: Address, left: Address, right: Address) -> Option<()> {
-        let (to, (left, bits), right) = (self.planes(to)?.0, self.planes(left)?, self.bits_of_constant(right)? as u32);
-        if right >> bits == 0 {
-            self.code.ops.push(Op::Rank { op, to, left, bits, right, mask: self.mask });
+        use BinaryOp::*;
+        let ((value, bits), right) = (self.planes(left)?, self.bits_of_constant(right)? as u32);
+        let key = right.saturating_add(matches!(op, Greater | LessOrEqual).into());
+        if key >> bits == 0 {
+            let to = self.output(to, matches!(op, NotEqual | Less | LessOrEqual))?;
+            self.code.ops.push(Op::Rank { to, value, bits, key, or_more: !matches!(op, Equal | NotEqual) });
         } else {
             // Every value of the planes is on the same side of the constant as 0 is.
-            self.fill(to, 1, compare(op, 0, right as i32).into());
+            self.fill(self.planes(to)?.0, 1, compare(op, 0, right as i32).into());
         }
         Some(())
     }
@@ -210,23 +249,22 @@ impl Builder {
             BinaryOp::LessOrEqual | BinaryOp::GreaterOrEqual => (Relation::LessOrEqual, op == BinaryOp::GreaterOrEqual),
             _ => (Relation::Equal, false),
         };
-        let to = Test { plane: self.planes(to)?.0, invert: op == BinaryOp::NotEqual };
-        self.code.ops.push(Op::Compare(self.code.comparisons.len() as u32));
-        self.code.comparisons.push(Compare { relation, is_mirrored, number, to, left, right, mask: self.mask });
+        let (to, mask) = (self.output(to, op == BinaryOp::NotEqual)?, self.mask);
+        self.code.ops.push(Op::Compare(Box::new(Compare { relation, is_mirrored, number, to, left, right, mask })));
         Some(())
     }
 
     fn compute(&mut self, formula: Formula, number: Number, to: Address, left: Address, right: Address) -> Option<()> {
         let may_overwrite = self.intermediates.contains(&to);
         let (to, right, left) = (self.column(to)?, self.input(right)?, self.left_column(left)?);
-        self.code.ops.push(Op::Compute(self.code.computations.len() as u32));
-        self.code.computations.push(Compute { formula, number, to, left, right, mask: self.mask, may_overwrite });
+        let computation = Compute { formula, number, to, left, right, mask: self.mask, may_overwrite };
+        self.code.ops.push(Op::Compute(Box::new(computation)));
         Some(())
     }
 
     fn select(&mut self, to: Address, condition: Address, then: Address, otherwise: Address) -> Option<()> {
         let test = self.test(condition)?;
-        let (then, otherwise) = if test.invert { (otherwise, then) } else { (then, otherwise) };
+        let (then, otherwise) = if test.invert != 0 { (otherwise, then) } else { (then, otherwise) };
         self.compute(Formula::Select(test.plane), number(Type::Int, to), to, then, otherwise)
     }
 }

@@ -8,6 +8,7 @@ use super::jobs::Worker;
 use crate::code::{Prepared, Watch};
 use crate::host::Context;
 use crate::memory::{Field, Row};
+use crate::native::{self, KernelMismatch};
 use crate::shape::{self, Shape};
 use crate::slots::Occupancy;
 use crate::storage::{Block, LANES, Lane, Layout, Plane, Storage};
@@ -15,6 +16,8 @@ use crate::{Backend, OutOfMemory, Settings, Subscription, lanes, scalar};
 
 pub(super) struct Lanes {
     pub code: lanes::Code,
+    /// It runs in place of `code`, on the same layout.
+    kernel: Option<native::Code>,
     /// Fewer instances than this are left to the scalar executor.
     pub smallest_crowd: usize,
 }
@@ -31,6 +34,7 @@ pub(super) struct Compiled {
 pub(super) struct Scratch {
     pub scalar: scalar::Scratch,
     pub lanes: lanes::Scratch,
+    pub native: native::Scratch,
 }
 
 pub(super) struct Executors {
@@ -39,6 +43,8 @@ pub(super) struct Executors {
     /// One for each job that a tick has been split into.
     pub workers: Vec<Mutex<Worker>>,
     pub watch: Option<Watch>,
+    /// Why the native kernel of the settings is not in use.
+    pub mismatch: Option<KernelMismatch>,
     /// For each signal, where in the frame its payload goes.
     pub payloads: Vec<Vec<Field>>,
 }
@@ -54,6 +60,10 @@ impl Lanes {
         scratch: &mut Scratch,
         context: &mut Context<'_>,
     ) {
+        if let Some(kernel) = &self.kernel {
+            kernel.set_delta_time(&mut scratch.native, first_slot, delta_time, slots);
+            return kernel.run(blocks, first_slot, ticking, &mut scratch.native, context);
+        }
         if slots.time_scales.is_unused() {
             self.code.set_delta_time(&mut scratch.lanes, delta_time);
         } else {
@@ -72,7 +82,10 @@ impl Compiled {
 
     /// Makes room to tick a pool of this many slots.
     pub fn reserve(&self, scratch: &mut Scratch, slots: usize) -> Result<(), OutOfMemory> {
-        self.lanes_for(slots).map_or(Ok(()), |lanes| lanes.code.reserve(&mut scratch.lanes, slots.min(LANES)))
+        self.lanes_for(slots).map_or(Ok(()), |lanes| match &lanes.kernel {
+            Some(kernel) => kernel.reserve(&mut scratch.native, slots.min(LANES)),
+            None => lanes.code.reserve(&mut scratch.lanes, slots.min(LANES)),
+        })
     }
 
     /// Runs a routine on the instance of `slot`, which is in `block`.
@@ -105,22 +118,30 @@ impl Executors {
     ) -> Result<Self, OutOfMemory> {
         let prepared = Prepared::new(program, shape, settings, subscription)?;
         let (scalar, scratch) = scalar::Code::new(&prepared)?;
+        let checked = |kernel| native::Code::new(kernel, program, shape, settings, subscription);
+        let kernel = settings.native_kernel.map(checked).transpose()?.transpose();
+        let (mismatch, kernel) = (kernel.as_ref().err().copied(), kernel.unwrap_or(None));
         let smallest_crowd = match settings.backend {
+            Backend::Auto if kernel.is_some() => Some(native::Code::SMALLEST_CROWD),
             Backend::Auto => lanes::smallest_crowd(&prepared),
-            Backend::Lanes => Some(1),
+            Backend::Lanes | Backend::Native => Some(1),
             Backend::Scalar => None,
         };
-        let lanes = smallest_crowd
-            .map(|smallest_crowd| Lanes { code: lanes::Code::new(&prepared, shape, settings), smallest_crowd });
+        let lanes = smallest_crowd.map(|smallest_crowd| Lanes {
+            code: lanes::Code::new(&prepared, shape, settings),
+            kernel,
+            smallest_crowd,
+        });
         let payloads =
             program.outline.signals.iter().map(|signal| {
                 shape::fields(&prepared.homes, shape::value_types(&signal.parameters), &signal.arguments)
             });
         Ok(Self {
             code: Compiled { lanes, scalar, tick: prepared.tick },
-            scratch: Scratch { scalar: scratch, lanes: lanes::Scratch::default() },
+            scratch: Scratch { scalar: scratch, lanes: Default::default(), native: Default::default() },
             workers: Vec::new(),
             watch: prepared.watch,
+            mismatch,
             payloads: payloads.collect(),
         })
     }

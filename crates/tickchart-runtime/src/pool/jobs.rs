@@ -11,7 +11,7 @@ use super::executors::{Compiled, Executors, Scratch};
 use super::tick::tick_each;
 use crate::host::{Context, Deputy, Outlook};
 use crate::storage::{Block, LANES, Layout};
-use crate::{FloatMode, OutOfMemory, lanes};
+use crate::{FloatMode, OutOfMemory};
 
 /// What one job works with. It holds its blocks from the beginning of a tick to the end.
 pub(super) struct Worker {
@@ -80,7 +80,8 @@ impl Pool {
     fn equip(&mut self, job: usize, blocks: Range<usize>) -> Result<(), OutOfMemory> {
         let Executors { code, scratch, workers, .. } = &mut self.loaded.executors;
         if job == workers.len() {
-            let scratch = Scratch { scalar: scratch.scalar.clone(), lanes: lanes::Scratch::default() };
+            let scratch =
+                Scratch { scalar: scratch.scalar.clone(), lanes: Default::default(), native: Default::default() };
             let deputy = self.host.new_deputy(&self.settings);
             workers.try_reserve(1)?;
             workers.push(Mutex::new(Worker { first_block: 0, blocks: Vec::new(), pending: None, scratch, deputy }));

@@ -6,6 +6,7 @@ mod executors;
 mod fields;
 mod hooks;
 mod jobs;
+mod native;
 mod reload;
 mod snapshot;
 mod states;

@@ -30,7 +30,8 @@ pub(super) fn tick_each(
     let Some(slots) = context.slots() else { return };
     for index in 0..count {
         let lanes = ticking(slots, first + index);
-        let instances = lanes.0.iter().map(|word| word.count_ones() as usize).sum();
+        let is_full = lanes.0.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX;
+        let instances = if is_full { LANES } else { lanes.0.iter().map(|word| word.count_ones() as usize).sum() };
         if let Some(executor) = code.lanes_for(instances).filter(|_| !layout.is_rows()) {
             executor.run(&mut blocks[index..], (first + index) * LANES, &lanes, (delta_time, slots), scratch, context);
             continue;

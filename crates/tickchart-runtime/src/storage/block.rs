@@ -13,7 +13,7 @@ pub(crate) const LANES: usize = 1024;
 pub(crate) const WORDS: usize = LANES / 64;
 
 /// A bit for each lane.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Plane(pub [u64; WORDS]);
 

@@ -58,7 +58,7 @@ macro_rules! numbers {
     ($($number:ty: $nan:expr;)*) => {$(
         #[allow(clippy::unnecessary_cast, reason = "it is needed for the other types")]
         impl Number for $number {
-            fn to_bool(self) -> bool { self.partial_cmp(&(0 as Self)).is_some_and(|order| order.is_ne()) }
+            fn to_bool(self) -> bool { self != 0 as Self && !self.to_f32().is_nan() }
             fn to_i32(self) -> i32 { if size_of::<Self>() == 8 { self as f64 as i32 } else { self as i32 } }
             fn to_f32(self) -> f32 { self as f32 }
             fn to_f64(self) -> f64 { self as f64 }

@@ -7,6 +7,7 @@ mod fields;
 mod instances;
 mod jobs;
 mod load;
+mod native;
 mod persist;
 mod reactions;
 mod reload;

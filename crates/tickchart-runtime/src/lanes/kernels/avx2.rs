@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{Group, Plane, Relation, Vectors};
+use super::{Comparison, Group, Groups, Plane, Relation, Vectors};
 use crate::Kernels;
 
 #[derive(Clone, Copy)]
@@ -16,20 +16,6 @@ impl Avx2 {
     pub fn detect() -> Option<Self> {
         Kernels::Avx2.is_supported().then_some(Self(()))
     }
-}
-
-/// Compares vector by vector, and joins the sign bits of the results.
-macro_rules! signs {
-    ($left:ident, $right:ident: [$vector:ty; $count:literal], $signs:ident($test:expr)) => {{
-        let (lefts, rights): ([$vector; $count], [$vector; $count]) = (cast($left), cast($right));
-        let mut lanes = 0;
-        for part in 0..$count {
-            let ($left, $right) = (lefts[part], rights[part]);
-            // SAFETY: there is an `Avx2`, so the processor has these instructions.
-            lanes |= unsafe { $signs($test) } << (part * 16 / $count);
-        }
-        lanes as u16
-    }};
 }
 
 /// Hides where a vector came from. The compiler would otherwise turn load, blend and store into a masked store,
@@ -66,7 +52,16 @@ impl Vectors for Avx2 {
 
     #[inline(always)]
     fn occupied(self, plane: &Plane) -> u64 {
-        (!self.equal_entities(plane.0, [0; 16])).into()
+        let [a, b, c, d]: [__m256i; 4] = cast(plane.0);
+        // SAFETY: there is an `Avx2`, so the processor has these instructions.
+        unsafe {
+            let is_zero = inlined!(|words| _mm256_cmpeq_epi64(words, _mm256_setzero_si256()));
+            let halves = inlined!(|low, high| _mm256_packs_epi32(is_zero(low), is_zero(high)));
+            let shorts = _mm256_packs_epi32(halves(a, b), halves(c, d));
+            let (low, high) = (_mm256_castsi256_si128(shorts), _mm256_extracti128_si256::<1>(shorts));
+            let bytes = _mm_packs_epi16(_mm_unpacklo_epi32(low, high), _mm_unpackhi_epi32(low, high));
+            (_mm_movemask_epi8(bytes) ^ 0xffff) as u32 as u64
+        }
     }
 
     #[inline(always)]
@@ -98,34 +93,54 @@ impl Vectors for Avx2 {
     }
 
     #[inline(always)]
-    fn compare_ints(self, relation: Relation, a: Group<u32>, b: Group<u32>) -> u16 {
-        match relation {
-            Relation::Equal => signs!(a, b: [__m256i; 2], _mm256_movemask_ps(cast(_mm256_cmpeq_epi32(a, b)))),
-            Relation::Less => signs!(a, b: [__m256i; 2], _mm256_movemask_ps(cast(_mm256_cmpgt_epi32(b, a)))),
-            Relation::LessOrEqual => !signs!(a, b: [__m256i; 2], _mm256_movemask_ps(cast(_mm256_cmpgt_epi32(a, b)))),
+    fn compare_narrow(self, test: Comparison, left: impl Groups<u32>, right: impl Groups<u32>) -> u64 {
+        // SAFETY: there is an `Avx2`, so the processor has these instructions.
+        unsafe {
+            let holds = inlined!(|a: __m256i, b: __m256i| match (test.is_float, test.relation) {
+                (true, Relation::Equal) => cast(_mm256_cmp_ps::<_CMP_EQ_OQ>(cast(a), cast(b))),
+                (true, Relation::Less) => cast(_mm256_cmp_ps::<_CMP_LT_OQ>(cast(a), cast(b))),
+                (true, Relation::LessOrEqual) => cast(_mm256_cmp_ps::<_CMP_LE_OQ>(cast(a), cast(b))),
+                (false, Relation::Equal) => _mm256_cmpeq_epi32(a, b),
+                (false, Relation::Less) => _mm256_cmpgt_epi32(b, a),
+                (false, Relation::LessOrEqual) => _mm256_cmpeq_epi32(_mm256_min_epi32(a, b), a),
+            });
+            let shorts = inlined!(|group: usize| {
+                let (a, b): ([__m256i; 2], [__m256i; 2]) = (cast(left(group)), cast(right(group)));
+                _mm256_packs_epi32(holds(a[0], b[0]), holds(a[1], b[1]))
+            });
+            // Packing works within each half of a vector, so the lanes must be put back in order.
+            let order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+            let bits = inlined!(|group: usize| {
+                let bytes = _mm256_packs_epi16(shorts(group), shorts(group + 1));
+                u64::from(_mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, order)) as u32)
+            });
+            bits(0) | bits(2) << 32
         }
     }
 
     #[inline(always)]
-    fn compare_singles(self, relation: Relation, a: Group<u32>, b: Group<u32>) -> u16 {
-        signs!(a, b: [__m256; 2], _mm256_movemask_ps(match relation {
-            Relation::Equal => _mm256_cmp_ps::<_CMP_EQ_OQ>(a, b),
-            Relation::Less => _mm256_cmp_ps::<_CMP_LT_OQ>(a, b),
-            Relation::LessOrEqual => _mm256_cmp_ps::<_CMP_LE_OQ>(a, b),
-        }))
-    }
-
-    #[inline(always)]
-    fn compare_doubles(self, relation: Relation, a: Group<u64>, b: Group<u64>) -> u16 {
-        signs!(a, b: [__m256d; 4], _mm256_movemask_pd(match relation {
-            Relation::Equal => _mm256_cmp_pd::<_CMP_EQ_OQ>(a, b),
-            Relation::Less => _mm256_cmp_pd::<_CMP_LT_OQ>(a, b),
-            Relation::LessOrEqual => _mm256_cmp_pd::<_CMP_LE_OQ>(a, b),
-        }))
-    }
-
-    #[inline(always)]
-    fn equal_entities(self, a: Group<u64>, b: Group<u64>) -> u16 {
-        signs!(a, b: [__m256i; 4], _mm256_movemask_pd(cast(_mm256_cmpeq_epi64(a, b))))
+    fn compare_wide(self, test: Comparison, left: impl Groups<u64>, right: impl Groups<u64>) -> u64 {
+        // SAFETY: there is an `Avx2`, so the processor has these instructions.
+        unsafe {
+            let holds = inlined!(|a: __m256i, b: __m256i| match (test.is_float, test.relation) {
+                (true, Relation::Equal) => cast(_mm256_cmp_pd::<_CMP_EQ_OQ>(cast(a), cast(b))),
+                (true, Relation::Less) => cast(_mm256_cmp_pd::<_CMP_LT_OQ>(cast(a), cast(b))),
+                (true, Relation::LessOrEqual) => cast(_mm256_cmp_pd::<_CMP_LE_OQ>(cast(a), cast(b))),
+                (false, _) => _mm256_cmpeq_epi64(a, b),
+            });
+            let shorts = inlined!(|group: usize| {
+                let (a, b): ([__m256i; 4], [__m256i; 4]) = (cast(left(group)), cast(right(group)));
+                let ints = inlined!(|at: usize| _mm256_packs_epi32(holds(a[at], b[at]), holds(a[at + 1], b[at + 1])));
+                _mm256_packs_epi32(ints(0), ints(2))
+            });
+            // As above.
+            let order = _mm256_broadcastsi128_si256(cast([0u8, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15]));
+            let bits = inlined!(|group: usize| {
+                let bytes =
+                    _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(shorts(group), shorts(group + 1)));
+                u64::from(_mm256_movemask_epi8(_mm256_shuffle_epi8(bytes, order)) as u32)
+            });
+            bits(0) | bits(2) << 32
+        }
     }
 }

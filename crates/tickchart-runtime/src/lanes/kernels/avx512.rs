@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{Group, Plane, Relation, Vectors};
+use super::{Comparison, Group, Groups, Plane, Relation, Vectors, join};
 use crate::Kernels;
 
 #[derive(Clone, Copy)]
@@ -67,40 +67,33 @@ impl Vectors for Avx512 {
     }
 
     #[inline(always)]
-    fn compare_ints(self, relation: Relation, left: Group<u32>, right: Group<u32>) -> u16 {
-        // SAFETY: there is an `Avx512`, so the processor has these instructions.
-        unsafe {
-            match relation {
-                Relation::Equal => _mm512_cmpeq_epi32_mask(cast(left), cast(right)),
-                Relation::Less => _mm512_cmplt_epi32_mask(cast(left), cast(right)),
-                Relation::LessOrEqual => _mm512_cmple_epi32_mask(cast(left), cast(right)),
+    fn compare_narrow(self, test: Comparison, left: impl Groups<u32>, right: impl Groups<u32>) -> u64 {
+        join(inlined!(|group| {
+            let (a, b): (__m512i, __m512i) = (cast(left(group)), cast(right(group)));
+            // SAFETY: there is an `Avx512`, so the processor has these instructions.
+            unsafe {
+                match (test.is_float, test.relation) {
+                    (true, Relation::Equal) => _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(cast(a), cast(b)),
+                    (true, Relation::Less) => _mm512_cmp_ps_mask::<_CMP_LT_OQ>(cast(a), cast(b)),
+                    (true, Relation::LessOrEqual) => _mm512_cmp_ps_mask::<_CMP_LE_OQ>(cast(a), cast(b)),
+                    (false, Relation::Equal) => _mm512_cmpeq_epi32_mask(a, b),
+                    (false, Relation::Less) => _mm512_cmplt_epi32_mask(a, b),
+                    (false, Relation::LessOrEqual) => _mm512_cmple_epi32_mask(a, b),
+                }
             }
-        }
+        }))
     }
 
     #[inline(always)]
-    fn compare_singles(self, relation: Relation, left: Group<u32>, right: Group<u32>) -> u16 {
-        // SAFETY: there is an `Avx512`, so the processor has these instructions.
-        unsafe {
-            match relation {
-                Relation::Equal => _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(cast(left), cast(right)),
-                Relation::Less => _mm512_cmp_ps_mask::<_CMP_LT_OQ>(cast(left), cast(right)),
-                Relation::LessOrEqual => _mm512_cmp_ps_mask::<_CMP_LE_OQ>(cast(left), cast(right)),
+    fn compare_wide(self, test: Comparison, left: impl Groups<u64>, right: impl Groups<u64>) -> u64 {
+        join(inlined!(|group| {
+            let (a, b) = (left(group), right(group));
+            match (test.is_float, test.relation) {
+                (true, Relation::Equal) => halves!(_mm512_cmp_pd_mask::<_CMP_EQ_OQ>, a, b),
+                (true, Relation::Less) => halves!(_mm512_cmp_pd_mask::<_CMP_LT_OQ>, a, b),
+                (true, Relation::LessOrEqual) => halves!(_mm512_cmp_pd_mask::<_CMP_LE_OQ>, a, b),
+                (false, _) => halves!(_mm512_cmpeq_epi64_mask, a, b),
             }
-        }
-    }
-
-    #[inline(always)]
-    fn compare_doubles(self, relation: Relation, left: Group<u64>, right: Group<u64>) -> u16 {
-        match relation {
-            Relation::Equal => halves!(_mm512_cmp_pd_mask::<_CMP_EQ_OQ>, left, right),
-            Relation::Less => halves!(_mm512_cmp_pd_mask::<_CMP_LT_OQ>, left, right),
-            Relation::LessOrEqual => halves!(_mm512_cmp_pd_mask::<_CMP_LE_OQ>, left, right),
-        }
-    }
-
-    #[inline(always)]
-    fn equal_entities(self, left: Group<u64>, right: Group<u64>) -> u16 {
-        halves!(_mm512_cmpeq_epi64_mask, left, right)
+        }))
     }
 }

@@ -1,10 +1,26 @@
 //! The few operations that compilers do not vectorise well by themselves, for each instruction set. The rest of
 //! the interpreter is plain code, compiled once for each set.
 
+/// A closure that must become part of its caller, because only that is compiled for wider vectors.
+macro_rules! inlined {
+    ($closure:expr) => {
+        std::convert::identity(
+            #[inline(always)]
+            $closure,
+        )
+    };
+}
+
+pub(super) use inlined;
+
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+
+use std::cell::Cell;
+
+use bytemuck::cast;
 
 use super::Relation;
 use super::run::Machine;
@@ -15,7 +31,12 @@ use crate::storage::{Line, Plane};
 /// The lanes that a kernel handles at once.
 pub(super) const GROUP: usize = 16;
 
+pub(super) const GROUPS: usize = 64 / GROUP;
+
 pub(super) type Group<W> = [W; GROUP];
+
+/// The 64 lanes of a column that one word of a plane stands for.
+pub(super) type Chunk<W> = Cell<[Group<W>; GROUPS]>;
 
 /// A value of such a type is proof that the processor has its instructions. The defaults are portable.
 pub(super) trait Vectors: Copy {
@@ -60,25 +81,48 @@ pub(super) trait Vectors: Copy {
         old
     }
 
+    /// A bit for each of 64 lanes in which the relation holds.
     #[inline(always)]
-    fn compare_ints(self, relation: Relation, left: Group<u32>, right: Group<u32>) -> u16 {
-        holding::<i32>(relation, bytemuck::cast(left), bytemuck::cast(right))
+    fn compare_narrow(self, test: Comparison, left: impl Groups<u32>, right: impl Groups<u32>) -> u64 {
+        join(inlined!(|group| match test.is_float {
+            true => holding::<f32>(test.relation, cast(left(group)), cast(right(group))),
+            false => holding::<i32>(test.relation, cast(left(group)), cast(right(group))),
+        }))
     }
 
+    /// Likewise. Of all that is no float, it only tells whether they are equal.
     #[inline(always)]
-    fn compare_singles(self, relation: Relation, left: Group<u32>, right: Group<u32>) -> u16 {
-        holding::<f32>(relation, bytemuck::cast(left), bytemuck::cast(right))
+    fn compare_wide(self, test: Comparison, left: impl Groups<u64>, right: impl Groups<u64>) -> u64 {
+        join(inlined!(|group| match test.is_float {
+            true => holding::<f64>(test.relation, cast(left(group)), cast(right(group))),
+            false => holding(Relation::Equal, left(group), right(group)),
+        }))
     }
+}
 
-    #[inline(always)]
-    fn compare_doubles(self, relation: Relation, left: Group<u64>, right: Group<u64>) -> u16 {
-        holding::<f64>(relation, bytemuck::cast(left), bytemuck::cast(right))
-    }
+#[derive(Clone, Copy)]
+pub(super) struct Comparison {
+    pub relation: Relation,
+    pub is_float: bool,
+}
 
-    #[inline(always)]
-    fn equal_entities(self, left: Group<u64>, right: Group<u64>) -> u16 {
-        holding(Relation::Equal, left, right)
-    }
+/// Gives each group of a chunk.
+pub(super) trait Groups<W>: Fn(usize) -> Group<W> {}
+
+impl<W, F: Fn(usize) -> Group<W>> Groups<W> for F {}
+
+/// The bits of all groups of a chunk.
+#[inline(always)]
+fn join(bits: impl Fn(usize) -> u16) -> u64 {
+    cast::<_, u64>([bits(0).to_le(), bits(1).to_le(), bits(2).to_le(), bits(3).to_le()]).to_le()
+}
+
+/// A column lane by lane.
+#[inline(always)]
+#[expect(unsafe_code, reason = "`Cell` has no safe way to flatten arrays")]
+pub(super) fn flat<W>(chunks: &[Chunk<W>]) -> &[Cell<W>] {
+    // SAFETY: a `Cell` has the layout of its content, and a chunk is 64 values in a row.
+    unsafe { std::slice::from_raw_parts(chunks.as_ptr().cast(), chunks.len() * 64) }
 }
 
 /// All ones if `lane` is among `lanes`.

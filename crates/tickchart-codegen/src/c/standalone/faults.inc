@@ -1,0 +1,10 @@
+/* What can go wrong in an instance. It goes on running. */
+typedef enum {
+    @_DIVISION_BY_ZERO,   /* the result is 0 */
+    @_INDEX_OUT_OF_RANGE, /* a read gives zero, and a write does nothing */
+    @_QUEUE_FULL,         /* the new entry is dropped */
+    @_RUNAWAY_LOOP,       /* the loop is ended */
+    @_UNBOUND_FUNCTION,   /* the chart needs an answer from a member of the host that is NULL */
+} @_Fault;
+
+typedef struct @_TickData @_TickData;

@@ -1,0 +1,189 @@
+//! Splits prepared code into what a kernel does itself and what it hands back to the runtime.
+
+use rustc_hash::FxHashMap;
+use tickchart_program::{BinaryOp, Expr, FaultId, Mark, Outline, RegisterId, RoutineId, Stmt, Type};
+
+use crate::Subscription;
+use crate::code::Prepared;
+use crate::memory::Address;
+use crate::shape::{Home, Kind};
+
+/// A statement of a kernel. Its expressions read no text.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// Register, index and value. A register that is no array has the index 0.
+    Assign(RegisterId, Expr, Expr),
+    /// A condition, what runs if it holds, and what runs if not.
+    If(Expr, Vec<Action>, Vec<Action>),
+    /// Runs the case with the value of an int register that is no array. Values ascend strictly.
+    Switch(RegisterId, Vec<(i32, Vec<Action>)>),
+    /// Repeats while a bool register is true. The body keeps count of the fuel.
+    While(RegisterId, Vec<Action>),
+    /// Runs a routine with a lower id.
+    Run(RoutineId),
+    /// Has the runtime perform the statement with this number. It may read and write any register.
+    Delegate(u32),
+    /// Runs only if this entry of the frame's `wanted` is set.
+    Optional(u32, Vec<Action>),
+}
+
+/// What optional code is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Need {
+    AnyMark,
+    Mark(Mark),
+    Emissions,
+    Changes,
+}
+
+impl Need {
+    pub fn is_met(self, subscription: &Subscription, outline: &Outline) -> bool {
+        let Subscription { entries, exits, transitions, stays, passes, states, .. } = subscription;
+        match self {
+            Self::AnyMark => *entries || *exits || *transitions || *stays || *passes || !states.is_empty(),
+            Self::Mark(mark) => subscription.wants(outline, mark),
+            Self::Emissions => subscription.emissions,
+            Self::Changes => subscription.changes,
+        }
+    }
+}
+
+/// It adds temporaries to `source`, which are still to be placed afterwards.
+pub(super) struct Splitter<'a, 'p> {
+    source: &'a mut Prepared<'p>,
+    pub delegated: Vec<Stmt>,
+    pub needs: Vec<Need>,
+    flags: FxHashMap<Need, u32>,
+    /// The temporary that holds each instance's fuel, if there is a loop.
+    pub fuel: Option<RegisterId>,
+}
+
+impl<'a, 'p> Splitter<'a, 'p> {
+    pub fn new(source: &'a mut Prepared<'p>) -> Self {
+        Self { source, delegated: Vec::new(), needs: Vec::new(), flags: FxHashMap::default(), fuel: None }
+    }
+
+    pub fn block(&mut self, block: &[Stmt]) -> Vec<Action> {
+        let mut actions = Vec::new();
+        block.iter().for_each(|statement| self.statement(statement, &mut actions));
+        actions
+    }
+
+    fn statement(&mut self, statement: &Stmt, actions: &mut Vec<Action>) {
+        let action = match statement {
+            Stmt::Assign(register, value) => self.assign(*register, Expr::int(0), value),
+            Stmt::AssignAt(register, index, value) => self.assign(*register, index.clone(), value),
+            Stmt::If(condition, then, otherwise) => {
+                let is_foreign = self.reads_text(condition);
+                let condition =
+                    if is_foreign { Expr::Read(self.keep(Type::Bool, condition, actions)) } else { condition.clone() };
+                let (then, otherwise) = (self.block(then), self.block(otherwise));
+                let has_only_marks = self.are_marks(&then) && self.are_marks(&otherwise);
+                self.unless_unheard(has_only_marks, Action::If(condition, then, otherwise))
+            }
+            Stmt::Switch(value, cases) => {
+                let register = match value {
+                    Expr::Read(register) => *register,
+                    _ => self.keep(Type::Int, value, actions),
+                };
+                let cases: Vec<_> = cases.iter().map(|(key, body)| (*key, self.block(body))).collect();
+                let has_only_marks = cases.iter().all(|(_, body)| self.are_marks(body));
+                self.unless_unheard(has_only_marks, Action::Switch(register, cases))
+            }
+            Stmt::While(condition, body, fault) => self.repeat(condition, body, *fault, actions),
+            Stmt::Run(id) if self.source.watch.is_some_and(|watch| [watch.before, watch.after].contains(id)) => {
+                self.optional(Need::Changes, Action::Run(*id))
+            }
+            Stmt::Run(routine) => Action::Run(*routine),
+            Stmt::Emit(signal, _) if signal.index() < self.source.program.outline.signals.len() => {
+                if !self.source.subscription.emissions {
+                    return;
+                }
+                let report = self.delegate(statement.clone());
+                self.optional(Need::Emissions, report)
+            }
+            Stmt::Mark(mark) => return self.mark(*mark, actions),
+            Stmt::Call { .. } | Stmt::Emit(..) | Stmt::Fault(_) => self.delegate(statement.clone()),
+        };
+        actions.push(action);
+    }
+
+    fn is_text(&self, register: RegisterId) -> bool {
+        self.source.homes[register.index()].kind == Kind::Text
+    }
+
+    fn reads_text(&self, value: &Expr) -> bool {
+        let mut is_found = false;
+        value.visit_reads(&mut |register| is_found |= self.is_text(register));
+        is_found
+    }
+
+    fn assign(&mut self, register: RegisterId, index: Expr, value: &Expr) -> Action {
+        if self.is_text(register) || self.reads_text(&index) || self.reads_text(value) {
+            self.delegate(Stmt::AssignAt(register, index, value.clone()))
+        } else {
+            Action::Assign(register, index, value.clone())
+        }
+    }
+
+    fn temporary(&mut self, ty: Type) -> RegisterId {
+        let (kind, index) = (Kind::of(ty, self.source.program.precision), self.source.homes.len());
+        self.source.homes.push(Home { address: Address::default(), ty, kind, cells: 1, stride: 1, needs_row: false });
+        self.source.temporaries.push(index);
+        RegisterId::new(index)
+    }
+
+    /// Puts a bool or an int in a new temporary.
+    fn keep(&mut self, ty: Type, value: &Expr, actions: &mut Vec<Action>) -> RegisterId {
+        let register = self.temporary(ty);
+        actions.push(self.assign(register, Expr::int(0), value));
+        register
+    }
+
+    fn delegate(&mut self, statement: Stmt) -> Action {
+        self.delegated.push(statement);
+        Action::Delegate(self.delegated.len() as u32 - 1)
+    }
+
+    fn optional(&mut self, need: Need, action: Action) -> Action {
+        let flag = *self.flags.entry(need).or_insert_with(|| {
+            self.needs.push(need);
+            self.needs.len() as u32 - 1
+        });
+        Action::Optional(flag, vec![action])
+    }
+
+    fn are_marks(&self, actions: &[Action]) -> bool {
+        let is_for_marks = |flag: &u32| matches!(self.needs[*flag as usize], Need::AnyMark | Need::Mark(_));
+        actions.iter().all(|action| matches!(action, Action::Optional(flag, _) if is_for_marks(flag)))
+    }
+
+    /// Spares a host that hears no marks the tests that lead to nothing else.
+    fn unless_unheard(&mut self, has_only_marks: bool, action: Action) -> Action {
+        if has_only_marks { self.optional(Need::AnyMark, action) } else { action }
+    }
+
+    fn mark(&mut self, mark: Mark, actions: &mut Vec<Action>) {
+        let outline = &self.source.program.outline;
+        if let (Mark::Entered(state), Some(stopwatch)) = (mark, self.source.stopwatch) {
+            let entered = stopwatch.entered(outline.states[state.index()].parent);
+            actions.push(Action::Assign(entered, Expr::int(0), Expr::Read(stopwatch.now)));
+        }
+        if self.source.subscription.wants(outline, mark) {
+            let report = self.delegate(Stmt::Mark(mark));
+            actions.push(self.optional(Need::Mark(mark), report));
+        }
+    }
+
+    fn repeat(&mut self, condition: &Expr, body: &[Stmt], fault: FaultId, actions: &mut Vec<Action>) -> Action {
+        let fuel = self.fuel.unwrap_or_else(|| self.temporary(Type::Int));
+        self.fuel = Some(fuel);
+        let goes_on = self.keep(Type::Bool, condition, actions);
+        let give_up = vec![self.delegate(Stmt::Fault(fault)), Action::Assign(goes_on, Expr::int(0), Expr::bool(false))];
+        let mut pass =
+            vec![Action::Assign(fuel, Expr::int(0), Expr::Read(fuel).binary(BinaryOp::Subtract, Expr::int(1)))];
+        pass.extend(self.block(body));
+        pass.push(self.assign(goes_on, Expr::int(0), condition));
+        Action::While(goes_on, vec![Action::If(Expr::Read(fuel).binary(BinaryOp::Equal, Expr::int(0)), give_up, pass)])
+    }
+}
