@@ -1,0 +1,42 @@
+using System.Collections.Generic;
+using System.Linq;
+using UnityEditor;
+
+namespace Tickchart.Editor
+{
+    /// <summary>Shows a chart's errors, or the names that it offers.</summary>
+    [CustomEditor(typeof(TickchartAsset))]
+    internal sealed class TickchartAssetEditor : UnityEditor.Editor
+    {
+        public override void OnInspectorGUI()
+        {
+            var asset = (TickchartAsset)target;
+            if (!(asset.Info is ChartInfo info))
+            {
+                EditorGUILayout.HelpBox(asset.Problem, MessageType.Error);
+                return;
+            }
+            IEnumerable<VarInfo> variables = info.Vars.Where(each => each.Kind is VarKind.Data or VarKind.Parameter or VarKind.Clock);
+            List("Inputs", variables.Where(each => each.IsInput).Select(Describe));
+            List("Outputs", variables.Where(each => each.IsOutput).Select(Describe));
+            List("Input signals", info.Signals.Where(each => each.IsInput).Select(each => Describe(each.Name, each.Parameters)));
+            List("Output signals", info.Signals.Where(each => each.IsOutput).Select(each => Describe(each.Name, each.Parameters)));
+            List("Calls", info.Functions.Select(each => Describe(each.Name, each.Parameters)));
+            List("States", info.States.Where(each => !each.IsConnector).Select(each => each.Path));
+        }
+
+        private static string Describe(VarInfo variable) =>
+            $"{variable.Enumeration?.Name ?? Value.NameOf(variable.Type)} {variable.Name}{string.Concat(variable.Shape.Select(size => $"[{size}]"))}";
+
+        private static string Describe(string name, IEnumerable<ChartParameter> parameters) =>
+            $"{name}({string.Join(", ", parameters.Select(each => $"{each.Enumeration?.Name ?? Value.NameOf(each.Type)} {each.Name}".Trim()))})";
+
+        private static void List(string heading, IEnumerable<string> lines)
+        {
+            string text = string.Join("\n", lines);
+            if (text.Length == 0) return;
+            EditorGUILayout.LabelField(heading, EditorStyles.boldLabel);
+            EditorGUILayout.HelpBox(text, MessageType.None);
+        }
+    }
+}

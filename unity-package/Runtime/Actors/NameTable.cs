@@ -1,0 +1,118 @@
+using System;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+using System.Threading;
+
+namespace Tickchart
+{
+    /// <summary>A variable's name that any chart finds by an index. Make it once, as a static.</summary>
+    public sealed class VarName
+    {
+        private static int count;
+
+        public VarName(string text) => (Text, Index) = (text, Interlocked.Increment(ref count));
+
+        public string Text { get; }
+
+        internal int Index { get; }
+    }
+
+    /// <summary>A variable, element or component as one version of a chart has it. Its id is 0 if it has none.</summary>
+    internal sealed class KnownVar
+    {
+        public string Name;
+        public VarId Id;
+        public DataType Type;
+        public VarInfo Whole;
+    }
+
+    /// <summary>Looks each name up once, in one version of a chart. One that is unknown is reported that once.</summary>
+    internal sealed class NameTable
+    {
+        private readonly Batch batch;
+        private readonly Dictionary<string, KnownVar> vars = new Dictionary<string, KnownVar>();
+        private readonly Dictionary<string, StateId> states = new Dictionary<string, StateId>();
+        private readonly Dictionary<string, SignalInfo> signals = new Dictionary<string, SignalInfo>();
+        private readonly Dictionary<string, (string, Value[])> sends = new Dictionary<string, (string, Value[])>();
+        private KnownVar[] varsByIndex = Array.Empty<KnownVar>();
+
+        public NameTable(Batch batch) => (this.batch, ChartName) = (batch, batch.Chart.Info.Name);
+
+        public string ChartName { get; }
+
+        public KnownVar Var(VarName name, Actor asker)
+        {
+            if (name.Index >= varsByIndex.Length) Array.Resize(ref varsByIndex, 2 * name.Index);
+            if (varsByIndex[name.Index] is KnownVar known) return known;
+            known = Var(name.Text, asker);
+            return known.Whole == null ? known : varsByIndex[name.Index] = known;
+        }
+
+        public KnownVar Var(string name, Actor asker) => vars.TryGetValue(name, out KnownVar known)
+            ? known
+            : Learn(vars, name, asker, new KnownVar { Name = name }, Describe);
+
+        public StateId State(string name, Actor asker) => states.TryGetValue(name, out StateId known)
+            ? known
+            : Learn(states, name, asker, default, (chart, text) => chart.FindState(text));
+
+        public SignalInfo Signal(string name, Actor asker) => signals.TryGetValue(name, out SignalInfo known)
+            ? known
+            : Learn(signals, name, asker, null, (chart, text) => chart.Info[chart.FindSignal(text)]);
+
+        /// <summary>A signal's name and payload from words such as "hit 20"; no name if they make no sense.</summary>
+        public (string Signal, Value[] Payload) Send(string words, Actor asker) => sends.TryGetValue(words, out var known)
+            ? known
+            : Learn(sends, words, asker, default, Parse);
+
+        private static KnownVar Describe(Chart chart, string name)
+        {
+            VarId id = chart.FindVar(name);
+            return new KnownVar { Name = name, Id = id, Type = chart.TypeOf(id), Whole = chart.GetVarInfo(id) };
+        }
+
+        private static (string, Value[]) Parse(Chart chart, string text)
+        {
+            // A name can have spaces in some formats.
+            string name = chart.Info.Signals.Any(each => each.Name == text) ? text : text.Trim().Split(' ')[0];
+            SignalInfo signal = chart.Info[chart.FindSignal(name)];
+            ChartParameter[] wanted = signal?.Payload ?? Array.Empty<ChartParameter>();
+            string[] words = text.Substring(text.IndexOf(name, StringComparison.Ordinal) + name.Length).Trim()
+                .Split(new[] { ' ' }, Math.Max(wanted.Length, 1), StringSplitOptions.RemoveEmptyEntries);
+            return words.Length == wanted.Length
+                ? (name, words.Zip(wanted, ParseWord).ToArray())
+                : throw new TickchartException(Status.WrongType, $"`{text}` needs {wanted.Length} values after the name");
+        }
+
+        private static Value ParseWord(string word, ChartParameter wanted)
+        {
+            CultureInfo culture = CultureInfo.InvariantCulture;
+            if (wanted.Enumeration?.IndexOf(word) is int named && named >= 0) return named;
+            return wanted.Type switch
+            {
+                DataType.String => (Value)word,
+                DataType.Bool when bool.TryParse(word, out bool flag) => (Value)flag,
+                DataType.Int when int.TryParse(word, NumberStyles.Integer, culture, out int whole) => (Value)whole,
+                DataType.Float when double.TryParse(word, NumberStyles.Float, culture, out double number) => (Value)number,
+                _ => throw new TickchartException(
+                    Status.WrongType,
+                    $"`{word}` is no value of type {wanted.Enumeration?.Name ?? Value.NameOf(wanted.Type)}"),
+            };
+        }
+
+        private T Learn<T>(Dictionary<string, T> table, string name, Actor asker, T unknown, Func<Chart, string, T> find)
+        {
+            try
+            {
+                return table[name] = find(batch.Chart, name);
+            }
+            catch (TickchartException error)
+            {
+                if (batch.IsNew(name, error.Status)) batch.Report(error.Message, asker);
+                // A chart that is busy may yet have the name.
+                return error.Status == Status.Busy ? unknown : table[name] = unknown;
+            }
+        }
+    }
+}

@@ -1,0 +1,4 @@
+using System.Runtime.CompilerServices;
+
+[assembly: InternalsVisibleTo("Tickchart.Editor")]
+[assembly: InternalsVisibleTo("Tickchart.Tests")]

@@ -1,0 +1,109 @@
+using System;
+using System.Linq;
+using System.Reflection;
+using Tickchart.Interop;
+using static Tickchart.TickchartException;
+
+namespace Tickchart
+{
+    // One variable of many slots, from or to the game's memory. A value there is a bool, byte, int, float, double or
+    // Entity, an enum over byte or int, or a struct of floats or doubles such as Vector3. Numbers convert by truncating
+    // and saturating. Empty slots are skipped, or read as zero.
+    public sealed unsafe partial class Chart
+    {
+        /// <summary>Writes an input of as many slots as there are values.</summary>
+        public void WriteInputs<T>(VarId input, ReadOnlySpan<T> values, int firstSlot = 0)
+            where T : unmanaged
+        {
+            fixed (T* first = values) Write(input, firstSlot, values.Length, first, sizeof(T));
+        }
+
+        /// <summary>Writes an input from one field of each row, which is given as that of the first: <c>rows[0].Health</c>.</summary>
+        public void WriteInputs<TRow, T>(VarId input, ReadOnlySpan<TRow> rows, in T field, int firstSlot = 0)
+            where TRow : unmanaged
+            where T : unmanaged
+        {
+            fixed (TRow* row = rows)
+            fixed (T* first = &field)
+            {
+                Write(input, firstSlot, rows.Length, Inside(row, first), sizeof(TRow));
+            }
+        }
+
+        /// <summary>Gives an input of every instance the same value.</summary>
+        public void FillInputs<T>(VarId input, T value)
+            where T : unmanaged => Write(input, 0, SlotCount, &value, 0);
+
+        /// <summary>Reads a variable of as many slots as there is room for.</summary>
+        public void ReadOutputs<T>(VarId variable, Span<T> values, int firstSlot = 0)
+            where T : unmanaged
+        {
+            fixed (T* first = values) Read(variable, firstSlot, values.Length, first, sizeof(T));
+        }
+
+        /// <summary>Reads a variable into one field of each row, which is given as <c>ref rows[0].Pose</c>.</summary>
+        public void ReadOutputs<TRow, T>(VarId variable, Span<TRow> rows, ref T field, int firstSlot = 0)
+            where TRow : unmanaged
+            where T : unmanaged
+        {
+            fixed (TRow* row = rows)
+            fixed (T* first = &field)
+            {
+                Read(variable, firstSlot, rows.Length, Inside(row, first), sizeof(TRow));
+            }
+        }
+
+        private static T* Inside<TRow, T>(TRow* row, T* field)
+            where TRow : unmanaged
+            where T : unmanaged => row != null && (byte*)field >= row && field + 1 <= (void*)(row + 1)
+                ? field
+                : throw new ArgumentException("this is not a field of the first row", nameof(field));
+
+        private void Write<T>(VarId input, int firstSlot, int count, T* first, int stride)
+            where T : unmanaged => Check(Native.tickchart_write_inputs(
+                Handle, input.Id, (uint)firstSlot, (uint)count, ElementFor<T>(input), first, (nuint)stride));
+
+        private void Read<T>(VarId variable, int firstSlot, int count, T* first, int stride)
+            where T : unmanaged
+        {
+            // Any other number would leave a bool that is neither true nor false.
+            if (typeof(T) == typeof(bool) && TypeOf(variable) != DataType.Bool) throw Misfit(variable, typeof(T));
+            Check(Native.tickchart_read_outputs(
+                Handle, variable.Id, (uint)firstSlot, (uint)count, ElementFor<T>(variable), first, (nuint)stride));
+        }
+
+        // The library copies as many components as the variable has, so this check guards the game's memory.
+        private Element ElementFor<T>(VarId variable)
+            where T : unmanaged
+        {
+            int components = TypeOf(variable) switch { DataType.Vec2 => 2, DataType.Vec3 => 3, _ => 1 };
+            return Layout<T>.Known.Count == components ? Layout<T>.Known.Element : throw Misfit(variable, typeof(T));
+        }
+
+        private TickchartException Misfit(VarId variable, Type type) => new TickchartException(
+            Status.WrongType,
+            $"`{GetVarInfo(variable).Name}` is of type {Value.NameOf(TypeOf(variable))}, which a {type.Name} cannot hold");
+
+        private static (Element Element, int Count) LayoutOf(Type type, int size)
+        {
+            const BindingFlags Stored = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
+            Type[] parts = type.IsPrimitive ? new[] { type } : type.GetFields(Stored).Select(each => each.FieldType).ToArray();
+            var (element, partSize) = Type.GetTypeCode(parts.Distinct().Count() == 1 ? parts[0] : null) switch
+            {
+                TypeCode.Boolean or TypeCode.Byte => (Element.U8, 1),
+                TypeCode.Int32 => (Element.I32, 4),
+                TypeCode.Single => (Element.F32, 4),
+                TypeCode.Double => (Element.F64, 8),
+                TypeCode.UInt64 => (Element.U64, 8),
+                _ => (default, 0),
+            };
+            return (element, parts.Length * partSize == size ? parts.Length : 0);
+        }
+
+        private static class Layout<T>
+            where T : unmanaged
+        {
+            public static readonly (Element Element, int Count) Known = LayoutOf(typeof(T), sizeof(T));
+        }
+    }
+}

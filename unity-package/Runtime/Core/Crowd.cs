@@ -1,0 +1,76 @@
+using System;
+
+namespace Tickchart
+{
+    /// <summary>
+    /// Many instances with no object for each, fed and read with spans. A member's index is its slot and its user
+    /// value. The <see cref="Chart"/> has the rest: parts of the crowd, bound functions, subscriptions and rollback.
+    /// </summary>
+    public sealed class Crowd : IDisposable
+    {
+        /// <summary>Takes over a chart that has no instances yet.</summary>
+        public Crowd(Chart chart, int count)
+        {
+            if (chart.InstanceCount > 0) throw new ArgumentException("the chart already has instances", nameof(chart));
+            Chart = chart;
+            Count = count;
+        }
+
+        public Chart Chart { get; }
+
+        /// <summary>Setting it adds new members at the end, or drops the last ones.</summary>
+        public int Count
+        {
+            get => Chart.InstanceCount;
+            set
+            {
+                if (value < 0) throw new ArgumentOutOfRangeException(nameof(value));
+                for (int index = Count; index < value; index++) Chart.Create().SetUserValue((ulong)index);
+                for (int index = Count - 1; index >= value; index--) this[index].Destroy();
+            }
+        }
+
+        /// <inheritdoc cref="Chart.Events"/>
+        public ReadOnlySpan<ChartEvent> Events => Chart.Events;
+
+        public Instance this[int index] => Chart.GetInstanceAt(index);
+
+        public void Tick(double deltaTime) => Chart.TickAll(deltaTime);
+
+        /// <summary>Writes an input from a value for each member.</summary>
+        public void Write<T>(string input, ReadOnlySpan<T> values)
+            where T : unmanaged => Chart.WriteInputs(Find(input, values.Length), values);
+
+        /// <inheritdoc cref="Write{T}(string, ReadOnlySpan{T})"/>
+        public void Write<T>(string input, T[] values)
+            where T : unmanaged => Write(input, new ReadOnlySpan<T>(values));
+
+        /// <summary>Writes an input from a field of each member's row: <c>Write("health", rows, rows[0].Health)</c>.</summary>
+        public void Write<TRow, T>(string input, TRow[] rows, in T field)
+            where TRow : unmanaged
+            where T : unmanaged => Chart.WriteInputs(Find(input, rows.Length), new ReadOnlySpan<TRow>(rows), field);
+
+        /// <summary>Gives an input of every member the same value.</summary>
+        public void Fill<T>(string input, T value)
+            where T : unmanaged => Chart.FillInputs(Chart.FindVar(input), value);
+
+        /// <summary>Reads a variable into a value for each member.</summary>
+        public void Read<T>(string variable, Span<T> values)
+            where T : unmanaged => Chart.ReadOutputs(Find(variable, values.Length), values);
+
+        /// <inheritdoc cref="Read{T}(string, Span{T})"/>
+        public void Read<T>(string variable, T[] values)
+            where T : unmanaged => Read(variable, new Span<T>(values));
+
+        /// <summary>Reads a variable into a field of each member's row: <c>Read("pose", rows, ref rows[0].Pose)</c>.</summary>
+        public void Read<TRow, T>(string variable, TRow[] rows, ref T field)
+            where TRow : unmanaged
+            where T : unmanaged => Chart.ReadOutputs(Find(variable, rows.Length), new Span<TRow>(rows), ref field);
+
+        public void Dispose() => Chart.Dispose();
+
+        private VarId Find(string name, int length) => length == Count
+            ? Chart.FindVar(name)
+            : throw new TickchartException(Status.OutOfRange, $"`{name}` has {length} values for a crowd of {Count}");
+    }
+}
