@@ -1,9 +1,12 @@
 //! Compiles the text of a chart to a tick program. It does no I/O: imports come through a [`Resolver`].
 
+mod behavior;
 mod builder;
 mod diagnostic;
+mod draft;
 mod flow;
 mod fold;
+mod fsm;
 pub mod limits;
 mod report;
 mod resolver;
@@ -12,6 +15,7 @@ mod sccharts;
 mod scxml;
 mod source;
 mod stack;
+mod statechart_xml;
 mod suggest;
 #[cfg_attr(not(feature = "scxml-draft"), allow(dead_code))]
 mod xml;
@@ -43,6 +47,16 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    fn stack_depth(&self) -> u32 {
+        self.stack_depth.clamp(*limits::STACK_DEPTH.start(), *limits::STACK_DEPTH.end())
+    }
+
+    fn steps_per_tick(&self) -> u32 {
+        self.steps_per_tick.clamp(*limits::STEPS_PER_TICK.start(), *limits::STEPS_PER_TICK.end())
+    }
+}
+
 /// The outcome of compiling.
 #[derive(Debug)]
 pub struct Compilation {
@@ -61,11 +75,14 @@ pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn R
     let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default();
     let program = match (sources.add(path, bytes), extension.as_str()) {
         (Ok(file), "sctx") => sccharts::compile(file, &mut sources, options, resolver, &mut report),
-        (Ok(file), "scxml" | "xml") => compile_xml(file, &sources, &mut report),
+        (Ok(file), "scxml" | "scmx" | "xml") => compile_xml(file, &sources, options, &mut report),
+        (Ok(file), "fsm") => fsm::compile(file, &sources, options, &mut report),
+        (Ok(file), "behavior") => behavior::compile(file, &sources, options, &mut report),
         (Ok(file), _) => {
             let diagnostic =
                 Diagnostic::error("format", "the file's name does not say what it is", Span::new(file, 0..0));
-            report.push(diagnostic.help("the name of a chart ends in `.sctx`, `.scxml` or `.xml`"));
+            let help = "the name of a chart ends in `.sctx`, `.scxml`, `.scmx`, `.xml`, `.fsm` or `.behavior`";
+            report.push(diagnostic.help(help));
             None
         }
         (Err(diagnostic), _) => {
@@ -76,16 +93,16 @@ pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn R
     Compilation { program, diagnostics: report.into_sorted(), sources }
 }
 
-fn compile_xml(file: FileId, sources: &Sources, report: &mut Report) -> Option<Program> {
+fn compile_xml(file: FileId, sources: &Sources, options: &Options, report: &mut Report) -> Option<Program> {
     on_deep_stack(report, Span::new(file, 0..0), |report| {
         let root = xml::read(file, sources).map_err(|diagnostic| report.push(diagnostic)).ok()?;
         match root.name.as_str() {
             #[cfg(feature = "scxml-draft")]
             "scxml" => scxml::compile(&root, sources, report),
-            "" => None,
+            "state" | "parallel" => statechart_xml::compile(&root, sources, options, report),
             other => {
                 let diagnostic = Diagnostic::error("format", format!("`<{other}>` does not start a chart"), root.span);
-                report.push(diagnostic.help("the root element of a chart is `<scxml>`"));
+                report.push(diagnostic.help("the root element of a chart is `<scxml>`, or `<state>` in statechart XML"));
                 None
             }
         }

@@ -1,0 +1,288 @@
+//! A program under construction, for the front ends whose code needs no scheduling: statechart XML, `.fsm` and
+//! `.behavior`.
+
+mod state_stack;
+
+pub use state_stack::StateStack;
+use tickchart_program::{
+    Block, EntryPoints, Expr, FaultId, FaultKind, FaultSite, FileId, Mark, Phase, Probe, ProbeId, Program, Region,
+    RegionId, Register, RegisterId, Role, Signal, State, StateId, Stmt, Transition, TransitionId, Type, ValueType,
+    Variable, VariableKind,
+};
+
+use crate::builder::Builder;
+use crate::report::Report;
+use crate::{Diagnostic, Sources, Span, fold, suggest};
+
+/// Characters of source text that a label or a message repeats.
+const QUOTE_LENGTH: usize = 120;
+
+pub struct Draft<'a> {
+    pub builder: Builder,
+    pub sources: &'a Sources,
+    /// Where the chart as a whole is blamed.
+    head: Span,
+}
+
+/// What the host may do with a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Input,
+    Output,
+    Read,
+}
+
+impl<'a> Draft<'a> {
+    /// Starts a chart that is named after its file.
+    pub fn new(file: FileId, sources: &'a Sources) -> Self {
+        let (mut builder, head) = (Builder::default(), Span::new(file, 0..0));
+        let file_name = sources.path(file).rsplit(['/', '\\']).next().unwrap_or_default();
+        let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
+        let name = if stem.is_empty() { "Chart" } else { stem }.to_owned();
+        let phase = builder.register(Register::new("#phase", Type::Int, Role::State));
+        let outline = &mut builder.program.outline;
+        outline.files = sources.paths().map(str::to_owned).collect();
+        outline.phase = phase;
+        outline.states.push(State { name, location: sources.location(head), ..State::default() });
+        Self { builder, sources, head }
+    }
+
+    pub fn head(&self) -> Span {
+        self.head
+    }
+
+    pub fn phase(&self) -> RegisterId {
+        self.builder.program.outline.phase
+    }
+
+    pub fn set_phase(&self, phase: Phase) -> Stmt {
+        Stmt::Assign(self.phase(), Expr::int(phase as i32))
+    }
+
+    pub fn state(&self, state: StateId) -> &State {
+        &self.builder.program.outline.states[state.index()]
+    }
+
+    pub fn state_mut(&mut self, state: StateId) -> &mut State {
+        &mut self.builder.program.outline.states[state.index()]
+    }
+
+    pub fn region(&self, region: RegionId) -> &Region {
+        &self.builder.program.outline.regions[region.index()]
+    }
+
+    pub fn set_initial(&mut self, state: StateId) {
+        if let Some(region) = self.state(state).parent {
+            self.builder.program.outline.regions[region.index()].initial = state;
+        }
+    }
+
+    /// `key` tells it from the other regions of the chart.
+    pub fn add_region(&mut self, parent: StateId, key: &str, span: Span) -> RegionId {
+        let register = Register { scope: parent, ..Register::new(format!("#region {key}"), Type::Int, Role::State) };
+        let (register, location) = (self.builder.register(register), self.sources.location(span));
+        let regions = &mut self.builder.program.outline.regions;
+        regions.push(Region { parent, register, location, ..Region::default() });
+        let id = RegionId::new(regions.len() - 1);
+        self.state_mut(parent).regions.push(id);
+        id
+    }
+
+    /// `key` must be unique among the states, and not empty.
+    pub fn add_state(&mut self, region: RegionId, name: &str, key: String, span: Span) -> StateId {
+        let outline = &mut self.builder.program.outline;
+        let (id, siblings) = (StateId::new(outline.states.len()), &mut outline.regions[region.index()].states);
+        siblings.push(id);
+        outline.states.push(State {
+            name: name.to_owned(),
+            path: name.to_owned(),
+            key,
+            parent: Some(region),
+            number: siblings.len() as i32,
+            location: self.sources.location(span),
+            ..State::default()
+        });
+        id
+    }
+
+    /// The statement that makes a state the active one of its region.
+    pub fn activate(&self, state: StateId) -> Stmt {
+        match self.state(state).parent {
+            Some(region) => Stmt::Assign(self.region(region).register, Expr::int(self.state(state).number)),
+            None => self.set_phase(Phase::Running),
+        }
+    }
+
+    pub fn arrival(&self, state: StateId) -> Block {
+        vec![self.activate(state), Stmt::Mark(Mark::Entered(state))]
+    }
+
+    pub fn deactivate(&self, state: StateId) -> Stmt {
+        match self.state(state).parent {
+            Some(region) => Stmt::Assign(self.region(region).register, Expr::int(0)),
+            None => self.set_phase(Phase::Stopped),
+        }
+    }
+
+    pub fn departure(&self, state: StateId) -> Block {
+        vec![Stmt::Mark(Mark::Exited(state)), self.deactivate(state)]
+    }
+
+    /// Gives a state the routines that the runtime enters and leaves it by.
+    pub fn set_routines(&mut self, state: StateId, enter: Block, exit: Block) {
+        let name = brief(&self.state(state).name);
+        self.builder.spend(enter.len() + exit.len());
+        self.state_mut(state).enter = self.builder.routine(&format!("enter {name}"), enter);
+        self.state_mut(state).exit = self.builder.routine(&format!("exit {name}"), exit);
+    }
+
+    pub fn enter(&self, state: StateId) -> Stmt {
+        Stmt::Run(self.state(state).enter)
+    }
+
+    pub fn exit(&self, state: StateId) -> Stmt {
+        Stmt::Run(self.state(state).exit)
+    }
+
+    /// Code that does what `body` does and is cheap to copy. `verb` and `state` name it for readers.
+    pub fn shared(&mut self, verb: &str, state: StateId, body: Block) -> Block {
+        self.builder.spend(1 + body.len());
+        if let [] | [Stmt::Run(_)] = body[..] {
+            return body;
+        }
+        let name = format!("{verb} {}", brief(&self.state(state).name));
+        vec![Stmt::Run(self.builder.routine(&name, body))]
+    }
+
+    pub fn add_transition(&mut self, source: StateId, target: StateId, trigger: String, span: Span) -> TransitionId {
+        let (location, transitions) = (self.sources.location(span), &mut self.builder.program.outline.transitions);
+        transitions.push(Transition { source, target, trigger, location, ..Transition::default() });
+        TransitionId::new(transitions.len() - 1)
+    }
+
+    pub fn transition_mut(&mut self, transition: TransitionId) -> &mut Transition {
+        &mut self.builder.program.outline.transitions[transition.index()]
+    }
+
+    /// Names a part of a guard for debuggers.
+    pub fn probe(&mut self, transition: TransitionId, text: String, span: Span, part: Expr) -> Expr {
+        let (location, probes) = (self.sources.location(span), &mut self.builder.program.outline.probes);
+        probes.push(Probe { transition, text, location });
+        Expr::Probe(ProbeId::new(probes.len() - 1), Box::new(part))
+    }
+
+    /// Shows a register to the host.
+    pub fn expose(&mut self, name: &str, register: RegisterId, access: Access, span: Span) {
+        let Register { ty, role, .. } = self.builder.program.registers[register.index()];
+        self.builder.program.outline.variables.push(Variable {
+            name: name.to_owned(),
+            ty: value_type(ty),
+            shape: Vec::new(),
+            kind: match role {
+                Role::Event => VariableKind::Signal,
+                Role::Clock => VariableKind::Clock,
+                _ => VariableKind::Data,
+            },
+            is_output: access == Access::Output,
+            registers: vec![register],
+            inbox: (access == Access::Input).then(|| vec![register]),
+            range: None,
+            doc: String::new(),
+            location: self.sources.location(span),
+        });
+    }
+
+    /// An event that the host can send, and the bool that is true from then until the chart clears it.
+    pub fn add_event(&mut self, name: &str, span: Span) -> RegisterId {
+        let flag = self.builder.register(Register::new(format!("#event {name}"), Type::Bool, Role::Event));
+        let send = self.builder.routine(&format!("send {}", brief(name)), vec![set(flag, true)]);
+        self.builder.program.outline.signals.push(Signal {
+            name: name.to_owned(),
+            parameters: Vec::new(),
+            send: Some(send),
+            arguments: Vec::new(),
+            is_output: false,
+            doc: String::new(),
+            location: self.sources.location(span),
+        });
+        flag
+    }
+
+    pub fn fault(&mut self, kind: FaultKind, message: String, span: Span) -> FaultId {
+        self.builder.fault(FaultSite { kind, message, location: self.sources.location(span) })
+    }
+
+    /// The error for a chart that has grown past a limit.
+    pub fn excess(&self) -> Option<Diagnostic> {
+        let excess = self.builder.excess(self.head)?;
+        Some(Diagnostic::error("limit", excess.message, self.head).help("divide it into several charts"))
+    }
+
+    /// `start` is run only while the instance is reset.
+    pub fn finish(mut self, start: Block, tick: Block, report: &mut Report) -> Option<Program> {
+        let start = when(fold::equals(self.phase(), Phase::Reset as i32), start);
+        let [init, start, tick] = [("init", Block::new()), ("start", start), ("tick", tick)]
+            .map(|(name, body)| self.builder.routine(name, body));
+        self.builder.program.entry_points = EntryPoints { init, start, tick };
+        if let Some(excess) = self.excess() {
+            report.push(excess);
+        } else if !report.has_errors()
+            && let Err(invalid) = self.builder.program.validate()
+        {
+            report.push(Diagnostic::error("limit", format!("the compiled chart cannot be run: {invalid}"), self.head));
+        }
+        (!report.has_errors()).then_some(self.builder.program)
+    }
+}
+
+pub const fn value_type(ty: Type) -> ValueType {
+    match ty {
+        Type::Bool => ValueType::Bool,
+        Type::Int => ValueType::Int,
+        Type::Float => ValueType::Float,
+        Type::String => ValueType::String,
+        Type::Entity => ValueType::Entity,
+    }
+}
+
+pub const fn set(flag: RegisterId, value: bool) -> Stmt {
+    Stmt::Assign(flag, Expr::bool(value))
+}
+
+/// An `if`, or less where that does the same.
+pub fn branch(condition: Expr, then: Block, otherwise: Block) -> Block {
+    if condition == Expr::bool(true) || (then.is_empty() && otherwise.is_empty()) {
+        then
+    } else if condition == Expr::bool(false) {
+        otherwise
+    } else {
+        vec![Stmt::If(condition, then, otherwise)]
+    }
+}
+
+pub fn when(condition: Expr, then: Block) -> Block {
+    branch(condition, then, Block::new())
+}
+
+/// A switch without its empty cases. The keys must ascend.
+pub fn switch(register: RegisterId, cases: impl IntoIterator<Item = (i32, Block)>) -> Block {
+    let cases: Vec<_> = cases.into_iter().filter(|(_, body)| !body.is_empty()).collect();
+    if cases.is_empty() { Block::new() } else { vec![Stmt::Switch(Expr::Read(register), cases)] }
+}
+
+/// The start of a text on one line, for a label or a message.
+pub fn brief(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(QUOTE_LENGTH)];
+    let words: Vec<&str> = start.split_whitespace().collect();
+    words.join(" ") + if start.len() < text.len() { "…" } else { "" }
+}
+
+/// Adds the likeliest of the `known` names as help, or else `otherwise`.
+pub fn suggesting<'n>(
+    diagnostic: Diagnostic,
+    written: &str,
+    known: impl IntoIterator<Item = &'n str>,
+    otherwise: impl FnOnce() -> String,
+) -> Diagnostic {
+    diagnostic.help(suggest::closest(written, known).map_or_else(otherwise, |name| format!("did you mean `{name}`?")))
+}
