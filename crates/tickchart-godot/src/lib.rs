@@ -1,1 +1,36 @@
-//! The GDExtension behind the Godot addon.
+//! The GDExtension behind the Godot addon. It reaches the core only through the C ABI, in [`abi`].
+//!
+//! Doc comments on the exported classes become their reference in the editor's help.
+
+mod abi;
+mod actor;
+mod asset;
+mod batch;
+mod bindings;
+mod calls;
+mod chart;
+mod convert;
+mod crowd;
+mod debugger;
+mod delivery;
+mod engine;
+mod model;
+mod names;
+mod node;
+mod pool;
+mod properties;
+mod report;
+mod roster;
+mod saves;
+mod sources;
+
+#[expect(unsafe_code, reason = "this is the boundary with Godot")]
+mod entry {
+    use godot::prelude::*;
+
+    struct Tickchart;
+
+    // SAFETY: the library makes no calls into Godot before or after the extension's lifetime.
+    #[gdextension(entry_symbol = tickchart_godot_init)]
+    unsafe impl ExtensionLibrary for Tickchart {}
+}

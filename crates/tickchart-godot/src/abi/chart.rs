@@ -1,0 +1,217 @@
+//! The calls on a whole chart.
+
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use godot::builtin::{Vector2, Vector3};
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+
+use super::{Instance, Result, Value, buffer, c, c_string, check, list, output, slice, text};
+
+/// A loaded chart, which is unloaded when this is dropped.
+pub struct Chart {
+    pub(super) raw: c::tickchart_chart,
+    #[expect(clippy::vec_box, reason = "the library keeps their addresses")]
+    pub(super) bound: Mutex<Vec<Box<Bound>>>,
+    /// The ids that may stand for one component of a vector.
+    pub(super) components: Mutex<FxHashSet<u32>>,
+}
+
+/// A bound function. It takes the user value and the arguments, which it may change, and gives the result.
+pub type Host = Box<dyn Fn(u64, &mut [Value]) -> Option<Value> + Send + Sync>;
+
+pub(super) struct Bound {
+    name: String,
+    host: Host,
+    /// The last result and arguments, whose strings must outlive the function's return.
+    answers: Mutex<Vec<Value>>,
+}
+
+/// A `tickchart_event` without its pointers.
+#[derive(Clone, Copy)]
+pub struct Event {
+    pub instance: Instance,
+    pub user_value: u64,
+    pub kind: c::tickchart_event_kind,
+    pub subject: u32,
+    pub element: u32,
+    pub value_count: usize,
+}
+
+/// An item of a packed array.
+///
+/// # Safety
+/// It consists of exactly `COMPONENTS` numbers of the kind `ELEMENT`.
+pub unsafe trait Number: Copy {
+    const ELEMENT: c::tickchart_element;
+    const COMPONENTS: usize;
+}
+
+macro_rules! numbers {
+    ($($ty:ty: $components:literal of $element:ident,)*) => {$(
+        // SAFETY: that is the type's layout, and the extension is built for 32-bit vectors.
+        unsafe impl Number for $ty {
+            const ELEMENT: c::tickchart_element = c::$element;
+            const COMPONENTS: usize = $components;
+        }
+    )*};
+}
+
+numbers! {
+    u8: 1 of TICKCHART_U8,
+    i32: 1 of TICKCHART_I32,
+    i64: 1 of TICKCHART_U64,
+    f32: 1 of TICKCHART_F32,
+    f64: 1 of TICKCHART_F64,
+    Vector2: 2 of TICKCHART_F32,
+    Vector3: 3 of TICKCHART_F32,
+}
+
+impl Drop for Chart {
+    fn drop(&mut self) {
+        c::tickchart_unload(self.raw);
+    }
+}
+
+impl Chart {
+    pub fn create(&self) -> Result<Instance> {
+        Ok(Instance(output(|out| c::tickchart_create(self.raw, out))?.id))
+    }
+
+    pub fn instance_at(&self, slot: u32) -> Result<Instance> {
+        Ok(Instance(output(|out| c::tickchart_get_instance_at(self.raw, slot, out))?.id))
+    }
+
+    pub fn instance_count(&self) -> Result<u32> {
+        output(|out| c::tickchart_get_instance_count(self.raw, out))
+    }
+
+    pub fn slot_count(&self) -> Result<u32> {
+        output(|out| c::tickchart_get_slot_count(self.raw, out))
+    }
+
+    /// Every batch of nodes and every crowd ticks here.
+    pub fn tick_all(&self, delta_time: f64) -> Result {
+        check(c::tickchart_tick_all(self.raw, delta_time))
+    }
+
+    pub fn subscribe(&self, kinds: c::tickchart_event_kind) -> Result {
+        // SAFETY: an empty array may be null.
+        check(unsafe { c::tickchart_subscribe(self.raw, kinds, std::ptr::null(), 0) })
+    }
+
+    pub fn collect_events(&self) -> Result {
+        check(c::tickchart_collect_events(self.raw))
+    }
+
+    /// Appends the chart's events, and their values in the same order.
+    pub fn copy_events(&self, events: &mut Vec<Event>, values: &mut Vec<Value>) -> Result {
+        // SAFETY: they are valid until the next tick, collection or reload, and no other code runs here.
+        unsafe {
+            for event in list(|out, count| c::tickchart_get_events(self.raw, out, count))? {
+                let &c::tickchart_event { instance, user_value, kind, subject, element, .. } = event;
+                let value_count = event.value_count as usize;
+                values.extend(slice(event.values, value_count).iter().map(|value| Value::read(value)));
+                events.push(Event { instance: Instance(instance.id), user_value, kind, subject, element, value_count });
+            }
+        }
+        Ok(())
+    }
+
+    /// Messages about what the last reload or load of a save had no place for.
+    pub fn unmapped(&self) -> Result<Vec<String>> {
+        // SAFETY: they are valid until the next of those.
+        unsafe {
+            let unmapped = list(|out, count| c::tickchart_get_unmapped(self.raw, out, count))?;
+            Ok(unmapped.iter().map(|item| text(item.message)).collect())
+        }
+    }
+
+    /// A name that was bound before keeps its first function.
+    pub fn bind(&self, name: &str, host: Host) -> Result {
+        let mut all = self.bound.lock();
+        let index = all.iter().position(|bound| bound.name == name).unwrap_or_else(|| {
+            all.push(Box::new(Bound { name: name.to_owned(), host, answers: Mutex::default() }));
+            all.len() - 1
+        });
+        let context = (&raw const *all[index]).cast_mut().cast();
+        // SAFETY: the box lives until after the chart is unloaded.
+        check(unsafe { c::tickchart_bind(self.raw, c_string(name)?.as_ptr(), Some(answer), context) })
+    }
+
+    pub fn unbind_all(&self) {
+        for name in self.bound.lock().iter().filter_map(|bound| c_string(&bound.name).ok()) {
+            // SAFETY: the name outlives the call. It is refused if a reload has removed it, which is as good.
+            unsafe { c::tickchart_unbind(self.raw, name.as_ptr()) };
+        }
+    }
+
+    /// Refuses an array whose items are smaller or larger than the variable, which the library cannot know.
+    fn check_components<T: Number>(&self, var: u32) -> Result {
+        let (_, components) = self.var_type(var)?;
+        match components == T::COMPONENTS {
+            true => Ok(()),
+            false => Err(super::Error::wrong_type(match components {
+                2 => "it needs a PackedVector2Array",
+                3 => "it needs a PackedVector3Array",
+                _ => "it needs a packed array of numbers",
+            })),
+        }
+    }
+
+    pub fn write_inputs<T: Number>(&self, var: u32, first_slot: u32, values: &[T]) -> Result {
+        self.check_components::<T>(var)?;
+        let (count, data) = (u32::try_from(values.len()).unwrap_or(u32::MAX), values.as_ptr().cast());
+        // SAFETY: there are `count` items, each with the variable's components.
+        check(unsafe { c::tickchart_write_inputs(self.raw, var, first_slot, count, T::ELEMENT, data, size_of::<T>()) })
+    }
+
+    pub fn read_outputs<T: Number>(&self, var: u32, values: &mut [T]) -> Result {
+        self.check_components::<T>(var)?;
+        let (count, data) = (u32::try_from(values.len()).unwrap_or(u32::MAX), values.as_mut_ptr().cast());
+        // SAFETY: there are `count` items, each with the variable's components.
+        check(unsafe { c::tickchart_read_outputs(self.raw, var, 0, count, T::ELEMENT, data, size_of::<T>()) })
+    }
+
+    pub fn checkpoint(&self, number: u32) -> Result {
+        check(c::tickchart_checkpoint(self.raw, number))
+    }
+
+    pub fn restore(&self, number: u32) -> Result {
+        check(c::tickchart_restore(self.raw, number))
+    }
+
+    pub fn checksum(&self) -> Result<u64> {
+        output(|out| c::tickchart_checksum(self.raw, out))
+    }
+
+    pub fn snapshot(&self) -> Result<Vec<u8>> {
+        // SAFETY: `buffer` gives memory of that capacity.
+        buffer::<u8>(|data, size, length| unsafe { c::tickchart_snapshot(self.raw, data.cast(), size, length) })
+    }
+
+    pub fn restore_snapshot(&self, bytes: &[u8]) -> Result {
+        // SAFETY: the bytes outlive the call.
+        check(unsafe { c::tickchart_restore_snapshot(self.raw, bytes.as_ptr().cast(), bytes.len()) })
+    }
+}
+
+unsafe extern "C" fn answer(context: *mut c_void, call: *mut c::tickchart_call) {
+    // SAFETY: `bind` gave this context, and the call is valid until this returns.
+    let (bound, call) = unsafe { (&*context.cast::<Bound>(), &mut *call) };
+    // SAFETY: likewise for its arguments.
+    let mut values: Vec<Value> =
+        unsafe { slice(call.arguments, call.argument_count).iter().map(|raw| Value::read(raw)).collect() };
+    // The panic hook has logged a panic by now; the chart goes on with a zero.
+    let Ok(result) = catch_unwind(AssertUnwindSafe(|| (bound.host)(call.user_value, &mut values))) else { return };
+    for (index, value) in values.iter().enumerate() {
+        // SAFETY: there are as many values as arguments.
+        unsafe { call.arguments.add(index).write(value.raw()) };
+    }
+    if let Some(result) = result {
+        call.result = result.raw();
+        values.push(result);
+    }
+    *bound.answers.lock() = values;
+}

@@ -1,0 +1,171 @@
+//! Copies a chart's description out of the library. Info structs are valid until a reload, and none is kept.
+
+use std::ffi::c_char;
+
+use godot::builtin::StringName;
+
+use super::{Chart, Out, Result, Type, Value, c, c_string, check, output, slice, text};
+use crate::model::{Function, Kind, Model, Parameter, Place, Signal, State, Transition, Variable};
+
+type Finder = unsafe extern "C" fn(c::tickchart_chart, *const c_char, Out<'_, u32>) -> c::tickchart_status;
+type Describer<T> = extern "C" fn(c::tickchart_chart, u32, Out<'_, *const T>) -> c::tickchart_status;
+
+impl Chart {
+    fn find(&self, finder: Finder, name: &str) -> Result<u32> {
+        let name = c_string(name)?;
+        // SAFETY: the name outlives the call.
+        output(|out| unsafe { finder(self.raw, name.as_ptr(), out) })
+    }
+
+    pub fn find_var(&self, name: &str) -> Result<u32> {
+        let var = self.find(c::tickchart_find_var, name)?;
+        // The library describes only the whole vector, so the name is all that tells a component.
+        // SAFETY: the name is part of the info.
+        let whole = unsafe { text(self.info(c::tickchart_get_var_info, var)?.name) };
+        if name.trim_end().ends_with(['x', 'y', 'z']) && name.trim() != whole {
+            self.components.lock().insert(var);
+        }
+        Ok(var)
+    }
+
+    pub fn find_state(&self, name: &str) -> Result<u32> {
+        self.find(c::tickchart_find_state, name)
+    }
+
+    pub fn find_signal(&self, name: &str) -> Result<u32> {
+        self.find(c::tickchart_find_signal, name)
+    }
+
+    pub fn check_interface(&self, expected: &str) -> Result {
+        // SAFETY: the text outlives the call.
+        check(unsafe { c::tickchart_check_interface(self.raw, c_string(expected)?.as_ptr()) })
+    }
+
+    fn info<T>(&self, describer: Describer<T>, id: u32) -> Result<&T> {
+        // SAFETY: it is valid until a reload, and the callers here copy from it at once.
+        output(|out| describer(self.raw, id, out)).map(|info| unsafe { &*info })
+    }
+
+    /// The type of a variable, element or component, and how many numbers it has.
+    pub fn var_type(&self, var: u32) -> Result<(Type, usize)> {
+        Ok(match Type::from_code(self.info(c::tickchart_get_var_info, var)?.r#type) {
+            Type::Vec2 | Type::Vec3 if self.components.lock().contains(&var) => (Type::Float, 1),
+            Type::Vec2 => (Type::Vec2, 2),
+            Type::Vec3 => (Type::Vec3, 3),
+            other => (other, 1),
+        })
+    }
+
+    pub fn var_kind(&self, var: u32) -> Result<Kind> {
+        self.kind(self.var_type(var)?.0, self.info(c::tickchart_get_var_info, var)?.enumeration)
+    }
+
+    fn kind(&self, ty: Type, enumeration: u32) -> Result<Kind> {
+        let mut names = Vec::new();
+        if enumeration != 0 {
+            let info = self.info(c::tickchart_get_enum_info, enumeration)?;
+            // SAFETY: the array and its strings are part of the info.
+            names.extend(unsafe { slice(info.values, info.value_count).iter().map(|name| text(*name)) });
+        }
+        Ok(Kind { ty, names })
+    }
+
+    /// # Safety
+    /// The array is part of an info struct.
+    unsafe fn parameters(&self, first: *const c::tickchart_parameter, count: usize) -> Result<Vec<Parameter>> {
+        // SAFETY: the caller vouches for it.
+        let convert = |raw: &c::tickchart_parameter| unsafe {
+            let kind = self.kind(Type::from_code(raw.r#type), raw.enumeration)?;
+            Ok(Parameter { name: text(raw.name), kind, length: raw.length, by_reference: raw.by_reference != 0 })
+        };
+        // SAFETY: likewise.
+        unsafe { slice(first, count) }.iter().map(convert).collect()
+    }
+
+    pub fn signal(&self, id: u32) -> Result<Signal> {
+        let info = self.info(c::tickchart_get_signal_info, id)?;
+        // SAFETY: both are part of the info.
+        let (name, parameters) = unsafe { (text(info.name), self.parameters(info.parameters, info.parameter_count)?) };
+        let (is_input, is_output) = (info.is_input != 0, info.is_output != 0);
+        let (name, member) = (StringName::from(&name), StringName::default());
+        Ok(Signal { id, name, member, parameters, is_input, is_output, place: place(&info.location) })
+    }
+
+    pub fn fault(&self, id: u32) -> Result<(String, Place)> {
+        let info = self.info(c::tickchart_get_fault_info, id)?;
+        // SAFETY: the message is part of the info.
+        Ok((unsafe { text(info.message) }, place(&info.location)))
+    }
+
+    fn variable(&self, id: u32) -> Result<Variable> {
+        let info = self.info(c::tickchart_get_var_info, id)?;
+        let is_lasting =
+            matches!(info.kind, c::TICKCHART_VAR_DATA | c::TICKCHART_VAR_PARAMETER | c::TICKCHART_VAR_CLOCK);
+        // SAFETY: the strings and arrays are part of the info.
+        unsafe {
+            Ok(Variable {
+                id,
+                name: StringName::from(&text(info.name)),
+                member: StringName::default(),
+                kind: self.kind(Type::from_code(info.r#type), info.enumeration)?,
+                shape: slice(info.shape, info.dimension_count).iter().map(|length| *length as usize).collect(),
+                elements: Default::default(),
+                defaults: slice(info.defaults, info.default_count).iter().map(|raw| Value::read(raw)).collect(),
+                range: (info.minimum, info.maximum),
+                is_input: is_lasting && info.is_input != 0,
+                is_output: is_lasting && info.is_output != 0,
+                is_parameter: info.kind == c::TICKCHART_VAR_PARAMETER,
+                place: place(&info.location),
+            })
+        }
+    }
+
+    fn function(&self, id: u32) -> Result<(u32, Function)> {
+        let info = self.info(c::tickchart_get_function_info, id)?;
+        // SAFETY: the name and the parameters are part of the info.
+        unsafe {
+            let parameters = self.parameters(info.parameters, info.parameter_count)?;
+            let result = self.parameters(info.result, usize::from(!info.result.is_null()))?.pop();
+            let writes_back = parameters.iter().any(|parameter| parameter.by_reference);
+            let is_bound = info.kind == c::TICKCHART_FUNCTION_QUERY
+                || (info.kind == c::TICKCHART_FUNCTION_EITHER && (writes_back || result.is_some()));
+            Ok((id, Function { name: StringName::from(&text(info.name)), parameters, result, is_bound }))
+        }
+    }
+
+    pub fn describe(&self) -> Result<Model> {
+        let state = |&id: &u32| {
+            let info = self.info(c::tickchart_get_state_info, id)?;
+            // SAFETY: the path is part of the info.
+            Ok((id, State { path: StringName::from(&unsafe { text(info.path) }), is_final: info.is_final != 0 }))
+        };
+        let transition = |&id: &u32| {
+            let info = self.info(c::tickchart_get_transition_info, id)?;
+            // SAFETY: the trigger is part of the info.
+            Ok((id, Transition { source: info.source, target: info.target, trigger: unsafe { text(info.trigger) } }))
+        };
+        // SAFETY: the info and its arrays are valid until a reload.
+        unsafe {
+            let info = &*output(|out| c::tickchart_get_chart_info(self.raw, out))?;
+            let model = Model {
+                files: slice(info.files, info.file_count).iter().map(|file| text(*file)).collect(),
+                variables: collect(slice(info.vars, info.var_count), |id| self.variable(*id))?,
+                signals: collect(slice(info.signals, info.signal_count), |id| self.signal(*id))?,
+                states: collect(slice(info.states, info.state_count), state)?,
+                functions: collect(slice(info.functions, info.function_count), |id| self.function(*id))?,
+                transitions: collect(slice(info.transitions, info.transition_count), transition)?,
+                has_single_precision: info.float_size == 4,
+                ..Model::default()
+            };
+            Ok(model.with_names())
+        }
+    }
+}
+
+fn collect<T, C: FromIterator<T>>(ids: &[u32], describe: impl Fn(&u32) -> Result<T>) -> Result<C> {
+    ids.iter().map(describe).collect()
+}
+
+fn place(location: &c::tickchart_location) -> Place {
+    Place { file: location.file as usize, line: location.line, column: location.column }
+}

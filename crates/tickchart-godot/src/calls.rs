@@ -1,0 +1,121 @@
+//! A chart's calls to the host, which go to the methods of a target object.
+
+use std::sync::Arc;
+
+use godot::classes::ClassDb;
+use godot::prelude::*;
+
+use crate::abi::{Error, Result, Value, c};
+use crate::model::Function;
+use crate::pool::{Audience, Pool};
+use crate::{convert, engine, names};
+
+/// Binds the functions whose answers the chart needs during its tick. The others come as events.
+pub fn bind(pool: &Arc<Pool>) -> Result {
+    for function in pool.model().functions.values().filter(|function| function.is_bound) {
+        let (weak, name) = (Arc::downgrade(pool), function.name.clone());
+        let host = move |slot: u64, values: &mut [Value]| {
+            let pool = weak.upgrade()?;
+            pool.attempt(&name, answer(&pool, &name, slot, values))?
+        };
+        pool.chart.bind(&function.name.to_string(), Box::new(host))?;
+    }
+    Ok(())
+}
+
+fn takes(function: &Function, values: &[Value]) -> bool {
+    let types = function.parameters.iter().flat_map(|it| std::iter::repeat_n(it.kind.ty, it.value_count()));
+    types.eq(values.iter().map(Value::ty))
+}
+
+fn answer(pool: &Pool, name: &StringName, slot: u64, values: &mut [Value]) -> Result<Option<Value>> {
+    let model = pool.model();
+    let signatures = model.functions.values().filter(|function| function.name == *name && takes(function, values));
+    let Some(function) = signatures.max_by_key(|function| function.result.is_some()) else { return Ok(None) };
+    let target = match pool.audience {
+        Audience::Crowd(_) => pool.crowd_target(),
+        Audience::Nodes => match pool.roster.actor(slot, None) {
+            Some(actor) => actor.target(),
+            None => return Ok(None),
+        },
+    };
+
+    // GDScript has no references to numbers, so one that the method may change travels in an Array.
+    let mut arguments = convert::arguments(&function.parameters, values);
+    for (parameter, argument) in function.parameters.iter().zip(&mut arguments) {
+        if parameter.by_reference && parameter.length == 0 {
+            *argument = varray![&*argument].to_variant();
+        }
+    }
+    let result = call(pool, target, name, slot, &arguments)?;
+
+    let mut start = 0;
+    for (parameter, argument) in function.parameters.iter().zip(&arguments) {
+        let count = parameter.value_count();
+        if parameter.by_reference {
+            let mut changed = Vec::new();
+            convert::flatten(argument, &parameter.kind, &[count], &mut changed).map_err(|error| error.about(name))?;
+            values[start..start + count].clone_from_slice(&changed);
+        }
+        start += count;
+    }
+    let result = function.result.as_ref().map(|wanted| convert::to_value(&result, &wanted.kind)).transpose();
+    result.map_err(|error| Error::new(error.status, format!("the result of `{name}`: {}", error.message)))
+}
+
+/// Whether `target` has the method, and the chart may call it.
+pub fn check(pool: &Pool, target: Option<&Gd<Object>>, name: &StringName) -> Result {
+    let Some(target) = target else {
+        return Err(Error::unknown_name(format!("the chart calls `{name}`, but there is no target to take its calls")));
+    };
+    if !target.has_method(name) {
+        let suggestion = names::suggestion(&name.to_string(), engine::names_in(&target.get_method_list()));
+        return Err(Error::unknown_name(format!("the chart calls `{name}`, which its target lacks{suggestion}")));
+    }
+    if !pool.calls_engine_methods
+        && ClassDb::singleton().class_has_method(&StringName::from(&target.get_class()), name) | (*name == "free")
+    {
+        let message = format!("the chart calls the built-in `{name}`, which needs the option `calls_engine_methods`");
+        return Err(Error::new(c::TICKCHART_UNSUPPORTED, message));
+    }
+    Ok(())
+}
+
+/// Whether the call goes to Godot's output when the target has no such method.
+pub fn is_printing(name: &StringName) -> bool {
+    *name == "print" || *name == "printf" || *name == "log"
+}
+
+/// A crowd's target gets the slot before the arguments.
+pub fn call(
+    pool: &Pool,
+    target: Option<Gd<Object>>,
+    name: &StringName,
+    slot: u64,
+    arguments: &[Variant],
+) -> Result<Variant> {
+    let (allowed, target) = (check(pool, target.as_ref(), name), target);
+    let Some(mut target) = target.filter(|_| allowed.is_ok()) else {
+        return if is_printing(name) { Ok(print(name, arguments)) } else { allowed.map(|()| Variant::nil()) };
+    };
+    let outcome = match pool.audience {
+        Audience::Nodes => target.try_call(name, arguments),
+        Audience::Crowd(_) => target.try_call(name, &[&[slot.cast_signed().to_variant()], arguments].concat()),
+    };
+    outcome.map_err(|_| {
+        let types: Vec<_> = arguments.iter().map(|it| convert::type_name(it.get_type()).to_string()).collect();
+        let slot = if let Audience::Crowd(_) = pool.audience { " after the slot" } else { "" };
+        Error::wrong_type(format!("the target's method `{name}` must take ({}){slot}", types.join(", ")))
+    })
+}
+
+fn print(name: &StringName, arguments: &[Variant]) -> Variant {
+    let formatted = arguments.split_first().filter(|_| *name == "printf").and_then(|(format, rest)| {
+        format.evaluate(&rest.iter().cloned().collect::<VarArray>().to_variant(), VariantOperator::MODULO)
+    });
+    match formatted {
+        Some(text) => godot_print!("{}", text.to_string().trim_end_matches('\n')),
+        None => godot::global::prints(arguments),
+    }
+    Variant::nil()
+}

@@ -1,0 +1,146 @@
+//! The chart resource.
+
+use std::sync::Arc;
+
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+
+use crate::asset::Asset;
+use crate::convert::Optional;
+use crate::roster::TickMode;
+use crate::sources::Sources;
+use crate::{batch, delivery, report};
+
+/// A statechart. Godot imports chart files as this resource; a [TickchartNode] or a [TickchartCrowd] runs it.
+///
+/// A chart with mistakes still loads, so that its scenes keep their values. See [method get_diagnostics].
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct TickchartChart {
+    pub asset: Arc<Asset>,
+    base: Base<Resource>,
+}
+
+#[godot_api]
+impl IResource for TickchartChart {
+    fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
+        vec![PropertyInfo { usage: PropertyUsageFlags::STORAGE, ..PropertyInfo::new_var::<VarDictionary>("data") }]
+    }
+
+    fn on_get(&self, property: StringName) -> Option<Variant> {
+        (property == "data").then(|| self.asset.sources().to_dictionary().to_variant())
+    }
+
+    // Godot's own reloading of a resource ends here too.
+    #[func(gd_self)]
+    fn on_set(this: Gd<Self>, property: StringName, value: Variant) -> bool {
+        if property != "data" {
+            return false;
+        }
+        if let Some(sources) = report::once(&this.get_path().to_string(), "data", Sources::from_variant(&value)) {
+            Self::replace(this, sources);
+        }
+        true
+    }
+}
+
+impl TickchartChart {
+    fn with_asset(asset: Asset) -> Gd<Self> {
+        Gd::from_init_fn(|base| Self { asset: Arc::new(asset), base })
+    }
+
+    fn replace(mut this: Gd<Self>, sources: Sources) -> bool {
+        let asset = Arc::clone(&this.bind().asset);
+        // Nodes get their new signals before the reload's events are sent.
+        delivery::after(|| {
+            let is_replaced = asset.replace(sources);
+            if is_replaced {
+                this.emit_changed();
+            }
+            is_replaced
+        })
+    }
+}
+
+#[godot_api]
+impl TickchartChart {
+    /// Compiles text, such as a mod's chart. The extension of `name` tells the format. It reads no files.
+    ///
+    /// `options` is a Dictionary with any of the import options, and `imports`: the text of other files by their
+    /// paths from this one. Unless `calls_engine_methods` is true, the chart can only call methods that a script defines.
+    #[func]
+    fn load_text(name: GString, text: GString, #[opt(default = Optional::default())] options: Optional) -> Gd<Self> {
+        let mut sources = Sources::new(&name);
+        sources.insert(sources.file.clone(), &text);
+        Self::with_asset(Asset::load(sources, &options.0, false))
+    }
+
+    /// Compiles a file that was not imported, such as `user://mods/guard.sctx`, with the files that it imports.
+    /// `options` are those of [method load_text].
+    #[func]
+    fn load_file(path: GString, #[opt(default = Optional::default())] options: Optional) -> Gd<Self> {
+        Self::with_asset(Asset::load(Sources::new(&path), &options.0, true))
+    }
+
+    /// Swaps in new text for the main file. States and values carry over by name. If the text does not compile, the
+    /// old chart goes on, and the result is false.
+    #[func(gd_self)]
+    fn reload_text(this: Gd<Self>, text: GString) -> bool {
+        let asset = Arc::clone(&this.bind().asset);
+        let mut sources = Sources::clone(&asset.sources());
+        sources.insert(sources.file.clone(), &text);
+        Self::replace(this, sources) && asset.pool().is_some()
+    }
+
+    /// Whether the chart can run.
+    #[func]
+    fn is_valid(&self) -> bool {
+        self.asset.pool().is_some()
+    }
+
+    /// Whether one of the files that it was compiled from has changed on the disk since.
+    #[func]
+    fn is_stale(&self) -> bool {
+        self.asset.sources().is_stale()
+    }
+
+    /// The errors and warnings of the last load or reload, each with `is_error`, `message`, `file`, `line` and `column`.
+    #[func]
+    fn get_diagnostics(&self) -> Array<VarDictionary> {
+        let describe = |it: crate::abi::Diagnostic| {
+            vdict! {
+                "is_error" => it.is_error,
+                "message" => it.message.as_str(),
+                "file" => it.file.as_str(),
+                "line" => it.line,
+                "column" => it.column,
+            }
+        };
+        self.asset.diagnostics().into_iter().map(describe).collect()
+    }
+
+    /// The id of a variable, an element (`grid[1][2]`) or a component (`aim.x`), for the typed setters and getters of
+    /// every [TickchartNode] with this chart. It survives a reload. An unknown name gives an error and 0.
+    #[func]
+    fn find_var(&self, name: GString) -> u32 {
+        let find = |pool: Arc<crate::pool::Pool>| pool.attempt(&name, pool.find_var(&StringName::from(&name)));
+        self.asset.pool().and_then(find).unwrap_or(0)
+    }
+
+    /// Whether the chart still has what a class from `tickchart gen gdscript` expects. If not, it gives one error.
+    #[func]
+    fn check_interface(&self, expected: GString) -> bool {
+        let check = |pool: Arc<crate::pool::Pool>| {
+            pool.attempt(&expected, pool.chart.check_interface(&expected.to_string())).is_some()
+        };
+        self.asset.pool().is_some_and(check)
+    }
+
+    /// Ticks this chart's nodes whose tick mode is manual, in one batch, and then sends their signals. Those that are
+    /// paused or outside the scene tree are left out.
+    #[func(gd_self)]
+    fn tick_all(this: Gd<Self>, delta: f64) {
+        let pool = this.bind().asset.pool();
+        batch::tick(pool.as_slice(), TickMode::Manual, delta);
+    }
+}

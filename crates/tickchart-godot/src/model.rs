@@ -1,0 +1,219 @@
+//! What one version of a chart consists of, by the names that scripts use.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use godot::builtin::StringName;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::abi::{Chart, Diagnostic, Result, Type, Value};
+use crate::names;
+
+#[derive(Default)]
+pub struct Model {
+    pub files: Vec<String>,
+    pub variables: Vec<Variable>,
+    pub signals: Vec<Signal>,
+    pub states: FxHashMap<u32, State>,
+    pub functions: BTreeMap<u32, Function>,
+    pub transitions: FxHashMap<u32, Transition>,
+    pub has_single_precision: bool,
+    pub index: Index,
+    /// A warning for each name that collides with one of Godot's.
+    pub renamings: Vec<Diagnostic>,
+}
+
+#[derive(Default)]
+pub struct Index {
+    members: FxHashMap<StringName, Member>,
+    variables: FxHashMap<StringName, usize>,
+    signals: FxHashMap<StringName, usize>,
+    states: FxHashMap<StringName, Option<u32>>,
+    variable_ids: FxHashMap<u32, usize>,
+    signal_ids: FxHashMap<u32, usize>,
+}
+
+/// What a node's dynamic property stands for, as an index into the variables or the signals.
+#[derive(Clone, Copy)]
+pub enum Member {
+    Variable(usize),
+    Signal(usize),
+}
+
+/// A type, with the names of its values if it is an enum.
+#[derive(Clone)]
+pub struct Kind {
+    pub ty: Type,
+    pub names: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub file: usize,
+    pub line: u32,
+    pub column: u32,
+}
+
+pub struct Variable {
+    pub id: u32,
+    pub name: StringName,
+    /// The name of its property; empty if it is neither input nor output.
+    pub member: StringName,
+    pub kind: Kind,
+    pub shape: Vec<usize>,
+    pub elements: OnceLock<Vec<u32>>,
+    pub defaults: Vec<Value>,
+    pub range: (f64, f64),
+    pub is_input: bool,
+    pub is_output: bool,
+    pub is_parameter: bool,
+    pub place: Place,
+}
+
+pub struct Parameter {
+    pub name: String,
+    pub kind: Kind,
+    /// 0 for a single value.
+    pub length: usize,
+    pub by_reference: bool,
+}
+
+pub struct Signal {
+    pub id: u32,
+    pub name: StringName,
+    /// The name of its Godot signal; empty unless it is an output.
+    pub member: StringName,
+    pub parameters: Vec<Parameter>,
+    pub is_input: bool,
+    pub is_output: bool,
+    pub place: Place,
+}
+
+pub struct State {
+    pub path: StringName,
+    pub is_final: bool,
+}
+
+pub struct Function {
+    pub name: StringName,
+    pub parameters: Vec<Parameter>,
+    pub result: Option<Parameter>,
+    /// Whether the chart needs an answer, so that it is called during the tick.
+    pub is_bound: bool,
+}
+
+pub struct Transition {
+    pub source: u32,
+    pub target: u32,
+    pub trigger: String,
+}
+
+impl Variable {
+    pub fn element_name(&self, mut element: usize) -> String {
+        let mut indices = String::new();
+        for length in self.shape.iter().rev() {
+            indices.insert_str(0, &format!("[{}]", element % length.max(&1)));
+            element /= length.max(&1);
+        }
+        format!("{}{indices}", self.name)
+    }
+
+    /// The ids of an array's elements. A large array that no script reads as a whole never needs them.
+    pub fn elements(&self, chart: &Chart) -> Result<&[u32]> {
+        if let Some(ids) = self.elements.get() {
+            return Ok(ids);
+        }
+        let ids = (0..self.shape.iter().product()).map(|element| chart.find_var(&self.element_name(element)));
+        let ids = ids.collect::<Result<_>>()?;
+        Ok(self.elements.get_or_init(|| ids))
+    }
+}
+
+impl Model {
+    /// Fills in the members' names and the index.
+    pub fn with_names(mut self) -> Self {
+        let variables = self.variables.iter_mut().enumerate().filter(|(_, it)| it.is_input || it.is_output);
+        let variables = variables.map(|(at, it)| (Member::Variable(at), &it.name, &mut it.member, it.place));
+        let signals = self.signals.iter_mut().enumerate().filter(|(_, it)| it.is_output);
+        let signals = signals.map(|(at, it)| (Member::Signal(at), &it.name, &mut it.member, it.place));
+        let members: Vec<_> = variables.chain(signals).collect();
+
+        let written: FxHashSet<String> = members.iter().map(|(_, name, ..)| name.to_string()).collect();
+        let mut given = FxHashSet::default();
+        for (target, name, member, place) in members {
+            let name = name.to_string();
+            let mut chosen = names::identifier(&name);
+            let collides = names::is_reserved(&chosen);
+            while names::is_reserved(&chosen)
+                || given.contains(&chosen)
+                || (chosen != name && written.contains(&chosen))
+            {
+                chosen.push('_');
+            }
+            if collides {
+                let message = format!("`{name}` already has a meaning on a Godot node, so it is `{chosen}` there");
+                let (file, Place { line, column, .. }) = (self.files.get(place.file).cloned(), place);
+                let file = file.unwrap_or_default();
+                let rendered = format!("{file}:{line}:{column}: {message}");
+                self.renamings.push(Diagnostic { is_error: false, message, rendered, file, line, column });
+            }
+            *member = StringName::from(&chosen);
+            self.index.members.insert(member.clone(), target);
+            given.insert(chosen);
+        }
+
+        for (at, variable) in self.variables.iter().enumerate() {
+            self.index.variables.insert(variable.name.clone(), at);
+            self.index.variable_ids.insert(variable.id, at);
+        }
+        for (at, signal) in self.signals.iter().enumerate() {
+            self.index.signals.insert(signal.name.clone(), at);
+            self.index.signal_ids.insert(signal.id, at);
+        }
+        for (id, state) in &self.states {
+            self.index.states.entry(state.path.clone()).and_modify(|shared| *shared = None).or_insert(Some(*id));
+        }
+        self
+    }
+
+    pub fn file(&self, place: Place) -> &str {
+        self.files.get(place.file).map_or("", String::as_str)
+    }
+
+    pub fn member(&self, name: &StringName) -> Option<Member> {
+        self.index.members.get(name).copied()
+    }
+
+    pub fn member_names(&self) -> impl Iterator<Item = String> {
+        self.index.members.keys().map(StringName::to_string)
+    }
+
+    /// By its name in the chart, or by its property's.
+    pub fn variable(&self, name: &StringName) -> Option<&Variable> {
+        match (self.index.variables.get(name), self.member(name)) {
+            (Some(&at), _) | (None, Some(Member::Variable(at))) => Some(&self.variables[at]),
+            _ => None,
+        }
+    }
+
+    pub fn signal(&self, name: &StringName) -> Option<&Signal> {
+        self.index.signals.get(name).map(|at| &self.signals[*at])
+    }
+
+    /// Only if no other state has that path.
+    pub fn state_id(&self, path: &StringName) -> Option<u32> {
+        *self.index.states.get(path)?
+    }
+
+    pub fn variable_by_id(&self, id: u32) -> Option<&Variable> {
+        self.index.variable_ids.get(&id).map(|at| &self.variables[*at])
+    }
+
+    pub fn signal_by_id(&self, id: u32) -> Option<&Signal> {
+        self.index.signal_ids.get(&id).map(|at| &self.signals[*at])
+    }
+
+    pub fn state_path(&self, id: u32) -> StringName {
+        self.states.get(&id).map(|state| state.path.clone()).unwrap_or_default()
+    }
+}

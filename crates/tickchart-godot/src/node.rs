@@ -1,0 +1,449 @@
+//! The node that runs a chart for one actor.
+//!
+//! A method that can run scripts takes `Gd<Self>` in place of `&self`; `actor.rs` says why.
+
+use std::sync::Arc;
+
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+use godot::register::info::PropertyInfo;
+
+use crate::abi::{Error, Instance, Result, Value, c};
+use crate::actor::{Actor, Callbacks};
+use crate::bindings::Binding;
+use crate::chart::TickchartChart;
+use crate::convert::{self, Optional};
+use crate::roster::TickMode;
+use crate::{batch, report, saves};
+
+/// Runs a [TickchartChart] for one actor.
+///
+/// The chart's inputs and outputs are properties of this node, and its output signals are its signals. A name that a
+/// node already has gets an underscore at its end. The chart's calls go to the methods of [member target_node].
+///
+/// All nodes tick in one batch, after the other nodes have processed, and signals are sent when all have ticked. The
+/// project setting `tickchart/batch/process_priority` moves the batch.
+#[derive(GodotClass)]
+#[class(tool, base = Node)]
+pub struct TickchartNode {
+    /// The chart to run. Assigning another one starts it afresh, with the inputs that were set.
+    #[export]
+    #[var(set = set_chart)]
+    chart: Option<Gd<TickchartChart>>,
+    /// Whether it ticks on physics frames, on idle frames, or only by [method tick] and [method TickchartChart.tick_all].
+    #[export]
+    #[var(get = get_tick_mode, set = set_tick_mode)]
+    tick_mode: PhantomVar<TickMode>,
+    /// The node whose methods the chart calls; the parent by default.
+    #[export]
+    #[var(get = get_target_node, set = set_target_node)]
+    target_node: PhantomVar<NodePath>,
+    /// Stops this chart alone. Signals that are sent meanwhile wait.
+    #[export]
+    #[var(get = is_paused, set = set_paused)]
+    paused: PhantomVar<bool>,
+    /// A factor on this chart's time, on top of [member Engine.time_scale]. At 0 it still reacts to inputs.
+    #[export(range = (0.0, 4.0, 0.01, or_greater))]
+    #[var(get = get_time_scale, set = set_time_scale)]
+    time_scale: PhantomVar<f64>,
+    actor: Arc<Actor>,
+    base: Base<Node>,
+}
+
+fn actor(this: &Gd<TickchartNode>) -> Arc<Actor> {
+    Arc::clone(&this.bind().actor)
+}
+
+#[godot_api]
+impl INode for TickchartNode {
+    fn init(base: Base<Node>) -> Self {
+        Self {
+            chart: None,
+            tick_mode: PhantomVar::default(),
+            target_node: PhantomVar::default(),
+            paused: PhantomVar::default(),
+            time_scale: PhantomVar::default(),
+            actor: Actor::new(base.to_init_gd()),
+            base,
+        }
+    }
+
+    fn on_notification(&mut self, what: NodeNotification) {
+        use NodeNotification as N;
+        let is_in_tree = match what {
+            N::ENTER_TREE => {
+                batch::request();
+                true
+            }
+            N::EXIT_TREE => false,
+            N::PAUSED | N::UNPAUSED | N::DISABLED | N::ENABLED => self.actor.state().is_in_tree,
+            N::PREDELETE => return self.prepare_deletion(),
+            _ => return,
+        };
+        let is_suspended = is_in_tree && !self.base().can_process();
+        let mut state = self.actor.state();
+        (state.is_in_tree, state.is_suspended) = (is_in_tree, is_suspended);
+        drop(state);
+        self.actor.reschedule();
+    }
+
+    fn on_get(&self, property: StringName) -> Option<Variant> {
+        self.actor.get_property(&property)
+    }
+
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        self.actor.set_property(&property, &value)
+    }
+
+    #[func(gd_self)]
+    fn on_get_property_list(this: Gd<Self>) -> Vec<PropertyInfo> {
+        actor(&this).list_properties()
+    }
+
+    fn on_property_get_revert(&self, property: StringName) -> Option<Variant> {
+        self.actor.default_value(&property)
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.actor.warnings().iter().map(GString::from).collect()
+    }
+}
+
+impl TickchartNode {
+    /// Godot would go on using a node that is deleted in one of its own signals, so that one lingers until idle time.
+    fn prepare_deletion(&self) {
+        self.actor.detach();
+        if self.actor.is_held() {
+            let mut node = self.actor.node();
+            node.cancel_free();
+            node.call_deferred("free", &[]);
+        }
+    }
+
+    /// The typed setters and getters, which must cost little more than the C function.
+    #[inline]
+    fn by_id<T: Default>(&self, var: u32, call: impl FnOnce(Instance) -> Result<T>) -> T {
+        call(self.actor.instance()).unwrap_or_else(|error| self.refuse(var, error))
+    }
+
+    #[cold]
+    fn refuse<T: Default>(&self, var: u32, error: Error) -> T {
+        // `find_var` has explained an id of 0.
+        if var != 0 {
+            self.actor.with::<()>(var, |_, _| Err(error));
+        }
+        T::default()
+    }
+
+    fn run_actions(
+        this: &Gd<Self>,
+        subject: &StringName,
+        actions: impl FnOnce(&crate::pool::Pool, Instance) -> Result,
+    ) -> bool {
+        actor(this).with(subject, |pool, instance| pool.run_actions(|| actions(pool, instance))).is_some()
+    }
+}
+
+#[godot_api]
+impl TickchartNode {
+    /// Ticks on physics frames.
+    #[constant]
+    const TICK_PHYSICS: i64 = TickMode::Physics as i64;
+    /// Ticks on idle frames.
+    #[constant]
+    const TICK_IDLE: i64 = TickMode::Idle as i64;
+    /// Ticks on demand.
+    #[constant]
+    const TICK_MANUAL: i64 = TickMode::Manual as i64;
+
+    /// A state became active. `state` is its path, such as `Alive.Patrol`.
+    #[signal]
+    fn state_entered(state: StringName);
+    /// A state was left.
+    #[signal]
+    fn state_exited(state: StringName);
+    /// A chain of transitions went through a pseudo-state of a statechart XML file.
+    #[signal]
+    fn connector_passed(state: StringName);
+    /// An output has another value than before. For an array, `name` is that of the element, such as `counts[1]`.
+    #[signal]
+    fn output_changed(name: StringName, value: Variant);
+    /// The chart emitted an output signal. It comes right after the signal of that name.
+    #[signal]
+    fn emitted(name: StringName, payload: VarArray);
+    /// The chart has ended by itself.
+    #[signal]
+    fn finished();
+
+    #[func]
+    fn set_chart(&mut self, chart: Option<Gd<TickchartChart>>) {
+        if chart == self.chart {
+            return;
+        }
+        let refresh = self.base().callable("_refresh_chart");
+        if let Some(mut old) = std::mem::replace(&mut self.chart, chart.clone()) {
+            old.disconnect("changed", &refresh);
+        }
+        self.actor.set_asset(chart.map(|mut chart| {
+            chart.connect("changed", &refresh);
+            Arc::clone(&chart.bind().asset)
+        }));
+    }
+
+    #[func]
+    fn _refresh_chart(&self) {
+        self.actor.refresh();
+    }
+
+    #[func]
+    fn get_tick_mode(&self) -> TickMode {
+        self.actor.state().mode
+    }
+
+    #[func]
+    fn set_tick_mode(&mut self, mode: TickMode) {
+        self.actor.state().mode = mode;
+        self.actor.reschedule();
+    }
+
+    #[func]
+    fn get_target_node(&self) -> NodePath {
+        self.actor.state().target.clone()
+    }
+
+    #[func]
+    fn set_target_node(&mut self, path: NodePath) {
+        self.actor.state().target = path;
+        self.actor.refresh_warnings();
+    }
+
+    #[func]
+    fn is_paused(&self) -> bool {
+        self.actor.state().is_paused
+    }
+
+    #[func]
+    fn set_paused(&mut self, is_paused: bool) {
+        self.actor.state().is_paused = is_paused;
+        self.actor.reschedule();
+    }
+
+    #[func]
+    fn get_time_scale(&self) -> f64 {
+        self.actor.state().time_scale
+    }
+
+    #[func]
+    fn set_time_scale(&mut self, scale: f64) {
+        if scale.is_finite() && scale >= 0.0 {
+            self.actor.state().time_scale = scale;
+            self.actor.apply_time_scale();
+        } else {
+            let message = format!("time_scale must be finite and not negative, but is {scale}");
+            report::once::<()>("", "time_scale", Err(Error::new(c::TICKCHART_INVALID_ARGUMENT, message)));
+        }
+    }
+
+    /// Ticks this node alone, and sends its signals. It does nothing while the node is paused or cannot process.
+    #[func(gd_self)]
+    fn tick(this: Gd<Self>, delta: f64) {
+        actor(&this).tick(delta);
+    }
+
+    /// Sends an input signal, which the next tick sees. `payload` is its only value, an Array of its values, or a
+    /// Dictionary of them by name. What is left out is zero.
+    #[func]
+    fn send(&self, name: StringName, #[opt(default = Optional::default())] payload: Optional) {
+        self.actor.with(&name, |pool, instance| pool.send(instance, &name, &payload.0));
+    }
+
+    /// Reads any variable by its name in the chart, or an element (`grid[1][2]`) or a component (`aim.x`).
+    #[func]
+    fn get_value(&self, name: StringName) -> Variant {
+        self.actor.with(&name, |pool, instance| pool.get_value(instance, &name)).unwrap_or_default()
+    }
+
+    /// Writes an input, named as for [method get_value].
+    #[func]
+    fn set_value(&self, name: StringName, value: Variant) {
+        self.actor.with(&name, |pool, instance| pool.set_value(instance, &name, &value));
+    }
+
+    /// Writes a bool input by its id from [method TickchartChart.find_var]. The typed setters are the fastest way in.
+    #[func]
+    fn set_input_bool(&self, id: u32, value: bool) {
+        self.by_id(id, |instance| instance.set_bool(id, value));
+    }
+
+    /// Writes an int or enum input by its id.
+    #[func]
+    fn set_input_int(&self, id: u32, value: i64) {
+        self.by_id(id, |instance| instance.set_int(id, convert::int(value)?));
+    }
+
+    /// Writes a float input by its id.
+    #[func]
+    fn set_input_float(&self, id: u32, value: f64) {
+        self.by_id(id, |instance| instance.set_float(id, value));
+    }
+
+    /// Writes a vec2 input by its id.
+    #[func]
+    fn set_input_vec2(&self, id: u32, value: Vector2) {
+        self.by_id(id, |instance| instance.set(id, &Value::Vec2(value.to_array().map(f64::from))));
+    }
+
+    /// Writes a vec3 input by its id.
+    #[func]
+    fn set_input_vec3(&self, id: u32, value: Vector3) {
+        self.by_id(id, |instance| instance.set(id, &Value::Vec3(value.to_array().map(f64::from))));
+    }
+
+    /// Reads a bool, or whether a signal is present, by its id.
+    #[func]
+    fn get_output_bool(&self, id: u32) -> bool {
+        self.by_id(id, |instance| instance.get_bool(id))
+    }
+
+    /// Reads an int or an enum by its id.
+    #[func]
+    fn get_output_int(&self, id: u32) -> i32 {
+        self.by_id(id, |instance| instance.get_int(id))
+    }
+
+    /// Reads a float or a clock by its id.
+    #[func]
+    fn get_output_float(&self, id: u32) -> f64 {
+        self.by_id(id, |instance| instance.get_float(id))
+    }
+
+    /// Has an input read a property of another node before each tick, or an output write it after each tick.
+    /// `property` may have a component, as in `position:x`. An empty `node` ends the binding.
+    #[func]
+    fn bind_property(&self, name: StringName, node: NodePath, property: NodePath) {
+        let member = self.actor.pool().and_then(|pool| Some(pool.model().variable(&name)?.member.clone()));
+        let property = if node.is_empty() { NodePath::default() } else { property };
+        self.actor.set_binding(Binding {
+            variable: member.filter(|it| !it.is_empty()).unwrap_or(name),
+            node,
+            property,
+        });
+    }
+
+    /// Sets a state's callbacks; each is a Callable or null. `begin` follows its [signal state_entered] and `exit` its
+    /// [signal state_exited]. `update` gets the scaled delta after the signals of each tick that leaves the state active.
+    #[func]
+    fn set_state_callbacks(
+        &self,
+        state: StringName,
+        begin: Variant,
+        #[opt(default = Optional::default())] update: Optional,
+        #[opt(default = Optional::default())] exit: Optional,
+    ) {
+        let callable = |given: &Variant| match given.try_to::<Callable>() {
+            Ok(callable) => Ok(Some(callable).filter(|callable| !callable.is_null())),
+            Err(_) if given.is_nil() => Ok(None),
+            Err(_) => Err(Error::wrong_type(format!("a callback of `{state}` must be a Callable or null"))),
+        };
+        self.actor.with(&state, |pool, _| {
+            let (begin, update, exit) = (callable(&begin)?, callable(&update.0)?, callable(&exit.0)?);
+            self.actor.set_callbacks(Callbacks { state: pool.find_state(&state)?, begin, update, exit });
+            Ok(())
+        });
+    }
+
+    /// Whether the state with this path is active.
+    #[func]
+    fn is_active(&self, state: StringName) -> bool {
+        self.actor.with(&state, |pool, instance| instance.is_active(pool.find_state(&state)?)).unwrap_or(false)
+    }
+
+    /// The paths of the active states, each before those inside it.
+    #[func]
+    fn get_active_states(&self) -> PackedStringArray {
+        self.actor.with("states", |pool, instance| Ok(pool.paths(&instance.active_states()?))).unwrap_or_default()
+    }
+
+    /// The paths of the active states that have no active state inside them.
+    #[func]
+    fn get_innermost_states(&self) -> PackedStringArray {
+        self.actor.with("states", |pool, instance| Ok(pool.paths(&instance.innermost_states()?))).unwrap_or_default()
+    }
+
+    /// The chart's seconds since a state was entered; 0 while it is not active.
+    #[func]
+    fn get_time_in_state(&self, state: StringName) -> f64 {
+        self.actor.with(&state, |pool, instance| instance.time_in_state(pool.find_state(&state)?)).unwrap_or(0.0)
+    }
+
+    /// Whether the chart has ended by itself.
+    #[func]
+    fn is_finished(&self) -> bool {
+        self.actor.with("is_finished", |_, instance| instance.is_finished()).unwrap_or(false)
+    }
+
+    /// Enters the initial states now, which the first tick would otherwise do.
+    #[func(gd_self)]
+    fn start(this: Gd<Self>) {
+        Self::run_actions(&this, &"start".into(), |_, instance| instance.start());
+    }
+
+    /// Leaves every state, with exit actions. Ticks then do nothing until [method reset] or [method force].
+    #[func(gd_self)]
+    fn stop(this: Gd<Self>) {
+        Self::run_actions(&this, &"stop".into(), |_, instance| instance.stop());
+    }
+
+    /// Goes to any state now, with exit and entry actions. Before the first tick, it chooses the initial state.
+    #[func(gd_self)]
+    fn force(this: Gd<Self>, state: StringName) {
+        Self::run_actions(&this, &state, |pool, instance| instance.force(pool.find_state(&state)?));
+    }
+
+    /// Makes the chart like new, without running actions, as for an actor from a pool. Parameters keep their values.
+    #[func]
+    fn reset(&self) {
+        self.actor.with("reset", |_, instance| instance.reset());
+    }
+
+    /// Seeds the chart's `random()` for this node.
+    #[func]
+    fn set_seed(&self, seed: i64) {
+        self.actor.with("set_seed", |_, instance| instance.set_seed(seed.cast_unsigned()));
+    }
+
+    /// States, timers and values for a saved game. It loads after the chart is edited. Entities are saved as paths
+    /// from this node.
+    #[func(gd_self)]
+    fn save(this: Gd<Self>) -> PackedByteArray {
+        actor(&this).with("save", |_, instance| saves::save(instance, Some(&this.upcast()))).unwrap_or_default()
+    }
+
+    /// Loads what [method save] gave, and warns of what the chart no longer has. A damaged save changes nothing and
+    /// gives false.
+    #[func(gd_self)]
+    fn load_save(this: Gd<Self>, save: PackedByteArray) -> bool {
+        let origin = this.clone().upcast();
+        Self::run_actions(&this, &"load_save".into(), |pool, instance| {
+            saves::load(pool, instance, Some(&origin), &save)
+        })
+    }
+
+    /// An exact copy of states, timers and values for rollback, which only this version of the chart reads.
+    #[func]
+    fn snapshot(&self) -> PackedByteArray {
+        self.actor.with("snapshot", |_, instance| instance.snapshot()).map(PackedByteArray::from).unwrap_or_default()
+    }
+
+    /// Goes back to a [method snapshot], without actions or signals. A damaged one changes nothing and gives false.
+    #[func]
+    fn restore_snapshot(&self, snapshot: PackedByteArray) -> bool {
+        self.actor.with("restore_snapshot", |_, instance| instance.restore_snapshot(snapshot.as_slice())).is_some()
+    }
+
+    /// A hash of states and values, for finding desyncs.
+    #[func]
+    fn checksum(&self) -> i64 {
+        self.actor.with("checksum", |_, instance| instance.checksum()).unwrap_or(0).cast_signed()
+    }
+}

@@ -1,0 +1,59 @@
+//! Saved games. An entity is an instance id, which means something else in the next run, so a save holds its path.
+
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::abi::{Error, Instance, Result, c};
+use crate::convert;
+use crate::pool::Pool;
+
+const VERSION: i64 = 1;
+
+/// Paths lead from `origin`. An entity that is no node in its tree loads as null.
+pub fn save(instance: Instance, origin: Option<&Gd<Node>>) -> Result<PackedByteArray> {
+    let (bytes, snapshot) = (instance.save()?, instance.snapshot()?);
+    // Only loading a save reveals all its entities, those of inner states too. The snapshot then undoes that.
+    let mut entities = Vec::new();
+    let listed = instance.load_save(&bytes, |entity| {
+        entities.push(entity);
+        entity
+    });
+    instance.restore_snapshot(&snapshot)?;
+    listed?;
+
+    let mut paths = VarDictionary::new();
+    for entity in entities {
+        let node = convert::object(entity).and_then(|object| object.try_cast::<Node>().ok());
+        if let Some((node, origin)) = node.zip(origin).filter(|(node, origin)| top(node) == top(origin)) {
+            paths.set(entity.cast_signed(), &origin.get_path_to(&node));
+        }
+    }
+    let save = vdict! { "version" => VERSION, "instance" => &PackedByteArray::from(bytes), "entities" => &paths };
+    Ok(godot::global::var_to_bytes(&save.to_variant()))
+}
+
+fn top(node: &Gd<Node>) -> Option<Gd<Node>> {
+    std::iter::successors(Some(node.clone()), |node| node.get_parent()).last()
+}
+
+pub fn load(pool: &Pool, instance: Instance, origin: Option<&Gd<Node>>, bytes: &PackedByteArray) -> Result {
+    let refusal = |message: &str| Error::new(c::TICKCHART_INVALID_SNAPSHOT, message);
+    let is_dictionary = bytes.as_slice().starts_with(&VariantType::DICTIONARY.ord().to_le_bytes());
+    let save =
+        is_dictionary.then(|| godot::global::bytes_to_var(bytes)).and_then(|it| it.try_to::<VarDictionary>().ok());
+    let save = save.ok_or_else(|| refusal("these bytes are damaged, or not from save()"))?;
+    let field = |name: &str| save.get(name).unwrap_or_default();
+    if field("version") != VERSION.to_variant() {
+        return Err(refusal("this save is from another version of the addon"));
+    }
+    let content: PackedByteArray = field("instance").try_to().map_err(|_| refusal("this save is damaged"))?;
+
+    let find = |(entity, path): (Variant, Variant)| {
+        let node = origin?.get_node_or_null(&path.try_to::<NodePath>().ok()?)?;
+        Some((entity.try_to::<i64>().ok()?.cast_unsigned(), convert::entity(&node)))
+    };
+    let nodes: FxHashMap<u64, u64> =
+        convert::entries(&field("entities")).unwrap_or_default().into_iter().filter_map(find).collect();
+    instance.load_save(content.as_slice(), |entity| nodes.get(&entity).copied().unwrap_or(0))?;
+    pool.warn_of_unmapped().map(drop)
+}

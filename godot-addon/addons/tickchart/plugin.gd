@@ -1,0 +1,44 @@
+@tool
+extends EditorPlugin
+## Adds the importer, the debugger tab and the project settings.
+
+const ChartWatcher := preload("chart_watcher.gd")
+const DebuggerPlugin := preload("debugger_plugin.gd")
+const ImportPlugin := preload("import_plugin.gd")
+
+const SETTINGS := {
+	"tickchart/batch/process_priority": 100,
+	"tickchart/debugger/start_studio": false,
+}
+
+var _importer: ImportPlugin
+var _debugger: DebuggerPlugin
+var _watcher: ChartWatcher
+
+
+func _enter_tree() -> void:
+	for setting: String in SETTINGS:
+		if not ProjectSettings.has_setting(setting):
+			ProjectSettings.set_setting(setting, SETTINGS[setting])
+		ProjectSettings.set_initial_value(setting, SETTINGS[setting])
+		ProjectSettings.set_as_basic(setting, true)
+	_importer = ImportPlugin.new()
+	add_import_plugin(_importer)
+	_debugger = DebuggerPlugin.new()
+	add_debugger_plugin(_debugger)
+	_watcher = ChartWatcher.new()
+	_watcher.chart_changed.connect(_debugger.reload)
+	add_child(_watcher)
+
+
+func _exit_tree() -> void:
+	_watcher.free()
+	remove_debugger_plugin(_debugger)
+	remove_import_plugin(_importer)
+	_debugger = null
+	_importer = null
+
+
+func _build() -> bool:
+	_watcher.reimport_stale()
+	return true
