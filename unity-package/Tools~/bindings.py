@@ -143,7 +143,7 @@ def native_source(header: Header) -> str:
         if constant not in in_enums
     ]
     library = [
-        "#if (UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR",
+        "#if UNITY_IOS && !UNITY_EDITOR",
         '        public const string LibraryName = "__Internal";',
         "#else",
         '        public const string LibraryName = "tickchart";',

@@ -15,6 +15,8 @@ namespace Tickchart
 
         private Dictionary<string, CallHandler> handlers;
         private MethodFinder methods;
+        private Action finished;
+        private bool wasFinished;
 
         /// <summary>Takes the path of each state that becomes active.</summary>
         public event Action<string> StateEntered
@@ -63,6 +65,21 @@ namespace Tickchart
         {
             add => AddUpdate(null, value);
             remove => updates = updates.Where(each => each.State != null || each.Handler != value).ToArray();
+        }
+
+        /// <summary>Raised after the tick in which the chart ends by itself.</summary>
+        public event Action Finished
+        {
+            add
+            {
+                if (finished == null) Ticked += WatchForEnd;
+                finished += value;
+            }
+            remove
+            {
+                finished -= value;
+                if (finished == null) Ticked -= WatchForEnd;
+            }
         }
 
         /// <summary>Runs a handler each time that a state becomes active.</summary>
@@ -206,6 +223,13 @@ namespace Tickchart
                     Batch.Log.LogException(error, Owner);
                 }
             }
+        }
+
+        private void WatchForEnd(double deltaTime)
+        {
+            if (wasFinished == IsFinished) return;
+            wasFinished = !wasFinished;
+            if (wasFinished) finished?.Invoke();
         }
 
         private void AddUpdate(string state, Action<double> handler)

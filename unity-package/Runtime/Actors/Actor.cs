@@ -127,6 +127,10 @@ namespace Tickchart
         public bool IsActive(string state) =>
             IsAlive && Batch.Names.State(state, this) is var id && id != default && Instance.IsActive(id);
 
+        /// <inheritdoc cref="Instance.GetTimeInState"/>
+        public double GetTimeInState(string state) =>
+            IsAlive && Batch.Names.State(state, this) is var id && id != default ? Instance.GetTimeInState(id) : 0;
+
         /// <summary>Ticks this actor alone, and runs its handlers. A whole batch ticks many times faster.</summary>
         public void Tick(double deltaTime)
         {
@@ -155,6 +159,7 @@ namespace Tickchart
         {
             if (!IsAlive) return;
             Instance.Reset();
+            wasFinished = false;
             Replaced?.Invoke();
         }
 
@@ -172,6 +177,7 @@ namespace Tickchart
         public IReadOnlyList<Unmapped> LoadSave(ReadOnlySpan<byte> save, Func<Entity, Entity> remap = null)
         {
             IReadOnlyList<Unmapped> unmapped = Instance.LoadSave(save, remap);
+            wasFinished = IsFinished;
             Replaced?.Invoke();
             return unmapped;
         }

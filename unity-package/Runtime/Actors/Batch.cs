@@ -56,6 +56,9 @@ namespace Tickchart
         /// <summary>Whether the chart is in use, so that the game's code runs as a bound function.</summary>
         internal bool IsRunning { get; private set; }
 
+        /// <summary>Whether it is running, or has events that it has not delivered.</summary>
+        internal bool IsBusy => IsRunning || queue.Count > 0;
+
         // Until an actor asks for these, a tick does not visit the actors.
         internal bool HasPreparations { get; set; }
         internal bool HasUpdates { get; set; }

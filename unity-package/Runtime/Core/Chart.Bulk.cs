@@ -53,6 +53,17 @@ namespace Tickchart
             }
         }
 
+        // The library copies as many components as the variable has, so this check guards the game's memory.
+        internal Element ElementFor<T>(VarId variable, bool isRead)
+            where T : unmanaged
+        {
+            DataType type = TypeOf(variable);
+            // Any other number would leave a bool that is neither true nor false.
+            if (isRead && typeof(T) == typeof(bool) && type != DataType.Bool) throw Misfit(variable, typeof(T));
+            int components = type switch { DataType.Vec2 => 2, DataType.Vec3 => 3, _ => 1 };
+            return Layout<T>.Known.Count == components ? Layout<T>.Known.Element : throw Misfit(variable, typeof(T));
+        }
+
         private static T* Inside<TRow, T>(TRow* row, T* field)
             where TRow : unmanaged
             where T : unmanaged => row != null && (byte*)field >= row && field + 1 <= (void*)(row + 1)
@@ -61,24 +72,11 @@ namespace Tickchart
 
         private void Write<T>(VarId input, int firstSlot, int count, T* first, int stride)
             where T : unmanaged => Check(Native.tickchart_write_inputs(
-                Handle, input.Id, (uint)firstSlot, (uint)count, ElementFor<T>(input), first, (nuint)stride));
+                Handle, input.Id, (uint)firstSlot, (uint)count, ElementFor<T>(input, false), first, (nuint)stride));
 
         private void Read<T>(VarId variable, int firstSlot, int count, T* first, int stride)
-            where T : unmanaged
-        {
-            // Any other number would leave a bool that is neither true nor false.
-            if (typeof(T) == typeof(bool) && TypeOf(variable) != DataType.Bool) throw Misfit(variable, typeof(T));
-            Check(Native.tickchart_read_outputs(
-                Handle, variable.Id, (uint)firstSlot, (uint)count, ElementFor<T>(variable), first, (nuint)stride));
-        }
-
-        // The library copies as many components as the variable has, so this check guards the game's memory.
-        private Element ElementFor<T>(VarId variable)
-            where T : unmanaged
-        {
-            int components = TypeOf(variable) switch { DataType.Vec2 => 2, DataType.Vec3 => 3, _ => 1 };
-            return Layout<T>.Known.Count == components ? Layout<T>.Known.Element : throw Misfit(variable, typeof(T));
-        }
+            where T : unmanaged => Check(Native.tickchart_read_outputs(
+                Handle, variable.Id, (uint)firstSlot, (uint)count, ElementFor<T>(variable, true), first, (nuint)stride));
 
         private TickchartException Misfit(VarId variable, Type type) => new TickchartException(
             Status.WrongType,

@@ -101,6 +101,8 @@ namespace Tickchart
         public void Dispose()
         {
             if (!IsLoaded) return;
+            if (IsTicking) Native.tickchart_end_tick(Handle);
+            IsTicking = false;
             Check(Native.tickchart_unload(Handle));
             IsLoaded = false;
             foreach (Binding binding in bindings.Values) binding.Dispose();

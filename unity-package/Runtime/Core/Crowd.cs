@@ -6,7 +6,7 @@ namespace Tickchart
     /// Many instances with no object for each, fed and read with spans. A member's index is its slot and its user
     /// value. The <see cref="Chart"/> has the rest: parts of the crowd, bound functions, subscriptions and rollback.
     /// </summary>
-    public sealed class Crowd : IDisposable
+    public sealed partial class Crowd : IDisposable
     {
         /// <summary>Takes over a chart that has no instances yet.</summary>
         public Crowd(Chart chart, int count)
@@ -36,6 +36,30 @@ namespace Tickchart
         public Instance this[int index] => Chart.GetInstanceAt(index);
 
         public void Tick(double deltaTime) => Chart.TickAll(deltaTime);
+
+        /// <inheritdoc cref="Chart.BindFields{TRow}"/>
+        public void BindFields<TRow>(Fields<TRow> fields)
+            where TRow : unmanaged => Chart.BindFields(fields);
+
+        /// <summary>Writes the bound inputs, ticks, and reads the bound outputs, with a row for each member.</summary>
+        public void Tick<TRow>(double deltaTime, Span<TRow> rows)
+            where TRow : unmanaged
+        {
+            // After the crowd has shrunk, the chart has more slots than there are rows.
+            if (rows.Length == Count && rows.Length >= Chart.SlotCount)
+            {
+                Chart.TickFields(deltaTime, rows);
+                return;
+            }
+            RequireLength("the rows", rows.Length);
+            Chart.WriteFields<TRow>(rows);
+            Chart.TickAll(deltaTime);
+            Chart.ReadFields(rows);
+        }
+
+        /// <inheritdoc cref="Tick{TRow}(double, Span{TRow})"/>
+        public void Tick<TRow>(double deltaTime, TRow[] rows)
+            where TRow : unmanaged => Tick(deltaTime, new Span<TRow>(rows));
 
         /// <summary>Writes an input from a value for each member.</summary>
         public void Write<T>(string input, ReadOnlySpan<T> values)
@@ -69,8 +93,16 @@ namespace Tickchart
 
         public void Dispose() => Chart.Dispose();
 
-        private VarId Find(string name, int length) => length == Count
-            ? Chart.FindVar(name)
-            : throw new TickchartException(Status.OutOfRange, $"`{name}` has {length} values for a crowd of {Count}");
+        private VarId Find(string name, int length)
+        {
+            RequireLength(name, length);
+            return Chart.FindVar(name);
+        }
+
+        private void RequireLength(string subject, int length)
+        {
+            if (length == Count) return;
+            throw new TickchartException(Status.OutOfRange, $"{subject}: there are {length} for a crowd of {Count}");
+        }
     }
 }

@@ -19,7 +19,7 @@ namespace Tickchart
         /// <summary>After every script's LateUpdate.</summary>
         LateUpdate,
 
-        /// <summary>When the game calls Tick.</summary>
+        /// <summary>When the game calls Tick or TickAll.</summary>
         Manual,
     }
 

@@ -62,14 +62,17 @@ namespace Tickchart
         /// <summary>Ticks every chart of one place in the frame, and only then runs their handlers.</summary>
         public static void Tick(TickMode mode, float scaledTime, float unscaledTime)
         {
-            for (int index = 0; index < Moving.Count; index++) Moving[index].JoinBatch();
-            Moving.Clear();
+            if (Moving.Count > 0 && !Batches.Exists(entry => entry.Batch.IsBusy))
+            {
+                for (int index = 0; index < Moving.Count; index++) Moving[index].JoinBatch();
+                Moving.Clear();
+            }
             // By index, since the game's code can add batches.
             for (int index = 0; index < Batches.Count; index++)
             {
                 Entry entry = Batches[index];
                 if (entry.Mode != mode) continue;
-                if (entry.UsesUnscaledTime) entry.Batch.Advance(unscaledTime);
+                if (entry.UsesUnscaledTime || mode == TickMode.Manual) entry.Batch.Advance(unscaledTime);
                 else if (Time.timeScale > 0) entry.Batch.Advance(scaledTime);
             }
             for (int index = 0; index < Batches.Count; index++)

@@ -33,6 +33,7 @@ namespace Tickchart
         [SerializeField] private UnityEvent<string> stateEntered = new UnityEvent<string>();
         [SerializeField] private UnityEvent<string> stateExited = new UnityEvent<string>();
         [SerializeField] private UnityEvent<string> signalEmitted = new UnityEvent<string>();
+        [SerializeField] private UnityEvent finished = new UnityEvent();
 
         // Unity carries private fields across a reload of scripts, and stores them nowhere.
         private byte[] keptState = Array.Empty<byte>();
@@ -40,7 +41,7 @@ namespace Tickchart
         [NonSerialized] private Actor actor;
         [NonSerialized] private TickchartAsset runningChart;
         [NonSerialized] private EventKinds wanted, connected;
-        [NonSerialized] private bool isEnabled, isDestroyed;
+        [NonSerialized] private bool isEnabled, isDestroyed, wantsFinished;
 
         /// <summary>Setting another one starts afresh, with a new <see cref="Actor"/>.</summary>
         public TickchartAsset Chart
@@ -113,11 +114,25 @@ namespace Tickchart
         /// <summary>Takes the name of each output signal.</summary>
         public UnityEvent<string> SignalEmitted => Connect(EventKinds.Emitted, signalEmitted);
 
+        /// <summary>Invoked after the tick in which the chart ends by itself.</summary>
+        public UnityEvent Finished
+        {
+            get
+            {
+                if (!wantsFinished && actor != null) actor.Finished += finished.Invoke;
+                wantsFinished = true;
+                return finished;
+            }
+        }
+
         internal List<InputValue> Inputs => inputs;
         internal List<PropertyBinding> Bindings => bindings;
         internal List<StateEvents> StateEventList => stateEvents;
         internal List<SignalEvent> SignalEventList => signalEvents;
         internal string InitialState => initialState;
+
+        /// <summary>Ticks every component whose mode is Manual, in one batch for each chart, and runs their handlers.</summary>
+        public static void TickAll(float deltaTime) => RunningCharts.Tick(TickMode.Manual, deltaTime, deltaTime);
 
         /// <inheritdoc cref="Actor.Set(string, Value)"/>
         public void Set(string input, Value value) => Actor?.Set(input, value);
@@ -232,6 +247,8 @@ namespace Tickchart
             ConnectIfUsed(EventKinds.Entered, stateEntered);
             ConnectIfUsed(EventKinds.Exited, stateExited);
             ConnectIfUsed(EventKinds.Emitted, signalEmitted);
+            wantsFinished |= finished.GetPersistentEventCount() > 0;
+            if (wantsFinished) actor.Finished += finished.Invoke;
         }
 
         private void ApplyInputs()
