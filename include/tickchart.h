@@ -533,6 +533,9 @@ typedef struct {
 // A loop used up the instance's fuel, and was ended.
 #define TICKCHART_FAULT_RUNAWAY_LOOP 4
 
+// Each way into the initial states was closed. The instance tries again in its next tick.
+#define TICKCHART_FAULT_DEAD_END 5
+
 // No state is active yet.
 #define TICKCHART_PHASE_RESET 0
 

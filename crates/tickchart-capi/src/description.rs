@@ -47,7 +47,7 @@ impl Description {
             states: builder.states(),
             signals: outline.signals.iter().map(|signal| builder.signal(signal)).collect(),
             functions: program.functions.iter().map(|function| builder.function(function)).collect(),
-            enums: outline.enumerations.iter().map(|enumeration| builder.enumeration(enumeration)).collect(),
+            enums: outline.declared_enumerations().iter().map(|enumeration| builder.enumeration(enumeration)).collect(),
             transitions: outline.transitions.iter().map(|transition| builder.transition(transition)).collect(),
             faults: program.faults.iter().map(|fault| builder.fault(fault)).collect(),
             _arrays: builder.arrays,
@@ -256,6 +256,7 @@ impl Builder<'_> {
             FaultKind::IndexOutOfRange => TICKCHART_FAULT_INDEX_OUT_OF_RANGE,
             FaultKind::QueueFull => TICKCHART_FAULT_QUEUE_FULL,
             FaultKind::RunawayLoop => TICKCHART_FAULT_RUNAWAY_LOOP,
+            FaultKind::DeadEnd => TICKCHART_FAULT_DEAD_END,
         };
         tickchart_fault_info { message: self.text(&fault.message), kind, location: location(fault.location) }
     }

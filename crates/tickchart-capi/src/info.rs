@@ -56,6 +56,8 @@ pub const TICKCHART_FAULT_INDEX_OUT_OF_RANGE: tickchart_fault_kind = 2;
 pub const TICKCHART_FAULT_QUEUE_FULL: tickchart_fault_kind = 3;
 /// A loop used up the instance's fuel, and was ended.
 pub const TICKCHART_FAULT_RUNAWAY_LOOP: tickchart_fault_kind = 4;
+/// Each way into the initial states was closed. The instance tries again in its next tick.
+pub const TICKCHART_FAULT_DEAD_END: tickchart_fault_kind = 5;
 
 /// A place in a chart's source. Lines and columns count from 1.
 #[repr(C)]

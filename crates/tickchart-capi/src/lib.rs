@@ -45,12 +45,14 @@ mod migrate;
 
 mod record;
 
+mod debugger;
+
 mod native;
 
 #[cfg(feature = "rust-names")]
 pub use {
-    bind::*, control::*, describe::*, diagnostics::*, events::*, info::*, instances::*, load::*, migrate::*, record::*,
-    registry::*, rollback::*, source::*, status::*, value::*, variables::*,
+    bind::*, control::*, debugger::*, describe::*, diagnostics::*, events::*, info::*, instances::*, load::*,
+    migrate::*, record::*, registry::*, rollback::*, source::*, status::*, value::*, variables::*,
 };
 
 #[cfg(all(test, feature = "compiler"))]

@@ -25,8 +25,13 @@ fn compile(unit: &Path, library: &Path, tuning: Tuning) -> Outcome {
         Tuning::BuildTime => build.opt_level(0).define("TICKCHART_KERNEL_PORTABLE", None),
     };
     let mut command = build.try_get_compiler().map_err(|error| no_compiler(&error))?.to_command();
-    let output = command.arg("-shared").arg(unit).arg("-o").arg(library).output().map_err(|error| no_compiler(&error))?;
-    if output.status.success() { Ok(()) } else { Err(cannot("compile the kernel", String::from_utf8_lossy(&output.stderr))) }
+    let output =
+        command.arg("-shared").arg(unit).arg("-o").arg(library).output().map_err(|error| no_compiler(&error))?;
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(cannot("compile the kernel", String::from_utf8_lossy(&output.stderr)))
+    }
 }
 
 #[expect(unsafe_code, reason = "this is the boundary to a kernel's C")]

@@ -114,7 +114,7 @@ impl<'a> Interface<'a> {
             variables: outline.variables.iter().filter_map(Variable::new).collect(),
             signals: signals.filter(|signal| signal.is_input || signal.is_output).collect(),
             states: states(program),
-            enums: &outline.enumerations,
+            enums: outline.declared_enumerations(),
             functions: functions(program),
         }
     }

@@ -24,8 +24,8 @@ pub use ids::{
 };
 pub use optimise::Wanted;
 pub use outline::{
-    Enumeration, Equation, History, Location, Outline, Parameter, Phase, Probe, Region, Signal, State, Transition,
-    TransitionKind, ValueType, Variable, VariableKind,
+    Annotation, Enumeration, Equation, History, Location, Outline, Parameter, Phase, Probe, Region, Signal, State,
+    Term, Transition, TransitionKind, ValueType, Variable, VariableKind,
 };
 pub use program::{EntryPoints, FaultKind, FaultSite, Function, FunctionKind, Precision, Program, Routine};
 pub use register::{Register, Role};

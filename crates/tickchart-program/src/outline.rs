@@ -25,6 +25,30 @@ pub struct Outline {
     pub enumerations: Vec<Enumeration>,
     /// The parts of guards that the code names.
     pub probes: Vec<Probe>,
+    /// What the source states for verification.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub annotations: Vec<Annotation>,
+}
+
+/// A property or an assumption, as written. It has no effect on a tick.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Annotation {
+    /// Its name without the `@`, in lower case.
+    pub name: String,
+    /// Its values, without quotes. A range on a declaration starts with the variable's name.
+    pub values: Vec<String>,
+    /// Whether it stands in another chart than the main one.
+    pub is_referenced: bool,
+    /// Its first value in the source, or its name if it has none.
+    pub location: Location,
+}
+
+impl Outline {
+    /// The enumerations that the chart's author wrote. The compiler's own follow them, and start with `#`.
+    pub fn declared_enumerations(&self) -> &[Enumeration] {
+        let last = self.enumerations.iter().rposition(|each| !each.name.starts_with('#'));
+        &self.enumerations[..last.map_or(0, |last| last + 1)]
+    }
 }
 
 /// How far an instance has come.
@@ -82,6 +106,12 @@ pub struct State {
     pub is_hidden: bool,
     /// The chart that its inside was taken from.
     pub reference: Option<String>,
+    /// What it passes to that chart, as written.
+    #[serde(default)]
+    pub bindings: Vec<String>,
+    /// The variables that it declares, as written.
+    #[serde(default)]
+    pub declarations: Vec<String>,
     /// Its actions as written.
     pub actions: Vec<String>,
     /// The dataflow inside it.
@@ -103,6 +133,12 @@ pub struct Region {
     pub name: String,
     /// Text to show in place of the name.
     pub label: Option<String>,
+    /// The variables that it declares, as written.
+    #[serde(default)]
+    pub declarations: Vec<String>,
+    /// Whether a join does not wait for it.
+    #[serde(default)]
+    pub is_final: bool,
     /// The state that holds it.
     pub parent: StateId,
     /// Its states, by number.
@@ -173,8 +209,28 @@ pub struct Transition {
 pub struct Equation {
     /// The equation as written.
     pub text: String,
+    /// The name of its dataflow region; empty if that has none.
+    #[serde(default)]
+    pub region: String,
+    /// What it assigns to, as written.
+    #[serde(default)]
+    pub target: String,
+    /// The value that it assigns, each operator after its operands.
+    #[serde(default)]
+    pub terms: Vec<Term>,
     /// Its place in the source.
     pub location: Location,
+}
+
+/// A piece of an equation, as written.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Term {
+    /// A literal.
+    Constant(String),
+    /// A variable, an element or a member.
+    Variable(String),
+    /// An operator or a function, and how many of the values before it it takes.
+    Operator(String, u32),
 }
 
 /// A part of a transition's guard.

@@ -91,6 +91,8 @@ pub enum FaultKind {
     QueueFull,
     /// A loop used up the instance's fuel, and was ended.
     RunawayLoop,
+    /// Each way into the initial states was closed. The instance tries again in its next tick.
+    DeadEnd,
 }
 
 /// A place that can raise a fault.

@@ -51,13 +51,20 @@ pub enum Recorded<'a> {
 /// Hears all that is done to one instance.
 pub type Recorder = Box<dyn FnMut(Recorded<'_>) + Send>;
 
+/// Whose recorder it is. An instance can have one of each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Host,
+    Debugger,
+}
+
 #[derive(Default)]
-pub(crate) struct Recorders(pub Vec<(Instance, Recorder)>);
+pub(crate) struct Recorders(pub Vec<(Instance, Owner, Recorder)>);
 
 impl Recorders {
     #[inline]
     pub fn tell(&mut self, slot: usize, what: Recorded<'_>) {
-        if let Some((_, recorder)) = self.0.iter_mut().find(|(instance, _)| instance.slot() as usize == slot) {
+        for (_, _, recorder) in self.0.iter_mut().filter(|(instance, ..)| instance.slot() as usize == slot) {
             recorder(what);
         }
     }

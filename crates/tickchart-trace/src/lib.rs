@@ -18,6 +18,6 @@ mod values;
 pub use error::{Error, Position};
 pub use player::{DEFAULT_DELTA_TIME, Player};
 pub use read::{Tick, Trace, defines_beside, traces_beside};
-pub use record::Recording;
+pub use record::{Recording, TraceWriter};
 pub use report::Report;
 pub use values::{shown, value_to_json, variable_to_json};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
-use tickchart::{Chart, Instance, Subscription, Unmapped};
+use tickchart::{Chart, Instance, Unmapped};
 
 use crate::answers::{AnsweredCall, Answers, takes_answers};
 use crate::error::Mistake;
@@ -39,7 +39,7 @@ pub struct Player {
 impl Player {
     /// Takes over a chart that was just loaded.
     pub fn new(mut chart: Chart, default_delta_time: f64) -> tickchart::Result<Self> {
-        let mut subscription = Subscription::default();
+        let mut subscription = chart.subscription().clone();
         subscription.emissions = true;
         chart.subscribe(subscription)?;
         let answers = Arc::new(Mutex::new(Answers::new(&chart)));
@@ -55,6 +55,23 @@ impl Player {
     /// The chart.
     pub fn chart(&self) -> &Chart {
         &self.chart
+    }
+
+    /// The chart, for what a trace cannot say, such as subscribing or going back to a snapshot. The instance must stay.
+    pub fn chart_mut(&mut self) -> &mut Chart {
+        &mut self.chart
+    }
+
+    /// The chart's one instance.
+    pub fn instance(&self) -> Instance {
+        self.instance
+    }
+
+    /// Like [`step`](Self::step), and gives also the first difference from what the tick expects.
+    pub fn step_and_compare(&mut self, tick: &Tick, path: &Path) -> Result<(Report<'_>, Option<Error>), Error> {
+        let (report, expect) = self.play(tick).map_err(|mistake| mistake.in_file(path))?;
+        let difference = expect.and_then(|node| report.compare(node).err()).map(|mistake| mistake.in_file(path));
+        Ok((report, difference))
     }
 
     /// Gives the instance a tick's inputs and ticks it. What the tick expects is ignored; errors name `path`.
@@ -85,6 +102,7 @@ impl Player {
         if self.is_used {
             let mut chart = Chart::from_program(self.chart.program().clone(), self.chart.options())?;
             self.chart.native_kernel().map_or(Ok(()), |kernel| chart.attach_native_kernel(kernel))?;
+            chart.subscribe(self.chart.subscription().clone())?;
             *self = Self::new(chart, self.default_delta_time)?;
         }
         Ok(())

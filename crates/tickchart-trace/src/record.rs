@@ -27,8 +27,7 @@ pub struct Recording {
 impl Recording {
     /// Records an instance from where it is now, until the recording is finished or the instance destroyed.
     pub fn new(chart: &mut Chart, instance: Instance, output: impl Write + Send + 'static) -> tickchart::Result<Self> {
-        let twin = Player::new(Chart::from_program(chart.program().clone(), chart.options())?, 0.0)?;
-        let mut writer = Writer { output, twin, line: Line { is_first: true, ..Line::default() } };
+        let mut writer = TraceWriter::new(chart, output)?;
         let failure = Arc::<Mutex<Option<io::Error>>>::default();
         let shared = Arc::clone(&failure);
         chart.record(instance, move |recorded| {
@@ -103,14 +102,27 @@ impl Line {
     }
 }
 
-struct Writer<W> {
+/// Turns what a recorder hears into the lines of a trace.
+pub struct TraceWriter<W> {
     output: W,
     twin: Player,
     line: Line,
 }
 
-impl<W: Write> Writer<W> {
-    fn hear(&mut self, recorded: Recorded<'_>) -> io::Result<()> {
+impl<W: Write> TraceWriter<W> {
+    /// For an instance of `chart`, or of an equal one.
+    pub fn new(chart: &Chart, output: W) -> tickchart::Result<Self> {
+        let twin = Player::new(Chart::from_program(chart.program().clone(), chart.options())?, 0.0)?;
+        Ok(Self { output, twin, line: Line { is_first: true, ..Line::default() } })
+    }
+
+    /// Where the lines go.
+    pub fn output_mut(&mut self) -> &mut W {
+        &mut self.output
+    }
+
+    /// Takes in one record, and writes a line if it ends a step.
+    pub fn hear(&mut self, recorded: Recorded<'_>) -> io::Result<()> {
         match recorded {
             Recorded::Snapshot(snapshot) => {
                 // A save still loads after the chart is edited, which a snapshot does not.

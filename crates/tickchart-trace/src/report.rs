@@ -35,6 +35,7 @@ fn fault_to_json(chart: &Chart, id: FaultId) -> Json {
         FaultKind::IndexOutOfRange => "index_out_of_range",
         FaultKind::QueueFull => "queue_full",
         FaultKind::RunawayLoop => "runaway_loop",
+        FaultKind::DeadEnd => "dead_end",
     };
     let (file, place) = (&files[fault.location.file.index()], fault.location);
     json!({"kind": kind, "message": fault.message, "file": file, "line": place.line, "column": place.column})
@@ -128,7 +129,7 @@ impl<'a> Report<'a> {
     }
 
     /// What a recording expects: all that the game can see.
-    pub(crate) fn to_expectation(&self) -> Json {
+    pub fn to_expectation(&self) -> Json {
         let outputs = self.values.iter().filter(|(variable, _)| variable.is_output);
         json!({
             "active": self.active,

@@ -54,7 +54,7 @@ pub fn interface_lines(program: &Program) -> Vec<String> {
         lines.extend(ways.map(|way| format!("{way} {}: signal{}", signal.name, list(&signal.parameters))));
     }
     lines.extend(interface_states(program).iter().map(|(name, _)| format!("state {name}")));
-    for each in &outline.enumerations {
+    for each in outline.declared_enumerations() {
         let values = each.values.iter().enumerate();
         lines.extend(values.map(|(number, value)| format!("enum {}.{value}: {number}", each.name)));
     }

@@ -15,6 +15,8 @@
 //! ```
 
 mod chart;
+#[cfg(feature = "debug")]
+pub mod debugger;
 mod error;
 mod files;
 mod interface;

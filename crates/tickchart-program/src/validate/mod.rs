@@ -52,6 +52,7 @@ impl Program {
         })?;
         within("functions", unique("signature", &self.functions))?;
         each("fault", &self.faults, |_, fault| check_location(self, fault.location))?;
+        each("annotation", &self.outline.annotations, |_, annotation| check_location(self, annotation.location))?;
         let entry_points = [self.entry_points.init, self.entry_points.start, self.entry_points.tick];
         within("entry points", check_routine_ids(self, entry_points))?;
         states::check(self)?;
@@ -114,7 +115,7 @@ fn check_register(program: &Program, register: &Register) -> Check {
     entry("state", &program.outline.states, register.scope.index())?;
     ensure!(check_constant(program, register.reset)? == ty, "its reset value is not {ty:?}");
     if let Some(id) = register.enumeration {
-        check_value_type(program, ValueType::Enum(id))?;
+        entry("enumeration", &program.outline.enumerations, id.index())?;
         ensure!(ty == Type::Int, "only an int can have named values");
     }
     let fits_role = match register.role {
@@ -139,7 +140,7 @@ fn check_cells(cells: impl Iterator<Item = usize>, limit: usize) -> Check {
 
 fn check_value_type(program: &Program, ty: ValueType) -> Check {
     if let ValueType::Enum(id) = ty {
-        entry("enumeration", &program.outline.enumerations, id.index())?;
+        entry("enumeration", program.outline.declared_enumerations(), id.index())?;
     }
     Ok(())
 }

@@ -56,6 +56,7 @@ fn outline() -> Outline {
         }],
         enumerations: vec![Enumeration { name: "Level".into(), values: vec!["Dim".into(), "Bright".into()] }],
         probes: vec![Probe { transition: TransitionId(0), text: "press".into(), location: Location::default() }],
+        annotations: Vec::new(),
     }
 }
 

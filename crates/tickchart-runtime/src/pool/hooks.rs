@@ -4,6 +4,7 @@ use tickchart_program::{Function, FunctionKind};
 
 use super::{Access, Pool};
 use crate::host::Getter;
+use crate::recording::Owner;
 use crate::{BoundFunction, FloatMode, Recorded, Recorder};
 
 impl Pool {
@@ -37,17 +38,34 @@ impl Pool {
     /// Starts or ends the recording of an instance.
     pub fn set_recorder(&mut self, slot: usize, recorder: Option<Recorder>) {
         let instance = self.host.slots.occupant(slot);
-        self.host.recorders.0.retain(|(recorded, _)| *recorded != instance);
+        self.host.recorders.0.retain(|(recorded, owner, _)| (*recorded, *owner) != (instance, Owner::Host));
         if let Some(recorder) = recorder {
-            self.host.recorders.0.push((instance, recorder));
-            self.record_snapshots(Some(slot));
+            self.add_recorder(slot, Owner::Host, recorder);
         }
+    }
+
+    /// Replaces the pool's one recorder for the debugger, which hears a slot beside the host's recorder.
+    pub fn set_watcher(&mut self, watcher: Option<(usize, Recorder)>) {
+        self.host.recorders.0.retain(|(_, owner, _)| *owner != Owner::Debugger);
+        if let Some((slot, recorder)) = watcher {
+            self.add_recorder(slot, Owner::Debugger, recorder);
+        }
+    }
+
+    /// Whether the debugger's recorder is still there; it goes with its instance.
+    pub fn has_watcher(&self) -> bool {
+        self.host.recorders.0.iter().any(|(_, owner, _)| *owner == Owner::Debugger)
+    }
+
+    fn add_recorder(&mut self, slot: usize, owner: Owner, mut recorder: Recorder) {
+        recorder(Recorded::Snapshot(&self.snapshot(Some(slot))));
+        self.host.recorders.0.push((self.host.slots.occupant(slot), owner, recorder));
     }
 
     /// The slots that are being recorded.
     #[inline]
     pub fn recorded_slots(&self) -> impl ExactSizeIterator<Item = usize> {
-        self.host.recorders.0.iter().map(|(instance, _)| instance.slot() as usize)
+        self.host.recorders.0.iter().map(|(instance, ..)| instance.slot() as usize)
     }
 
     /// Tells an instance's recorder, if it has one.
@@ -69,11 +87,12 @@ impl Pool {
     /// After a change that no other record describes, to one instance or to all.
     pub(super) fn record_snapshots(&mut self, only: Option<usize>) {
         let slots = &self.host.slots;
-        self.host.recorders.0.retain(|(instance, _)| slots.instance_at(instance.slot() as usize) == Some(*instance));
+        self.host.recorders.0.retain(|(instance, ..)| slots.instance_at(instance.slot() as usize) == Some(*instance));
         for index in 0..self.host.recorders.0.len() {
             let slot = self.host.recorders.0[index].0.slot() as usize;
             if only.is_none_or(|only| only == slot) {
-                self.record(slot, Recorded::Snapshot(&self.snapshot(Some(slot))));
+                let snapshot = self.snapshot(Some(slot));
+                self.host.recorders.0[index].2(Recorded::Snapshot(&snapshot));
             }
         }
     }

@@ -125,7 +125,7 @@ impl Pool {
 
     /// Empties a slot.
     pub fn destroy(&mut self, slot: usize) {
-        self.set_recorder(slot, None);
+        self.host.recorders.0.retain(|(instance, ..)| instance.slot() as usize != slot);
         self.host.slots.vacate(slot);
     }
 

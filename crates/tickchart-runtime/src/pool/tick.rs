@@ -87,7 +87,7 @@ impl Pool {
     #[inline]
     pub(super) fn record_ticks(&mut self, only: Option<usize>, delta_time: f64) {
         let slots = &self.host.slots.now;
-        for (instance, recorder) in &mut self.host.recorders.0 {
+        for (instance, _, recorder) in &mut self.host.recorders.0 {
             let slot = instance.slot() as usize;
             if only.is_none_or(|only| only == slot) && !slots.is_paused(slot) {
                 recorder(Recorded::Tick { delta_time: slots.scaled(slot, delta_time) });

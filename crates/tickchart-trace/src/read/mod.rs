@@ -57,6 +57,16 @@ impl Tick {
     pub fn from_json(line: &serde_json::Value) -> Self {
         Self { starts_run: false, node: Node::from_json(line) }
     }
+
+    /// As a line of a `.jsonl` trace would say it.
+    pub fn to_json(&self) -> serde_json::Value {
+        self.node.to_json()
+    }
+
+    /// Whether it is the first of a run, which has a new instance.
+    pub fn starts_run(&self) -> bool {
+        self.starts_run
+    }
 }
 
 fn tick_node(at: Position, dt: Option<Field>, set: Vec<Field>, expected: Vec<Field>) -> Node {

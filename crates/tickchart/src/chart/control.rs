@@ -17,6 +17,7 @@ impl Chart {
     pub fn tick(&mut self, instance: Instance, delta_time: f64) -> Result<()> {
         let (slot, delta_time) = (self.runnable(instance)?, checked_time("delta time", delta_time)?);
         self.pool.tick(slot, delta_time);
+        self.answer_debugger();
         Ok(())
     }
 
@@ -24,6 +25,7 @@ impl Chart {
     pub fn tick_all(&mut self, delta_time: f64) -> Result<()> {
         self.check_bindings()?;
         self.pool.tick_all(checked_time("delta time", delta_time)?);
+        self.answer_debugger();
         Ok(())
     }
 

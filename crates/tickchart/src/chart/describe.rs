@@ -34,7 +34,7 @@ impl Chart {
 
     /// The enums.
     pub fn enumerations(&self) -> &[Enumeration] {
-        &self.program().outline.enumerations
+        self.program().outline.declared_enumerations()
     }
 
     /// The transitions, by [`TransitionId`](crate::TransitionId).

@@ -50,5 +50,6 @@ impl SplitTick<'_> {
 impl Drop for SplitTick<'_> {
     fn drop(&mut self) {
         self.chart.pool.end_tick(self.delta_time, self.jobs);
+        self.chart.answer_debugger();
     }
 }

@@ -107,6 +107,8 @@ impl Chart {
             options: options.clone(),
             #[cfg(feature = "compiler")]
             warnings: built.warnings,
+            #[cfg(feature = "debug")]
+            debugging: crate::debugger::Debugging::default(),
         })
     }
 

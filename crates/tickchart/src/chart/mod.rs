@@ -2,6 +2,7 @@
 
 mod bulk;
 mod control;
+mod debugging;
 mod describe;
 mod fields;
 mod instances;
@@ -33,6 +34,8 @@ pub struct Chart {
     options: LoadOptions,
     #[cfg(feature = "compiler")]
     warnings: crate::Diagnostics,
+    #[cfg(feature = "debug")]
+    debugging: crate::debugger::Debugging,
 }
 
 impl fmt::Debug for Chart {

@@ -45,6 +45,7 @@ impl Chart {
 
     fn reload(&mut self, mut built: Built) -> Result<Vec<Unmapped>> {
         keep_signal_ids(self.signals(), &mut built.program);
+        self.leave_debugger();
         let unmapped = self.pool.reload(built.program)?;
         self.variables.update(&self.pool);
         self.fields.resolved = None;

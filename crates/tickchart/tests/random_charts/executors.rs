@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use tickchart::{Backend, Chart, Kernels};
+use tickchart::{Backend, Chart, Kernels, Subscription};
 
+use crate::c_compiler::build_kernel;
 use crate::cases::{Case, for_each_chart};
 use crate::generate::Draws;
 use crate::host::{
@@ -66,6 +67,54 @@ fn the_executors_agree_in_double_precision() {
 #[test]
 fn the_executors_agree_in_single_precision() {
     check_executors(true);
+}
+
+#[test]
+fn a_native_kernel_agrees_with_the_interpreter() {
+    let mut variety = Variety::default();
+    for_each_chart(10, Draws::With, |case| {
+        let mut all = [Backend::Scalar, Backend::Native, Backend::Native].map(options);
+        all[2].kernels = Some(Kernels::Portable);
+        all.iter_mut().for_each(|options| options.single_precision = case.seed % 2 == 0);
+        let mut charts = all.map(|options| load(&case.program, &options));
+        let kernel = build_kernel(&charts[1]);
+        charts[1..].iter_mut().for_each(|chart| chart.attach_native_kernel(kernel).unwrap());
+        // A kernel has a second tick for hosts that subscribe to nothing.
+        if case.seed % 4 < 2 {
+            charts.iter_mut().for_each(|chart| chart.subscribe(Subscription::default()).unwrap());
+        }
+        let (crowd, frames) = if case.seed % 10 == 7 { (1030, 6) } else { (70, 20) };
+        play_together(&mut charts, case, crowd, frames, &mut variety);
+        assert!(charts[1..].iter().all(|chart| chart.native_kernel().is_some()));
+    });
+    assert!(variety.configurations >= 4 * variety.frames);
+}
+
+#[test]
+fn the_number_of_threads_changes_nothing() {
+    for_each_chart(4, Draws::With, |case| {
+        let backend = [Backend::Lanes, Backend::Scalar][case.seed as usize % 2];
+        let mut charts = [1, 2, 3].map(|threads| (threads, load(&case.program, &options(backend))));
+        charts.iter_mut().for_each(|(_, chart)| (0..2100).for_each(|_| _ = chart.create().unwrap()));
+        for frame in 0..3 {
+            let [expected, others @ ..] = charts.each_mut().map(|(threads, chart)| {
+                let mut rng = Rng::new(case.seed << 8 | frame);
+                churn(chart, &mut rng);
+                for instance in chart.instances().collect::<Vec<_>>() {
+                    stimulate(chart, instance, &case.tree, &stimuli(&case.tree, &mut rng));
+                }
+                let tick = chart.begin_tick(frame_time(&mut rng), *threads).unwrap();
+                let jobs = tick.jobs();
+                assert_eq!(jobs.count().max(1), *threads);
+                std::thread::scope(|scope| {
+                    (0..jobs.count()).rev().for_each(|job| _ = scope.spawn(move || jobs.run(job)))
+                });
+                tick.end();
+                views(chart)
+            });
+            others.iter().for_each(|views| assert_same(&expected, views, format_args!("frame {frame}")));
+        }
+    });
 }
 
 #[test]

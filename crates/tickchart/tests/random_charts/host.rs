@@ -42,7 +42,9 @@ pub fn connect(chart: &mut Chart) {
 pub fn bind(chart: &mut Chart) {
     let names: Vec<String> = chart.unbound_functions().map(|id| chart.functions()[id.index()].name.clone()).collect();
     for name in names {
-        chart.bind(&name, |call| call.set_result(answer(call.arguments().get(0).unwrap())).unwrap()).unwrap();
+        chart
+            .bind_thread_safe(&name, |call| call.set_result(answer(call.arguments().get(0).unwrap())).unwrap())
+            .unwrap();
     }
 }
 

@@ -6,6 +6,7 @@
 #![cfg(feature = "compiler")]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
 
+mod c_compiler;
 mod cases;
 mod edits;
 mod executors;
@@ -17,4 +18,5 @@ mod persistence;
 mod print;
 mod rng;
 mod semantics;
+mod standalone;
 mod tree;

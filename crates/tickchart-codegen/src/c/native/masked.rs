@@ -184,7 +184,11 @@ impl<'a, 'f> Masked<'a, 'f> {
 
     /// Takes off the assignment to a column that most cases begin with, such as the advance of a clock, so that one
     /// loop serves them all. That pays if the register is in planes, which are cheap to test again.
-    fn take_shared_head(&self, tested: RegisterId, cases: &mut [(i32, &'a [Action])]) -> Option<(Vec<i32>, &'a [Action])> {
+    fn take_shared_head(
+        &self,
+        tested: RegisterId,
+        cases: &mut [(i32, &'a [Action])],
+    ) -> Option<(Vec<i32>, &'a [Action])> {
         let Cell::Planes(_) = self.cells.cell(tested, &Expr::int(0)) else { return None };
         // By their text, since `==` takes 0.0 for -0.0.
         let mut sharers: BTreeMap<String, Vec<usize>> = BTreeMap::new();

@@ -75,7 +75,8 @@ fn routines(plan: &Plan, prefix: &'static str) -> (String, String) {
     functions.for_block(plan.tick.index());
     // A routine runs only those with lower ids, so none is asked for after its turn.
     while let Some((routine, is_for_lane)) = functions.wanted.pop_last() {
-        let (name, body, mut out) = (functions.name(routine, is_for_lane), &plan.routines[routine], Writer::new("    "));
+        let (name, body, mut out) =
+            (functions.name(routine, is_for_lane), &plan.routines[routine], Writer::new("    "));
         let parameter = if is_for_lane { "size_t lane" } else { "const uint64_t *lanes" };
         out.block(format!("ROUTINE void NAME({name})(Run *run, {parameter}) {{"), "}", |out| {
             emit!(out, "LOCALS({}, {});", plan.own_row_words, plan.temporary_row_words);

@@ -118,7 +118,8 @@ impl<'a> Vectors<'a> {
             (Some(Cell::Planes(planes)), _) => return planes.plane(0),
             (_, Expr::Select(condition, then, otherwise)) => {
                 let condition = self.plane(condition);
-                let (mask, then, otherwise) = (self.add(Test::Planes(condition)), self.plane(then), self.plane(otherwise));
+                let (mask, then, otherwise) =
+                    (self.add(Test::Planes(condition)), self.plane(then), self.plane(otherwise));
                 return format!("((M({mask}) & {then}) | (~M({mask}) & {otherwise}))");
             }
             _ => {}
@@ -252,7 +253,9 @@ impl<'a> Vectors<'a> {
             Cell::Planes(to) => {
                 let sources: Vec<String> = match self.cells.source(value) {
                     _ if ty == Type::Bool => vec![self.plane(value)],
-                    Some(Cell::Fixed(Constant::Int(key))) => (0..to.bits).map(|bit| uniform(key >> bit & 1 != 0)).collect(),
+                    Some(Cell::Fixed(Constant::Int(key))) => {
+                        (0..to.bits).map(|bit| uniform(key >> bit & 1 != 0)).collect()
+                    }
                     Some(Cell::Planes(from)) => {
                         (0..to.bits).map(|bit| if bit < from.bits { from.plane(bit) } else { uniform(false) }).collect()
                     }

@@ -4,6 +4,7 @@ typedef enum {
     @_INDEX_OUT_OF_RANGE, /* a read gives zero, and a write does nothing */
     @_QUEUE_FULL,         /* the new entry is dropped */
     @_RUNAWAY_LOOP,       /* the loop is ended */
+    @_DEAD_END,           /* the chart cannot start, and tries again in the next tick */
     @_UNBOUND_FUNCTION,   /* the chart needs an answer from a member of the host that is NULL */
 } @_Fault;
 

@@ -67,7 +67,10 @@ fn host(out: &mut Writer, names: &Names<'_>) {
         let instance = names.signature(&[]);
         emit!(out, "void (*on_entered)({instance}, {prefix}_State state);");
         emit!(out, "void (*on_exited)({instance}, {prefix}_State state);");
-        emit!(out, "void (*on_fault)({instance}, {prefix}_Fault fault, const char *file, uint32_t line, const char *message);");
+        emit!(
+            out,
+            "void (*on_fault)({instance}, {prefix}_Fault fault, const char *file, uint32_t line, const char *message);"
+        );
     });
 }
 

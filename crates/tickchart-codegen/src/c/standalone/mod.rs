@@ -14,7 +14,8 @@ use statements::{RETURN, Statements, cells_of, have_effects};
 use tickchart::LoadOptions;
 use tickchart::program::arithmetic::{random_bits, random_step};
 use tickchart::program::{
-    Constant, FunctionId, Program, RegionId, RegisterId, Role, RoutineId, SignalId, StateId, Stmt, Type,
+    Constant, FunctionId, Parameter, Program, RegionId, RegisterId, Role, RoutineId, SignalId, StateId, Stmt, Type,
+    ValueType,
 };
 
 use super::helpers::{ARITHMETIC, STRICT_FLOATS, needed};
@@ -47,7 +48,12 @@ impl<'a> Standalone<'a> {
         let have_effects = have_effects(program);
         let is_written: Vec<bool> = is_reached.iter().zip(&have_effects).map(|(a, b)| *a && *b).collect();
         let used = [ARITHMETIC, SUPPORT, CONTROL, "HOST_HAS"].concat();
-        Self { names: Names::new(program, name, &used, &is_written), have_effects, is_written, options: options.clone() }
+        Self {
+            names: Names::new(program, name, &used, &is_written),
+            have_effects,
+            is_written,
+            options: options.clone(),
+        }
     }
 
     /// What the files' names and the public names start with.
@@ -68,6 +74,12 @@ impl<'a> Standalone<'a> {
     /// The member of `Host` that hears a signal, and the function that sends it.
     pub fn signal(&self, signal: SignalId) -> (&str, &str) {
         (&self.names.emissions[signal.index()], &self.names.sends[signal.index()])
+    }
+
+    /// The head of a function that fits a member of `Host`.
+    pub fn prototype(&self, name: &str, result: Option<ValueType>, parameters: &[Parameter]) -> String {
+        let result = result.map_or("void ".to_owned(), |ty| self.names.value_type(ty));
+        format!("{result}{name}({})", self.names.signature(parameters))
     }
 
     /// The header, and the code.
@@ -95,7 +107,10 @@ impl<'a> Standalone<'a> {
 
         let library = [&names.math_declarations(), ARITHMETIC, "\n", &fill(SUPPORT), "\n", &self.accessors()].concat();
         let mut out = Writer::new("    ");
-        emit!(out, "{banner}\n#undef TICKCHART_NO_SHORT_NAMES\n#include \"{prefix}.h\"\n\n#include <stddef.h>\n\n{STRICT_FLOATS}");
+        emit!(
+            out,
+            "{banner}\n#undef TICKCHART_NO_SHORT_NAMES\n#include \"{prefix}.h\"\n\n#include <stddef.h>\n\n{STRICT_FLOATS}"
+        );
         emit!(out, "\ntypedef {} Real;", real_type(names.program.precision));
         out.line("\n#define HOST_HAS(member) (d->host && d->host->member)");
         emit!(out, "\nenum {{ {} }};", PHASES.join(", "));
@@ -153,16 +168,23 @@ impl<'a> Standalone<'a> {
         for (name, routine, delta_time) in
             [("tick", program.entry_points.tick, "d->deltaT"), ("start", program.entry_points.start, "0")]
         {
-            out.block(format!("\nvoid {prefix}_{name}(TickData *d) {{"), "}", |out| out.line(self.step(routine, delta_time)));
+            out.block(format!("\nvoid {prefix}_{name}(TickData *d) {{"), "}", |out| {
+                out.line(self.step(routine, delta_time))
+            });
         }
         out.block(format!("\nvoid {prefix}_seed(TickData *d, uint64_t seed) {{"), "}", |out| {
             let registers = program.registers.iter().enumerate();
-            let mut generators = registers.filter(|(_, it)| it.role == Role::Random && it.ty == Type::Entity).peekable();
+            let mut generators =
+                registers.filter(|(_, it)| it.role == Role::Random && it.ty == Type::Entity).peekable();
             if generators.peek().is_none() {
                 out.line("(void)d;\n(void)seed;");
             }
             for (index, _) in generators {
-                emit!(out, "seed = random_step(seed);\nd->{} = random_bits(seed);", names.member(RegisterId::new(index), 0));
+                emit!(
+                    out,
+                    "seed = random_step(seed);\nd->{} = random_bits(seed);",
+                    names.member(RegisterId::new(index), 0)
+                );
             }
         });
         for (signal, name) in program.outline.signals.iter().zip(&names.sends) {
@@ -205,7 +227,12 @@ impl<'a> Standalone<'a> {
                 let name = escape::c_string(if index == StateId::ROOT.index() { &state.name } else { &state.path });
                 let (region, first) = (number(state.parent.as_ref()), number(state.regions.first()));
                 let (enter, leave) = (function(state.enter), function(state.exit));
-                emit!(out, "{{{name}, {region}, {}, {first}, {}, {enter}, {leave}}},", state.number, state.is_connector);
+                emit!(
+                    out,
+                    "{{{name}, {region}, {}, {first}, {}, {enter}, {leave}}},",
+                    state.number,
+                    state.is_connector
+                );
             }
         });
         let pairs = outline.states.iter().flat_map(|state| state.regions.windows(2));
@@ -226,7 +253,10 @@ impl<'a> Standalone<'a> {
 /// Moves each `#line` to the margin, and makes each [`RETURN`] name the next line of `file`.
 fn resolve_returns(code: &str, file: &str) -> String {
     let (mut text, mut count) = (String::new(), 0);
-    let mut lines = code.lines().map(|line| if line.trim_start().starts_with(RETURN) { line.trim_start() } else { line }).peekable();
+    let mut lines = code
+        .lines()
+        .map(|line| if line.trim_start().starts_with(RETURN) { line.trim_start() } else { line })
+        .peekable();
     while let Some(line) = lines.next() {
         if line != RETURN {
             text += line;

@@ -99,7 +99,7 @@ pub struct Names<'a> {
 
 /// What follows the prefix in the names that every chart has.
 const FIXED: &str = "TickData Host State Fault Vec2 Vec3 TEXT_BYTES DIVISION_BY_ZERO INDEX_OUT_OF_RANGE QUEUE_FULL \
-    RUNAWAY_LOOP UNBOUND_FUNCTION reset tick start stop force seed is_active is_finished state_name";
+    RUNAWAY_LOOP DEAD_END UNBOUND_FUNCTION reset tick start stop force seed is_active is_finished state_name";
 
 pub const PHASES: [&str; 4] = ["PHASE_RESET", "PHASE_RUNNING", "PHASE_FINISHED", "PHASE_STOPPED"];
 
@@ -135,11 +135,12 @@ impl<'a> Names<'a> {
             }
         }
         // A name of one word could be that of a function which the compiler knows.
-        let routines = program.routines.iter().zip(is_written).map(|(routine, is_written)| match identifier(&routine.name) {
-            _ if !is_written => String::new(),
-            name if name.trim_end_matches('_').contains('_') => file.claim(&name),
-            _ => file.claim(&format!("do {}", routine.name)),
-        });
+        let routines =
+            program.routines.iter().zip(is_written).map(|(routine, is_written)| match identifier(&routine.name) {
+                _ if !is_written => String::new(),
+                name if name.trim_end_matches('_').contains('_') => file.claim(&name),
+                _ => file.claim(&format!("do {}", routine.name)),
+            });
         let routines = routines.collect();
 
         let mut host = Namespace::with(["on_entered", "on_exited", "on_fault"]);
@@ -170,7 +171,9 @@ impl<'a> Names<'a> {
 
     /// The member of `TickData` for an element, with `subscript` to turn a stride and a length into C for an index.
     pub fn member_with(&self, register: RegisterId, subscript: impl Fn(u32, u32) -> String) -> String {
-        let Some(field) = self.field_of[register.index()].map(|field| &self.fields[field]) else { return String::new() };
+        let Some(field) = self.field_of[register.index()].map(|field| &self.fields[field]) else {
+            return String::new();
+        };
         let mut text = match field.section {
             Section::Hidden => format!("hidden.{}", field.name),
             Section::Temporary => format!("temporary.{}", field.name),
@@ -224,7 +227,9 @@ fn fields<'a>(program: &'a Program, is_written: &[bool], types: &[String]) -> (V
                 let inbox = variable.inbox.as_ref().unwrap_or(&variable.registers);
                 add(Section::Inputs, &variable.name, inbox, variable.shape.clone(), Some(variable));
             }
-            (_, true, _) => add(Section::Outputs, &variable.name, &variable.registers, variable.shape.clone(), Some(variable)),
+            (_, true, _) => {
+                add(Section::Outputs, &variable.name, &variable.registers, variable.shape.clone(), Some(variable))
+            }
             _ => add(Section::Variables, &variable.name, &variable.registers, variable.shape.clone(), Some(variable)),
         }
     }
@@ -282,7 +287,8 @@ mod tests {
     fn names_keep_their_spelling_where_c_allows_it() {
         let mut names = Namespace::with(["host"]);
         let given = ["seesPlayer", "p.x", "p_x", "host", "int", "int", "INT32_MAX", "_x", "2nd", "Größe", "#"];
-        let expected = ["seesPlayer", "p_x", "p_x_2", "host_2", "int_", "int_2", "INT32_MAX_", "x", "n2nd", "grosse", "unnamed"];
+        let expected =
+            ["seesPlayer", "p_x", "p_x_2", "host_2", "int_", "int_2", "INT32_MAX_", "x", "n2nd", "grosse", "unnamed"];
         assert_eq!(given.map(|name| names.claim(name)), expected);
     }
 }

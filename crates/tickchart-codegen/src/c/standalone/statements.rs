@@ -27,7 +27,9 @@ fn is_reported(program: &Program, state: StateId) -> bool {
 
 fn has_effect(program: &Program, routines: &[bool], statement: &Stmt) -> bool {
     match statement {
-        Stmt::If(..) | Stmt::Switch(..) => statement.blocks().flatten().any(|inner| has_effect(program, routines, inner)),
+        Stmt::If(..) | Stmt::Switch(..) => {
+            statement.blocks().flatten().any(|inner| has_effect(program, routines, inner))
+        }
         Stmt::AssignAt(array, index, _) => {
             as_int(index).is_none_or(|index| (index as u32 as usize) < program.registers[array.index()].cells())
         }
@@ -74,7 +76,8 @@ impl Statements<'_> {
         for statement in block {
             if let Stmt::Mark(Mark::Taken(id)) = statement {
                 let transition = &outline.transitions[id.index()];
-                let [from, to] = [transition.source, transition.target].map(|state| &outline.states[state.index()].name);
+                let [from, to] =
+                    [transition.source, transition.target].map(|state| &outline.states[state.index()].name);
                 let effects = if transition.effects.is_empty() { "" } else { ": " };
                 out.line(comment(&format!("{from} -> {to}{effects}{}", transition.effects)));
                 location = Some(transition.location);
@@ -100,7 +103,8 @@ impl Statements<'_> {
             }
             Stmt::Run(routine) => format!("{}(d);", names.routines[routine.index()]),
             Stmt::Call { function, arguments, results } => {
-                let (member, function) = (&names.functions[function.index()], &names.program.functions[function.index()]);
+                let (member, function) =
+                    (&names.functions[function.index()], &names.program.functions[function.index()]);
                 let call = HostCall { member, parameters: &function.parameters, result: function.result };
                 let is_needed = function.result.is_some() || function.kind == FunctionKind::Query;
                 let missing = is_needed.then(|| {
@@ -127,7 +131,8 @@ impl Statements<'_> {
 
     fn assign(&self, register: RegisterId, index: &Expr, value: &Expr) -> String {
         let names = self.names;
-        let value = as_int(value).and_then(|value| names.value_name(register, value)).unwrap_or_else(|| names.scalar(value));
+        let value =
+            as_int(value).and_then(|value| names.value_name(register, value)).unwrap_or_else(|| names.scalar(value));
         match names.element(register, index).flatten() {
             Some(element) => names.store(register, &format!("d->{}", names.member(register, element)), &value),
             None => format!("write_{}(d, {}, {value});", names.accessors[register.index()], names.scalar(index)),
@@ -168,8 +173,10 @@ impl Statements<'_> {
             FaultKind::IndexOutOfRange => "INDEX_OUT_OF_RANGE",
             FaultKind::QueueFull => "QUEUE_FULL",
             FaultKind::RunawayLoop => "RUNAWAY_LOOP",
+            FaultKind::DeadEnd => "DEAD_END",
         };
-        let [file, message] = [&program.outline.files[site.location.file.index()], &site.message].map(|text| escape::c_string(text));
+        let [file, message] =
+            [&program.outline.files[site.location.file.index()], &site.message].map(|text| escape::c_string(text));
         let line = format!("raise_fault(d, {}_{kind}, {file}, {}, {message});", self.names.prefix, site.location.line);
         self.located(Some(site.location), &line)
     }
@@ -183,11 +190,13 @@ impl Statements<'_> {
         location: Option<Location>,
     ) {
         let (names, member) = (self.names, call.member);
-        let (mut cells, mut lines, mut passed) = (arguments.iter().map(|cell| names.scalar(cell)), Vec::new(), String::new());
+        let (mut cells, mut lines, mut passed) =
+            (arguments.iter().map(|cell| names.scalar(cell)), Vec::new(), String::new());
         // Where the answers are, in the order of `results`.
         let mut answers = call.result.map_or(Vec::new(), |ty| cells_of("result", ty, None));
         for (index, parameter) in call.parameters.iter().enumerate() {
-            let (local, values) = (format!("argument{index}"), cells.by_ref().take(parameter.cells()).collect::<Vec<_>>());
+            let (local, values) =
+                (format!("argument{index}"), cells.by_ref().take(parameter.cells()).collect::<Vec<_>>());
             let places = cells_of(&local, parameter.ty, parameter.length);
             let declaration = names.declaration(parameter, &local, true);
             let is_buffer = parameter.by_reference && parameter.ty == ValueType::String;
@@ -231,13 +240,19 @@ struct HostCall<'a> {
 
 /// C for each cell of the value or the array called `name`.
 pub fn cells_of(name: &str, ty: ValueType, length: Option<u32>) -> Vec<String> {
-    let elements = length.map_or(vec![name.to_owned()], |length| (0..length).map(|at| format!("{name}[{at}]")).collect());
+    let elements =
+        length.map_or(vec![name.to_owned()], |length| (0..length).map(|at| format!("{name}[{at}]")).collect());
     let components: &[&str] = if ty.cells() == 1 { &[""] } else { &[".x", ".y", ".z"][..ty.cells()] };
-    elements.iter().flat_map(|element| components.iter().map(move |component| format!("{element}{component}"))).collect()
+    elements
+        .iter()
+        .flat_map(|element| components.iter().map(move |component| format!("{element}{component}")))
+        .collect()
 }
 
 fn initialiser(cells: &[String], parameter: &Parameter) -> String {
-    let braced = |parts: &[String], is_list: bool| if is_list { format!("{{{}}}", parts.join(", ")) } else { parts.concat() };
-    let elements: Vec<String> = cells.chunks(parameter.ty.cells()).map(|value| braced(value, value.len() > 1)).collect();
+    let braced =
+        |parts: &[String], is_list: bool| if is_list { format!("{{{}}}", parts.join(", ")) } else { parts.concat() };
+    let elements: Vec<String> =
+        cells.chunks(parameter.ty.cells()).map(|value| braced(value, value.len() > 1)).collect();
     braced(&elements, parameter.length.is_some())
 }

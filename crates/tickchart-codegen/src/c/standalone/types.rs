@@ -1,8 +1,6 @@
 //! The C types of a chart's values, and its expressions.
 
-use tickchart::program::{
-    BinaryOp, Expr, Parameter, Precision, RegisterId, StringId, Type, UnaryOp, ValueType,
-};
+use tickchart::program::{BinaryOp, Expr, Parameter, Precision, RegisterId, StringId, Type, UnaryOp, ValueType};
 
 use super::names::{Names, Namespace};
 use crate::c::scalar::{Dialect, as_int, real_type};
@@ -51,7 +49,11 @@ impl Names<'_> {
     /// A name for each parameter. It ends in an underscore where it could hide a name of the file.
     pub fn parameter_names(&self, parameters: &[Parameter]) -> Vec<String> {
         let mut names = Namespace::with(["d", "begin", "tick", "reset", "states", "regions", "Real", "TickData"]);
-        let name = |parameter: &Parameter| match names.claim(if parameter.name.is_empty() { "value" } else { &parameter.name }) {
+        let name = |parameter: &Parameter| match names.claim(if parameter.name.is_empty() {
+            "value"
+        } else {
+            &parameter.name
+        }) {
             name if name.contains('_') && !name.ends_with('_') => name + "_",
             name => name,
         };
@@ -67,7 +69,11 @@ impl Names<'_> {
 
     /// A statement that stores C's `value` in a place that holds values of `register`.
     pub fn store(&self, register: RegisterId, place: &str, value: &str) -> String {
-        if self.is_text[register.index()] { format!("copy_text({place}, {value});") } else { format!("{place} = {value};") }
+        if self.is_text[register.index()] {
+            format!("copy_text({place}, {value});")
+        } else {
+            format!("{place} = {value};")
+        }
     }
 
     /// The element that a constant index stands for: `None` if it is no constant, `Some(None)` if it is out of range.

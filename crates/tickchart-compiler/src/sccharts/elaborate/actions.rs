@@ -1,7 +1,7 @@
 //! A state's actions and its dataflow.
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{BinaryOp, Equation, Expr, Role, StateId};
+use tickchart_program::{BinaryOp, Expr, Role, StateId};
 
 use super::assignments::Assignment;
 use super::scope::Meaning;
@@ -94,7 +94,7 @@ impl<'a> Elaborator<'a> {
         })
     }
 
-    pub(super) fn dataflow(&mut self, state: StateId, equations: &'a [ast::Equation], once: bool) {
+    pub(super) fn dataflow(&mut self, state: StateId, name: &str, equations: &'a [ast::Equation], once: bool) {
         self.behaviour(state).has_endless_dataflow |= !once;
         for run in equations.split_inclusive(|equation| !equation.before_next) {
             self.in_branch(state, SiteKind::Equation, Ticks::Reacting, |this, code| {
@@ -107,8 +107,8 @@ impl<'a> Elaborator<'a> {
                 code.push(condition.map_or(node, |is_first| this.flow.branch(is_first, None, node, NodeId::EMPTY)));
             });
         }
-        for span in equations.iter().map(|equation| equation.assignment.span) {
-            let equation = Equation { text: self.text(span), location: self.location(span) };
+        for equation in equations {
+            let equation = self.outline_equation(name, &equation.assignment);
             self.outline().states[state.index()].equations.push(equation);
         }
         self.warn_of_copies(equations);

@@ -86,6 +86,7 @@ impl Elaborator<'_> {
 
     /// Refuses what a declaration's kind leaves no room for.
     pub(super) fn check_extensions(&mut self, declared: Declared, into: &Declaring) -> Option<()> {
+        self.name_assumed_range(declared);
         let (modifiers, variable, name) = (declared.declaration.modifiers, declared.variable, declared.name());
         let is_input = modifiers.input && !matches!(into.formals, Formals::Local);
         let (param, queued) = (declared.annotation("Param"), declared.annotation("Queued"));

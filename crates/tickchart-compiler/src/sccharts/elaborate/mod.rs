@@ -7,6 +7,7 @@ mod assignments;
 mod bindings;
 mod builtins;
 mod calls;
+mod captions;
 mod clocks;
 mod declarations;
 mod emissions;
@@ -19,6 +20,7 @@ mod mailboxes;
 mod memory;
 mod operators;
 mod places;
+mod properties;
 mod references;
 mod regions;
 mod scope;
@@ -179,6 +181,7 @@ impl<'a> Elaborator<'a> {
             self.builder.program.precision = Precision::Single;
         }
         self.read_timing(chart, &annotations);
+        self.read_properties(chart);
         self.outline().phase = self.builder.register(Register::new("#phase", Type::Int, Role::State));
         let (name, location) = (chart.name.text.clone(), self.location(chart.name.span));
         let root = State { path: name.clone(), name, label: chart.label.clone(), location, ..State::default() };

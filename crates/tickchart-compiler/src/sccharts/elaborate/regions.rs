@@ -17,7 +17,7 @@ use crate::{Diagnostic, Span, limits};
 /// One copy of a region, whose states exist but are still empty.
 enum Planned<'a> {
     Control { id: RegionId, states: &'a [ast::State], by_name: FxHashMap<&'a str, StateId> },
-    Dataflow { equations: &'a [ast::Equation], once: bool },
+    Dataflow { name: String, equations: &'a [ast::Equation], once: bool },
 }
 
 #[derive(Default)]
@@ -46,13 +46,15 @@ impl<'a> Elaborator<'a> {
         for (planned, scope) in plan.regions {
             self.in_scope(scope, |this| match planned {
                 Planned::Control { id, states, by_name } => this.fill_region(id, states, &by_name),
-                Planned::Dataflow { equations, once } => this.dataflow(state, equations, once),
+                Planned::Dataflow { name, equations, once } => this.dataflow(state, &name, equations, once),
             });
         }
         for instance in plan.pending.instances {
             self.fill_instance(instance);
         }
         for Layer { body, scope } in opened.layers {
+            let declarations = self.declaration_texts(&body.members);
+            self.outline().states[state.index()].declarations.extend(declarations);
             for action in &body.actions {
                 self.in_scope(scope, |this| this.action(state, action));
             }
@@ -179,10 +181,15 @@ impl<'a> Elaborator<'a> {
         plan: &mut Plan<'a>,
     ) -> Option<()> {
         let planned = match &written.content {
-            Content::Dataflow { equations, once } => Planned::Dataflow { equations, once: *once },
+            Content::Dataflow { equations, once } => {
+                Planned::Dataflow { name: name.to_owned(), equations, once: *once }
+            }
             Content::States(states) if !states.is_empty() => {
                 let id = self.add_region(parent, name, head.span);
-                self.outline().regions[id.index()].label.clone_from(&head.label);
+                let declarations = self.declaration_texts(&written.members);
+                let outline = &mut self.outline().regions[id.index()];
+                (outline.label, outline.declarations) = (head.label.clone(), declarations);
+                outline.is_final = [head.kind, written.kind].contains(&RegionKind::Final);
                 self.model.regions[id.index()].ending = match (head.kind, written.kind, &states[..]) {
                     (RegionKind::Final, ..) | (_, RegionKind::Final, _) => Ending::Ignored,
                     (RegionKind::Abort, ..) | (_, RegionKind::Abort, _) => Ending::Decisive,
@@ -206,6 +213,9 @@ impl<'a> Elaborator<'a> {
             let id = self.add_state(region, name, state.flags);
             self.builder.spend(state.label.as_ref().map_or(0, |label| label.len() >> 4));
             self.outline().states[id.index()].label.clone_from(&state.label);
+            if let Some(reference) = &state.reference {
+                self.outline().states[id.index()].bindings = self.binding_texts(&reference.bindings);
+            }
             let first = *by_name.entry(&name.text).or_insert(id);
             if first != id {
                 let diagnostic = Diagnostic::error(

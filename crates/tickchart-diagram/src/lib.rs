@@ -1,0 +1,1 @@
+//! Lays out a chart and draws it as SVG.

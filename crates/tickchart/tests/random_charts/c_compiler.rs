@@ -1,0 +1,33 @@
+//! Builds generated C with the compiler that `TICKCHART_TEST_CC` names, or else `cc`, with warnings as errors.
+
+use std::ffi::c_void;
+use std::process::Command;
+
+use libloading::Library;
+use tempfile::TempDir;
+use tickchart::{Chart, NativeKernel};
+use tickchart_codegen::File;
+use tickchart_codegen::c::{Tuning, generate_kernel};
+
+/// Writes `files` to a new folder and runs the compiler there.
+pub fn build(files: &[File], arguments: &[&str]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    files.iter().for_each(|file| std::fs::write(folder.path().join(&file.name), &file.text).unwrap());
+    let mut command = Command::new(std::env::var_os("TICKCHART_TEST_CC").unwrap_or("cc".into()));
+    command.args(["-std=c99", "-Wall", "-Wextra", "-Werror"]).args(arguments).current_dir(folder.path());
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "in {:?}:\n{}", folder.keep(), String::from_utf8_lossy(&output.stderr));
+    folder
+}
+
+#[expect(unsafe_code, reason = "this is the boundary to a kernel's C")]
+pub fn build_kernel(chart: &Chart) -> NativeKernel {
+    let source = generate_kernel(chart, "random", Tuning::Speed).unwrap();
+    let folder = build(&source.files, &["-shared", "-fPIC", &source.unit, "-o", "kernel"]);
+    // SAFETY: the library is the generated kernel, and it is never unloaded.
+    unsafe {
+        let library = Box::leak(Box::new(Library::new(folder.path().join("kernel")).unwrap()));
+        let kernel = library.get::<unsafe extern "C" fn() -> *const c_void>(&source.function).unwrap();
+        NativeKernel::from_raw(kernel()).unwrap()
+    }
+}

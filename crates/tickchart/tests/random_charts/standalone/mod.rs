@@ -1,0 +1,60 @@
+//! Standalone C does what the library does.
+
+mod twin;
+
+use std::path::Path;
+
+use tickchart::{Backend, Chart, LoadOptions, Subscription};
+use tickchart_trace::{DEFAULT_DELTA_TIME, Player, Trace};
+use twin::Twin;
+
+use crate::cases::{ShowOnFailure, for_each_chart};
+use crate::generate::Draws;
+use crate::host::{load, options, play_frame};
+
+#[test]
+fn standalone_c_agrees_with_the_library() {
+    for_each_chart(20, Draws::With, |case| {
+        let (mut options, mut rng) = (options(Backend::Scalar), case.rng());
+        options.single_precision = case.seed % 2 == 0;
+        let mut chart = load(&case.program, &options);
+        let instance = chart.create().unwrap();
+        let mut twin = Twin::default();
+        chart.record(instance, twin.recorder()).unwrap();
+        let states: Vec<_> = chart.states().filter(|(_, state)| !state.is_connector).map(|(id, _)| id).collect();
+        for frame in 0..30 {
+            match frame {
+                12 | 22 => chart.force(instance, rng.pick(&states)).unwrap(),
+                20 => chart.stop(instance).unwrap(),
+                _ => {}
+            }
+            play_frame(&mut chart, &case.tree, &mut rng);
+            twin.observe(&chart, instance);
+        }
+        twin.check(&chart);
+    });
+}
+
+#[test]
+fn standalone_c_replays_the_examples() {
+    let (examples, mut replayed) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), 0);
+    for path in examples.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let trace = path.with_extension("jsonl");
+        if trace == path || !trace.exists() {
+            continue;
+        }
+        let _shown = ShowOnFailure(path.display().to_string());
+        let chart = Chart::load_file(&path, &LoadOptions::default()).unwrap();
+        let (mut player, mut twin) = (Player::new(chart, DEFAULT_DELTA_TIME).unwrap(), Twin::default());
+        let instance = player.chart().instances().next().unwrap();
+        player.chart_mut().subscribe(Subscription::all()).unwrap();
+        player.chart_mut().record(instance, twin.recorder()).unwrap();
+        for tick in Trace::open(&trace).unwrap() {
+            player.step(&tick.unwrap(), &trace).unwrap();
+            twin.observe(player.chart(), instance);
+        }
+        twin.check(player.chart());
+        replayed += 1;
+    }
+    assert!(replayed >= 8, "only {replayed} examples were found");
+}
