@@ -1,6 +1,7 @@
 """The .meta files of the package. A GUID follows from the path that the file first had."""
 
 import hashlib
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -93,3 +94,13 @@ def missing(root: Path) -> dict[Path, str]:
 
 def orphans(root: Path) -> list[Path]:
     return [meta for meta in root.rglob("*.meta") if not meta.with_suffix("").exists()]
+
+
+def main() -> None:
+    """metas.py PACKAGE: writes the .meta files that a copy of the package lacks, such as those of its libraries."""
+    for meta, text in missing(Path(sys.argv[1])).items():
+        meta.write_text(text, encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    main()
