@@ -1,14 +1,12 @@
 extends VBoxContainer
-## A button for each scene called NAME/NAME.tscn in the folders below.
+## A button for each scene called NAME/NAME.tscn in this folder.
 
-const FOLDERS: PackedStringArray = ["res://demo", "res://games"]
+const FOLDER := "res://demo"
 
 
 func _ready() -> void:
-	for folder in FOLDERS:
-		if DirAccess.dir_exists_absolute(folder):
-			for title in DirAccess.get_directories_at(folder):
-				_offer(title.capitalize(), "%s/%s/%s.tscn" % [folder, title, title])
+	for title in DirAccess.get_directories_at(FOLDER):
+		_offer(title.capitalize(), "%s/%s/%s.tscn" % [FOLDER, title, title])
 	get_child(0).grab_focus()
 
 

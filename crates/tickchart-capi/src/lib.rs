@@ -51,7 +51,7 @@ mod native;
 
 #[cfg(feature = "rust-names")]
 pub use {
-    bind::*, control::*, debugger::*, describe::*, diagnostics::*, events::*, info::*, instances::*, load::*,
+    bind::*, control::*, debugger::*, describe::*, diagnostics::*, events::*, info::*, instances::*, jobs::*, load::*,
     migrate::*, record::*, registry::*, rollback::*, source::*, status::*, value::*, variables::*,
 };
 

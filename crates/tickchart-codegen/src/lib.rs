@@ -8,6 +8,7 @@ pub mod c;
 mod cpp;
 mod csharp;
 pub mod escape;
+mod gdscript;
 mod interface;
 mod naming;
 mod writer;
@@ -48,4 +49,5 @@ pub const LANGUAGES: &[Language] = &[
     Language { name: "c", summary: "Standalone C99, or with --native a kernel for the library", generate: c::generate },
     Language { name: "cpp", summary: "A typed C++ class on tickchart.hpp", generate: cpp::generate },
     Language { name: "csharp", summary: "A typed C# class for Unity and .NET", generate: csharp::generate },
+    Language { name: "gdscript", summary: "A typed GDScript class for the Godot addon", generate: gdscript::generate },
 ];

@@ -18,7 +18,7 @@ use crate::bindings::Binding;
 use crate::model::Model;
 use crate::pool::Pool;
 use crate::roster::TickMode;
-use crate::{batch, convert, engine, report};
+use crate::{batch, convert, engine, report, studio};
 
 const HISTORY_LENGTH: usize = 32;
 
@@ -187,6 +187,7 @@ impl Actor {
         self.state().slot = slot as usize;
         self.apply_time_scale();
         self.reschedule();
+        self.announce_name();
         let stored = std::mem::take(&mut self.state().stored);
         for (name, value) in stored {
             self.set_property(&name, &value);
@@ -243,6 +244,14 @@ impl Actor {
         let slot = state.slot;
         drop(state);
         pool.roster.update(slot, runs_in, is_attended);
+    }
+
+    /// Has the studio list the instance under its node's path.
+    pub fn announce_name(&self) {
+        if let Some(pool) = self.pool().filter(|_| studio::is_listening()) {
+            let (instance, name) = (self.instance(), self.label());
+            pool.roster.when_free(move || instance.set_name(&name));
+        }
     }
 
     pub fn apply_time_scale(&self) {

@@ -114,8 +114,7 @@ impl INode for TickchartBatch {
 impl TickchartBatch {
     #[func(gd_self)]
     fn apply_priority(mut this: Gd<Self>) {
-        let priority = engine::call("ProjectSettings", "get_setting", vslice![PRIORITY_SETTING, DEFAULT_PRIORITY]);
-        let priority = priority.try_to().unwrap_or(DEFAULT_PRIORITY);
+        let priority = engine::setting(PRIORITY_SETTING, DEFAULT_PRIORITY);
         this.set_process_priority(priority);
         this.set_physics_process_priority(priority);
     }

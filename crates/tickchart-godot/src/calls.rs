@@ -10,6 +10,9 @@ use crate::model::Function;
 use crate::pool::{Audience, Pool};
 use crate::{convert, engine, names};
 
+/// The method of a target that takes the calls for which it has no method of their own.
+const FALLBACK: &str = "_on_chart_call";
+
 /// Binds the functions whose answers the chart needs during its tick. The others come as events.
 pub fn bind(pool: &Arc<Pool>) -> Result {
     for function in pool.model().functions.values().filter(|function| function.is_bound) {
@@ -63,8 +66,13 @@ fn answer(pool: &Pool, name: &StringName, slot: u64, values: &mut [Value]) -> Re
     result.map_err(|error| Error::new(error.status, format!("the result of `{name}`: {}", error.message)))
 }
 
-/// Whether `target` has the method, and the chart may call it.
+/// Whether `target` takes the call in one way or the other.
 pub fn check(pool: &Pool, target: Option<&Gd<Object>>, name: &StringName) -> Result {
+    if target.is_some_and(|target| target.has_method(FALLBACK)) { Ok(()) } else { check_method(pool, target, name) }
+}
+
+/// Whether `target` has the method, and the chart may call it.
+fn check_method(pool: &Pool, target: Option<&Gd<Object>>, name: &StringName) -> Result {
     let Some(target) = target else {
         return Err(Error::unknown_name(format!("the chart calls `{name}`, but there is no target to take its calls")));
     };
@@ -94,13 +102,21 @@ pub fn call(
     slot: u64,
     arguments: &[Variant],
 ) -> Result<Variant> {
-    let (allowed, target) = (check(pool, target.as_ref(), name), target);
-    let Some(mut target) = target.filter(|_| allowed.is_ok()) else {
-        return if is_printing(name) { Ok(print(name, arguments)) } else { allowed.map(|()| Variant::nil()) };
+    let packed;
+    let (mut target, name, arguments) = match target {
+        Some(target) if target.has_method(name) && check_method(pool, Some(&target), name).is_ok() => {
+            (target, name.clone(), arguments)
+        }
+        Some(target) if target.has_method(FALLBACK) => {
+            packed = [name.to_variant(), arguments.iter().cloned().collect::<VarArray>().to_variant()];
+            (target, FALLBACK.into(), packed.as_slice())
+        }
+        _ if is_printing(name) => return Ok(print(name, arguments)),
+        target => return check_method(pool, target.as_ref(), name).map(|()| Variant::nil()),
     };
     let outcome = match pool.audience {
-        Audience::Nodes => target.try_call(name, arguments),
-        Audience::Crowd(_) => target.try_call(name, &[&[slot.cast_signed().to_variant()], arguments].concat()),
+        Audience::Nodes => target.try_call(&name, arguments),
+        Audience::Crowd(_) => target.try_call(&name, &[&[slot.cast_signed().to_variant()], arguments].concat()),
     };
     outcome.map_err(|_| {
         let types: Vec<_> = arguments.iter().map(|it| convert::type_name(it.get_type()).to_string()).collect();

@@ -4,14 +4,14 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use godot::meta::PackedElement;
 use godot::prelude::*;
 
-use crate::abi::{Error, Instance, Number, Result, Type, c};
+use crate::abi::{Chart, Error, Result, Type, c};
 use crate::chart::TickchartChart;
+use crate::columns::{at, index, instances, read, read_any, write_any};
 use crate::convert::{self, Optional};
 use crate::pool::{Pool, STATE_EVENTS};
-use crate::{batch, debugger, delivery, report};
+use crate::{batch, debugger, delivery, engine, report};
 
 /// Runs a [TickchartChart] for thousands of actors, with no node for each.
 ///
@@ -29,6 +29,11 @@ pub struct TickchartCrowd {
     /// Which signals the crowd sends, as a sum of the `SIGNALS_` constants. None at first, since each costs a call.
     #[var(set = set_subscription)]
     subscription: u32,
+    /// How many jobs a tick may be split into, for the [WorkerThreadPool]. The results are the same for any number.
+    /// It pays from some tens of thousands of instances. A chart that needs answers from [member target] is not split.
+    #[var]
+    #[init(val = 1)]
+    most_jobs: u32,
     target_id: u64,
     pool: Option<Arc<Pool>>,
     base: Base<RefCounted>,
@@ -49,90 +54,12 @@ fn with<T>(this: &Gd<TickchartCrowd>, subject: impl Hash, work: impl FnOnce(&Arc
     }
 }
 
-fn out_of_range(message: String) -> Error {
-    Error::new(c::TICKCHART_OUT_OF_RANGE, message)
-}
-
-fn index(number: i64) -> Result<u32> {
-    u32::try_from(number).map_err(|_| out_of_range(format!("{number} is not a slot, a count or a checkpoint's number")))
-}
-
-fn at(pool: &Pool, slot: i64) -> Result<Instance> {
-    let instance = pool.chart.instance_at(index(slot)?)?;
-    if instance == Instance::NONE { Err(out_of_range(format!("slot {slot} is empty"))) } else { Ok(instance) }
-}
-
-fn instances(pool: &Pool) -> Result<Vec<(u32, Instance)>> {
-    let all = (0..pool.chart.slot_count()?).map(|slot| Ok((slot, pool.chart.instance_at(slot)?)));
-    all.filter(|found| !matches!(found, Ok((_, Instance::NONE)))).collect()
-}
-
-fn write<T: Number + PackedElement>(pool: &Pool, var: u32, first_slot: u32, values: &Variant) -> Result
-where
-    PackedArray<T>: FromGodot,
-{
-    pool.chart.write_inputs(var, first_slot, values.to::<PackedArray<T>>().as_slice())
-}
-
-fn read<T: Number + PackedElement>(pool: &Pool, var: u32) -> Result<PackedArray<T>> {
-    let mut values = PackedArray::<T>::new();
-    values.resize(pool.chart.slot_count()? as usize);
-    pool.chart.read_outputs(var, values.as_mut_slice())?;
-    Ok(values)
-}
-
-fn write_any(pool: &Pool, name: &StringName, first_slot: u32, values: &Variant) -> Result {
-    let var = pool.find_var(name)?;
-    let written = match values.get_type() {
-        VariantType::PACKED_BYTE_ARRAY => write::<u8>(pool, var, first_slot, values),
-        VariantType::PACKED_INT32_ARRAY => write::<i32>(pool, var, first_slot, values),
-        VariantType::PACKED_INT64_ARRAY if pool.chart.var_type(var)?.0 == Type::Entity => {
-            write::<i64>(pool, var, first_slot, values)
-        }
-        VariantType::PACKED_FLOAT32_ARRAY => write::<f32>(pool, var, first_slot, values),
-        VariantType::PACKED_FLOAT64_ARRAY => write::<f64>(pool, var, first_slot, values),
-        VariantType::PACKED_VECTOR2_ARRAY => write::<Vector2>(pool, var, first_slot, values),
-        VariantType::PACKED_VECTOR3_ARRAY => write::<Vector3>(pool, var, first_slot, values),
-        other => {
-            let Some(items) = convert::items(values) else {
-                return Err(
-                    Error::wrong_type(format!("expected an array, but got {}", convert::type_name(other))).about(name)
-                );
-            };
-            let kind = pool.chart.var_kind(var)?;
-            let values = items.iter().map(|item| convert::to_value(item, &kind)).collect::<Result<Vec<_>>>();
-            let (values, count) = (values.map_err(|error| error.about(name))?, pool.chart.slot_count()?);
-            if first_slot as usize + values.len() > count as usize {
-                return Err(out_of_range(format!("the array ends beyond the crowd's {count} slots")).about(name));
-            }
-            values.iter().zip(first_slot..).try_for_each(|(value, slot)| match pool.chart.instance_at(slot)? {
-                Instance::NONE => Ok(()),
-                instance => instance.set(var, value),
-            })
-        }
-    };
-    written.map_err(|error| error.about(name))
-}
-
-fn read_any(pool: &Pool, name: &StringName) -> Result<Variant> {
-    let var = pool.find_var(name)?;
-    Ok(match pool.chart.var_type(var)?.0 {
-        Type::Bool => read::<u8>(pool, var)?.to_variant(),
-        Type::Int => read::<i32>(pool, var)?.to_variant(),
-        Type::Float if pool.model().has_single_precision => read::<f32>(pool, var)?.to_variant(),
-        Type::Float => read::<f64>(pool, var)?.to_variant(),
-        Type::Entity => read::<i64>(pool, var)?.to_variant(),
-        Type::Vec2 => read::<Vector2>(pool, var)?.to_variant(),
-        Type::Vec3 => read::<Vector3>(pool, var)?.to_variant(),
-        Type::String => {
-            let mut texts = PackedStringArray::new();
-            texts.resize(pool.chart.slot_count()? as usize);
-            for (slot, instance) in instances(pool)? {
-                texts[slot as usize] = convert::to_variant(&instance.get(var)?).stringify();
-            }
-            texts.to_variant()
-        }
-    })
+/// This thread takes the last job, and any that no worker has begun by then.
+fn run_on_workers(crowd: &Gd<TickchartCrowd>, chart: u64, jobs: u32) {
+    let job = crowd.callable("_run_job").bind(vslice![chart.cast_signed()]);
+    let group = engine::call("WorkerThreadPool", "add_group_task", vslice![job, jobs - 1, -1, true]);
+    (0..jobs).rev().for_each(|job| Chart::run_job(chart, job));
+    engine::call("WorkerThreadPool", "wait_for_group_task_completion", &[group]);
 }
 
 impl TickchartCrowd {
@@ -296,10 +223,45 @@ impl TickchartCrowd {
     /// Ticks every instance, and then sends signals and calls.
     #[func(gd_self)]
     fn tick(this: Gd<Self>, delta: f64) {
+        let most_jobs = this.bind().most_jobs;
         with(&this, "tick", |pool| {
-            delivery::after(|| pool.run_tick(|| pool.chart.tick_all(delta)));
+            let tick = || match most_jobs {
+                0 | 1 => pool.chart.tick_all(delta),
+                _ => pool.chart.tick_in_jobs(delta, most_jobs, |chart, jobs| run_on_workers(&this, chart, jobs)),
+            };
+            delivery::after(|| pool.run_tick(tick));
             Ok(())
         });
+    }
+
+    // It is static, so that the workers leave the crowd itself alone.
+    #[func]
+    fn _run_job(job: u32, chart: i64) {
+        Chart::run_job(chart.cast_unsigned(), job);
+    }
+
+    /// Names one slot for the list in `tickchart studio`.
+    #[func(gd_self)]
+    fn set_name(this: Gd<Self>, slot: i64, name: GString) {
+        with(&this, "set_name", |pool| at(pool, slot)?.set_name(&name.to_string()));
+    }
+
+    /// Like [method TickchartNode.set_seed], for one slot.
+    #[func(gd_self)]
+    fn set_seed(this: Gd<Self>, slot: i64, seed: i64) {
+        with(&this, "set_seed", |pool| at(pool, slot)?.set_seed(seed.cast_unsigned()));
+    }
+
+    /// Like [method TickchartNode.start], for one slot.
+    #[func(gd_self)]
+    fn start(this: Gd<Self>, slot: i64) {
+        with(&this, "start", |pool| pool.run_actions(|| at(pool, slot)?.start()));
+    }
+
+    /// Like [method TickchartNode.stop], for one slot.
+    #[func(gd_self)]
+    fn stop(this: Gd<Self>, slot: i64) {
+        with(&this, "stop", |pool| pool.run_actions(|| at(pool, slot)?.stop()));
     }
 
     /// Like [method TickchartNode.get_value], for one slot.

@@ -19,3 +19,8 @@ pub fn is_editor() -> bool {
 pub fn names_in(list: &Array<VarDictionary>) -> impl Iterator<Item = String> {
     list.iter_shared().filter_map(|entry| entry.get("name")).map(|name| name.to_string())
 }
+
+/// A project setting, or `default` if it is missing or of another type.
+pub fn setting<T: FromGodot + ToGodot>(name: &str, default: T) -> T {
+    call("ProjectSettings", "get_setting", &[name.to_variant(), default.to_variant()]).try_to().unwrap_or(default)
+}

@@ -9,12 +9,16 @@ mod batch;
 mod bindings;
 mod calls;
 mod chart;
+mod columns;
 mod convert;
 mod crowd;
 mod debugger;
 mod delivery;
 mod engine;
 mod model;
+// `tickchart gen gdscript` must give the same names.
+#[path = "../../tickchart-codegen/src/gdscript/members.rs"]
+mod members;
 mod names;
 mod node;
 mod pool;
@@ -23,6 +27,7 @@ mod report;
 mod roster;
 mod saves;
 mod sources;
+mod studio;
 
 #[expect(unsafe_code, reason = "this is the boundary with Godot")]
 mod entry {
@@ -32,5 +37,11 @@ mod entry {
 
     // SAFETY: the library makes no calls into Godot before or after the extension's lifetime.
     #[gdextension(entry_symbol = tickchart_godot_init)]
-    unsafe impl ExtensionLibrary for Tickchart {}
+    unsafe impl ExtensionLibrary for Tickchart {
+        fn on_stage_deinit(stage: InitStage) {
+            if stage == InitStage::Scene {
+                crate::studio::stop();
+            }
+        }
+    }
 }

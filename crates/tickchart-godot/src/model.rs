@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use godot::builtin::StringName;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::abi::{Chart, Diagnostic, Result, Type, Value};
-use crate::names;
+use crate::members::{is_reserved, member_names};
 
 #[derive(Default)]
 pub struct Model {
@@ -138,19 +138,9 @@ impl Model {
         let signals = signals.map(|(at, it)| (Member::Signal(at), &it.name, &mut it.member, it.place));
         let members: Vec<_> = variables.chain(signals).collect();
 
-        let written: FxHashSet<String> = members.iter().map(|(_, name, ..)| name.to_string()).collect();
-        let mut given = FxHashSet::default();
-        for (target, name, member, place) in members {
-            let name = name.to_string();
-            let mut chosen = names::identifier(&name);
-            let collides = names::is_reserved(&chosen);
-            while names::is_reserved(&chosen)
-                || given.contains(&chosen)
-                || (chosen != name && written.contains(&chosen))
-            {
-                chosen.push('_');
-            }
-            if collides {
+        let names: Vec<String> = members.iter().map(|(_, name, ..)| name.to_string()).collect();
+        for (((target, _, member, place), name), chosen) in members.into_iter().zip(&names).zip(member_names(&names)) {
+            if is_reserved(name) {
                 let message = format!("`{name}` already has a meaning on a Godot node, so it is `{chosen}` there");
                 let (file, Place { line, column, .. }) = (self.files.get(place.file).cloned(), place);
                 let file = file.unwrap_or_default();
@@ -159,7 +149,6 @@ impl Model {
             }
             *member = StringName::from(&chosen);
             self.index.members.insert(member.clone(), target);
-            given.insert(chosen);
         }
 
         for (at, variable) in self.variables.iter().enumerate() {

@@ -73,10 +73,12 @@ impl INode for TickchartNode {
         let is_in_tree = match what {
             N::ENTER_TREE => {
                 batch::request();
+                self.actor.announce_name();
                 true
             }
             N::EXIT_TREE => false,
             N::PAUSED | N::UNPAUSED | N::DISABLED | N::ENABLED => self.actor.state().is_in_tree,
+            N::PATH_RENAMED => return self.actor.announce_name(),
             N::PREDELETE => return self.prepare_deletion(),
             _ => return,
         };

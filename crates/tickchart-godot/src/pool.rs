@@ -11,7 +11,7 @@ use crate::abi::{Chart, Instance, Result, Value, c};
 use crate::model::{Model, Variable};
 use crate::roster::Roster;
 use crate::sources::Sources;
-use crate::{calls, convert, debugger, delivery, report};
+use crate::{calls, convert, debugger, delivery, report, studio};
 
 /// Who hears of a pool's events.
 #[derive(Clone, Copy)]
@@ -52,6 +52,7 @@ impl Pool {
             crowd_target: AtomicU64::new(0),
         });
         calls::bind(&pool)?;
+        studio::start_if_wanted();
         Ok(pool)
     }
 

@@ -11,7 +11,7 @@ use crate::abi::{Error, Instance, Result, Type, c};
 use crate::actor::Actor;
 use crate::bindings::{self, Part};
 use crate::model::{Member, Model, Variable};
-use crate::{calls, convert, engine, names};
+use crate::{calls, convert, engine, members, names};
 
 /// Godot asks the extension about every property before it looks at its own.
 fn is_godots(name: &str) -> bool {
@@ -25,7 +25,7 @@ fn is_godots(name: &str) -> bool {
         ];
         lists.iter().flat_map(engine::names_in).collect()
     });
-    name.starts_with('_') || name.contains('/') || names::is_reserved(name) || built_in.contains(name)
+    name.starts_with('_') || name.contains('/') || members::is_reserved(name) || built_in.contains(name)
 }
 
 fn property(name: &str, ty: VariantType, (hint, text): (PropertyHint, String), usage: Usage) -> PropertyInfo {

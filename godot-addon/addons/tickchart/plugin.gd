@@ -8,7 +8,8 @@ const ImportPlugin := preload("import_plugin.gd")
 
 const SETTINGS := {
 	"tickchart/batch/process_priority": 100,
-	"tickchart/debugger/start_studio": false,
+	"tickchart/debugger/listen": false,
+	"tickchart/debugger/port": 0,
 }
 
 var _importer: ImportPlugin

@@ -91,9 +91,22 @@ impl Chart {
         output(|out| c::tickchart_get_slot_count(self.raw, out))
     }
 
-    /// Every batch of nodes and every crowd ticks here.
     pub fn tick_all(&self, delta_time: f64) -> Result {
         check(c::tickchart_tick_all(self.raw, delta_time))
+    }
+
+    /// Like `tick_all`. `run` gets the chart's id and the number of jobs, for [`Self::run_job`].
+    pub fn tick_in_jobs(&self, delta_time: f64, most_jobs: u32, run: impl FnOnce(u64, u32)) -> Result {
+        let jobs = output(|out| c::tickchart_begin_tick(self.raw, delta_time, most_jobs, out))?;
+        if jobs > 1 {
+            run(self.raw.id, jobs);
+        }
+        check(c::tickchart_end_tick(self.raw))
+    }
+
+    /// A job that is refused here is run when the tick ends.
+    pub fn run_job(id: u64, job: u32) {
+        c::tickchart_run_job(c::tickchart_chart { id }, job);
     }
 
     pub fn subscribe(&self, kinds: c::tickchart_event_kind) -> Result {

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use super::{Result, Value, buffer, c, check, output};
+use super::{Result, Value, buffer, c, c_string, check, output};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Instance(pub u64);
@@ -75,6 +75,11 @@ impl Instance {
     pub fn set(self, var: u32, value: &Value) -> Result {
         // SAFETY: the value outlives the call.
         check(unsafe { c::tickchart_set_input(self.raw(), var, Some(&value.raw())) })
+    }
+
+    pub fn set_name(self, name: &str) -> Result {
+        // SAFETY: the name outlives the call.
+        check(unsafe { c::tickchart_set_name(self.raw(), c_string(name)?.as_ptr()) })
     }
 
     pub fn send(self, signal: u32, payload: &[Value]) -> Result {

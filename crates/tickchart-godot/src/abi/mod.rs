@@ -104,3 +104,13 @@ unsafe fn text(start: *const c_char) -> String {
 pub fn c_string(text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| Error::new(c::TICKCHART_INVALID_ARGUMENT, "text cannot hold a zero character"))
 }
+
+/// Gives the address to attach to.
+pub fn start_debugger(port: u16) -> Result<String> {
+    let mut address = [0; c::TICKCHART_DEBUGGER_ADDRESS_CAPACITY as usize];
+    // SAFETY: the buffer has that capacity, and holds a C string if the call succeeds.
+    unsafe {
+        check(c::tickchart_debugger_start(port, address.as_mut_ptr(), address.len(), None))?;
+        Ok(text(address.as_ptr()))
+    }
+}
