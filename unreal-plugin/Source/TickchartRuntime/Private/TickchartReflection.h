@@ -1,0 +1,20 @@
+#pragma once
+
+#include "CoreMinimal.h"
+#include "TickchartValue.h"
+#include "tickchart.h"
+
+namespace Tickchart
+{
+/** Each of these gives false if the object has no such property, or if its type does not fit. */
+bool ReadProperty(UObject* Object, FName Name, FTickchartValue& Out);
+bool WriteProperty(UObject* Object, FName Name, const FTickchartValue& Value);
+
+/**
+ * Calls a UFUNCTION, and gives what is wrong with it, or "". `Values` has one value for each parameter of `Signature`
+ * and each element of an array. A `Slot` other than INDEX_NONE goes first. `Result` is null unless the chart waits;
+ * then `Values` also gets back what is passed by reference.
+ */
+FString CallFunction(UObject* Target, UFunction* Function, const tickchart_function_info& Signature, int32 Slot,
+	TArray<FTickchartValue>& Values, FTickchartValue* Result);
+} // namespace Tickchart

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "CoreMinimal.h"
+#include "TickchartValue.h"
+#include "tickchart.h"
+
+class FTickchartPool;
+
+/** Something that happened in one instance. */
+struct FTickchartEvent
+{
+	tickchart_event_kind Kind = 0;
+	int32 Slot = 0;
+	/** The state, signal, output or function. An element of an output is named like "grid[1][2]". */
+	FName Name;
+	/** The state that a transition enters; `Name` is the one that it leaves. */
+	FName Target;
+	/** For a change: the whole output, and which of its elements changed. */
+	FName Whole;
+	int32 Element = 0;
+	TArray<FTickchartValue> Values;
+};
+
+/** What a generated class relies on, by the chart's exact names. */
+struct FTickchartInterface
+{
+	TArray<const char*> Requirements;
+	TArray<const char*> Variables;
+	TArray<const char*> Signals;
+	TArray<const char*> States;
+};
+
+/** The names that Unreal has for those of an FTickchartInterface, in the same order. */
+struct FTickchartInterfaceNames
+{
+	TArray<FName> Variables;
+	TArray<FName> Signals;
+	TArray<FName> States;
+};
+
+/** The owner of instances, as their pool sees it. */
+class FTickchartListener
+{
+public:
+	virtual ~FTickchartListener() {}
+
+	/** Comes before each tick of the pool. */
+	virtual void PrepareTick(bool bIsWorldPaused) = 0;
+	virtual void Hear(const FTickchartEvent& Event) = 0;
+	/** Comes after the events of a tick. */
+	virtual void FinishTick(double DeltaTime) = 0;
+	/** Whose functions the chart calls. */
+	virtual UObject* GetCallTarget() const = 0;
+	/** Whether a call that no function takes is heard all the same. */
+	virtual bool HearsCalls() const = 0;
+	/** Whether it has many instances, so that a function takes the slot first. */
+	virtual bool IsCrowd() const = 0;
+};
