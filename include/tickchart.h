@@ -33,6 +33,12 @@
 // Keeps the time for `tickchart_get_time_in_state`.
 #define TICKCHART_LOAD_TIME_IN_STATE 2
 
+// Enough room for any address that `tickchart_debugger_start` gives, with its zero.
+#define TICKCHART_DEBUGGER_ADDRESS_CAPACITY 128
+
+// A chart's tick as machine code. The function that `tickchart gen c --native` writes returns one.
+typedef struct tickchart_native_kernel tickchart_native_kernel;
+
 // `TICKCHART_OK`, or why a call was refused. The numbers never change.
 typedef int32_t tickchart_status;
 
@@ -464,6 +470,9 @@ typedef struct {
 // A bug in Tickchart. Unload the chart, and please report the message.
 #define TICKCHART_INTERNAL_ERROR 21
 
+// A native kernel is of another chart, of other load options or of another version of Tickchart.
+#define TICKCHART_KERNEL_MISMATCH 22
+
 // No value.
 #define TICKCHART_TYPE_NONE 0
 
@@ -489,6 +498,9 @@ typedef struct {
 
 // One instance at a time.
 #define TICKCHART_BACKEND_SCALAR 2
+
+// The attached native kernel, however few instances there are. Without one it is `TICKCHART_BACKEND_LANES`.
+#define TICKCHART_BACKEND_NATIVE 3
 
 #define TICKCHART_SEVERITY_ERROR 1
 
@@ -1011,6 +1023,33 @@ tickchart_status tickchart_record(tickchart_instance instance, const char *path)
 
 // Closes an instance's recording, as destroying it does, and tells whether it is complete.
 tickchart_status tickchart_stop_recording(tickchart_instance instance);
+
+// Starts listening on a loopback port, or on any free one for 0, and gives the address to print in the log for
+// `tickchart studio --attach ADDRESS`. The address holds a token; whoever has it can read all charts of this process,
+// and change none. If it is listening already, this gives the same address again.
+//
+// A chart answers the studio at the end of a tick and never waits for it. A library built without the feature `debug`
+// gives `TICKCHART_UNSUPPORTED` here and in the next two functions.
+tickchart_status tickchart_debugger_start(uint16_t port, char *buffer, size_t capacity, size_t *length);
+
+// Stops listening, and returns when the port is closed and the listener's thread has ended. Call it before the library
+// is unloaded. It does nothing if the debugger is off.
+tickchart_status tickchart_debugger_stop(void);
+
+// Names an instance for the studio's list, which shows the first 256 bytes. The debugger need not be on yet.
+tickchart_status tickchart_set_name(tickchart_instance instance, const char *name);
+
+// Has `kernel` tick the crowd in place of the interpreter, with the same results. Its code must stay loaded until
+// it is detached or replaced, or the chart is unloaded. One that was generated from another chart, for other load
+// options or by another version of Tickchart gives `TICKCHART_KERNEL_MISMATCH`.
+tickchart_status tickchart_attach_native_kernel(tickchart_chart chart, const tickchart_native_kernel *kernel);
+
+// Goes back to the interpreter. The kernel's code may then be unloaded.
+tickchart_status tickchart_detach_native_kernel(tickchart_chart chart);
+
+// Gives 1 if a kernel is attached and fits the chart as it now is. After a reload that changes the chart's code, the
+// interpreter runs until a kernel of the new version is attached.
+tickchart_status tickchart_uses_native_kernel(tickchart_chart chart, uint8_t *out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -62,7 +62,9 @@ pub unsafe extern "C" fn tickchart_debugger_start(
     guard(|| {
         // SAFETY: the host keeps the header's rules for pointers.
         let buffer = unsafe { Buffer::new(buffer.cast::<u8>(), capacity, length) }?;
-        buffer.fill_text(&implementation::start(port)?)
+        let address = implementation::start(port)?;
+        debug_assert!(address.len() < TICKCHART_DEBUGGER_ADDRESS_CAPACITY as usize);
+        buffer.fill_text(&address)
     })
 }
 
