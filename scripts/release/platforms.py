@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shlex
 import shutil
 import subprocess
 import sys
@@ -140,11 +141,11 @@ def rustc_with_source(target: str) -> Path:
     prefix = from_conda("rust-src", output_of("rustc", "--version").split()[1])
     if prefix is None:
         raise Failure(f"Rust lacks its standard library for {target}: run `rustup target add {target}`")
-    # Started through a link, rustc takes the folder above that link as its sysroot.
-    for source in [installed / "bin/rustc", *installed.glob("lib/rustlib/*-*-*/"), *installed.glob("lib/lib*")]:
-        link = prefix / source.relative_to(installed)
-        link.parent.mkdir(exist_ok=True)
-        if link.resolve() != source.resolve():
-            link.unlink(missing_ok=True)
-            link.symlink_to(source)
-    return prefix / "bin/rustc"
+    host = f"lib/rustlib/{output_of('rustc', '--print', 'host-tuple')}"
+    (prefix / host).unlink(missing_ok=True)
+    (prefix / host).symlink_to(installed / host)
+    wrapper = prefix / "rustc"
+    command = shlex.join([str(installed / "bin/rustc"), f"--sysroot={prefix}"])
+    wrapper.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+    wrapper.chmod(0o755)
+    return wrapper
