@@ -4,6 +4,7 @@ mod bench;
 mod build;
 mod check;
 mod describe;
+mod draw;
 mod dump;
 mod failure;
 mod generate;
@@ -39,6 +40,7 @@ enum Command {
     Build(build::Build),
     Bench(bench::Bench),
     Gen(generate::Generate),
+    Draw(draw::Draw),
     Describe(describe::Describe),
     Dump(dump::Dump),
 }
@@ -51,6 +53,7 @@ fn main() -> ExitCode {
         Command::Build(command) => command.execute(),
         Command::Bench(command) => command.execute(),
         Command::Gen(command) => command.execute(),
+        Command::Draw(command) => command.execute(),
         Command::Describe(command) => command.execute(),
         Command::Dump(command) => command.execute(),
     };

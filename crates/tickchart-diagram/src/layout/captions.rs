@@ -1,0 +1,142 @@
+//! The text of states, regions and transitions.
+
+use tickchart_program::{History, Outline, Region, State, Transition, TransitionKind};
+
+use crate::text::{Block, TextStyle};
+
+const NAME_COLUMNS: u32 = 36;
+const LABEL_COLUMNS: u32 = 28;
+const CODE_COLUMNS: u32 = 44;
+/// Longer lists of declarations or actions end in a count.
+const MOST_ITEMS: usize = 40;
+
+const ACTION_WORDS: [&str; 10] =
+    ["immediate", "delayed", "weak", "strong", "entry", "during", "exit", "suspend", "period", "initial"];
+const DECLARATION_WORDS: [&str; 19] = [
+    "input",
+    "output",
+    "const",
+    "static",
+    "global",
+    "private",
+    "protected",
+    "public",
+    "signal",
+    "pure",
+    "bool",
+    "int",
+    "float",
+    "string",
+    "clock",
+    "vec2",
+    "vec3",
+    "ref",
+    "host",
+];
+
+/// The compiler's own states have names that no author can write.
+pub fn is_nameless(state: &State) -> bool {
+    state.is_hidden && state.name.starts_with('#')
+}
+
+pub fn title(state: &State) -> Block {
+    if is_nameless(state) {
+        return Block::default();
+    }
+    let style = match state.parent {
+        None => TextStyle::Title,
+        Some(_) if state.is_connector => TextStyle::Connector,
+        Some(_) => TextStyle::Name,
+    };
+    let mut block = Block::new(state.label.as_ref().unwrap_or(&state.name), style, NAME_COLUMNS);
+    if let Some(chart) = &state.reference {
+        let bindings =
+            if state.bindings.is_empty() { String::new() } else { format!("({})", state.bindings.join(", ")) };
+        block.push(&format!("is {chart}{bindings}"), TextStyle::Remark, NAME_COLUMNS, 1);
+    }
+    block
+}
+
+fn push_items(block: &mut Block, items: &[String], keywords: &[&str], columns: u32) {
+    for item in items.iter().take(MOST_ITEMS) {
+        let lead = item.split_whitespace().take_while(|word| keywords.contains(word)).count();
+        block.push(item, TextStyle::Code, columns, lead);
+    }
+    if items.len() > MOST_ITEMS {
+        block.push(&format!("and {} more", items.len() - MOST_ITEMS), TextStyle::Remark, columns, 0);
+    }
+}
+
+/// Declarations and actions. Lines grow to fill `width`, which the state has anyway.
+pub fn body(state: &State, with_declarations: bool, width: f64) -> Block {
+    let (mut block, columns) = (Block::default(), CODE_COLUMNS.max((width / 7.0) as u32));
+    if with_declarations {
+        push_items(&mut block, &state.declarations, &DECLARATION_WORDS, columns);
+    }
+    push_items(&mut block, &state.actions, &ACTION_WORDS, columns);
+    block
+}
+
+pub fn region_head(outline: &Outline, region: &Region, with_declarations: bool) -> Block {
+    let repeats_its_state = region.states.first().is_some_and(|first| {
+        let first = &outline.states[first.index()];
+        first.reference.is_some() && first.name == region.name
+    });
+    let name = region.label.as_deref().unwrap_or(if repeats_its_state { "" } else { &region.name });
+    let mut block = Block::new(name, TextStyle::Region, NAME_COLUMNS);
+    if with_declarations {
+        push_items(&mut block, &region.declarations, &DECLARATION_WORDS, CODE_COLUMNS);
+    }
+    block
+}
+
+pub fn dataflow_head(name: &str) -> Block {
+    Block::new(name, TextStyle::Region, NAME_COLUMNS)
+}
+
+pub fn push_equations(block: &mut Block, equations: &[String]) {
+    push_items(block, equations, &[], 2 * CODE_COLUMNS);
+}
+
+/// `priority: trigger / effects`, with the effects on lines of their own.
+pub fn label(transition: &Transition, priority: Option<usize>) -> Block {
+    let (mut block, trigger) = (Block::default(), transition.label.as_ref().unwrap_or(&transition.trigger));
+    let head = match priority {
+        Some(priority) if trigger.is_empty() => priority.to_string(),
+        Some(priority) => format!("{priority}: {trigger}"),
+        None => trigger.clone(),
+    };
+    block.push(&head, TextStyle::Trigger, LABEL_COLUMNS, usize::from(priority.is_some()));
+    if transition.label.is_none() && !transition.effects.is_empty() {
+        block.push(&format!("/ {}", transition.effects), TextStyle::Effect, LABEL_COLUMNS, 0);
+    }
+    block
+}
+
+/// A transition that has no line, so that words must say what its marks would.
+pub fn listing(outline: &Outline, transition: &Transition, priority: Option<usize>) -> Block {
+    let verb = match transition.kind {
+        TransitionKind::Go => "go to",
+        TransitionKind::Abort => "abort to",
+        TransitionKind::Join => "join to",
+    };
+    let history = match transition.history {
+        History::None => "",
+        History::Shallow => "shallow history",
+        History::Deep => "history",
+    };
+    let words: [&str; 9] = [
+        &priority.map_or(String::new(), |priority| format!("{priority}:")),
+        if transition.is_immediate { "immediate" } else { "" },
+        transition.label.as_ref().unwrap_or(&transition.trigger),
+        if transition.effects.is_empty() { "" } else { "/" },
+        &transition.effects,
+        verb,
+        &outline.states[transition.target.index()].name,
+        if transition.is_deferred { "deferred" } else { "" },
+        history,
+    ];
+    let mut block = Block::default();
+    block.push(&words.join(" "), TextStyle::Trigger, CODE_COLUMNS, usize::from(priority.is_some()));
+    block
+}

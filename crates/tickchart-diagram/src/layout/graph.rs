@@ -1,0 +1,175 @@
+//! A flat graph of boxes, and its layout by ELK Layered.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use elkrs::core::Elk;
+use elkrs::core::engine::RecursiveGraphLayoutEngine;
+use elkrs::core::options::JUNCTION_POINTS;
+use elkrs::graph::graph::{EdgeId, ElementId, ElkGraph, NodeId, Shape, ShapeId};
+use elkrs::graph::properties::PropertyMap;
+use rustc_hash::FxHashMap;
+
+use super::plan::Side;
+use crate::geometry::{Point, Rect, Size, corners};
+
+pub type Settings<'a> = &'a [(&'a str, &'a str)];
+
+#[derive(Clone, Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub size: Size,
+    /// Puts it beyond all other nodes on that side.
+    pub gate: Option<Side>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub ends: [End; 2],
+    pub label: Option<Size>,
+}
+
+#[derive(Clone, Copy)]
+pub struct End {
+    pub node: usize,
+    /// A fixed place on the node's border. Of the ends at one node, all or none must have one.
+    pub port: Option<Point>,
+}
+
+/// A graph's layout, from its own top left corner.
+#[derive(Default)]
+pub struct Placed {
+    pub size: Size,
+    pub nodes: Vec<Rect>,
+    pub paths: Vec<Path>,
+}
+
+#[derive(Default)]
+pub struct Path {
+    pub points: Vec<Point>,
+    pub label: Option<Rect>,
+    pub junctions: Vec<Point>,
+}
+
+impl Graph {
+    /// Roughly how many nodes ELK will work on, since it gives an edge one in each layer that it crosses.
+    /// Edges that run against the order of a depth-first search count as if they were turned round.
+    pub fn effort(&self) -> usize {
+        let mut successors = vec![Vec::new(); self.nodes.len()];
+        self.edges.iter().for_each(|edge| successors[edge.ends[0].node].push(edge.ends[1].node));
+        let mut heights: Vec<Option<usize>> = vec![None; self.nodes.len()];
+        (0..self.nodes.len()).for_each(|node| _ = height(node, &successors, &mut heights));
+        let span = |edge: &Edge| {
+            let [from, to] = edge.ends.map(|end| heights[end.node].unwrap_or(0));
+            from.abs_diff(to).max(1)
+        };
+        self.nodes.len() + 2 * self.edges.iter().map(span).sum::<usize>()
+    }
+}
+
+fn height(node: usize, successors: &[Vec<usize>], heights: &mut [Option<usize>]) -> usize {
+    if let Some(known) = heights[node] {
+        return known;
+    }
+    heights[node] = Some(0);
+    let found = successors[node].iter().map(|next| height(*next, successors, heights) + 1).max().unwrap_or(0);
+    *heights[node].insert(found)
+}
+
+pub struct Engine(Elk);
+
+impl Engine {
+    pub fn new() -> Self {
+        let mut elk = Elk::new();
+        elkrs::alg_layered::provider::register(&mut elk.options, &mut elk.algorithms);
+        Self(elk)
+    }
+
+    /// `None` if ELK gives up. Where the Java original throws an exception, the port panics.
+    pub fn place(&self, graph: &Graph, settings: &[Settings<'_>]) -> Option<Placed> {
+        let (mut elk, nodes, edges) = self.translate(graph, settings);
+        let run = AssertUnwindSafe(|| RecursiveGraphLayoutEngine::new(&self.0.algorithms).layout(&mut elk));
+        catch_unwind(run).ok()?.ok()?;
+        let nodes = nodes.iter().map(|node| bounds(&elk.node(*node).shape)).collect();
+        let paths = edges.iter().map(|edge| path(&elk, *edge)).collect::<Option<_>>()?;
+        Some(Placed { size: bounds(&elk.node(elk.root).shape).size(), nodes, paths })
+    }
+
+    fn set(&self, properties: &PropertyMap, name: &str, value: &str) {
+        let option = self.0.options.option_by_id(&format!("org.eclipse.elk.{name}"));
+        let setting = option.and_then(|option| Some((option.id, option.parse_value(value)?)));
+        debug_assert!(setting.is_some(), "ELK has no option {name} = {value}");
+        setting.into_iter().for_each(|(id, value)| properties.set_by_id(id, value));
+    }
+
+    fn translate(&self, graph: &Graph, settings: &[Settings<'_>]) -> (ElkGraph, Vec<NodeId>, Vec<EdgeId>) {
+        let mut elk = ElkGraph::new();
+        let root = elk.root;
+        let common = [("algorithm", "org.eclipse.elk.layered"), ("padding", "[top=0,left=0,bottom=0,right=0]")];
+        for (name, value) in common.iter().chain(settings.iter().copied().flatten()) {
+            self.set(&elk.node(root).properties, name, value);
+        }
+        let mut nodes = Vec::new();
+        for node in &graph.nodes {
+            let id = elk.create_node(Some(root));
+            elk.node_mut(id).shape.set_dimensions(node.size.width, node.size.height);
+            let properties = &elk.node(id).properties;
+            self.set(properties, "layered.edgeRouting.selfLoopOrdering", "SEQUENCED");
+            if let Some(side) = node.gate {
+                let layer = if side == Side::Left { "FIRST_SEPARATE" } else { "LAST_SEPARATE" };
+                self.set(properties, "layered.layering.layerConstraint", layer);
+            }
+            nodes.push(id);
+        }
+        let (mut edges, mut ports) = (Vec::new(), FxHashMap::default());
+        for edge in &graph.edges {
+            let [source, target] = edge.ends.map(|End { node, port }| match port {
+                None => ShapeId::Node(nodes[node]),
+                Some(at) => *ports
+                    .entry((node, at.x.to_bits(), at.y.to_bits()))
+                    .or_insert_with(|| self.add_port(&mut elk, nodes[node], at)),
+            });
+            let id = elk.create_simple_edge(source, target);
+            if let Some(size) = edge.label {
+                // ELK skips a label without text.
+                let label = elk.create_label("label", ElementId::Edge(id));
+                elk.label_mut(label).shape.set_dimensions(size.width, size.height);
+                self.set(&elk.label(label).properties, "edgeLabels.inline", "true");
+            }
+            edges.push(id);
+        }
+        (elk, nodes, edges)
+    }
+
+    fn add_port(&self, elk: &mut ElkGraph, node: NodeId, at: Point) -> ShapeId {
+        let Shape { width, height, .. } = elk.node(node).shape;
+        let sides = [(at.x, "WEST"), (width - at.x, "EAST"), (at.y, "NORTH"), (height - at.y, "SOUTH")];
+        let (_, side) = sides.into_iter().fold(sides[0], |best, side| if side.0 < best.0 { side } else { best });
+        let port = elk.create_port(node);
+        elk.port_mut(port).shape.set_location(at.x, at.y);
+        self.set(&elk.port(port).properties, "port.side", side);
+        self.set(&elk.node(node).properties, "portConstraints", "FIXED_POS");
+        ShapeId::Port(port)
+    }
+}
+
+fn bounds(shape: &Shape) -> Rect {
+    Rect { x: shape.x, y: shape.y, width: shape.width, height: shape.height }
+}
+
+fn path(elk: &ElkGraph, edge: EdgeId) -> Option<Path> {
+    let edge = elk.edge(edge);
+    let section = elk.section(*edge.sections.first()?);
+    let (start, end) = ((section.start_x, section.start_y), (section.end_x, section.end_y));
+    let points = [start].into_iter().chain(section.bend_points.iter().copied()).chain([end]);
+    let junctions = edge.properties.try_get(&JUNCTION_POINTS).unwrap_or_default();
+    Some(Path {
+        points: corners(points.map(|(x, y)| Point::new(x, y))),
+        label: edge.labels.first().map(|label| bounds(&elk.label(*label).shape)),
+        junctions: junctions.iter().map(|at| Point::new(at.x, at.y)).collect(),
+    })
+}

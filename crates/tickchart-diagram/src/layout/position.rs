@@ -1,0 +1,151 @@
+//! Gives everything that has been measured its place in the picture, outermost first.
+
+use tickchart_program::{Outline, State, StateId};
+
+use super::graph::{Path, Placed};
+use super::measure::{
+    Content, Frame, HEAD_MARGIN, LABEL_MARGIN, Measures, Panel, REGION_MARGIN, TEXT_MARGIN, TITLE_GAP, label_size,
+};
+use super::packing::stretch;
+use super::plan::{Area, Plan, Route};
+use crate::geometry::{Point, Rect, Size, corners};
+use crate::text::Block;
+use crate::{Arrow, Diagram, DrawOptions, Fold, RegionBox, StateBox, StateShape, Text};
+
+/// Around the root, for its border.
+const PAGE_MARGIN: f64 = 2.0;
+
+struct Positions<'a> {
+    outline: &'a Outline,
+    plan: &'a Plan,
+    labels: &'a [Block],
+    /// For each state.
+    bounds: Vec<Rect>,
+    /// For each leg, from source to target.
+    lines: Vec<Vec<Point>>,
+    /// For each route.
+    label_bounds: Vec<Option<Rect>>,
+}
+
+pub fn position(outline: &Outline, options: &DrawOptions, plan: &Plan, measures: Measures) -> Diagram {
+    let Measures { frames, labels, top, .. } = measures;
+    let mut positions = Positions {
+        outline,
+        plan,
+        labels: &labels,
+        bounds: vec![Rect::default(); frames.len()],
+        lines: vec![Vec::new(); plan.legs.len()],
+        label_bounds: vec![None; labels.len()],
+    };
+    let [width, height] = [top.size.width, top.size.height].map(|length| (length + 2.0 * PAGE_MARGIN).ceil());
+    positions.area(outline.regions.len(), top, Point::new(PAGE_MARGIN, PAGE_MARGIN));
+    let frames = frames.into_iter().zip(&plan.folds).enumerate();
+    let states =
+        frames.filter_map(|(index, (frame, fold))| Some(positions.state(StateId::new(index), frame, (*fold)?)));
+    let states = states.collect();
+    let transitions = plan.routes.iter().enumerate().map(|(index, route)| positions.arrow(index, route)).collect();
+    Diagram { width, height, theme: options.theme, states, transitions }
+}
+
+fn shape(state: &State) -> StateShape {
+    match state {
+        State { parent: None, .. } => StateShape::Root,
+        State { is_connector: true, .. } => StateShape::Connector,
+        State { is_violation: true, .. } => StateShape::Violation,
+        State { reference: Some(_), .. } => StateShape::Reference,
+        _ => StateShape::Plain,
+    }
+}
+
+impl Positions<'_> {
+    fn area(&mut self, area: Area, placed: Placed, corner: Point) {
+        for (state, bounds) in self.plan.states_in[area].iter().zip(placed.nodes) {
+            self.bounds[state.index()] = bounds.moved(corner);
+        }
+        for (index, Path { mut points, label, .. }) in self.plan.legs_in[area].iter().zip(placed.paths) {
+            let leg = &self.plan.legs[*index];
+            if leg.is_reversed {
+                points.reverse();
+            }
+            self.lines[*index] = points.into_iter().map(|point| point + corner).collect();
+            if let Some(route) = leg.label_of {
+                self.label_bounds[route] = label.map(|label| label.moved(corner));
+            }
+        }
+    }
+
+    fn state(&mut self, id: StateId, frame: Frame, fold: Fold) -> StateBox {
+        let (state, bounds) = (&self.outline.states[id.index()], self.bounds[id.index()]);
+        let texts = self.texts(&frame, bounds);
+        let corner = bounds.corner() + Point::new(REGION_MARGIN, frame.panels_top());
+        let room = Size::new(bounds.width - 2.0 * REGION_MARGIN, bounds.bottom() - REGION_MARGIN - corner.y);
+        let regions = frame.panels.into_iter().map(|panel| {
+            let bounds = stretch(panel.cell, frame.packed_size, room).moved(corner);
+            self.region(panel, bounds)
+        });
+        let regions = regions.collect();
+        StateBox {
+            id,
+            name: state.name.clone(),
+            bounds,
+            shape: shape(state),
+            is_initial: state.parent.is_some_and(|region| self.outline.regions[region.index()].initial == id),
+            is_final: state.is_final,
+            fold,
+            texts,
+            regions,
+        }
+    }
+
+    fn texts(&mut self, frame: &Frame, bounds: Rect) -> Vec<Text> {
+        let corner = match frame.panels[..] {
+            [] => bounds.centre() - Point::new(frame.text_size.width / 2.0, frame.text_size.height / 2.0),
+            _ => bounds.corner() + TEXT_MARGIN,
+        };
+        let body = corner + Point::new(0.0, frame.title.size.height + TITLE_GAP);
+        let mut next = body + Point::new(0.0, frame.body.size.height);
+        for route in &frame.listed {
+            next.y = self.label_bounds[*route].insert(label_size(&self.labels[*route]).at(next)).bottom();
+        }
+        frame.title.centred_below(Point::new(bounds.centre().x, corner.y)).chain(frame.body.at(body)).collect()
+    }
+
+    fn region(&mut self, panel: Panel, bounds: Rect) -> RegionBox {
+        let corner = bounds.corner() + panel.content_corner(bounds.width);
+        let region =
+            RegionBox { bounds, texts: panel.head.at(bounds.corner() + HEAD_MARGIN).collect(), ..Default::default() };
+        match panel.content {
+            Content::States(id, placed) => {
+                self.area(id.index(), placed, corner);
+                let (is_final, states) = (self.outline.regions[id.index()].is_final, &self.plan.states_in[id.index()]);
+                RegionBox { id: Some(id), is_final, states: states.clone(), ..region }
+            }
+            Content::Dataflow(mut wiring) => {
+                wiring.shift(corner);
+                RegionBox { wiring, ..region }
+            }
+        }
+    }
+
+    fn arrow(&self, index: usize, route: &Route) -> Arrow {
+        let (transition, [source, target]) = (&self.outline.transitions[route.id.index()], route.ends);
+        let points = || route.legs.iter().flat_map(|leg| &self.lines[*leg]).copied();
+        let start = points().next().filter(|_| route.is_from_inside[0]);
+        let start = start.map(|gate| Point::new(self.bounds[source.index()].x, gate.y));
+        let end = points().next_back().filter(|_| route.is_from_inside[1]);
+        let end = end.map(|gate| Point::new(self.bounds[target.index()].right(), gate.y));
+        let label = self.label_bounds[index];
+        Arrow {
+            id: route.id,
+            source,
+            target,
+            points: corners(start.into_iter().chain(points()).chain(end)),
+            label,
+            texts: label.iter().flat_map(|label| self.labels[index].at(label.corner() + LABEL_MARGIN)).collect(),
+            kind: transition.kind,
+            history: transition.history,
+            is_immediate: transition.is_immediate,
+            is_deferred: transition.is_deferred,
+        }
+    }
+}
