@@ -8,7 +8,7 @@ use std::time::Instant;
 use tickchart::program::arithmetic::{random_bits, random_step};
 use tickchart::{Backend, Chart, Element, Kernels, LoadOptions, Result, Strided, ValueType, VarId};
 
-const GUARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/guard.sctx");
+const GUARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../benches/guard.sctx");
 const ROUNDS: usize = 256;
 /// The bytes of one of the host's actors, and of one of its fields.
 const ACTOR: usize = 64;

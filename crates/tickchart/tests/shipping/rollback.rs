@@ -4,7 +4,7 @@ use tickchart::{Backend, Chart, Checkpoint, Error, LoadOptions};
 
 use crate::scene::{Scene, on_each, options};
 
-const GUARD: &str = include_str!("../../benches/guard.sctx");
+const GUARD: &str = include_str!("../../../../benches/guard.sctx");
 
 const GAMBLER: &str = r#"scchart Gambler {
   input string name

@@ -1,0 +1,255 @@
+// Times a chart beside its plain C, in turns, and prints the nanoseconds for each instance and tick as JSON.
+//
+//   measure CHART INSTANCES TICKS [structs | setters] [double] [native] [cold] [threads=N] [floor=BYTES]
+//
+// By default only the tick is timed. With `structs`, so is the way from and to an array of structs, and with `setters`
+// a call for each input. `floor` times reading and writing that many bytes for each instance in place of the chart.
+#define _POSIX_C_SOURCE 200809L
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "crowd.h"
+#include "workers.h"
+
+const tickchart_native_kernel *bench_native_kernel(void);
+
+// A sample covers at least this many ticks of instances, so that reading the clock does not count.
+enum { SMALLEST_SAMPLE = 512, EVICTION_BYTES = 128 << 20 };
+
+typedef struct {
+    bool structs, setters, is_double, native, cold;
+    uint32_t threads, floor;
+} Options;
+
+typedef struct {
+    Options options;
+    Crowd crowd;
+    // The ticks of one sample, and their inputs.
+    uint32_t round;
+    char *inputs;
+    uint32_t jobs;
+    uint64_t *eviction, *floor;
+} Bench;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+}
+
+__attribute__((noinline, target_clones("avx2", "default"))) static void touch(uint64_t *words, size_t bytes) {
+    for (uint64_t *line = words, *end = words + bytes / 64 * 8; line < end; line += 8) {
+        for (int word = 0; word < 8; word++) {
+            line[word]++;
+        }
+    }
+}
+
+static double start_clock(const Bench *bench) {
+    if (bench->options.cold) {
+        touch(bench->eviction, EVICTION_BYTES);
+    }
+    return now();
+}
+
+static const char *inputs_of(const Bench *bench, uint32_t tick) {
+    return bench->inputs + (size_t)tick * bench->crowd.count * workload.input_size;
+}
+
+static void tick_plain_share(void *context, uint32_t thread) {
+    const Bench *bench = context;
+    size_t count = bench->crowd.count, threads = bench->options.threads;
+    size_t first = count * thread / threads, end = count * (thread + 1) / threads;
+    workload.tick(bench->crowd.plain + first * workload.actor_size, end - first, DELTA_TIME);
+}
+
+static double time_plain(Bench *bench) {
+    const Crowd *crowd = &bench->crowd;
+    crowd_fill(crowd, bench->inputs, crowd->plain);
+    double start = start_clock(bench);
+    if (bench->options.threads > 1) {
+        workers_run(tick_plain_share, bench);
+        return now() - start;
+    }
+    workload.tick(crowd->plain, crowd->count, DELTA_TIME);
+    for (uint32_t tick = 1; tick < bench->round; tick++) {
+        crowd_fill(crowd, inputs_of(bench, tick), crowd->plain);
+        workload.tick(crowd->plain, crowd->count, DELTA_TIME);
+    }
+    return now() - start;
+}
+
+static void run_job(void *context, uint32_t thread) {
+    const Bench *bench = context;
+    if (thread < bench->jobs) {
+        must(tickchart_run_job(bench->crowd.chart, thread));
+    }
+}
+
+static void tick_chart(Bench *bench) {
+    const Crowd *crowd = &bench->crowd;
+    if (bench->options.threads > 1) {
+        must(tickchart_begin_tick(crowd->chart, DELTA_TIME, bench->options.threads, &bench->jobs));
+        workers_run(run_job, bench);
+        must(tickchart_end_tick(crowd->chart));
+    } else if (crowd->count == 1) {
+        must(tickchart_tick(crowd->instances[0], DELTA_TIME));
+    } else {
+        must(tickchart_tick_all(crowd->chart, DELTA_TIME));
+    }
+}
+
+static double time_setters(Bench *bench) {
+    double start = start_clock(bench);
+    for (uint32_t tick = 0; tick < bench->round; tick++) {
+        crowd_set_inputs(&bench->crowd, inputs_of(bench, tick));
+        crowd_send_events(&bench->crowd, inputs_of(bench, tick));
+        tick_chart(bench);
+    }
+    return now() - start;
+}
+
+static double time_structs(Bench *bench) {
+    const Crowd *crowd = &bench->crowd;
+    crowd_fill(crowd, bench->inputs, crowd->bound);
+    double start = start_clock(bench);
+    for (uint32_t tick = 0; tick < bench->round; tick++) {
+        if (tick > 0) {
+            crowd_fill(crowd, inputs_of(bench, tick), crowd->bound);
+        }
+        crowd_send_events(crowd, inputs_of(bench, tick));
+        must(tickchart_tick_fields(crowd->chart, DELTA_TIME, crowd->bound, crowd->count));
+    }
+    return now() - start;
+}
+
+static double time_tick(Bench *bench) {
+    const Crowd *crowd = &bench->crowd;
+    crowd_fill(crowd, bench->inputs, crowd->bound);
+    must(tickchart_write_fields(crowd->chart, crowd->bound, crowd->count));
+    crowd_send_events(crowd, bench->inputs);
+    double start = start_clock(bench);
+    tick_chart(bench);
+    return now() - start;
+}
+
+static double time_floor(const Bench *bench) {
+    double start = start_clock(bench);
+    touch(bench->floor, (size_t)bench->crowd.count * bench->options.floor);
+    return now() - start;
+}
+
+static void sample(Bench *bench, double *plain, double *chart) {
+    Crowd *crowd = &bench->crowd;
+    size_t bytes = crowd->count * workload.input_size;
+    for (uint32_t tick = 0; tick < bench->round; tick++) {
+        crowd_disturb(crowd);
+        memcpy(bench->inputs + tick * bytes, crowd->inputs, bytes);
+    }
+    *plain = time_plain(bench);
+    if (bench->options.floor) {
+        *chart = time_floor(bench);
+        return;
+    }
+    *chart = bench->options.structs ? time_structs(bench) : bench->options.setters ? time_setters(bench) : time_tick(bench);
+    if (!bench->options.structs) {
+        must(tickchart_read_fields(crowd->chart, crowd->bound, crowd->count));
+    }
+    crowd_compare(crowd);
+}
+
+static int ascending(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static void print_times(double *times, size_t count, double instance_ticks) {
+    double sum = 0;
+    for (size_t index = 0; index < count; index++) {
+        times[index] /= instance_ticks;
+        sum += times[index];
+    }
+    qsort(times, count, sizeof *times, ascending);
+    printf("{\"median\": %g, \"mean\": %g, \"p99\": %g, \"maximum\": %g}", times[count / 2], sum / (double)count,
+           times[(count - 1) * 99 / 100], times[count - 1]);
+}
+
+static uint32_t number(const char *text) {
+    return (uint32_t)strtoul(text, NULL, 10);
+}
+
+static bool read_option(Options *options, const char *word) {
+    const struct {
+        const char *name;
+        bool *flag;
+    } flags[] = {{"structs", &options->structs},
+                 {"setters", &options->setters},
+                 {"double", &options->is_double},
+                 {"native", &options->native},
+                 {"cold", &options->cold}};
+    for (size_t index = 0; index < COUNT(flags); index++) {
+        if (strcmp(word, flags[index].name) == 0) {
+            return *flags[index].flag = true;
+        }
+    }
+    if (strncmp(word, "threads=", 8) == 0) {
+        options->threads = number(word + 8);
+        return options->threads > 0 && options->threads <= MOST_THREADS;
+    }
+    return strncmp(word, "floor=", 6) == 0 && (options->floor = number(word + 6)) > 0;
+}
+
+int main(int argc, char **argv) {
+    Bench bench = {.options = {.threads = 1}, .round = 1};
+    uint32_t count = argc > 3 ? number(argv[2]) : 0, samples = argc > 3 ? number(argv[3]) : 0;
+    bool is_valid = count > 0 && samples > 0;
+    for (int index = 4; index < argc; index++) {
+        is_valid = is_valid && read_option(&bench.options, argv[index]);
+    }
+    if (!is_valid) {
+        fprintf(stderr, "usage: see the top of measure.c\n");
+        return 2;
+    }
+
+    tickchart_load_options load = {.size = sizeof load};
+    load.flags = bench.options.is_double ? 0 : TICKCHART_LOAD_SINGLE_PRECISION;
+    tickchart_chart chart;
+    must(tickchart_load_file(argv[1], &load, &chart));
+    if (bench.options.native) {
+        must(tickchart_attach_native_kernel(chart, bench_native_kernel()));
+    }
+    bench.crowd = crowd_new(chart, count);
+    if ((bench.options.structs || bench.options.setters) && bench.options.threads == 1) {
+        bench.round = (SMALLEST_SAMPLE + count - 1) / count;
+    }
+    bench.inputs = allocate((size_t)bench.round * count, workload.input_size);
+    bench.eviction = allocate(EVICTION_BYTES, 1);
+    bench.floor = allocate(count, bench.options.floor + 1);
+    double *plain = allocate(samples, sizeof *plain), *timed = allocate(samples, sizeof *timed);
+
+    workers_start(bench.options.threads);
+    bool is_cold = bench.options.cold;
+    for (bench.options.cold = false; bench.crowd.ticks < WARM_UP_TICKS;) {
+        sample(&bench, plain, timed);
+    }
+    bench.options.cold = is_cold;
+    for (uint32_t index = 0; index < samples; index++) {
+        sample(&bench, &plain[index], &timed[index]);
+    }
+    workers_stop();
+
+    printf("{\"plain\": ");
+    print_times(plain, samples, (double)bench.round * count);
+    printf(", \"chart\": ");
+    print_times(timed, samples, (double)bench.round * count);
+    printf("}\n");
+    void *owned[] = {plain, timed, bench.inputs, bench.eviction, bench.floor};
+    for (size_t index = 0; index < COUNT(owned); index++) {
+        free(owned[index]);
+    }
+    crowd_free(&bench.crowd);
+    return 0;
+}

@@ -1,0 +1,52 @@
+// A chart's behaviour as plain C, with the inputs that drive both. Each benchmark links one of these.
+#ifndef WORKLOAD_H
+#define WORKLOAD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "tickchart.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+// A power of two, so that clocks of 32 and 64 bits agree.
+#define DELTA_TIME (1.0f / 64.0f)
+#define WARM_UP_TICKS 256
+
+typedef struct {
+    const char *name;
+    tickchart_direction direction;
+    tickchart_element element;
+    uint32_t offset;
+} Field;
+
+#define INPUT(type, name, element)                                                                                     \
+    { #name, TICKCHART_FIELD_INPUT, TICKCHART_##element, offsetof(type, in.name) }
+#define OUTPUT(type, name, element)                                                                                    \
+    { #name, TICKCHART_FIELD_CHANGED_OUTPUT, TICKCHART_##element, offsetof(type, name) }
+
+typedef struct {
+    // An actor is a struct that begins with its inputs.
+    size_t actor_size, input_size;
+    const Field *fields;
+    size_t field_count;
+    // If there are events, an actor's first byte is 0, or the number of this tick's event from 1.
+    const char *const *events;
+    size_t event_count;
+    // Does to a zeroed actor what the chart's first tick does.
+    void (*start)(void *actor);
+    // Changes an actor's inputs for the next tick.
+    void (*disturb)(void *inputs, uint64_t noise, uint32_t tick);
+    void (*tick)(void *actors, size_t count, float delta_time);
+} Workload;
+
+extern const Workload workload;
+
+// Takes ten bits of the noise, and is true once in about `period` times.
+static inline int once_in(uint64_t *noise, uint32_t period) {
+    uint64_t draw = *noise & 1023;
+    *noise >>= 10;
+    return draw * period < 1024;
+}
+
+#endif
