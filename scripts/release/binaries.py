@@ -60,7 +60,7 @@ def run_cargo(part: Part, platform: Platform, target: str, profile: str, work: P
     """Each target has its own folder, since a change of toolchain would rebuild the macros that they share."""
     toolchain = toolchain_for(platform, target)
     # So that messages do not hold the paths of the machine that built them.
-    places = {Path.home(): "~", Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo")): "cargo", ROOT: "."}
+    places = {Path.home(): "~", Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo")): "cargo"}
     flags = [f"--remap-path-prefix={place}={name}" for place, name in places.items()]
     environment = os.environ | toolchain.environment | {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
     environment["CARGO_INCREMENTAL"] = "0"

@@ -74,6 +74,8 @@ class Header:
             base, name = match.groups()
             self.aliases[name] = (self.types[base], docs.get(name, ""))
             self.types[name] = "Status" if name == "tickchart_status" else ENUMS.get(name, (self.types[base],))[0]
+        elif match := re.fullmatch(r"typedef struct \w+ (\w+);", declaration):
+            self.types[match[1]] = "void"
         elif match := re.fullmatch(r"typedef (struct|union) \{(.*); \} (\w+);", declaration):
             kind, body, name = match.groups()
             layout, offset = ("Explicit", "[FieldOffset(0)] ") if kind == "union" else ("Sequential", "")

@@ -10,9 +10,9 @@ namespace Tickchart
     /// </summary>
     public sealed partial class Actor
     {
-        private bool isDestroyed, isRemoved, isPaused;
+        private bool isDestroyed, isRemoved, isPaused, isNamed = true;
         private double timeScale = 1;
-        private string initialState;
+        private string initialState, name;
 
         internal Actor(Batch batch, object owner)
         {
@@ -58,6 +58,18 @@ namespace Tickchart
                     throw new ArgumentOutOfRangeException(nameof(value), "a time scale is finite and not negative");
                 }
                 timeScale = value;
+                Batch.Settle(this);
+            }
+        }
+
+        /// <summary>What the studio's list calls it, or null.</summary>
+        public string Name
+        {
+            get => name;
+            set
+            {
+                name = value;
+                isNamed = false;
                 Batch.Settle(this);
             }
         }
@@ -192,6 +204,7 @@ namespace Tickchart
             other.HasUpdates |= Batch.HasUpdates;
             (Batch, Instance) = (other, other.Add(this));
             Instance.LoadSave(save);
+            isNamed = name == null;
             FindSubjects();
             Settle();
         }
@@ -203,6 +216,8 @@ namespace Tickchart
             if (!IsAlive) return;
             Instance.SetPaused(isPaused);
             Instance.SetTimeScale(timeScale);
+            if (!isNamed) Instance.SetName(name ?? "");
+            isNamed = true;
         }
 
         private bool Run(Batch.Operation operation, double deltaTime = 0, StateId target = default)

@@ -222,6 +222,7 @@ namespace Tickchart
             Chart[] charts;
             lock (Loaded) charts = Loaded.ToArray();
             foreach (Chart chart in charts) chart.Dispose();
+            TickchartLibrary.StopDebugger();
         }
 
         /// <summary>The type of a variable, an element or a component.</summary>

@@ -48,6 +48,8 @@ namespace Tickchart
         OutOfMemory = 20,
         /// <summary>A bug in Tickchart. Unload the chart, and please report the message.</summary>
         InternalError = 21,
+        /// <summary>A native kernel is of another chart, of other load options or of another version of Tickchart.</summary>
+        KernelMismatch = 22,
     }
 
     /// <summary>The type of a value. An enum's values are ints.</summary>
@@ -73,6 +75,8 @@ namespace Tickchart
         Lanes = 1,
         /// <summary>One instance at a time.</summary>
         Scalar = 2,
+        /// <summary>The attached native kernel, however few instances there are. Without one it is `TICKCHART_BACKEND_LANES`.</summary>
+        Native = 3,
     }
 
     /// <summary>Whether a diagnostic stops the chart from loading.</summary>
@@ -121,6 +125,8 @@ namespace Tickchart
         QueueFull = 3,
         /// <summary>A loop used up the instance's fuel, and was ended.</summary>
         RunawayLoop = 4,
+        /// <summary>Each way into the initial states was closed. The instance tries again in its next tick.</summary>
+        DeadEnd = 5,
     }
 
     /// <summary>How far an instance has come.</summary>

@@ -152,6 +152,12 @@ namespace Tickchart
         /// <summary>Seeds its <c>random()</c>.</summary>
         public void SetSeed(ulong seed) => Check(Native.tickchart_set_seed(Handle, seed));
 
+        /// <summary>Names it for the studio's list.</summary>
+        public void SetName(string name)
+        {
+            fixed (byte* text = Utf8.Encode(name)) Check(Native.tickchart_set_name(Handle, text));
+        }
+
         public bool IsActive(StateId state)
         {
             byte isActive;

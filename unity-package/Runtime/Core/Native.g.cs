@@ -271,7 +271,7 @@ namespace Tickchart.Interop
     /// <summary>The functions of tickchart.h, which documents them.</summary>
     public static unsafe class Native
     {
-#if (UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR
+#if UNITY_IOS && !UNITY_EDITOR
         public const string LibraryName = "__Internal";
 #else
         public const string LibraryName = "tickchart";
@@ -280,6 +280,7 @@ namespace Tickchart.Interop
         public const uint TICKCHART_ABI_VERSION = 1;
         public const uint TICKCHART_LOAD_SINGLE_PRECISION = 1;
         public const uint TICKCHART_LOAD_TIME_IN_STATE = 2;
+        public const uint TICKCHART_DEBUGGER_ADDRESS_CAPACITY = 128;
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern byte* tickchart_last_error();
@@ -568,5 +569,23 @@ namespace Tickchart.Interop
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status tickchart_stop_recording(tickchart_instance instance);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status tickchart_debugger_start(ushort port, byte* buffer, nuint capacity, nuint* length);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status tickchart_debugger_stop();
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status tickchart_set_name(tickchart_instance instance, byte* name);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status tickchart_attach_native_kernel(tickchart_chart chart, void* kernel);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status tickchart_detach_native_kernel(tickchart_chart chart);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status tickchart_uses_native_kernel(tickchart_chart chart, byte* @out);
     }
 }

@@ -25,6 +25,28 @@ namespace Tickchart
             }
         }
 
+        /// <summary>What to give to <c>tickchart studio --attach</c>, or null while the debugger is off.</summary>
+        public static string DebuggerAddress { get; private set; }
+
+        /// <summary>
+        /// Listens for the studio on a loopback port, or on any free one for 0, and returns the address. Whoever has that
+        /// can read all charts of this process, and change none.
+        /// </summary>
+        public static unsafe string StartDebugger(ushort port = 0)
+        {
+            Require();
+            byte* address = stackalloc byte[(int)Native.TICKCHART_DEBUGGER_ADDRESS_CAPACITY];
+            TickchartException.Check(Native.tickchart_debugger_start(port, address, Native.TICKCHART_DEBUGGER_ADDRESS_CAPACITY, null));
+            return DebuggerAddress = Utf8.Decode(address);
+        }
+
+        /// <summary>Closes the debugger's port, if it is open.</summary>
+        public static void StopDebugger()
+        {
+            if (DebuggerAddress != null) TickchartException.Check(Native.tickchart_debugger_stop());
+            DebuggerAddress = null;
+        }
+
         internal static void Require()
         {
             if (Problem is string problem) throw new TickchartException(Status.Unsupported, problem);

@@ -1,3 +1,4 @@
+using System;
 using Tickchart.Interop;
 using Unity.Jobs;
 using Unity.Jobs.LowLevel.Unsafe;
@@ -9,7 +10,7 @@ namespace Tickchart
         private JobHandle jobs;
 
         /// <summary>
-        /// Starts a tick on Unity's worker threads, and returns at once. Until <see cref="EndTick"/>, other calls on the
+        /// Starts a tick on Unity's worker threads, and returns at once. Until <see cref="EndTick()"/>, other calls on the
         /// crowd throw. The results are those of <see cref="Tick(double)"/>.
         /// </summary>
         public void BeginTick(double deltaTime)
@@ -26,6 +27,32 @@ namespace Tickchart
             jobs.Complete();
             Chart.EndTick();
         }
+
+        /// <summary>Writes the bound inputs from a row for each member, and starts the tick.</summary>
+        public void BeginTick<TRow>(double deltaTime, ReadOnlySpan<TRow> rows)
+            where TRow : unmanaged
+        {
+            RequireLength("the rows", rows.Length);
+            Chart.WriteFields(rows);
+            BeginTick(deltaTime);
+        }
+
+        /// <inheritdoc cref="BeginTick{TRow}(double, ReadOnlySpan{TRow})"/>
+        public void BeginTick<TRow>(double deltaTime, TRow[] rows)
+            where TRow : unmanaged => BeginTick(deltaTime, new ReadOnlySpan<TRow>(rows));
+
+        /// <summary>Finishes the tick, and reads the bound outputs into a row for each member.</summary>
+        public void EndTick<TRow>(Span<TRow> rows)
+            where TRow : unmanaged
+        {
+            EndTick();
+            RequireLength("the rows", rows.Length);
+            Chart.ReadFields(rows);
+        }
+
+        /// <inheritdoc cref="EndTick{TRow}(Span{TRow})"/>
+        public void EndTick<TRow>(TRow[] rows)
+            where TRow : unmanaged => EndTick(new Span<TRow>(rows));
 
         private struct TickJob : IJobParallelFor
         {

@@ -81,6 +81,20 @@ namespace Tickchart
             }
         }
 
+        public static void StartDebugger()
+        {
+            if (!Debug.isDebugBuild || HasQuit || TickchartLibrary.DebuggerAddress != null) return;
+            try
+            {
+                Debug.Log($"To watch the charts, run: tickchart studio --attach {TickchartLibrary.StartDebugger()}");
+                foreach (TickchartComponent component in Components) component.ShowName();
+            }
+            catch (TickchartException error)
+            {
+                Debug.LogWarning($"Tickchart's debugger cannot start: {error.Message}");
+            }
+        }
+
         public static void Reload(TickchartAsset asset)
         {
             foreach ((_, Chart chart) in Charts.Where(each => each.Asset == asset && each.Chart.IsLoaded).ToArray())
@@ -133,6 +147,7 @@ namespace Tickchart
             HasQuit = true;
             Batches.ForEach(entry => entry.Batch.Dispose());
             Charts.ForEach(each => each.Chart.Dispose());
+            TickchartLibrary.StopDebugger();
             Batches.Clear();
             Charts.Clear();
             Broken.Clear();

@@ -26,6 +26,9 @@ namespace Tickchart
         [Tooltip("The chart's calls go to methods of this game object's scripts. Leave it empty for this one.")]
         [SerializeField] private GameObject callTarget;
 
+        [Tooltip("In the editor and in development builds, lets `tickchart studio` watch all charts. The console has the command.")]
+        [SerializeField] private bool debugger;
+
         [SerializeField, HideInInspector] private List<InputValue> inputs = new List<InputValue>();
         [SerializeField] private List<PropertyBinding> bindings = new List<PropertyBinding>();
         [SerializeField] private List<StateEvents> stateEvents = new List<StateEvents>();
@@ -96,6 +99,17 @@ namespace Tickchart
             {
                 callTarget = value;
                 actor?.BindMethods(FindCallTargets);
+            }
+        }
+
+        /// <summary>Whether it starts the debugger, which stays on until the game ends. A release build ignores it.</summary>
+        public bool Debugger
+        {
+            get => debugger;
+            set
+            {
+                debugger = value;
+                if (debugger && actor != null) RunningCharts.StartDebugger();
             }
         }
 
@@ -185,7 +199,13 @@ namespace Tickchart
             if (runningChart != chart) Release();
             if (EnsureActor() == null) return;
             actor.TimeScale = timeScale;
+            if (debugger) RunningCharts.StartDebugger();
             if (RunningCharts.BatchFor(chart, tickMode, useUnscaledTime) is Batch batch) actor.MoveTo(batch);
+        }
+
+        internal void ShowName()
+        {
+            if (actor != null && this != null) actor.Name = name;
         }
 
         internal void KeepState()
@@ -234,6 +254,8 @@ namespace Tickchart
             actor.TimeScale = timeScale;
             actor.InitialState = initialState;
             actor.BindMethods(FindCallTargets);
+            if (TickchartLibrary.DebuggerAddress != null) ShowName();
+            else if (debugger) RunningCharts.StartDebugger();
             ApplyInputs();
             if (keptState?.Length > 0) actor.LoadSave(keptState);
             keptState = Array.Empty<byte>();

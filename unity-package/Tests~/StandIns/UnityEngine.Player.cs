@@ -110,6 +110,8 @@ namespace UnityEngine
     {
         internal static readonly List<string> Lines = new List<string>();
 
+        public static bool isDebugBuild { get; internal set; } = true;
+
         public static void Log(object message) => Log(message, null);
         public static void Log(object message, Object context) => Lines.Add($"message: {message}");
         public static void LogWarning(object message) => LogWarning(message, null);
