@@ -11,7 +11,7 @@ namespace Tickchart
 class FEventQueue
 {
 public:
-	bool IsEmpty() const { return Events.empty(); }
+	size_t Num() const { return Events.size(); }
 
 	void Clear()
 	{

@@ -1,0 +1,270 @@
+#pragma once
+
+#include "Components/ActorComponent.h"
+#include "CoreMinimal.h"
+#include "TickchartAsset.h"
+#include "TickchartListener.h"
+#include "TickchartSubsystem.h"
+#include "TickchartValue.h"
+#include "TickchartComponent.generated.h"
+
+/** An input that is read from a property before each tick, or an output that is written to one after it. */
+USTRUCT(BlueprintType)
+struct TICKCHARTRUNTIME_API FTickchartBinding
+{
+	GENERATED_BODY()
+
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Tickchart")
+	FName Variable;
+
+	/** A property or Blueprint variable of the call target. None means the one with the variable's name. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Tickchart")
+	FName Property;
+};
+
+DECLARE_DYNAMIC_MULTICAST_DELEGATE(FTickchartFinishedEvent);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTickchartStateEvent, FName, State);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTickchartFaultEvent, const FString&, Message);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTickchartUpdateEvent, FName, State, float, DeltaTime);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTickchartTransitionEvent, FName, From, FName, To);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTickchartChangeEvent, FName, Name, const FTickchartValue&, Value);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTickchartValuesEvent, FName, Name, const TArray<FTickchartValue>&, Values);
+
+/** Runs a chart for its actor. The chart's calls go to the actor's functions of the same name. */
+UCLASS(Blueprintable, ClassGroup = (Tickchart), meta = (BlueprintSpawnableComponent))
+class TICKCHARTRUNTIME_API UTickchartComponent : public UActorComponent, public FTickchartListener
+{
+	GENERATED_BODY()
+
+public:
+	UTickchartComponent();
+
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Tickchart")
+	UTickchartAsset* Chart = nullptr;
+
+	/** The values that the inputs start with. */
+	UPROPERTY(EditAnywhere, Category = "Tickchart", meta = (TitleProperty = "Name"))
+	TArray<FTickchartInput> Inputs;
+
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Tickchart", meta = (TitleProperty = "Variable"))
+	TArray<FTickchartBinding> Bindings;
+
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Tickchart")
+	ETickchartPhase TickPhase = ETickchartPhase::PostPhysics;
+
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Tickchart")
+	bool bTickWhenPaused = false;
+
+	/** Lets `tickchart studio --attach` watch the charts; the log has the address. Never in a shipping build. */
+	UPROPERTY(EditAnywhere, BlueprintReadOnly, Category = "Tickchart")
+	bool bLiveDebugger = false;
+
+	/** Has the functions that the chart calls, and the bound properties. Null means the actor. */
+	UPROPERTY(BlueprintReadWrite, Transient, Category = "Tickchart")
+	UObject* CallTarget = nullptr;
+
+	/** A state is named by its path, such as "Alive.Patrol". */
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
+	FTickchartStateEvent OnStateEntered;
+
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
+	FTickchartStateEvent OnStateExited;
+
+	/** For each active state, after the other events of a tick. */
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
+	FTickchartUpdateEvent OnStateUpdated;
+
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
+	FTickchartTransitionEvent OnTransition;
+
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
+	FTickchartValuesEvent OnSignal;
+
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
+	FTickchartChangeEvent OnOutputChanged;
+
+	/** For each call that the chart does not wait for, after the call target's function. */
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
+	FTickchartValuesEvent OnCall;
+
+	/** The chart did something that has no good result, such as dividing by zero, and went on. */
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
+	FTickchartFaultEvent OnFault;
+
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
+	FTickchartFinishedEvent OnFinished;
+
+	/** Starts afresh with a chart. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart")
+	void SetChart(UTickchartAsset* NewChart);
+
+	/** Writes an input, an element ("grid[1][2]") or a component ("aim.x"). It works before BeginPlay too. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Variables")
+	bool SetValue(FName Name, const FTickchartValue& Value);
+
+	/** Reads any variable, inputs too. */
+	UFUNCTION(BlueprintPure, Category = "Tickchart|Variables")
+	FTickchartValue GetValue(FName Name) const { return Read(Name, ETickchartType::None); }
+
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Variables")
+	void SetBool(FName Name, bool Value) { SetValue(Name, FTickchartValue(Value)); }
+
+	UFUNCTION(BlueprintPure, Category = "Tickchart|Variables")
+	bool GetBool(FName Name) const { return Read(Name, ETickchartType::Bool).bBool; }
+
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Variables")
+	void SetInt(FName Name, int32 Value) { SetValue(Name, FTickchartValue(Value)); }
+
+	UFUNCTION(BlueprintPure, Category = "Tickchart|Variables")
+	int32 GetInt(FName Name) const { return Read(Name, ETickchartType::Int).Int; }
+
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Variables")
+	void SetFloat(FName Name, float Value) { SetValue(Name, FTickchartValue(Value)); }
+
+	UFUNCTION(BlueprintPure, Category = "Tickchart|Variables")
+	float GetFloat(FName Name) const { return static_cast<float>(Read(Name, ETickchartType::Float).Float); }
+
+	/** Also takes the name of an enum's value. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Variables")
+	void SetString(FName Name, const FString& Value) { SetValue(Name, FTickchartValue(Value)); }
+
+	/** Also gives the name of an enum's value. */
+	UFUNCTION(BlueprintPure, Category = "Tickchart|Variables")
+	FString GetString(FName Name) const { return Read(Name, ETickchartType::String).String; }
+
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Variables")
+	void SetEntity(FName Name, UObject* Value) { SetValue(Name, FTickchartValue(Value)); }
+
+	/** An object that was destroyed reads as null. */
+	UFUNCTION(BlueprintPure, Category = "Tickchart|Variables")
+	UObject* GetEntity(FName Name) const { return Read(Name, ETickchartType::Entity).Entity; }
+
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Variables")
+	void SetVec2(FName Name, FVector2D Value) { SetValue(Name, FTickchartValue(Value)); }
+
+	UFUNCTION(BlueprintPure, Category = "Tickchart|Variables")
+	FVector2D GetVec2(FName Name) const { return Read(Name, ETickchartType::Vec2).Vec2; }
+
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Variables")
+	void SetVec3(FName Name, FVector Value) { SetValue(Name, FTickchartValue(Value)); }
+
+	UFUNCTION(BlueprintPure, Category = "Tickchart|Variables")
+	FVector GetVec3(FName Name) const { return Read(Name, ETickchartType::Vec3).Vec3; }
+
+	/** Sends an input signal, which the next tick sees. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart", meta = (AutoCreateRefTerm = "Values"))
+	bool SendSignal(FName Name, const TArray<FTickchartValue>& Values);
+
+	UFUNCTION(BlueprintPure, Category = "Tickchart|States")
+	bool IsStateActive(FName State) const;
+
+	UFUNCTION(BlueprintPure, Category = "Tickchart|States")
+	TArray<FName> GetActiveStates(bool bInnermostOnly = true) const;
+
+	/** It needs Time In State on the asset. */
+	UFUNCTION(BlueprintPure, Category = "Tickchart|States")
+	float GetTimeInState(FName State) const;
+
+	UFUNCTION(BlueprintPure, Category = "Tickchart|States")
+	bool IsFinished() const;
+
+	/** The active states and the variables, a line each. */
+	UFUNCTION(BlueprintPure, Category = "Tickchart|States")
+	FString DescribeChart() const;
+
+	/** Takes a transition to any state, with exit and entry actions. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Control")
+	bool ForceState(FName State);
+
+	/** Enters the initial states now, and not in the first tick. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Control")
+	void StartChart();
+
+	/** Leaves every state, running exit actions. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Control")
+	void StopChart();
+
+	/** Makes it like new, without running actions: for an actor that comes out of a pool. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Control")
+	void ResetChart();
+
+	/** Ticks this one alone, by exactly this time. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Control")
+	void TickChart(float DeltaTime);
+
+	/** Seeds random(). */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Control")
+	void SetSeed(int64 Seed);
+
+	/** For a variable of a Save Game object. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Saves")
+	FTickchartSave SaveChart();
+
+	/** An entity becomes the object that has the same path now, or null. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Saves")
+	bool LoadChart(const FTickchartSave& Saved);
+
+	/** An exact copy, for this run of the game and this version of the chart. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Saves")
+	TArray<uint8> TakeSnapshot();
+
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|Saves")
+	bool RestoreSnapshot(const TArray<uint8>& Snapshot);
+
+	/** Brings the rows of Inputs in line with the chart. A row that was changed is never dropped. */
+	void RefreshInputs();
+
+	/** For FTickchartApi. Its user value, pause and time scale belong to the component. */
+	tickchart_instance GetNativeInstance() const;
+
+	virtual void BeginPlay() override;
+	virtual void EndPlay(const EEndPlayReason::Type EndPlayReason) override;
+	virtual void OnComponentDestroyed(bool bDestroyingHierarchy) override;
+	virtual void BeginDestroy() override;
+	virtual void Serialize(FArchive& Ar) override;
+#if WITH_EDITOR
+	virtual void PostLoad() override;
+	virtual void PostEditChangeProperty(struct FPropertyChangedEvent& Event) override;
+#endif
+
+protected:
+	// For the classes of `tickchart gen unreal`, which number things as their interface does.
+	virtual const FTickchartInterface* GetTypedInterface() const { return nullptr; }
+	virtual tickchart_event_kind GetTypedEvents() const { return 0; }
+	virtual void HearTyped(int32 /* Index */, const FTickchartEvent& /* Event */) {}
+	FName NameOfVariable(int32 Index, std::initializer_list<int32> Indices = {}) const;
+	FName NameOfSignal(int32 Index) const;
+	FName NameOfState(int32 Index) const;
+	FTickchartValue Read(FName Name, ETickchartType Type) const;
+
+private:
+	virtual void PrepareTick(bool bIsWorldPaused) override;
+	virtual void Hear(const FTickchartEvent& Event) override;
+	virtual void FinishTick(double DeltaTime) override;
+	virtual UObject* GetCallTarget() const override;
+	virtual bool HearsCalls() const override { return OnCall.IsBound(); }
+	virtual bool IsCrowd() const override { return false; }
+
+	/** Makes the instance when it is first needed, which can be before BeginPlay. Null if there is none. */
+	TSharedPtr<FTickchartPool> Join() const;
+	void CreateInstance();
+	void ReleaseInstance();
+	void ApplyInputs();
+	void SetPace(bool bIsPaused, float Scale);
+	void MoveBindings(bool bInward);
+
+	/** Only holds something during a save, and between a load and the instance's creation. */
+	UPROPERTY(SaveGame)
+	FTickchartSave SavedChart;
+
+	TSharedPtr<FTickchartPool> Pool;
+	TSharedPtr<FTickchartInterfaceNames> TypedNames;
+	TArray<FName> UpdatedStates;
+	int32 PoolSlot = INDEX_NONE;
+	float InstanceScale = 1;
+	bool bInstanceIsPaused = false;
+	bool bIsPlaying = false;
+	/** After a failure or EndPlay, no instance is made until the next BeginPlay or Set Chart. */
+	bool bMayJoin = true;
+	bool bFinishWasTold = false;
+};
