@@ -3,6 +3,7 @@
 //! The bindings abort if a node is freed while its Rust struct is borrowed, and any script may free it. So whatever
 //! can run a script works on this instead, and holds no lock meanwhile.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::hash::Hash;
 use std::sync::Arc;
@@ -18,9 +19,13 @@ use crate::bindings::Binding;
 use crate::model::Model;
 use crate::pool::Pool;
 use crate::roster::TickMode;
-use crate::{batch, convert, engine, report, studio};
+use crate::{batch, convert, engine, report, scratch, studio};
 
 const HISTORY_LENGTH: usize = 32;
+
+thread_local! {
+    static UPDATING: Cell<Vec<u32>> = Cell::default();
+}
 
 pub struct Actor {
     /// The handle, apart from the state so that a typed setter takes no lock of ours.
@@ -304,12 +309,17 @@ impl Actor {
             return;
         }
         let delta = [(delta * self.state().time_scale).to_variant()];
-        for state in instance.active_states().unwrap_or_default() {
+        let Some(model) = self.pool().map(|pool| pool.model()) else { return };
+        scratch::with(&UPDATING, |states| {
+            states.extend(self.state().callbacks.iter().filter(|it| it.update.is_some()).map(|it| it.state));
+            states.sort_unstable_by_key(|state| model.states.get(state).map(|state| state.position));
+            let is_active = |state: &u32| instance.is_active(*state).unwrap_or(false);
+            states.retain(is_active);
             // An earlier callback may have forced a transition.
-            if instance.is_active(state).unwrap_or(false) {
-                self.call_back(state, |callbacks| &callbacks.update, &delta);
+            for state in states.iter().filter(|state| is_active(state)) {
+                self.call_back(*state, |callbacks| &callbacks.update, &delta);
             }
-        }
+        });
     }
 
     pub fn remember(&self, model: &Model, transition: u32) {

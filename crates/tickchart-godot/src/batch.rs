@@ -1,5 +1,6 @@
 //! Ticks all nodes of all charts at one place in the frame.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
@@ -12,7 +13,7 @@ use parking_lot::Mutex;
 use crate::actor::Actor;
 use crate::pool::Pool;
 use crate::roster::TickMode;
-use crate::{debugger, delivery, engine};
+use crate::{debugger, delivery, engine, scratch};
 
 const PRIORITY_SETTING: &str = "tickchart/batch/process_priority";
 const DEFAULT_PRIORITY: i32 = 100;
@@ -21,6 +22,11 @@ const DEFAULT_PRIORITY: i32 = 100;
 static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
 static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 static IS_IN_TREE: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static TICKING: Cell<Vec<Arc<Pool>>> = Cell::default();
+    static ATTENDED: Cell<Vec<Arc<Actor>>> = Cell::default();
+}
 
 pub fn register(pool: &Arc<Pool>) {
     let mut pools = POOLS.lock();
@@ -34,14 +40,23 @@ pub fn pools() -> Vec<Arc<Pool>> {
     POOLS.lock().iter().filter_map(Weak::upgrade).collect()
 }
 
+fn tick_every_pool(mode: TickMode, delta: f64) {
+    scratch::with(&TICKING, |pools| {
+        pools.extend(POOLS.lock().iter().filter_map(Weak::upgrade));
+        tick(pools, mode, delta);
+    });
+}
+
 /// Reads bound inputs, ticks every pool, writes bound outputs, sends signals, and runs update callbacks.
 pub fn tick(pools: &[Arc<Pool>], mode: TickMode, delta: f64) {
-    let attended: Vec<_> = pools.iter().flat_map(|pool| pool.roster.attended(mode)).collect();
-    around_ticks(&attended, delta, || {
-        for pool in pools.iter().filter(|pool| pool.roster.has_running(mode)) {
-            pool.roster.arm(mode);
-            pool.run_tick(|| pool.chart.tick_all(delta));
-        }
+    scratch::with(&ATTENDED, |attended| {
+        pools.iter().for_each(|pool| pool.roster.list_attended(mode, attended));
+        around_ticks(attended, delta, || {
+            for pool in pools.iter().filter(|pool| pool.roster.has_running(mode)) {
+                pool.roster.arm(mode);
+                pool.run_tick(|| pool.chart.tick_all(delta));
+            }
+        });
     });
 }
 
@@ -101,12 +116,12 @@ impl INode for TickchartBatch {
 
     #[func(gd_self)]
     fn physics_process(_this: Gd<Self>, delta: f64) {
-        tick(&pools(), TickMode::Physics, delta);
+        tick_every_pool(TickMode::Physics, delta);
     }
 
     #[func(gd_self)]
     fn process(_this: Gd<Self>, delta: f64) {
-        tick(&pools(), TickMode::Idle, delta);
+        tick_every_pool(TickMode::Idle, delta);
     }
 }
 

@@ -135,8 +135,8 @@ impl Recipient<'_> {
         let instance = events[0].instance;
         let mut may_have_finished = false;
         for event in events {
-            // A handler may have freed the node, or given it another chart.
-            if self.actor.is_some_and(|actor| actor.instance() != instance) {
+            // A handler may have freed the node, given it another chart, or destroyed the crowd's instance.
+            if self.actor.map_or_else(|| instance.slot().is_err(), |actor| actor.instance() != instance) {
                 return;
             }
             self.send_one(event, values.split_off(..event.value_count).unwrap_or_default());

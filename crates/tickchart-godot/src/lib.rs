@@ -26,6 +26,7 @@ mod properties;
 mod report;
 mod roster;
 mod saves;
+mod scratch;
 mod sources;
 mod studio;
 

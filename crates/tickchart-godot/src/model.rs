@@ -92,6 +92,8 @@ pub struct Signal {
 pub struct State {
     pub path: StringName,
     pub is_final: bool,
+    /// Its place in the chart's list, where it comes before the states inside it.
+    pub position: usize,
 }
 
 pub struct Function {

@@ -48,7 +48,9 @@ pub fn diagnostic(diagnostic: &Diagnostic) {
 /// Reports a failure, unless `subject` of the chart in `file` has failed in that way before.
 pub fn once<T>(file: &str, subject: impl Hash, result: Result<T>) -> Option<T> {
     let report = |failure: crate::abi::Error| {
-        if is_first((file, subject, failure.status)) {
+        // The numbers in a message may be other ones in each frame.
+        let words = failure.message.replace(|letter: char| letter.is_ascii_digit() || "+-.".contains(letter), "");
+        if is_first((file, subject, words)) {
             let place = if file.is_empty() { "Tickchart" } else { file };
             error(place, 1, &format!("{place}: {}", failure.message));
         }

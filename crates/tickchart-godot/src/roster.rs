@@ -2,6 +2,7 @@
 //!
 //! The lock is never held during a call into the core or into a script.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -10,6 +11,11 @@ use parking_lot::Mutex;
 
 use crate::abi::{Instance, c};
 use crate::actor::Actor;
+use crate::scratch;
+
+thread_local! {
+    static CHANGES: Cell<Vec<(Instance, bool)>> = Cell::default();
+}
 
 #[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
@@ -114,18 +120,21 @@ impl Roster {
         if before == mode {
             return;
         }
-        let affected = seats.by_slot.iter().flatten().filter(|seat| [Some(before), Some(mode)].contains(&seat.runs_in));
-        let changes: Vec<_> = affected.map(|seat| (seat.instance, seat.runs_in != Some(mode))).collect();
-        drop(seats);
-        for (instance, is_paused) in changes {
-            self.when_free(move || instance.set_paused(is_paused));
-        }
+        scratch::with(&CHANGES, |changes| {
+            let is_affected = |seat: &&Seat| [Some(before), Some(mode)].contains(&seat.runs_in);
+            let affected = seats.by_slot.iter().flatten().filter(is_affected);
+            changes.extend(affected.map(|seat| (seat.instance, seat.runs_in != Some(mode))));
+            drop(seats);
+            for &mut (instance, is_paused) in changes {
+                self.when_free(move || instance.set_paused(is_paused));
+            }
+        });
     }
 
-    pub fn attended(&self, mode: TickMode) -> Vec<Arc<Actor>> {
+    pub fn list_attended(&self, mode: TickMode, list: &mut Vec<Arc<Actor>>) {
         let seats = self.0.lock();
         let runs = |slot: usize| seats.by_slot[slot].as_ref().is_some_and(|seat| seat.runs_in == Some(mode));
-        seats.attended.iter().filter(|(slot, _)| runs(**slot)).map(|(_, actor)| Arc::clone(actor)).collect()
+        list.extend(seats.attended.iter().filter(|(slot, _)| runs(**slot)).map(|(_, actor)| Arc::clone(actor)));
     }
 
     pub fn actor(&self, slot: u64, instance: Option<Instance>) -> Option<Arc<Actor>> {

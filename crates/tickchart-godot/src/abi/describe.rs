@@ -134,10 +134,11 @@ impl Chart {
     }
 
     pub fn describe(&self) -> Result<Model> {
-        let state = |&id: &u32| {
+        let state = |(position, &id): (usize, &u32)| {
             let info = self.info(c::tickchart_get_state_info, id)?;
             // SAFETY: the path is part of the info.
-            Ok((id, State { path: StringName::from(&unsafe { text(info.path) }), is_final: info.is_final != 0 }))
+            let path = StringName::from(&unsafe { text(info.path) });
+            Ok((id, State { path, is_final: info.is_final != 0, position }))
         };
         let transition = |&id: &u32| {
             let info = self.info(c::tickchart_get_transition_info, id)?;
@@ -151,7 +152,7 @@ impl Chart {
                 files: slice(info.files, info.file_count).iter().map(|file| text(*file)).collect(),
                 variables: collect(slice(info.vars, info.var_count), |id| self.variable(*id))?,
                 signals: collect(slice(info.signals, info.signal_count), |id| self.signal(*id))?,
-                states: collect(slice(info.states, info.state_count), state)?,
+                states: slice(info.states, info.state_count).iter().enumerate().map(state).collect::<Result<_>>()?,
                 functions: collect(slice(info.functions, info.function_count), |id| self.function(*id))?,
                 transitions: collect(slice(info.transitions, info.transition_count), transition)?,
                 has_single_precision: info.float_size == 4,

@@ -1,0 +1,72 @@
+extends "case.gd"
+## Saves, snapshots and reloads.
+
+const TIMER := """
+input entity foe
+output int laps
+initial state Waiting
+if after(1) do laps++ go to Running
+state Running
+"""
+
+
+func test_a_save_loads_into_an_edited_chart_with_its_entities() -> void:
+	var foe := Node.new()
+	foe.name = "Foe"
+	add_child(foe)
+	var before := add(compile(TIMER))
+	before.foe = foe
+	before.tick(0)
+	before.tick(0.75)
+	var checksum := before.checksum()
+	var saved := before.save()
+	equal(before.checksum(), checksum)
+	foe.free()
+	foe = Node.new()
+	foe.name = "Foe"
+	add_child(foe)
+	var after := add(compile("output int extra = 9\n" + TIMER))
+	check(after.load_save(saved))
+	after.tick(0.25)
+	equal([after.laps, after.extra, after.foe], [1, 9, foe])
+
+
+func test_a_snapshot_rolls_back() -> void:
+	var node := add(compile(TIMER))
+	node.tick(0)
+	var snapshot := node.snapshot()
+	var checksum := node.checksum()
+	node.tick(1)
+	check(node.checksum() != checksum)
+	check(node.restore_snapshot(snapshot))
+	equal([node.laps, node.is_active(&"Waiting"), node.checksum()], [0, true, checksum])
+
+
+func test_damaged_bytes_change_nothing() -> void:
+	var node := add(compile(TIMER))
+	node.force(&"Running")
+	check(not node.load_save("nonsense".to_utf8_buffer()))
+	one_error(["damaged"])
+	check(not node.restore_snapshot(node.snapshot().slice(0, -1)))
+	one_error([".sctx"])
+	check(node.is_active(&"Running"))
+
+
+func test_a_reload_keeps_states_values_ids_and_connections() -> void:
+	var chart := compile(TIMER)
+	var node := add(chart)
+	var crowd := TickchartCrowd.new()
+	crowd.chart = chart
+	crowd.create()
+	var laps := chart.find_var(&"laps")
+	node.state_entered.connect(hear)
+	node.tick(0)
+	node.tick(1)
+	check(not chart.reload_text("scchart C { nonsense"))
+	check(errors.take().size() > 0)
+	check(chart.reload_text("scchart C {\noutput signal won\n%s\ndo won go to Done\nstate Done\n}" % TIMER))
+	node.won.connect(hear.bind("won"))
+	node.tick(0)
+	equal([heard, node.get_output_int(laps)], [[&"Waiting", &"Running", "won", &"Done"], 1])
+	crowd.force(0, &"Done")
+	check(crowd.is_active(0, &"Done"))
