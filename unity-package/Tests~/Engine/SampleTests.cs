@@ -39,6 +39,25 @@ namespace Tickchart.Tests
             Check.Equal(Widgets.Drawn.Last(), "Damage dealt: 55");
         }
 
+        public void TheManualsScriptsWork()
+        {
+            TickchartAsset chart = Copy(Path.Combine(Runner.ReplayFolder, "../manual/knight.sctx"));
+            Play();
+            Knight knight = null;
+            Army army = null;
+            Spawn(chart, each =>
+            {
+                (knight, army) = (each.gameObject.AddComponent<Knight>(), each.gameObject.AddComponent<Army>());
+                (knight.Chart, army.Chart) = (each, chart);
+            });
+            Spawn(chart, each => each.gameObject.AddComponent<TypedKnight>().Chart = each);
+            Frames(1);
+            knight.Take(100);
+            Frames(1);
+            Check.Took(Debug.Lines, "Ready", "ouch");
+            Check.True(!knight.gameObject.activeSelf);
+        }
+
         private static void Open<T>(string sample)
             where T : MonoBehaviour
         {

@@ -1,3 +1,7 @@
+using System;
+using System.IO;
+using System.Linq;
+
 namespace Tickchart.Tests
 {
     internal sealed class ReplayTests
@@ -5,6 +9,16 @@ namespace Tickchart.Tests
         public void AnInstanceReplaysTheExamples() => Replay.All("replay", () => new ByIds());
 
         public void AnActorReplaysTheExamples() => Replay.All("replay", () => new InBatch());
+
+        public void EachExampleFitsItsGeneratedClass()
+        {
+            foreach (string script in Directory.GetFiles(Runner.ReplayFolder, "*.replay"))
+            {
+                using var batch = new Batch(Chart.LoadFile(Uri.UnescapeDataString(File.ReadLines(script).First().Split(' ')[1])));
+                string name = $"Tickchart.Generated.{string.Concat(batch.Chart.Info.Name.Where(char.IsLetterOrDigit))}Chart";
+                Activator.CreateInstance(Type.GetType(name, throwOnError: true, ignoreCase: true), batch.Spawn());
+            }
+        }
 
         private sealed class ByIds : Replay
         {
