@@ -13,13 +13,14 @@ mod tree;
 
 use tickchart_program::{Block, Expr, FaultKind, Phase, Program, StateId, Stmt, Type};
 
-use crate::draft::{Draft, branch, brief, set, switch, when};
+use crate::draft::{Draft, branch, set, switch, when};
 use crate::report::Report;
+use crate::suggest::listing;
 use crate::xml::Element;
-use crate::{Options, Sources};
+use crate::{Diagnostic, Options, Sources};
 use fire::Firing;
 use interface::Interface;
-use routes::{Context, Routes};
+use routes::{Context, Route, Routes};
 use tree::{ROOT, Tree};
 
 /// It recurses, so call it on the deep stack.
@@ -28,22 +29,15 @@ pub fn compile(root: &Element, sources: &Sources, options: &Options, report: &mu
     let mut draft = Draft::new(root.span.file, sources);
     let interface = Interface::declare(&tree, &mut draft, report);
     let mut routes = Routes::new(&tree, &interface, &mut draft);
-    let selected = routes
-        .follow(ROOT, Context::CHART, &mut draft)
-        .and_then(|first| Ok((first, select::select(&tree, &interface, &mut routes, &mut draft, report)?)));
-    let (first, selection) = selected.map_err(|error| report.push(error)).ok()?;
+    let first = routes.follow(ROOT, Context::CHART, &mut draft).map_err(|error| report.push(error)).ok()?;
+    let blocked = (!first.is_always_open()).then(|| blocked_start(&tree, &routes, &first, &mut draft, report));
+    let selection = select::select(&tree, &interface, &mut routes, &mut draft, report);
+    let selection = selection.map_err(|error| report.push(error)).ok()?;
 
     let changed = draft.builder.temporary(Type::Bool);
     let mut firing = Firing::new(&tree, &interface, &routes, &selection, &mut draft);
     let (arrive, fire) = (firing.start(&first), firing.step(changed));
-    let name = brief(&tree.nodes[ROOT].id.text);
-    let message = format!("`{name}` cannot start: each way through its pseudo-states is closed");
-    let start = if first.is_open == Expr::bool(true) {
-        arrive
-    } else {
-        let blocked = draft.fault(FaultKind::DeadEnd, message, tree.nodes[ROOT].id.span);
-        branch(first.is_open.clone(), arrive, vec![Stmt::Fault(blocked)])
-    };
+    let start = branch(first.is_open.clone(), arrive, blocked.into_iter().collect());
 
     let prepare = draft.shared("prepare", StateId::ROOT, [interface.take_own_events(), routes.tests()].concat());
     let discard = draft.shared("drop the events of", StateId::ROOT, interface.discard_sent_events());
@@ -55,4 +49,17 @@ pub fn compile(root: &Element, sources: &Sources, options: &Options, report: &mu
     let steps: Block = step.into_iter().chain((1..options.steps_per_tick()).flat_map(|_| again.clone())).collect();
     let tick = switch(draft.phase(), [(Phase::Reset as i32, start.clone()), (Phase::Running as i32, steps)]);
     draft.finish(start, [tick, discard].concat(), report)
+}
+
+/// The fault for a first tick that finds no way in. `routes` must have followed only the route `first`.
+fn blocked_start(tree: &Tree, routes: &Routes<'_>, first: &Route, draft: &mut Draft<'_>, report: &mut Report) -> Stmt {
+    let closable = routes.closable_pseudo_states();
+    let names = listing(closable.iter().map(|node| tree.nodes[*node].id.text.as_str()));
+    let message = format!("`{}` cannot start: no way is open through {names}", tree.name(ROOT));
+    let span = tree.nodes[closable.first().copied().unwrap_or(ROOT)].id.span;
+    if first.is_open == Expr::bool(false) {
+        let help = "give the pseudo-state a transition to a state";
+        report.push(Diagnostic::warning("initial-state", &message, span).help(help));
+    }
+    Stmt::Fault(draft.fault(FaultKind::DeadEnd, message, span))
 }

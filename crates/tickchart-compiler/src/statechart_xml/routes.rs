@@ -46,6 +46,12 @@ pub struct Route {
     pub pass: Block,
 }
 
+impl Route {
+    pub fn is_always_open(&self) -> bool {
+        self.is_open == Expr::bool(true)
+    }
+}
+
 pub struct Routes<'a> {
     tree: &'a Tree,
     interface: &'a Interface,
@@ -72,6 +78,16 @@ impl<'a> Routes<'a> {
     /// Works out which routes are open. It must run before the rest of a step.
     pub fn tests(&self) -> Block {
         self.tests.clone()
+    }
+
+    /// The pseudo-states followed so far that can be closed, in document order.
+    pub fn closable_pseudo_states(&self) -> Vec<NodeId> {
+        let closable = self.known.iter().filter(|(_, route)| route.as_ref().is_some_and(|it| !it.is_always_open()));
+        let mut nodes: Vec<_> = closable.map(|((node, _), _)| *node).collect();
+        nodes.retain(|node| self.tree.nodes[*node].kind == Kind::Pseudo);
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes
     }
 
     /// The route into a region, if it has been followed.

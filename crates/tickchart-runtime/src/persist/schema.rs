@@ -112,8 +112,10 @@ impl<'a> Schema<'a> {
         let outline = &program.outline;
         let mut regions = FxHashMap::default();
         for region in &outline.regions {
-            let names =
-                Names::new((1..).zip(region.states.iter().map(|state| &*outline.states[state.index()].key)).collect());
+            // Nothing may be carried into a pseudo-state, which has no code to enter it or to leave it again.
+            let states = region.states.iter().map(|state| &outline.states[state.index()]);
+            let states = states.filter(|it| !it.is_connector || !program.routines[it.enter.index()].body.is_empty());
+            let names = Names::new(states.map(|state| (state.number, &*state.key)).collect());
             for id in [&region.register].into_iter().chain(&region.history).chain(&region.copies) {
                 regions.insert(*id, (region, Rc::clone(&names)));
             }

@@ -48,7 +48,7 @@ impl<'a, 'f> Masked<'a, 'f> {
         this.block(&mut out, body, 0);
         let masks = (0..this.masks).map(|mask| format!("m{mask}"));
         let names: Vec<String> = masks.chain((0..this.tests).map(|test| format!("t{test} = {{{{NONE}}}}"))).collect();
-        format!("Mask {};\nPLANES(M(m0) = ((const Bits *)lanes)[p])\n{}", names.join(", "), out.finish())
+        format!("Mask {};\nPLANES(M(m0) = ((const Bits *)lanes)[p])\n(void)m0;\n{}", names.join(", "), out.finish())
     }
 
     fn block(&mut self, out: &mut Writer, actions: &'a [Action], mask: usize) {

@@ -36,9 +36,12 @@ typedef struct {
 #define ROW(Cell, area, word) ((Cell *)(area.rows + lane * area##_row_words + (word)))
 
 /* An index out of range reads `zero`, and writes to `sink`. */
-static const uint64_t zero = 0;
+static inline const uint64_t *zero(void) {
+    static const uint64_t value = 0;
+    return &value;
+}
 #define READ_AT(Cell, area, word, cells, index) \
-    (*(const Cell *)element(ROW(Cell, area, word), sizeof(Cell), cells, index, &zero))
+    (*(const Cell *)element(ROW(Cell, area, word), sizeof(Cell), cells, index, zero()))
 #define WRITE_AT(Cell, area, word, cells, index) \
     (*(Cell *)element(ROW(Cell, area, word), sizeof(Cell), cells, index, &sink))
 
