@@ -58,7 +58,7 @@ fn parse_define(text: &str) -> Result<(String, String), String> {
 }
 
 /// A number, or a fraction such as `1/60`.
-fn parse_delta_time(text: &str) -> Result<f64, String> {
+pub fn parse_delta_time(text: &str) -> Result<f64, String> {
     let (numerator, denominator) = text.split_once('/').unwrap_or((text, "1"));
     let seconds = numerator.parse::<f64>().ok().zip(denominator.parse::<f64>().ok()).map(|(a, b)| a / b);
     let is_valid = |seconds: &f64| seconds.is_finite() && *seconds >= 0.0;

@@ -11,6 +11,7 @@ mod generate;
 mod load;
 mod native;
 mod run;
+mod studio;
 mod table;
 mod test;
 
@@ -41,6 +42,7 @@ enum Command {
     Bench(bench::Bench),
     Gen(generate::Generate),
     Draw(draw::Draw),
+    Studio(studio::Studio),
     Describe(describe::Describe),
     Dump(dump::Dump),
 }
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
         Command::Bench(command) => command.execute(),
         Command::Gen(command) => command.execute(),
         Command::Draw(command) => command.execute(),
+        Command::Studio(command) => command.execute(),
         Command::Describe(command) => command.execute(),
         Command::Dump(command) => command.execute(),
     };

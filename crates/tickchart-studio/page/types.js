@@ -1,0 +1,103 @@
+// What the server sends; `src/view.rs` makes it. Only the type checker reads this file.
+
+/**
+ * @typedef {{file: number, line: number, column: number, end_line: number, end_column: number}} Location
+ * @typedef {boolean | number | string | Value[]} Value
+ * @typedef {{name: string, shape: number[], values: string[]}} Type
+ *
+ * @typedef {object} State
+ * @property {string} name
+ * @property {string} key Outlasts edits.
+ * @property {string} path
+ * @property {number | null} region
+ * @property {number | null} parent
+ * @property {boolean} isReal Whether an instance can rest in it.
+ * @property {boolean} canFold
+ * @property {boolean} isCollapsed
+ * @property {Location} location
+ *
+ * @typedef {{source: number, target: number, trigger: string, effects: string, location: Location}} Transition
+ * @typedef {"input" | "parameter" | "output" | "local" | "hidden"} Role
+ * @typedef {{name: string, role: Role, type: Type, range: [number, number] | null, doc: string}} Variable
+ * @typedef {{name: string, type: Type}} Named
+ * @typedef {{name: string, doc: string, parameters: Named[]}} Signal
+ *
+ * @typedef {object} Chart
+ * @property {State[]} states
+ * @property {{name: string, parent: number}[]} regions
+ * @property {Transition[]} transitions
+ * @property {Variable[]} variables
+ * @property {Signal[]} signals
+ * @property {Named[]} queries
+ * @property {{name: string, variable: number}[]} columns The numbers of a row.
+ *
+ * @typedef {object} Problem
+ * @property {boolean} isError
+ * @property {string} message
+ * @property {string[]} help
+ * @property {{location: Location, message: string}[]} labels
+ *
+ * @typedef {object} ChartDocument
+ * @property {{path: string, text: string}[]} files
+ * @property {Problem[]} problems
+ * @property {number} deltaTime
+ * @property {string} svg
+ * @property {string | null} pictureFailure
+ * @property {Chart | null} chart The last version that compiled.
+ *
+ * @typedef {object} Part
+ * @property {string} text
+ * @property {boolean} holds
+ * @property {boolean} isEvent
+ * @property {boolean} isCulprit
+ * @property {string[]} values
+ * @property {Location | null} location
+ *
+ * @typedef {{transition: number, verdict: string, sentence: string, rival: number | null, parts: Part[]}} Explanation
+ * @typedef {"start" | "tick" | "control" | "edit"} Cause
+ *
+ * @typedef {object} Frame
+ * @property {number} number
+ * @property {Cause} cause
+ * @property {number} ticks
+ * @property {number} time
+ * @property {boolean} isOld Whether it ran under an earlier version of the chart.
+ * @property {boolean} isFinished
+ * @property {(Value | null)[]} values
+ * @property {(string | null)[]} texts
+ * @property {Record<string, Value>} answers
+ * @property {number[]} active
+ * @property {number[]} exited
+ * @property {number[]} taken
+ * @property {Explanation[]} explanations
+ * @property {string[]} events
+ * @property {string | null} remark
+ *
+ * @typedef {{cause: Cause, active: number[], numbers: (number | null)[], isOdd: boolean, hasMoved: boolean}} Row
+ * @typedef {{epoch: number, first: number, end: number, from: number, rows: Row[]}} History
+ * @typedef {[number, number]} InstanceId
+ * @typedef {{chart: number | null, instance: InstanceId | null, filter: string}} Wish
+ *
+ * @typedef {object} Game
+ * @property {boolean} isConnected
+ * @property {{id: number, name: string, instances: number}[]} charts
+ * @property {Wish} wish
+ * @property {{counts: number[], listed: [InstanceId, string][], matching: number} | null} crowd
+ * @property {boolean} isGone
+ * @property {string | null} failure
+ *
+ * @typedef {object} View
+ * @property {number} revision
+ * @property {number} chartRevision
+ * @property {ChartDocument | null} document Only if it has changed.
+ * @property {Frame | null} frame
+ * @property {History | null} history
+ * @property {boolean} isAtEnd
+ * @property {string[]} breakpoints
+ * @property {string | null} stoppedAt
+ * @property {Game | null} game
+ *
+ * @typedef {{kind: "state" | "transition", id: number}} Selection
+ */
+
+export {};

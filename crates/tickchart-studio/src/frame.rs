@@ -1,0 +1,80 @@
+//! One moment on the timeline.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::{Map, Value as Json};
+use tickchart::{Phase, StateId, TransitionId};
+
+use crate::model::{Model, Reading};
+
+/// What led to a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Cause {
+    /// The instance is new.
+    Start,
+    Tick,
+    /// A line that takes no time: a start, a stop or a forced transition.
+    Control,
+    /// The chart was swapped under the instance.
+    Edit,
+}
+
+/// What each function of the host answers until it is told otherwise.
+pub type Answers = Arc<Map<String, Json>>;
+
+/// An instance after a step, and what happened in that step. Its ids are those of its own `model`.
+pub struct Frame {
+    pub model: Arc<Model>,
+    pub cause: Cause,
+    /// The ticks of its run, with this one.
+    pub ticks: u64,
+    pub time: f64,
+    /// The step as a line of a trace, with what it expects.
+    pub line: String,
+    pub save: Vec<u8>,
+    pub answers: Answers,
+    pub phase: Phase,
+    pub values: Vec<Json>,
+    pub active: Vec<StateId>,
+    /// The states that were active before the step.
+    pub previous: Vec<StateId>,
+    pub entered: Vec<StateId>,
+    pub exited: Vec<StateId>,
+    pub taken: Vec<TransitionId>,
+    pub readings: Vec<Reading>,
+    /// The emissions, calls and faults, in words.
+    pub events: Vec<String>,
+    pub has_fault: bool,
+    /// What a loaded trace expected instead, what an edit lost, or that ticks are missing before it.
+    pub remark: Option<String>,
+}
+
+impl Frame {
+    /// Roughly the bytes that it holds.
+    pub fn weight(&self) -> usize {
+        fn cells(value: &Json) -> usize {
+            1 + value.as_array().map_or(0, |items| items.iter().map(cells).sum())
+        }
+        let values = self.values.iter().chain(self.readings.iter().flat_map(|reading| &reading.values));
+        let texts = self.events.iter().map(String::len).sum::<usize>() + self.line.len() + self.save.len();
+        size_of::<Self>() + texts + size_of::<Json>() * values.map(cells).sum::<usize>()
+    }
+
+    /// The value of a variable of the version `model`.
+    pub fn value_for(&self, model: &Model, variable: usize) -> Option<&Json> {
+        if std::ptr::eq(model, &*self.model) {
+            return self.values.get(variable);
+        }
+        let wanted = &model.outline().variables[variable];
+        let own = self.model.find_variable(&wanted.name)?;
+        let known = &self.model.outline().variables[own];
+        (known.ty == wanted.ty && known.shape == wanted.shape).then(|| &self.values[own])
+    }
+
+    /// Some of its states, as those of the version `model`.
+    pub fn states_for(&self, model: &Model, states: &[StateId]) -> Vec<StateId> {
+        states.iter().filter_map(|id| model.state_from(&self.model, *id)).collect()
+    }
+}

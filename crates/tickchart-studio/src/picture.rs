@@ -1,0 +1,37 @@
+//! The diagram, with the states that the user has collapsed.
+
+use std::collections::BTreeSet;
+
+use tickchart::{Program, StateId};
+use tickchart_diagram::{DrawError, DrawOptions, Theme, draw};
+
+#[derive(Default)]
+pub struct Picture {
+    /// By key, so that they outlast edits.
+    pub collapsed: BTreeSet<String>,
+    pub svg: String,
+    /// Why there is no picture, or not a whole one.
+    pub failure: Option<String>,
+}
+
+impl Picture {
+    pub fn draw(&mut self, program: &Program) {
+        let states = || (0..).map(StateId).zip(&program.outline.states).skip(1);
+        let collapsed = states().filter(|(_, state)| self.collapsed.contains(&state.key)).map(|(id, _)| id);
+        // The panel beside it lists the variables.
+        let mut options = DrawOptions {
+            collapsed: collapsed.collect(),
+            hide_declarations: true,
+            theme: Theme::Dark,
+            ..Default::default()
+        };
+        let mut outcome = draw(program, &options);
+        self.failure = outcome.as_ref().err().map(|error| format!("The chart cannot be drawn whole: {error}."));
+        if let Err(DrawError::TooLarge(_)) = outcome {
+            options.collapsed = states().map(|(id, _)| id).collect();
+            self.collapsed.extend(states().map(|(_, state)| state.key.clone()));
+            outcome = draw(program, &options);
+        }
+        self.svg = outcome.map(|diagram| diagram.svg()).unwrap_or_default();
+    }
+}

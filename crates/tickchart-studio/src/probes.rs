@@ -1,0 +1,267 @@
+//! Rewrites a program so that it tells the value of each part of a guard, at the moment when the guard is tested.
+
+use rustc_hash::FxHashMap;
+use tickchart::program::{
+    BinaryOp, Block, Expr, Function, FunctionKind, Mark, Parameter, ProbeId, RegisterId, Role, Stmt, Type, UnaryOp,
+};
+use tickchart::{FunctionId, Program, TransitionId, ValueType};
+
+/// The function that hears the readings. No source can spell its name.
+pub const LISTENER: &str = "#probe";
+/// A guard with more values than this is told in part.
+const MOST_VALUES: usize = 256;
+
+/// A position among the values of one reading.
+pub type Slot = usize;
+
+/// A place in the code where a guard, or a piece of one, is tested.
+#[derive(Debug)]
+pub struct Test {
+    pub transition: TransitionId,
+    pub formula: Formula,
+    /// The outcome that leads to the transition: false for one in an `else`.
+    pub wanted: bool,
+    /// The other transitions of that state that can only be reached if the test holds.
+    pub encloses: Vec<TransitionId>,
+}
+
+#[derive(Debug)]
+pub enum Formula {
+    All(Box<[Formula; 2]>),
+    Any(Box<[Formula; 2]>),
+    Not(Box<Formula>),
+    Part(Part),
+    /// A condition that the author did not write in the guard, such as that a join's regions have ended.
+    Implied(Slot),
+}
+
+/// An operand of the guard's `and`s and `or`s.
+#[derive(Debug)]
+pub struct Part {
+    pub probe: ProbeId,
+    pub slot: Slot,
+    pub is_event: bool,
+    /// The named values that it is made from.
+    pub details: Vec<(String, Operand)>,
+    /// What it compares, unless the details say it all.
+    pub comparison: Option<(Operand, &'static str, Operand)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    pub slot: Slot,
+    pub ty: ValueType,
+}
+
+/// The program with a call of [`LISTENER`] before each test. A call passes the test's index, and then its values.
+pub fn instrument(program: &Program) -> (Program, Vec<Test>) {
+    let variables = program.outline.variables.iter().filter(|variable| variable.registers.len() == 1);
+    let names = variables.map(|variable| (variable.registers[0], &*variable.name)).collect();
+    let mut probed = program.clone();
+    let mut rewriter = Rewriter { program, names, tests: Vec::new(), signatures: FxHashMap::default() };
+    probed.routines.iter_mut().for_each(|routine| rewriter.block(&mut routine.body));
+    let mut signatures: Vec<_> = rewriter.signatures.into_iter().collect();
+    signatures.sort_unstable_by_key(|(_, id)| *id);
+    probed.functions.extend(signatures.into_iter().map(|(types, _)| Function {
+        name: LISTENER.to_owned(),
+        kind: FunctionKind::Query,
+        parameters: types.into_iter().map(|ty| Parameter::new("", value_type(ty))).collect(),
+        result: None,
+    }));
+    (probed, rewriter.tests)
+}
+
+struct Rewriter<'a> {
+    program: &'a Program,
+    names: FxHashMap<RegisterId, &'a str>,
+    tests: Vec<Test>,
+    signatures: FxHashMap<Vec<Type>, FunctionId>,
+}
+
+impl Rewriter<'_> {
+    fn block(&mut self, block: &mut Block) {
+        for mut statement in std::mem::take(block) {
+            for condition in statement.expressions() {
+                let mut transitions = Vec::new();
+                visit_probes(condition, &mut |probe, _| transitions.push(self.transition_of(probe)));
+                transitions.sort_unstable();
+                transitions.dedup();
+                if !transitions.is_empty() && self.type_of(condition) == Type::Bool {
+                    block.extend(transitions.into_iter().filter_map(|each| self.reading(&statement, condition, each)));
+                }
+            }
+            statement.blocks_mut().for_each(|inner| self.block(inner));
+            block.push(statement);
+        }
+    }
+
+    fn transition_of(&self, probe: ProbeId) -> TransitionId {
+        self.program.outline.probes[probe.index()].transition
+    }
+
+    fn reading(&mut self, statement: &Stmt, condition: &Expr, transition: TransitionId) -> Option<Stmt> {
+        let mut arguments = vec![Expr::int(self.tests.len() as i32)];
+        let formula = self.formula(condition, transition, &mut arguments);
+        if matches!(formula, Formula::Implied(_)) || arguments.len() > 2 * MOST_VALUES {
+            return None;
+        }
+        let (then, otherwise) = match statement {
+            Stmt::If(_, then, otherwise) => (taken_in(then), taken_in(otherwise)),
+            _ => Default::default(),
+        };
+        let wanted = then.contains(&transition) || !otherwise.contains(&transition);
+        let source = |id: TransitionId| self.program.outline.transitions[id.index()].source;
+        let is_enclosed = |other: &TransitionId| {
+            *other != transition && source(*other) == source(transition) && !otherwise.contains(other)
+        };
+        let encloses = then.iter().copied().filter(is_enclosed).collect();
+        self.tests.push(Test { transition, formula, wanted, encloses });
+
+        let types = arguments.iter().map(|argument| self.type_of(argument)).collect();
+        let next = FunctionId::new(self.program.functions.len() + self.signatures.len());
+        Some(Stmt::Call { function: *self.signatures.entry(types).or_insert(next), arguments, results: Vec::new() })
+    }
+
+    fn formula(&self, expr: &Expr, transition: TransitionId, arguments: &mut Vec<Expr>) -> Formula {
+        let mut is_probed = false;
+        visit_probes(expr, &mut |probe, _| is_probed |= self.transition_of(probe) == transition);
+        let mut inner = |operand| self.formula(operand, transition, arguments);
+        match expr {
+            Expr::Binary(BinaryOp::And, left, right) if is_probed => {
+                Formula::All(Box::new([inner(left), inner(right)]))
+            }
+            Expr::Binary(BinaryOp::Or, left, right) if is_probed => Formula::Any(Box::new([inner(left), inner(right)])),
+            Expr::Unary(UnaryOp::Not, operand) if is_probed => Formula::Not(Box::new(inner(operand))),
+            Expr::Probe(probe, part) if self.transition_of(*probe) == transition => {
+                Formula::Part(self.part(*probe, part, arguments))
+            }
+            _ => Formula::Implied(self.operand(expr, arguments).slot),
+        }
+    }
+
+    fn part(&self, probe: ProbeId, expr: &Expr, arguments: &mut Vec<Expr>) -> Part {
+        let (outline, slot) = (&self.program.outline, self.operand(expr, arguments).slot);
+        let text = &outline.probes[probe.index()].text;
+        let mut named: Vec<(&str, &Expr)> = Vec::new();
+        visit_probes(expr, &mut |inner, value| named.push((&outline.probes[inner.index()].text, value)));
+        visit(expr, &mut |inner| {
+            named.extend(self.name_of(inner).filter(|name| has_word(text, name)).zip(Some(inner)))
+        });
+
+        let mut details: Vec<(String, Operand)> = Vec::new();
+        for (name, value) in &named {
+            if name != text && details.iter().all(|(known, _)| known != name) && arguments.len() < MOST_VALUES {
+                details.push(((*name).to_owned(), self.operand(value, arguments)));
+            }
+        }
+        let is_told = |operand: &Expr| {
+            let operand = bare(operand);
+            matches!(operand, Expr::Constant(_)) || named.iter().any(|(_, value)| bare(value) == operand)
+        };
+        let comparison = match bare(expr) {
+            Expr::Binary(op, left, right) if !(is_told(left) && is_told(right)) && arguments.len() < MOST_VALUES => {
+                symbol(*op).map(|symbol| (self.operand(left, arguments), symbol, self.operand(right, arguments)))
+            }
+            _ => None,
+        };
+        let is_event = self.is_event(bare(expr)) || outline.signals.iter().any(|signal| signal.name == *text);
+        Part { probe, slot, is_event, details, comparison: comparison.filter(|_| !is_event) }
+    }
+
+    fn is_event(&self, expr: &Expr) -> bool {
+        let (Expr::Read(register) | Expr::ReadAt(register, _)) = expr else { return false };
+        let is_payload = |variable: &tickchart::program::Variable| {
+            variable.kind == tickchart::VariableKind::Payload && variable.registers.contains(register)
+        };
+        self.program.registers[register.index()].role == Role::Event
+            && !self.program.outline.variables.iter().any(is_payload)
+    }
+
+    /// The name that the author would know a plain variable by.
+    fn name_of(&self, expr: &Expr) -> Option<&str> {
+        let Expr::Read(id) = expr else { return None };
+        let register = &self.program.registers[id.index()];
+        let local = || register.key.rsplit(['.', '/', ':']).next().filter(|_| register.is_persistent());
+        self.names.get(id).copied().or_else(local)
+    }
+
+    fn operand(&self, expr: &Expr, arguments: &mut Vec<Expr>) -> Operand {
+        let enumeration = match bare(expr) {
+            Expr::Read(id) | Expr::ReadAt(id, _) => self.program.registers[id.index()].enumeration,
+            _ => None,
+        };
+        arguments.push(expr.clone());
+        let ty = enumeration.map_or_else(|| value_type(self.type_of(expr)), ValueType::Enum);
+        Operand { slot: arguments.len() - 2, ty }
+    }
+
+    fn type_of(&self, expr: &Expr) -> Type {
+        match expr {
+            Expr::Constant(constant) => constant.ty(),
+            Expr::Read(id) | Expr::ReadAt(id, _) => self.program.registers[id.index()].ty,
+            Expr::DeltaTime => Type::Float,
+            Expr::Unary(op, operand) => op.result(self.type_of(operand)).unwrap_or(Type::Bool),
+            Expr::Binary(op, ..) if op.is_comparison() => Type::Bool,
+            Expr::Binary(_, value, _) | Expr::Select(_, value, _) | Expr::Probe(_, value) => self.type_of(value),
+        }
+    }
+}
+
+fn visit<'a>(expr: &'a Expr, visitor: &mut impl FnMut(&'a Expr)) {
+    visitor(expr);
+    expr.operands().for_each(|operand| visit(operand, visitor));
+}
+
+fn visit_probes<'a>(expr: &'a Expr, visitor: &mut impl FnMut(ProbeId, &'a Expr)) {
+    visit(expr, &mut |inner| {
+        if let Expr::Probe(probe, value) = inner {
+            visitor(*probe, value);
+        }
+    });
+}
+
+/// Without what the author cannot see: probes and conversions.
+fn bare(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Probe(_, inner) | Expr::Unary(UnaryOp::ToFloat, inner) => bare(inner),
+        _ => expr,
+    }
+}
+
+fn taken_in(block: &Block) -> Vec<TransitionId> {
+    let mut taken = Vec::new();
+    Stmt::visit_all(block, &mut |statement| {
+        if let Stmt::Mark(Mark::Taken(transition)) = statement {
+            taken.push(*transition);
+        }
+    });
+    taken
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let is_letter = |character: char| character.is_alphanumeric() || character == '_';
+    let stands_alone = |at: usize| !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter);
+    !word.is_empty() && text.match_indices(word).any(|(at, _)| stands_alone(at))
+}
+
+fn symbol(op: BinaryOp) -> Option<&'static str> {
+    Some(match op {
+        BinaryOp::Equal => "==",
+        BinaryOp::NotEqual => "!=",
+        BinaryOp::Less => "<",
+        BinaryOp::LessOrEqual => "<=",
+        BinaryOp::Greater => ">",
+        BinaryOp::GreaterOrEqual => ">=",
+        _ => return None,
+    })
+}
+
+fn value_type(ty: Type) -> ValueType {
+    match ty {
+        Type::Bool => ValueType::Bool,
+        Type::Int => ValueType::Int,
+        Type::Float => ValueType::Float,
+        Type::String => ValueType::String,
+        Type::Entity => ValueType::Entity,
+    }
+}

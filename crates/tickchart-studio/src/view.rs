@@ -1,0 +1,197 @@
+//! The session as JSON for the page. `page/types.js` has the same shapes.
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use tickchart::program::{Function, Outline, Parameter, Signal, State, Transition, Variable};
+use tickchart::{Phase, ValueType, VariableKind, type_name};
+use tickchart_trace::shown;
+
+use crate::frame::Frame;
+use crate::game::Game;
+use crate::model::Model;
+use crate::run::Run;
+use crate::session::Session;
+use crate::why;
+
+const ROWS_PER_VIEW: u64 = 4000;
+/// A variable with more numbers than this cannot be plotted.
+const CELLS_PER_VARIABLE: usize = 16;
+const MOST_COLUMNS: usize = 512;
+
+/// What the page has already.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Known {
+    pub revision: u64,
+    chart_revision: u64,
+    epoch: u64,
+    /// The number after that of its last row.
+    end: u64,
+}
+
+pub fn view(session: &Session, known: &Known) -> Json {
+    let (run, number) = (session.run.as_ref(), session.shown());
+    json!({
+        "revision": session.revision,
+        "chartRevision": session.chart_revision,
+        "document": (known.chart_revision != session.chart_revision).then(|| document(session)),
+        "frame": run.map(|run| frame(run.model(), run.history.get(number), number)),
+        "history": run.map(|run| history(run, known)),
+        "isAtEnd": session.cursor.is_none(),
+        "breakpoints": session.breakpoints,
+        "stoppedAt": session.breakpoint_at(number),
+        "game": session.game.as_ref().map(Game::to_json),
+    })
+}
+
+fn document(session: &Session) -> Json {
+    let files = session.source.files.iter().map(|(path, text)| json!({"path": path, "text": text}));
+    json!({
+        "files": files.collect::<Json>(),
+        "problems": session.source.problems,
+        "deltaTime": session.delta_time,
+        "svg": session.picture.svg,
+        "pictureFailure": session.picture.failure,
+        "chart": session.run.as_ref().map(|run| chart(run.model(), session)),
+    })
+}
+
+fn type_to_json(ty: ValueType, shape: &[u32], outline: &Outline) -> Json {
+    match ty {
+        ValueType::Enum(id) => {
+            json!({"name": "enum", "shape": shape, "values": outline.enumerations[id.index()].values})
+        }
+        _ => json!({"name": type_name(ty).to_lowercase(), "shape": shape, "values": []}),
+    }
+}
+
+fn chart(model: &Model, session: &Session) -> Json {
+    let outline = model.outline();
+    let state = |state: &State| {
+        json!({
+            "name": state.name,
+            "key": state.key,
+            "path": state.path,
+            "region": state.parent,
+            "parent": state.parent.map(|region| outline.regions[region.index()].parent),
+            "isReal": !state.is_connector && !state.is_hidden && state.parent.is_some(),
+            "canFold": state.parent.is_some() && !state.is_hidden && (!state.regions.is_empty() || !state.equations.is_empty()),
+            "isCollapsed": session.picture.collapsed.contains(&state.key),
+            "location": state.location,
+        })
+    };
+    let transition = |it: &Transition| json!({"source": it.source, "target": it.target, "trigger": it.trigger, "effects": it.effects, "location": it.location});
+    let variable = |variable: &Variable| {
+        let role = match variable.kind {
+            VariableKind::DeltaTime => "hidden",
+            VariableKind::Signal | VariableKind::Payload if variable.inbox.is_some() && !variable.is_output => "hidden",
+            VariableKind::Parameter if variable.inbox.is_some() => "parameter",
+            VariableKind::Data | VariableKind::Clock if variable.inbox.is_some() => "input",
+            _ if variable.is_output => "output",
+            _ => "local",
+        };
+        let ty = type_to_json(variable.ty, &variable.shape, outline);
+        json!({"name": variable.name, "role": role, "type": ty, "range": variable.range, "doc": variable.doc})
+    };
+    let parameter =
+        |it: &Parameter| json!({"name": it.name, "type": type_to_json(it.ty, it.length.as_slice(), outline)});
+    let signal = |signal: &Signal| json!({"name": signal.name, "doc": signal.doc, "parameters": signal.parameters.iter().map(parameter).collect::<Json>()});
+    let mut queries: Vec<&Function> = model.program.functions.iter().filter(|it| it.result.is_some()).collect();
+    queries.sort_by_key(|function| &function.name);
+    queries.dedup_by_key(|function| function.name.clone());
+    let query = |it: &Function| Some(json!({"name": it.name, "type": type_to_json(it.result?, &[], outline)}));
+    let column = |(variable, name): (usize, String)| json!({"name": name, "variable": variable});
+    json!({
+        "states": outline.states.iter().map(state).collect::<Json>(),
+        "regions": outline.regions.iter().map(|it| json!({"name": it.name, "parent": it.parent})).collect::<Json>(),
+        "transitions": outline.transitions.iter().map(transition).collect::<Json>(),
+        "variables": outline.variables.iter().map(variable).collect::<Json>(),
+        "signals": outline.signals.iter().filter(|signal| signal.send.is_some()).map(signal).collect::<Json>(),
+        "queries": queries.into_iter().filter_map(query).collect::<Json>(),
+        "columns": columns(outline).into_iter().map(column).collect::<Json>(),
+    })
+}
+
+/// Each number that can be plotted: its variable and its name.
+fn columns(outline: &Outline) -> Vec<(usize, String)> {
+    let mut columns = Vec::new();
+    for (index, variable) in outline.variables.iter().enumerate() {
+        let cells = variable.shape.iter().fold(variable.ty.cells(), |all, size| all.saturating_mul(*size as usize));
+        let is_number = !matches!(variable.ty, ValueType::String | ValueType::Entity);
+        if !is_number || cells > CELLS_PER_VARIABLE || columns.len() + cells > MOST_COLUMNS {
+            continue;
+        }
+        let mut names = vec![variable.name.clone()];
+        for size in &variable.shape {
+            names = names.iter().flat_map(|name| (0..*size).map(move |at| format!("{name}[{at}]"))).collect();
+        }
+        let components = if variable.ty.cells() == 1 { &[""] } else { &[".x", ".y", ".z"][..variable.ty.cells()] };
+        columns.extend(names.iter().flat_map(|name| components.iter().map(move |end| (index, format!("{name}{end}")))));
+    }
+    columns
+}
+
+fn push_numbers(value: &Json, numbers: &mut Vec<Json>) {
+    match value {
+        Json::Array(items) => items.iter().for_each(|item| push_numbers(item, numbers)),
+        Json::Bool(truth) => numbers.push(u8::from(*truth).into()),
+        Json::Number(_) => numbers.push(value.clone()),
+        _ => numbers.push(Json::Null),
+    }
+}
+
+fn history(run: &Run, known: &Known) -> Json {
+    let (history, model) = (&run.history, run.model());
+    let end = history.last() + 1;
+    let from = if known.epoch == history.epoch() { known.end.clamp(history.first(), end) } else { history.first() };
+    let columns = columns(model.outline());
+    let row = |frame: &Frame| {
+        let mut numbers = Vec::new();
+        for cells in columns.chunk_by(|a, b| a.0 == b.0) {
+            let length = numbers.len() + cells.len();
+            frame.value_for(model, cells[0].0).inspect(|value| push_numbers(value, &mut numbers));
+            numbers.resize(length, Json::Null);
+        }
+        json!({
+            "cause": frame.cause,
+            "active": frame.states_for(model, &frame.active),
+            "numbers": numbers,
+            "isOdd": frame.has_fault || frame.remark.is_some(),
+            "hasMoved": !frame.taken.is_empty(),
+        })
+    };
+    let rows: Json = (from..end.min(from + ROWS_PER_VIEW)).map(|number| row(history.get(number))).collect();
+    json!({"epoch": history.epoch(), "first": history.first(), "end": end, "from": from, "rows": rows})
+}
+
+/// In the ids of `model`, which may be a later version than the frame's own.
+fn frame(model: &Model, frame: &Frame, number: u64) -> Json {
+    let (outline, is_old) = (model.outline(), !std::ptr::eq(model, &*frame.model));
+    let values: Vec<_> = (0..outline.variables.len()).map(|variable| frame.value_for(model, variable)).collect();
+    let texts = values.iter().zip(&outline.variables);
+    let texts = texts.map(|(value, variable)| value.map(|value| shown(value, variable.ty, &outline.enumerations)));
+    let present = |id| model.transition_from(&frame.model, id);
+    let explanations = why::explain(frame).into_iter().filter_map(|mut explanation| {
+        (explanation.transition, explanation.rival) =
+            (present(explanation.transition)?, explanation.rival.and_then(present));
+        explanation.parts.iter_mut().filter(|_| is_old).for_each(|part| part.location = None);
+        Some(explanation)
+    });
+    json!({
+        "number": number,
+        "cause": frame.cause,
+        "ticks": frame.ticks,
+        "time": frame.time,
+        "isOld": is_old,
+        "isFinished": frame.phase == Phase::Finished,
+        "texts": texts.collect::<Vec<_>>(),
+        "values": values,
+        "answers": *frame.answers,
+        "active": frame.states_for(model, &frame.active),
+        "exited": frame.states_for(model, &frame.exited),
+        "taken": frame.taken.iter().copied().filter_map(present).collect::<Vec<_>>(),
+        "explanations": explanations.collect::<Vec<_>>(),
+        "events": frame.events,
+        "remark": frame.remark,
+    })
+}

@@ -1,0 +1,257 @@
+//! Why a transition did not fire.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use serde_json::Value as Json;
+use tickchart::program::{Location, ProbeId, TransitionKind};
+use tickchart::{Phase, StateId, TransitionId};
+use tickchart_trace::shown;
+
+use crate::frame::{Cause, Frame};
+use crate::model::{Model, Reading};
+use crate::probes::{Formula, Operand, Part};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Verdict {
+    Taken,
+    /// An event was not there.
+    Absent,
+    /// A part of the guard had the wrong value.
+    Guard,
+    Outranked,
+    /// For the next tick, or for regions to finish.
+    Waiting,
+    /// The guard was no obstacle, but something else was.
+    Blocked,
+    Untried,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Explanation {
+    pub transition: TransitionId,
+    pub verdict: Verdict,
+    /// With the author's words between backticks.
+    pub sentence: String,
+    pub rival: Option<TransitionId>,
+    pub parts: Vec<PartValue>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PartValue {
+    #[serde(skip)]
+    probe: ProbeId,
+    pub text: String,
+    pub holds: bool,
+    pub is_event: bool,
+    pub is_culprit: bool,
+    pub values: Vec<String>,
+    pub location: Option<Location>,
+}
+
+/// Explains each transition whose source was active at some time in the step. For the others, that is the reason.
+pub fn explain(frame: &Frame) -> Vec<Explanation> {
+    if frame.cause != Cause::Tick && frame.taken.is_empty() {
+        return Vec::new();
+    }
+    let inquiry = Inquiry::new(frame);
+    let transitions = (0..frame.model.outline().transitions.len()).map(TransitionId::new);
+    transitions.filter_map(|id| inquiry.explain(id)).collect()
+}
+
+struct Inquiry<'a> {
+    frame: &'a Frame,
+    model: &'a Model,
+    previous: FxHashSet<StateId>,
+    visited: FxHashSet<StateId>,
+    readings: FxHashMap<TransitionId, Vec<&'a Reading>>,
+    /// The readings of other transitions' tests that kept the code from reaching a transition.
+    barriers: FxHashMap<TransitionId, Vec<&'a Reading>>,
+}
+
+impl<'a> Inquiry<'a> {
+    fn new(frame: &'a Frame) -> Self {
+        let model = &*frame.model;
+        let previous: FxHashSet<_> = frame.previous.iter().copied().chain([StateId::ROOT]).collect();
+        let targets = frame.taken.iter().map(|id| model.transition(*id).target);
+        let connectors = targets.filter(|id| model.state(*id).is_connector);
+        let visited = previous.iter().chain(&frame.entered).copied().chain(connectors).collect();
+        let mut inquiry =
+            Self { frame, model, previous, visited, readings: FxHashMap::default(), barriers: FxHashMap::default() };
+        for reading in &frame.readings {
+            let test = &model.tests[reading.test];
+            inquiry.readings.entry(test.transition).or_default().push(reading);
+            for enclosed in test.encloses.iter().filter(|_| !holds(&test.formula, &reading.values)) {
+                inquiry.barriers.entry(*enclosed).or_default().push(reading);
+            }
+        }
+        inquiry
+    }
+
+    fn explain(&self, id: TransitionId) -> Option<Explanation> {
+        let transition = self.model.transition(id);
+        let is_taken = self.frame.taken.contains(&id);
+        let is_tested = self.readings.contains_key(&id);
+        if !(is_taken || is_tested && self.is_pseudo(transition.source) || self.visited.contains(&transition.source)) {
+            return None;
+        }
+        let mut parts = self.parts(id);
+        let (verdict, sentence, rival) = if is_taken {
+            parts.iter_mut().for_each(|part| part.is_culprit = false);
+            (Verdict::Taken, "It fired.".to_owned(), None)
+        } else if let Some((verdict, sentence)) = blame(&parts) {
+            (verdict, sentence, None)
+        } else {
+            self.other_reason(id, is_tested)
+        };
+        Some(Explanation { transition: id, verdict, sentence, rival, parts })
+    }
+
+    fn is_pseudo(&self, state: StateId) -> bool {
+        self.model.state(state).is_connector || self.model.state(state).is_hidden
+    }
+
+    /// A test that ran more than once is shown as it came nearest to passing.
+    fn parts(&self, id: TransitionId) -> Vec<PartValue> {
+        let own = self.readings.get(&id);
+        let mut attempts: Vec<(usize, Vec<PartValue>)> = Vec::new();
+        let distance = |parts: &[PartValue]| {
+            let culprits = || parts.iter().filter(|part| part.is_culprit);
+            (culprits().any(|part| part.is_event), culprits().count())
+        };
+        for reading in own.or(self.barriers.get(&id)).into_iter().flatten() {
+            let (test, mut parts) = (&self.model.tests[reading.test], Vec::new());
+            let is_failure = own.is_none() || holds(&test.formula, &reading.values) != test.wanted;
+            self.collect(&test.formula, &reading.values, is_failure, &mut parts);
+            let is_same = |known: &[PartValue]| known.iter().map(|it| it.probe).eq(parts.iter().map(|it| it.probe));
+            match attempts.iter_mut().find(|(test, known)| *test == reading.test || is_same(known)) {
+                Some((_, known)) if distance(&parts) <= distance(known) => *known = parts,
+                Some(_) => {}
+                None => attempts.push((reading.test, parts)),
+            }
+        }
+        attempts.into_iter().flat_map(|(_, parts)| parts).collect()
+    }
+
+    /// `is_to_blame` says that the value of `formula` is a reason for the failure.
+    fn collect(&self, formula: &Formula, values: &[Json], is_to_blame: bool, parts: &mut Vec<PartValue>) {
+        match formula {
+            Formula::All(operands) | Formula::Any(operands) => {
+                let whole = holds(formula, values);
+                for operand in operands.iter() {
+                    self.collect(operand, values, is_to_blame && holds(operand, values) == whole, parts);
+                }
+            }
+            Formula::Not(operand) => self.collect(operand, values, is_to_blame, parts),
+            Formula::Part(part) => parts.push(self.part_value(part, values, is_to_blame)),
+            Formula::Implied(_) => {}
+        }
+    }
+
+    fn part_value(&self, part: &Part, values: &[Json], is_culprit: bool) -> PartValue {
+        let outline = self.model.outline();
+        let show = |operand: Operand| shown(&values[operand.slot], operand.ty, &outline.enumerations);
+        let details = part.details.iter().map(|(name, operand)| format!("{name} = {}", show(*operand)));
+        let comparison =
+            part.comparison.map(|(left, symbol, right)| format!("{} {symbol} {}", show(left), show(right)));
+        let probe = &outline.probes[part.probe.index()];
+        PartValue {
+            probe: part.probe,
+            text: probe.text.clone(),
+            holds: values[part.slot] == true,
+            is_event: part.is_event,
+            is_culprit,
+            values: details.chain(comparison).collect(),
+            location: Some(probe.location),
+        }
+    }
+
+    fn other_reason(&self, id: TransitionId, is_tested: bool) -> (Verdict, String, Option<TransitionId>) {
+        let transition = self.model.transition(id);
+        let (source, name) = (transition.source, &self.model.state(transition.source).name);
+        let is_new = !self.previous.contains(&source) && !self.is_pseudo(source);
+        if is_new && !is_tested && !transition.is_immediate && transition.kind != TransitionKind::Join {
+            let sentence =
+                format!("`{name}` was only entered in this tick, and this transition is not tried on entry.");
+            return (Verdict::Waiting, sentence, None);
+        }
+        if let Some(rival) = self.rival(id) {
+            let winner = self.model.transition(rival);
+            let [from, to] = [winner.source, winner.target].map(|state| &self.model.state(state).name);
+            let reason = if winner.source == source { "has priority".to_owned() } else { format!("left `{name}`") };
+            return (
+                Verdict::Outranked,
+                format!("It was outranked by `{from}` → `{to}`, which {reason}."),
+                Some(rival),
+            );
+        }
+        let is_left = self.frame.exited.contains(&source);
+        let unfinished = self.unfinished(source);
+        let (verdict, sentence) = if transition.kind == TransitionKind::Join && (is_left || !unfinished.is_empty()) {
+            let places =
+                if is_left { String::new() } else { format!(" It is still in `{}`.", unfinished.join("`, `")) };
+            (Verdict::Waiting, format!("It waits for `{name}` to finish.{places}"))
+        } else if self.frame.phase != Phase::Running && self.frame.taken.is_empty() {
+            (Verdict::Untried, "The chart has ended.".to_owned())
+        } else if is_tested {
+            let sentence = "Its guard held, but it needs more: a count to be reached, a way on through a connector, \
+                            or a stack to return along.";
+            (Verdict::Blocked, sentence.to_owned())
+        } else {
+            let sentence = "It was not tested in this tick: its state was suspended or busy, no step was due, or \
+                            its guard can never hold.";
+            (Verdict::Untried, sentence.to_owned())
+        };
+        (verdict, sentence, None)
+    }
+
+    /// The transition that fired in its place.
+    fn rival(&self, id: TransitionId) -> Option<TransitionId> {
+        let source = self.model.transition(id).source;
+        let taken = || self.frame.taken.iter().copied();
+        let source_of = |other: &TransitionId| self.model.transition(*other).source;
+        if let Some(sibling) = taken().find(|other| source_of(other) == source) {
+            let is_join = self.model.transition(id).kind == TransitionKind::Join;
+            return (sibling < id || !is_join && !self.readings.contains_key(&id)).then_some(sibling);
+        }
+        let is_inside = |inner: StateId, outer: StateId| self.model.outwards(inner).any(|state| state == outer);
+        let is_left = self.frame.exited.contains(&source);
+        let is_join = self.model.transition(id).kind == TransitionKind::Join;
+        let around = taken().find(|other| is_left && is_inside(source, source_of(other)));
+        let within = || taken().find(|other| !is_join && is_inside(source_of(other), source) && is_left);
+        around.or_else(within).or_else(|| taken().find(|_| is_left))
+    }
+
+    /// The active states of the regions that a join waits for.
+    fn unfinished(&self, state: StateId) -> Vec<&'a str> {
+        let outline = self.model.outline();
+        let regions = self.model.state(state).regions.iter().map(|region| &outline.regions[region.index()]);
+        let inner = regions.filter(|region| !region.is_final).flat_map(|region| &region.states);
+        let active = inner.filter(|id| self.frame.active.contains(id)).map(|id| &outline.states[id.index()]);
+        active.filter(|state| !state.is_final).map(|state| &*state.name).collect()
+    }
+}
+
+fn holds(formula: &Formula, values: &[Json]) -> bool {
+    match formula {
+        Formula::All(operands) => operands.iter().all(|operand| holds(operand, values)),
+        Formula::Any(operands) => operands.iter().any(|operand| holds(operand, values)),
+        Formula::Not(operand) => !holds(operand, values),
+        Formula::Part(Part { slot, .. }) | Formula::Implied(slot) => values[*slot] == true,
+    }
+}
+
+fn blame(parts: &[PartValue]) -> Option<(Verdict, String)> {
+    let culprits: Vec<_> = parts.iter().filter(|part| part.is_culprit).collect();
+    let clause = |part: &&PartValue| match (part.is_event, &part.values[..]) {
+        (true, _) => format!("the event `{}` is {}", part.text, if part.holds { "present" } else { "absent" }),
+        (false, []) => format!("`{}` is {}", part.text, part.holds),
+        (false, values) => format!("`{}` is {} ({})", part.text, part.holds, values.join(", ")),
+    };
+    let mut sentence = culprits.iter().map(clause).reduce(|all, next| format!("{all}, and {next}"))?;
+    sentence[..1].make_ascii_uppercase();
+    let is_absent = culprits.iter().any(|part| part.is_event && !part.holds);
+    Some((if is_absent { Verdict::Absent } else { Verdict::Guard }, sentence + "."))
+}
