@@ -173,6 +173,8 @@ def compress(folder: Path, archive: Path, level: int) -> None:
             for file in files:
                 tar.add(file, file.relative_to(folder), filter=without_owner)
     else:
-        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=level, strict_timestamps=False) as zipped:
+        with zipfile.ZipFile(
+            archive, "w", zipfile.ZIP_DEFLATED, compresslevel=level, strict_timestamps=False
+        ) as zipped:
             for file in files:
                 zipped.write(file, file.relative_to(folder))

@@ -39,7 +39,9 @@ def package(arguments: argparse.Namespace) -> None:
     built = set()
     for name in arguments.products or PRODUCTS:
         product = PRODUCTS[name]
-        folders = {each: output / "binaries" / each.name / product.part.name for each in platforms if product.is_for(each)}
+        folders = {
+            each: output / "binaries" / each.name / product.part.name for each in platforms if product.is_for(each)
+        }
         for platform, folder in folders.items():
             if not arguments.no_build and folder not in built:
                 profile = "dev" if arguments.dev else "dist"
@@ -49,7 +51,9 @@ def package(arguments: argparse.Namespace) -> None:
             continue
         present = {platform: folder for platform, folder in folders.items() if folder.exists()}
         if not present and (folders or arguments.products):
-            raise Failure(f"{name} has no binaries in {output / 'binaries'} for {', '.join(each.name for each in platforms)}")
+            raise Failure(
+                f"{name} has no binaries in {output / 'binaries'} for {', '.join(each.name for each in platforms)}"
+            )
         for archive in write_archives(product, present, output, compression=1 if arguments.dev else 9):
             print(archive)
 

@@ -97,7 +97,9 @@ class Flattener:
             each
             for each in self.functions
             if each["name"] == name
-            and (each["result"] or (each["kind"] != "command" and any(one["by_reference"] for one in each["parameters"])))
+            and (
+                each["result"] or (each["kind"] != "command" and any(one["by_reference"] for one in each["parameters"]))
+            )
         ]
 
     def expect_answers(self, name: str, given: Json) -> None:
@@ -109,7 +111,9 @@ class Flattener:
         queue = self.answers.get(call["name"], [{}])
         given = queue.pop(0) if len(queue) > 1 else queue[0]
         given = given if isinstance(given, dict) else {"result": given}
-        function = next((each for each in self.queries(call["name"]) if len(each["parameters"]) == len(call["args"])), None)
+        function = next(
+            (each for each in self.queries(call["name"]) if len(each["parameters"]) == len(call["args"])), None
+        )
         result = self.typed(given["result"], function["result"]) if function and "result" in given else "-"
         changes = self.arguments(given["args"], function["parameters"]) if function and "args" in given else ()
         return " ".join(["answer", result, *changes])

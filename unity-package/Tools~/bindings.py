@@ -86,11 +86,15 @@ class Header:
         elif match := re.fullmatch(r"typedef (.+?)\(\*(\w+)\)\((.*)\);", declaration):
             result, name, parameters = match.groups()
             attribute = "    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]"
-            self.definitions.append([attribute, f"    public unsafe delegate {self.signature(result + name, parameters)};"])
+            self.definitions.append(
+                [attribute, f"    public unsafe delegate {self.signature(result + name, parameters)};"]
+            )
             # Never a delegate, which the runtime would marshal at each call and might collect.
             self.types[name] = "IntPtr"
         elif match := re.fullmatch(r"([^(]+)\((.*)\);", declaration):
-            attribute = "        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]"
+            attribute = (
+                "        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]"
+            )
             self.functions.append([attribute, f"        public static extern {self.signature(*match.groups())};"])
         else:
             raise ValueError(declaration)

@@ -35,7 +35,9 @@ def platform_entry(key: str, is_enabled: bool, settings: dict[str, str]) -> str:
 
 def plugin_settings(platform: str) -> str:
     system, cpu, target = PLATFORMS[platform]
-    editor = {"CPU": cpu, "DefaultValueInitialized": "true", "OS": system} if system else {"DefaultValueInitialized": "true"}
+    editor = (
+        {"CPU": cpu, "DefaultValueInitialized": "true", "OS": system} if system else {"DefaultValueInitialized": "true"}
+    )
     return (
         "PluginImporter:\n  externalObjects: {}\n  serializedVersion: 2\n  iconMap: {}\n  executionOrder: {}\n"
         "  defineConstraints: []\n  isPreloaded: 0\n  isOverridable: 0\n  isExplicitlyReferenced: 0\n"

@@ -29,7 +29,9 @@ WINE = {
 def run(*command: str | Path, cwd: Path = WORK, **environment: str) -> str:
     # A file, since Wine's server would keep a pipe open.
     with tempfile.TemporaryFile("w+", encoding="utf-8") as log:
-        status = subprocess.run(command, cwd=cwd, env=os.environ | environment, stdout=log, stderr=log, timeout=600, check=False)
+        status = subprocess.run(
+            command, cwd=cwd, env=os.environ | environment, stdout=log, stderr=log, timeout=600, check=False
+        )
         log.seek(0)
         output = log.read()
     assert status.returncode == 0, f"{command} gave {status.returncode}:\n{output[-4000:]}"
@@ -88,7 +90,9 @@ class Libraries(unittest.TestCase):
         for top in (linux, small):
             self.assertEqual(global_symbols("--dynamic", top / "lib/libtickchart.so"), declared)
             self.assertEqual(global_symbols(top / "lib/libtickchart.a"), declared)
-        table = run(f"{MINGW}objdump", "-p", sdk("windows-x86_64") / "bin/tickchart.dll").split("Name Pointer] Table")[-1]
+        table = run(f"{MINGW}objdump", "-p", sdk("windows-x86_64") / "bin/tickchart.dll").split("Name Pointer] Table")[
+            -1
+        ]
         self.assertEqual(re.findall(r"\] (\S+)$", table.split("\n\n")[0], re.MULTILINE), declared)
 
     def test_need_only_an_old_glibc(self) -> None:
@@ -97,7 +101,9 @@ class Libraries(unittest.TestCase):
         self.assertRegex(headers, r"SONAME +libtickchart\.so\n")
 
     def test_need_no_dll_of_mingw(self) -> None:
-        imports = re.findall(r"DLL Name: (\S+)", run(f"{MINGW}objdump", "-p", sdk("windows-x86_64") / "bin/tickchart.dll"))
+        imports = re.findall(
+            r"DLL Name: (\S+)", run(f"{MINGW}objdump", "-p", sdk("windows-x86_64") / "bin/tickchart.dll")
+        )
         self.assertTrue(imports)
         self.assertEqual([name for name in imports if name.startswith("lib")], [])
 
@@ -134,7 +140,9 @@ class Sdk(unittest.TestCase):
     def test_links_statically_from_cpp(self) -> None:
         project = WORK / "static game"
         project.mkdir()
-        (project / "game.cpp").write_text('#include "tickchart.hpp"\nint main() { return tickchart_abi_version() < 1; }\n')
+        (project / "game.cpp").write_text(
+            '#include "tickchart.hpp"\nint main() { return tickchart_abi_version() < 1; }\n'
+        )
         (project / "CMakeLists.txt").write_text(
             "cmake_minimum_required(VERSION 3.16)\nproject(game CXX)\n"
             "find_package(tickchart 999 CONFIG QUIET)\nif(tickchart_FOUND)\nmessage(FATAL_ERROR too-old)\nendif()\n"
@@ -156,7 +164,9 @@ class Sdk(unittest.TestCase):
 
     def test_without_the_compiler_runs_only_compiled_charts(self) -> None:
         top = unpack("c-sdk-small-*-linux-x86_64.zip")
-        run("cc", "examples/host.c", "-Iinclude", "-Llib", "-ltickchart", f"-Wl,-rpath,{top}/lib", "-o", "host", cwd=top)
+        run(
+            "cc", "examples/host.c", "-Iinclude", "-Llib", "-ltickchart", f"-Wl,-rpath,{top}/lib", "-o", "host", cwd=top
+        )
         run(command(), "build", "examples/door.sctx", "-o", "door.tick", cwd=top)
         self.assertIn(DOOR_OPENS, run("./host", "door.tick", cwd=top))
         with self.assertRaisesRegex(AssertionError, "compiler"):
@@ -179,7 +189,9 @@ class Unity(unittest.TestCase):
 
     def test_the_manifests_name_what_is_there(self) -> None:
         self.assertEqual(self.top.name, "package")
-        samples = [self.top / sample["path"] for sample in json.loads((self.top / "package.json").read_text())["samples"]]
+        samples = [
+            self.top / sample["path"] for sample in json.loads((self.top / "package.json").read_text())["samples"]
+        ]
         self.assertCountEqual(samples, [scene.parent for scene in self.top.rglob("*.unity")])
         definitions = {path.parent: json.loads(path.read_text()) for path in self.top.rglob("*.asmdef")}
         names = {each["name"] for each in definitions.values()}
@@ -188,7 +200,10 @@ class Unity(unittest.TestCase):
             self.assertTrue(set(script.parents) & {*definitions, *samples}, script)
 
     def test_each_library_is_for_its_platform_alone(self) -> None:
-        wanted = {"linux-x86_64/libtickchart.so": ("Linux", "Linux64"), "windows-x86_64/tickchart.dll": ("Windows", "Win64")}
+        wanted = {
+            "linux-x86_64/libtickchart.so": ("Linux", "Linux64"),
+            "windows-x86_64/tickchart.dll": ("Windows", "Win64"),
+        }
         for library, (system, player) in wanted.items():
             text = self.metas[self.top / f"Plugins/{library}.meta"]
             enabled = re.findall(r"- first:\n +(.*)\n +second:\n +enabled: 1", text)
@@ -201,7 +216,9 @@ class Unreal(unittest.TestCase):
         top = unpack("unreal-*.zip")
         for manifest in [top / "Tickchart.uplugin", *top.glob("Samples/*/*.uplugin")]:
             for module in json.loads(manifest.read_text())["Modules"]:
-                self.assertTrue((manifest.parent / f"Source/{module['Name']}/{module['Name']}.Build.cs").exists(), module)
+                self.assertTrue(
+                    (manifest.parent / f"Source/{module['Name']}/{module['Name']}.Build.cs").exists(), module
+                )
         third_party = top / "Source/ThirdParty/TickchartLibrary"
         rules = (third_party / "TickchartLibrary.Build.cs").read_text()
         for file in ("include/tickchart.h", "include/tickchart.hpp", "Win64/tickchart.dll", "Linux/libtickchart.so"):
@@ -217,7 +234,9 @@ class Godot(unittest.TestCase):
         libraries = re.findall(r'"(bin/[^"]*)"', manifest)
         self.assertEqual({top / each for each in libraries}, set(top.glob("bin/*/*")))
         for file in [top / "tickchart.gdextension", top / "plugin.cfg", *top.rglob("*.gd")]:
-            for path in re.findall(r'"(?:res://addons/tickchart/)([^"]+)"|^script="(.*)"', file.read_text(), re.MULTILINE):
+            for path in re.findall(
+                r'"(?:res://addons/tickchart/)([^"]+)"|^script="(.*)"', file.read_text(), re.MULTILINE
+            ):
                 self.assertTrue((top / "".join(path)).exists(), path)
 
     def test_runs_a_chart_in_an_empty_project(self) -> None:
@@ -233,7 +252,9 @@ class Godot(unittest.TestCase):
         (project / ".godot/extension_list.cfg").write_text("res://addons/tickchart/tickchart.gdextension\n")
         home = {f"XDG_{kind}_HOME": str(WORK / "home") for kind in ("CONFIG", "DATA", "CACHE")}
         output = run(godot, "--headless", "--import", cwd=project, **home)
-        output += run(godot, "--headless", "--fixed-fps", "60", "--quit-after", "600", "-s", "door_check.gd", cwd=project, **home)
+        output += run(
+            godot, "--headless", "--fixed-fps", "60", "--quit-after", "600", "-s", "door_check.gd", cwd=project, **home
+        )
         self.assertIn("the door opened at 1.0", output)
         self.assertNotIn("ERROR", output)
 
