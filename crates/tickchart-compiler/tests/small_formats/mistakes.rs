@@ -5,7 +5,7 @@ use crate::{compiled, rendered};
 
 const FORMATS: [(&str, &str, &str); 3] = [
     ("scmx", include_str!("mistakes/scmx.txt"), include_str!("../../../../examples/diver.scmx")),
-    ("fsm", include_str!("mistakes/fsm.txt"), include_str!("../../../../examples/light_bulb.fsm")),
+    ("fsm", include_str!("mistakes/fsm.txt"), include_str!("../../../../examples/stair_light.fsm")),
     ("behavior", include_str!("mistakes/behavior.txt"), include_str!("../../../../examples/miner.behavior")),
 ];
 

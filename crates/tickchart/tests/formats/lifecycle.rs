@@ -7,10 +7,10 @@ use tickchart_trace::{Player, Trace};
 
 const EXAMPLES: [(&str, &str, &str); 3] = [
     ("diver.scmx", include_str!("../../../../examples/diver.scmx"), include_str!("../../../../examples/diver.jsonl")),
-    ("bulb.fsm", BULB, include_str!("../../../../examples/light_bulb.jsonl")),
+    ("bulb.fsm", BULB, include_str!("../../../../examples/stair_light.jsonl")),
     ("miner.behavior", MINER, include_str!("../../../../examples/miner.jsonl")),
 ];
-const BULB: &str = include_str!("../../../../examples/light_bulb.fsm");
+const BULB: &str = include_str!("../../../../examples/stair_light.fsm");
 const MINER: &str = include_str!("../../../../examples/miner.behavior");
 
 fn player(name: &str, source: &str, backend: Backend) -> Player {
@@ -121,6 +121,13 @@ fn a_script_whose_place_is_gone_starts_its_sequence_again() {
         &mut player,
         r#"{"send": ["done"], "expect": {"values": {"loads": 0}, "calls": [{"name": "walk", "args": ["seam"]}]}}"#,
     );
+}
+
+#[test]
+fn the_first_behavior_takes_the_turn_of_a_covered_one_that_is_gone() {
+    let (mut player, _) = edited(2, 7, &[("behavior Work", "behavior Toil")]);
+    play(&mut player, r#"{"set": {"tremor": 0}, "expect": {"active": ["Toil"]}}"#);
+    play(&mut player, r#"{"expect": {"calls": [{"name": "walk", "args": ["seam"]}]}}"#);
 }
 
 /// The state events of each of the first ticks of an example's trace.
