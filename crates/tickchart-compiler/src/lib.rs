@@ -11,13 +11,11 @@ pub mod limits;
 mod report;
 mod resolver;
 mod sccharts;
-#[cfg(feature = "scxml-draft")]
 mod scxml;
 mod source;
 mod stack;
 mod statechart_xml;
 mod suggest;
-#[cfg_attr(not(feature = "scxml-draft"), allow(dead_code))]
 mod xml;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
@@ -97,7 +95,6 @@ fn compile_xml(file: FileId, sources: &Sources, options: &Options, report: &mut 
     on_deep_stack(report, Span::new(file, 0..0), |report| {
         let root = xml::read(file, sources).map_err(|diagnostic| report.push(diagnostic)).ok()?;
         match root.name.as_str() {
-            #[cfg(feature = "scxml-draft")]
             "scxml" => scxml::compile(&root, sources, report),
             "state" | "parallel" => statechart_xml::compile(&root, sources, options, report),
             other => {

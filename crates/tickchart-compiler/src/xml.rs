@@ -20,13 +20,15 @@ const PREFIXES: usize = 64;
 
 const NODES: u32 = 2_000_000;
 
+const OWN_NAMESPACE: &str = "urn:tickchart";
+
 #[derive(Debug)]
 pub struct Element {
     /// Without its prefix.
     pub name: String,
     /// Empty if it has none.
     pub namespace: String,
-    /// Those without a namespace; the others belong to editors and schemas.
+    /// Those without a namespace, and ours, named `tickchart:…`. The others belong to editors and schemas.
     pub attributes: Vec<Attribute>,
     pub children: Vec<Element>,
     /// The text directly inside it, trimmed.
@@ -138,9 +140,10 @@ impl Reader<'_> {
             return Err(Diagnostic::error("limit", format!("elements nest deeper than {DEPTH} levels"), span));
         }
         let namespace = node.tag_name().namespace().unwrap_or_default();
-        let attributes = node.attributes().filter(|attribute| attribute.namespace().is_none());
+        let attributes =
+            node.attributes().filter(|attribute| attribute.namespace().is_none_or(|it| it == OWN_NAMESPACE));
         let attributes = attributes.map(|attribute| Attribute {
-            name: attribute.name().to_owned(),
+            name: attribute.namespace().map_or("", |_| "tickchart:").to_owned() + attribute.name(),
             name_span: self.span(attribute.range_qname()),
             value: Text { text: attribute.value().to_owned(), span: self.span(attribute.range_value()) },
         });

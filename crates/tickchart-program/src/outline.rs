@@ -370,6 +370,15 @@ pub struct Signal {
     pub location: Location,
 }
 
+impl Signal {
+    /// The name of the input that stands for every event that a chart never mentions. Behind `hit.`, it stands for
+    /// those with that prefix. Only SCXML charts have one.
+    pub const ANY: &str = "*";
+
+    /// The parameter in which such an input takes the event's real name, if the chart reads that.
+    pub const NAME_PARAMETER: &str = "_event.name";
+}
+
 /// Names for the ints from 0 up.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Enumeration {

@@ -1,6 +1,6 @@
 //! Finds out from a program's code how little room each register can do with.
 
-use tickchart_program::{Block, Constant, Expr, Program, Register, RegisterId, Role, Stmt, Type};
+use tickchart_program::{Block, Constant, Enumeration, Expr, Program, Register, RegisterId, Role, Stmt, Type};
 
 /// The width of an int that can hold anything, and of a string that may be no literal.
 pub(crate) const ANY: u8 = 32;
@@ -24,6 +24,10 @@ fn width_of(constant: Constant) -> u8 {
     }
 }
 
+fn compilers_names<'a>(program: &'a Program, register: &Register) -> Option<&'a Enumeration> {
+    Some(&program.outline.enumerations[register.enumeration?.index()]).filter(|names| names.name.starts_with('#'))
+}
+
 fn constants(program: &Program) -> Vec<bool> {
     let can_be_constant = |register: &Register| matches!(register.role, Role::Data | Role::Clock);
     let mut is_constant: Vec<bool> = program.registers.iter().map(can_be_constant).collect();
@@ -43,6 +47,10 @@ impl Usage {
         // A save or a reload can put any int in a variable, whatever the code assigns.
         let widths = program.registers.iter().map(|register| match (register.ty, register.role) {
             (Type::Int, Role::State | Role::History | Role::Temporary) => width_of(register.reset),
+            // The numbers of queued events are carried over by name.
+            (Type::Int, Role::Event) if let Some(names) = compilers_names(program, register) => {
+                width_of(Constant::Int(names.values.len().saturating_sub(1) as i32)).max(width_of(register.reset))
+            }
             (Type::Int, _) => ANY,
             _ => 0,
         });

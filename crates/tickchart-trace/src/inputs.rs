@@ -1,10 +1,11 @@
 //! Gives an instance what a line of a trace says.
 
-use tickchart::{Chart, Instance, SignalId};
+use tickchart::program::Signal;
+use tickchart::{Chart, Instance, SignalId, Value, ValueType};
 
 use crate::Position;
 use crate::error::{Mistake, excerpt};
-use crate::node::Node;
+use crate::node::{Content, Node};
 use crate::values::array_length;
 
 /// Writes the inputs of `values`. Returns the tick's `dt`, for which `deltaT` among them may stand.
@@ -45,6 +46,9 @@ pub(crate) fn send(chart: &mut Chart, instance: Instance, node: &Node) -> Result
     if signal.send.is_none() {
         return chart.send(instance, id, &[]).map_err(name.at.refusal());
     }
+    if chart.signals().iter().any(|signal| signal.name == Signal::ANY && signal.send.is_some()) {
+        return send_event(chart, instance, id, node);
+    }
     if let (None, [value]) = (data, &*signal.parameters)
         && value.name.is_empty()
     {
@@ -61,6 +65,39 @@ pub(crate) fn send(chart: &mut Chart, instance: Instance, node: &Node) -> Result
         for item in argument.as_argument(parameter).map_err(about(&signal.name))? {
             payload.push(item.as_value(parameter.ty, chart.enumerations()).map_err(about(&signal.name))?);
         }
+    }
+    chart.send(instance, id, &payload).map_err(node.at.refusal())
+}
+
+/// An SCXML event may have fields that the chart does not read, and lack some that it does.
+fn send_event(chart: &mut Chart, instance: Instance, id: SignalId, node: &Node) -> Result<(), Mistake> {
+    let (name, data) = node.as_named("data")?;
+    let (signal, data) = (&chart.signals()[id.index()], data.filter(|data| !data.is_null()));
+    let fields: Vec<_> = signal.parameters.iter().map(|parameter| &*parameter.name).collect();
+    let mut given = vec![None; fields.len()];
+    match data.map(|data| (data, &data.content)) {
+        Some((_, Content::Object(named))) if !fields.contains(&"") => {
+            for (slot, field) in given.iter_mut().zip(&fields) {
+                *slot = named.iter().find(|it| it.name == *field).map(|it| &it.value).filter(|it| !it.is_null());
+            }
+        }
+        Some((data, _)) if fields.iter().any(|field| *field != Signal::NAME_PARAMETER) => {
+            let is_whole = fields[0].is_empty() && !matches!(data.content, Content::List(_) | Content::Object(_));
+            given[0] = Some(data);
+            if !is_whole {
+                given = data.as_payload(&signal.parameters).map_err(about(&signal.name))?;
+            }
+        }
+        _ => {}
+    }
+    let mut payload = Vec::new();
+    for (parameter, given) in signal.parameters.iter().zip(given) {
+        payload.push(match (given.or((parameter.name == Signal::NAME_PARAMETER).then_some(name)), parameter.ty) {
+            (Some(value), ty) => value.as_value(ty, &[]).map_err(about(&signal.name))?,
+            (None, ValueType::Bool) => Value::Bool(false),
+            (None, ValueType::String) => Value::String(""),
+            (None, _) => Value::Float(0.0),
+        });
     }
     chart.send(instance, id, &payload).map_err(node.at.refusal())
 }

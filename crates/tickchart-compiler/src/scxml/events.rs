@@ -100,7 +100,8 @@ impl Events {
             return self.all();
         }
         let start = self.position(prefix);
-        let matches = |it: &Event| it.name.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        let matches =
+            |it: &Event| it.name.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
         start..start + self.list[start..].partition_point(matches)
     }
 
@@ -179,7 +180,8 @@ fn list(chart: &Chart, reads: &Reads<'_>) -> Vec<Event> {
         }
     }
     names.insert(Signal::ANY.to_owned(), true);
-    let mut list: Vec<_> = names.into_iter().map(|(name, is_input)| Event { name, is_input, fields: Vec::new() }).collect();
+    let mut list: Vec<_> =
+        names.into_iter().map(|(name, is_input)| Event { name, is_input, fields: Vec::new() }).collect();
     list.sort_by(|a, b| a.name.split('.').cmp(b.name.split('.')));
     list.insert(NONE, Event { name: "no event".to_owned(), ..Event::default() });
     list
@@ -187,8 +189,12 @@ fn list(chart: &Chart, reads: &Reads<'_>) -> Vec<Event> {
 
 pub fn collect(chart: &Chart, report: &mut Report) -> Option<Events> {
     let reads = reads(chart);
-    let mut events =
-        Events { list: list(chart, &reads), literals: reads.literals, reads_name: reads.reads_name, ..Events::default() };
+    let mut events = Events {
+        list: list(chart, &reads),
+        literals: reads.literals,
+        reads_name: reads.reads_name,
+        ..Events::default()
+    };
     for transition in &chart.transitions {
         let eventless = transition.descriptors.is_empty().then_some(NONE..NONE + 1);
         let ranges = transition.descriptors.iter().map(|prefix| events.with_prefix(prefix));
@@ -231,8 +237,10 @@ pub fn collect(chart: &Chart, report: &mut Report) -> Option<Events> {
 fn check_shapes(chart: &Chart, events: &Events, report: &mut Report) {
     let Some(whole) = chart.fields.iter().position(|(name, _)| name == WHOLE_DATA) else { return };
     for event in events.readers[whole].iter().map(|number| &events.list[number]) {
-        if let Some((name, span)) = event.fields.iter().filter(|it| **it != whole).find_map(|it| chart.fields.get(*it)) {
-            let message = format!("`_event.data` is used as one value, but for `{}` it has the field `{name}`", event.name);
+        if let Some((name, span)) = event.fields.iter().filter(|it| **it != whole).find_map(|it| chart.fields.get(*it))
+        {
+            let message =
+                format!("`_event.data` is used as one value, but for `{}` it has the field `{name}`", event.name);
             let help = "read only its fields; one that the event lacks is 0, false or ''";
             report.push(Diagnostic::error("unsupported", message, chart.fields[whole].1).also(*span, "").help(help));
         }

@@ -13,19 +13,14 @@ mod types;
 
 use tickchart_program::Program;
 
+use crate::Sources;
 use crate::report::Report;
 use crate::xml::Element;
-use crate::{Diagnostic, Sources};
 
 /// It recurses, so call it on the deep stack.
 pub fn compile(root: &Element, sources: &Sources, report: &mut Report) -> Option<Program> {
     let chart = read::read(root, sources, report)?;
     let types = types::infer(&chart);
     let events = events::collect(&chart, report)?;
-    let program = lower::lower(&chart, &types, &events, sources, report)?;
-    if let Err(invalid) = program.validate() {
-        report.push(Diagnostic::error("limit", format!("the compiled chart cannot be run: {invalid}"), root.span));
-        return None;
-    }
-    Some(program)
+    lower::lower(&chart, &types, &events, sources, report)
 }

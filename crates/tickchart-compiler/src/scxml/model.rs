@@ -59,7 +59,7 @@ pub struct History {
     pub default: Route,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Target {
     State(usize),
     History(usize),
@@ -261,10 +261,11 @@ impl Chart {
     /// Every expression of the chart that is not part of another: the data's first, then in document order.
     pub fn expressions(&self) -> Vec<(Place, Purpose, &Expression)> {
         let values = self.data.iter().enumerate();
-        let values = values.filter_map(|(index, it)| Some((Place::Elsewhere, Purpose::Data(index), it.value.as_ref()?)));
+        let values =
+            values.filter_map(|(index, it)| Some((Place::Elsewhere, Purpose::Data(index), it.value.as_ref()?)));
         let guards = self.transitions.iter().enumerate();
-        let guards =
-            guards.filter_map(|(index, it)| Some((Place::Transition(index), Purpose::Condition, it.condition.as_ref()?)));
+        let guards = guards
+            .filter_map(|(index, it)| Some((Place::Transition(index), Purpose::Condition, it.condition.as_ref()?)));
         let mut others: Vec<_> = guards.collect();
         for (place, action) in self.actions() {
             others.extend(action.expressions().into_iter().map(|(purpose, expression)| (place, purpose, expression)));

@@ -76,13 +76,25 @@ impl Chart {
         self.variables.find(&self.pool, name)
     }
 
-    /// Finds a signal.
+    /// Finds a signal. An SCXML chart takes any event: for one that it never mentions, this gives the signal of the
+    /// longest prefix that it does, or else [`Signal::ANY`].
     pub fn find_signal(&self, name: &str) -> Result<SignalId> {
         let known = || self.signals().iter().map(|signal| signal.name.as_str());
-        known()
-            .position(|known| known == name)
-            .map(SignalId::new)
-            .ok_or_else(|| names::unknown("signal", name, known()))
+        let exact = known().position(|known| known == name);
+        let is_in_use = |index: &usize| self.signals()[*index].send.is_some() || self.signals()[*index].is_output;
+        let found = exact.filter(is_in_use).or_else(|| self.stand_in(name)).or(exact);
+        found.map(SignalId::new).ok_or_else(|| names::unknown("signal", name, known()))
+    }
+
+    fn stand_in(&self, event: &str) -> Option<usize> {
+        let inputs = || self.signals().iter().enumerate().filter(|(_, signal)| signal.send.is_some());
+        let (any, _) = inputs().find(|(_, signal)| signal.name == Signal::ANY)?;
+        let prefixes = inputs().filter(|(_, signal)| {
+            let prefix = signal.name.strip_suffix(".*").unwrap_or(&signal.name);
+            event.strip_prefix(prefix).is_some_and(|rest| rest.starts_with('.'))
+        });
+        let closeness = |name: &str| (name.strip_suffix(".*").unwrap_or(name).len(), name.len());
+        Some(prefixes.max_by_key(|(_, signal)| closeness(&signal.name)).map_or(any, |(index, _)| index))
     }
 
     /// Finds a state by its path, such as `Alive.Patrol`. Where two share a path, its key tells them apart.

@@ -81,8 +81,24 @@ const MATH_CONSTANTS: [(&str, f64); 8] = [
 ];
 
 const OTHER_LANGUAGE: [&str; 18] = [
-    "Array", "Date", "JSON", "Object", "String", "_ioprocessors", "_x", "const", "delete", "function", "let", "new",
-    "null", "return", "this", "typeof", "undefined", "var",
+    "Array",
+    "Date",
+    "JSON",
+    "Object",
+    "String",
+    "_ioprocessors",
+    "_x",
+    "const",
+    "delete",
+    "function",
+    "let",
+    "new",
+    "null",
+    "return",
+    "this",
+    "typeof",
+    "undefined",
+    "var",
 ];
 
 impl Function {

@@ -118,7 +118,8 @@ impl Reader<'_> {
         let [id, id_location] = self.either(element, ["id", "idlocation"]);
         let mut id = id.map(|id| id.text.trim().to_owned());
         if let Some((data, span)) = id_location.and_then(|it| Some((self.location(it)?, it.span))) {
-            let made_up = format!("{}:{}", self.chart.data[data].name, given(element, "event").map_or("", |it| &it.text));
+            let made_up =
+                format!("{}:{}", self.chart.data[data].name, given(element, "event").map_or("", |it| &it.text));
             actions.push(Action::Assign(data, Expression { kind: Kind::Text(made_up.clone()), span }));
             id = Some(made_up);
         }
@@ -209,7 +210,8 @@ impl Reader<'_> {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => format!("`<cancel>` goes by the id, not the event: add `id=\"{id}\"` to the `<send>`"),
             };
-            self.report.push(Diagnostic::warning("unknown-name", format!("no send has the id `{id}`"), span).help(help));
+            self.report
+                .push(Diagnostic::warning("unknown-name", format!("no send has the id `{id}`"), span).help(help));
         }
     }
 }

@@ -13,7 +13,16 @@ const IN_PARALLEL: &[&str] = &["state", "parallel", "transition", "onentry", "on
 const IN_STATE: &[&str] =
     &["state", "parallel", "final", "transition", "onentry", "onexit", "initial", "history", "datamodel"];
 const OF_SEND: &[&str] = &[
-    "event", "eventexpr", "delay", "delayexpr", "id", "idlocation", "target", "targetexpr", "type", "typeexpr",
+    "event",
+    "eventexpr",
+    "delay",
+    "delayexpr",
+    "id",
+    "idlocation",
+    "target",
+    "targetexpr",
+    "type",
+    "typeexpr",
     "namelist",
 ];
 
@@ -138,7 +147,11 @@ impl Reader<'_> {
         let value = given(element, name);
         let was_misspelt = || element.attributes.iter().any(|it| self.report.has("attribute", it.name_span));
         if value.is_none() && !(self.report.has_errors() && was_misspelt()) {
-            self.report.push(Diagnostic::error("attribute", format!("`<{}>` needs `{name}`", element.name), element.span));
+            self.report.push(Diagnostic::error(
+                "attribute",
+                format!("`<{}>` needs `{name}`", element.name),
+                element.span,
+            ));
         }
         value
     }

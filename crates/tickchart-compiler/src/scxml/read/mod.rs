@@ -12,7 +12,7 @@ use crate::{Diagnostic, Sources, limits};
 use elements::given;
 
 const QUEUE_CAPACITY: u32 = 32;
-const QUEUE_CAPACITIES: std::ops::RangeInclusive<u32> = 2..=4096;
+const QUEUE_CAPACITIES: std::ops::RangeInclusive<u32> = 1..=256;
 
 struct Reader<'a> {
     chart: Chart,
@@ -72,7 +72,8 @@ impl<'a> Reader<'a> {
             let (least, most) = QUEUE_CAPACITIES.into_inner();
             let value = capacity.text.trim().parse().ok().filter(|value| QUEUE_CAPACITIES.contains(value));
             let message = format!("a queue holds from {least} to {most} events");
-            self.chart.queue_capacity = self.reported(value.ok_or(Diagnostic::error("value", message, capacity.span)))?;
+            self.chart.queue_capacity =
+                self.reported(value.ok_or(Diagnostic::error("value", message, capacity.span)))?;
         }
         let is_known = |name: &str| ["ecmascript", "null"].contains(&name.trim().to_ascii_lowercase().as_str());
         let Some(other) = given(root, "datamodel").filter(|it| !is_known(&it.text)) else { return Some(()) };

@@ -40,7 +40,8 @@ impl Reader<'_> {
             if meeting == first || !self.chart.is_parallel(meeting) {
                 let message = format!("`{first_name}` and `{second_name}` cannot be entered together");
                 let help = "several targets must lie in different regions of a `<parallel>`";
-                self.report.push(Diagnostic::error("structure", message, *second_span).also(*first_span, "").help(help));
+                self.report
+                    .push(Diagnostic::error("structure", message, *second_span).also(*first_span, "").help(help));
             }
         }
         found.into_iter().map(|(target, ..)| target).collect()
@@ -63,8 +64,9 @@ impl Reader<'_> {
         let actions = self.content(element);
         let [event, condition, target] = ["event", "cond", "target"].map(|name| given(element, name));
         if event.or(condition).or(target).is_none() && !self.report.has_errors() {
-            let diagnostic = Diagnostic::error("structure", "this transition would be taken without end", element.span);
-            self.report.push(diagnostic.help("give it an `event`, a `cond` or a `target`"));
+            let diagnostic =
+                Diagnostic::warning("structure", "this transition has no `event`, `cond` or `target`", element.span);
+            self.report.push(diagnostic.help("it is taken again and again, until another transition leaves its state"));
         }
         if self.chart.states[source].transitions.len() == limits::CHAIN {
             let message = format!("this state has more than {} transitions", limits::CHAIN);
@@ -179,7 +181,10 @@ impl Reader<'_> {
             None => {
                 let initial = &chart.states[parent].initial.targets;
                 let is_usable = !initial.is_empty() && !names_sibling(initial);
-                Route { targets: if is_usable { initial.clone() } else { self.plain_targets(parent) }, actions: Vec::new() }
+                Route {
+                    targets: if is_usable { initial.clone() } else { self.plain_targets(parent) },
+                    actions: Vec::new(),
+                }
             }
         };
     }
