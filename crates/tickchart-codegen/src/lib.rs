@@ -11,6 +11,7 @@ pub mod escape;
 mod gdscript;
 mod interface;
 mod naming;
+mod unreal;
 mod writer;
 
 pub use interface::{Enum, Function, Interface, Signal, State, Variable};
@@ -50,4 +51,5 @@ pub const LANGUAGES: &[Language] = &[
     Language { name: "cpp", summary: "A typed C++ class on tickchart.hpp", generate: cpp::generate },
     Language { name: "csharp", summary: "A typed C# class for Unity and .NET", generate: csharp::generate },
     Language { name: "gdscript", summary: "A typed GDScript class for the Godot addon", generate: gdscript::generate },
+    Language { name: "unreal", summary: "A typed component for the Unreal plugin", generate: unreal::generate },
 ];
