@@ -1,5 +1,7 @@
 //! The front ends for statechart XML, `.fsm` and `.behavior`, as far as they can be tested without running a chart.
 
+#![allow(clippy::unwrap_used, reason = "helpers of tests")]
+
 mod limits;
 mod mistakes;
 
