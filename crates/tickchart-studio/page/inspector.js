@@ -64,7 +64,9 @@ function badge(verdict) {
  */
 function summary(chart, { transition, verdict, sentence }) {
   const head = make("span", { className: "finding-head" }, make("b", {}, arrow(chart, transition)), badge(verdict));
-  const reason = verdict !== "taken" && make("span", { className: "note" }, ...prose(sentence));
+  const { trigger } = chart.transitions[transition];
+  const label = ["absent", "guard"].includes(verdict) || !trigger ? "" : `\`${trigger}\`\n`;
+  const reason = make("span", { className: "note" }, ...prose(verdict === "taken" ? label : label + sentence));
   return make("button", { className: "finding", ...selects({ kind: "transition", id: transition }) }, head, reason);
 }
 
@@ -138,6 +140,7 @@ function subject(chart, selection) {
 function overview(chart, frame) {
   const fired = frame.taken.map((id) => explain(chart, frame, id));
   const others = frame.explanations.filter((explanation) => explanation.verdict !== "taken");
+  others.sort((a, b) => Number(a.verdict === "waiting") - Number(b.verdict === "waiting"));
   const hint = store.view?.game
     ? "Waiting for a tick."
     : "Press Step or Play, or send an event. Click any arrow to ask why it did not fire.";
@@ -146,6 +149,10 @@ function overview(chart, frame) {
     frame.cause === "start" && make("p", { className: "note" }, hint),
     frame.cause === "edit" && make("p", { className: "note" }, "The chart was reloaded here, and the run goes on."),
     frame.isOld && make("p", { className: "note" }, "This ran before the last edit."),
+    frame.cause === "tick" &&
+      !frame.events.length &&
+      !frame.explanations.length &&
+      make("p", { className: "note" }, "No transition was in reach."),
     ...frame.events.slice(0, MOST_LISTED).map((event) => make("code", { className: "happening" }, event)),
     ...[...fired, ...others].slice(0, MOST_LISTED).map((explanation) => summary(chart, explanation)),
   ];

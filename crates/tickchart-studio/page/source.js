@@ -7,11 +7,11 @@ import { isCrowd, isStale, on, select, store } from "./store.js";
 
 const KEYWORDS = new Set(
   `abort and behavior bool clock connector const dataflow deferred do during else entry enum exit extends false final
-  float for go history if immediate import initial input int is join method not or output pop push ref region return
+  float for go history if immediate import initial input int is join method not or output ref region return
   scchart sequence signal stack state string suspend switch to transition true while`.split(/\s+/),
 );
 const TOKEN =
-  /(?<comment>\/\/.*|\/\*[^]*?\*\/|<!--[^]*?-->)|(?<string>"[^"\n]*")|(?<keyword><\/?[\w:]+|@\w+)|(?<number>\d[\w.]*)|\w+|\s+|[^]/gu;
+  /(?<comment>\/\/.*|(?<=^|\s)[#;] .*|\/\*[^]*?\*\/|<!--[^]*?-->)|(?<string>"[^"\n]*")|(?<keyword><\/?[\w:]+|@\w+)|(?<number>\d[\w.]*)|\w+|\s+|[^]/gu;
 
 const box = find("lines", HTMLElement);
 const marks = {

@@ -12,7 +12,7 @@ export const store = {
   /** @type {View | null} */
   view: null,
   /** The timeline: `rows[0]` is the frame with the number `first`. */
-  history: { epoch: 0, first: 0, /** @type {Row[]} */ rows: [] },
+  history: { epoch: 0, first: 0, rows: /** @type {Row[]} */ ([]) },
   /** @type {Selection | null} */
   selection: null,
   /** What the next tick gets. */

@@ -44,7 +44,7 @@ function xOf(offset) {
 /** @param {number} cursor */
 function keepInView(cursor) {
   const { first, rows } = store.history;
-  span.count = Math.min(span.most, Math.max(24, rows.length));
+  span.count = Math.min(span.most, Math.max(12, rows.length));
   const start = Math.min(Math.max(span.start, cursor + 1 - span.count), cursor);
   span.start = Math.max(first, Math.min(start, first + rows.length - span.count));
 }
@@ -200,6 +200,7 @@ function draw() {
   pen.textBaseline = "middle";
   keepInView(cursor);
   const rows = store.history.rows.slice(span.start - store.history.first).slice(0, span.count);
+  slider.style.width = `${xOf(rows.length) - LABELS}px`;
   drawRuler(pen, rows);
   const lanesEnd = drawLanes(pen, chart, rows, canvas.clientHeight - (plottedColumns().length ? LEAST_PLOT : 0));
   drawPlots(pen, chart, rows, lanesEnd + 10);

@@ -182,8 +182,8 @@ const KEYS = {
 
 document.onkeydown = (event) => {
   const target = event.target instanceof Element ? event.target : document.body;
-  const isTyping = target.matches("input:not([type=checkbox]), select");
-  const isPressing = event.key === " " && target.matches("button, input");
+  const isTyping = target.matches("input:not([type=checkbox], #scrub), select");
+  const isPressing = event.key === " " && target.matches("button, [type=checkbox]");
   const action = KEYS[event.key];
   if (action && !isTyping && !isPressing && !event.ctrlKey && !event.metaKey && !event.altKey) {
     event.preventDefault();

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value as Json};
 use tickchart::{Phase, StateId, TransitionId};
 
-use crate::model::{Model, Reading};
+use crate::model::{Evidence, Model};
 
 /// What led to a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -43,7 +43,7 @@ pub struct Frame {
     pub entered: Vec<StateId>,
     pub exited: Vec<StateId>,
     pub taken: Vec<TransitionId>,
-    pub readings: Vec<Reading>,
+    pub evidence: Evidence,
     /// The emissions, calls and faults, in words.
     pub events: Vec<String>,
     pub has_fault: bool,
@@ -57,7 +57,7 @@ impl Frame {
         fn cells(value: &Json) -> usize {
             1 + value.as_array().map_or(0, |items| items.iter().map(cells).sum())
         }
-        let values = self.values.iter().chain(self.readings.iter().flat_map(|reading| &reading.values));
+        let values = self.values.iter().chain(self.evidence.readings.iter().flat_map(|reading| &reading.values));
         let texts = self.events.iter().map(String::len).sum::<usize>() + self.line.len() + self.save.len();
         size_of::<Self>() + texts + size_of::<Json>() * values.map(cells).sum::<usize>()
     }

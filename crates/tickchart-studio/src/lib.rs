@@ -5,6 +5,7 @@
 //! the original.
 
 mod command;
+mod dispatch;
 mod frame;
 mod game;
 mod history;

@@ -1,5 +1,6 @@
 //! One version of a chart, and how its parts are found again in another.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -9,6 +10,7 @@ use tickchart::program::{Outline, State, Transition};
 use tickchart::{Chart, LoadOptions, Program, StateId, Subscription, TransitionId, Value};
 use tickchart_trace::{Player, value_to_json};
 
+use crate::dispatch::{self, Offer};
 use crate::probes::{self, Test};
 
 /// A runaway loop can test guards without end.
@@ -21,7 +23,15 @@ pub struct Reading {
     pub values: Vec<Json>,
 }
 
-pub type Readings = Arc<Mutex<Vec<Reading>>>;
+/// What the code told during one step.
+#[derive(Default)]
+pub struct Evidence {
+    pub readings: Vec<Reading>,
+    /// The indices of the offers that events made.
+    pub offers: BTreeSet<usize>,
+}
+
+pub type Inbox = Arc<Mutex<Evidence>>;
 
 /// The keys of its source and target, and how many such transitions come before it.
 type TransitionKey = (String, String, usize);
@@ -30,6 +40,9 @@ pub struct Model {
     pub program: Program,
     pub options: LoadOptions,
     pub tests: Vec<Test>,
+    pub offers: Vec<Offer>,
+    /// The transitions that are in some offer.
+    pub offered: Offer,
     probed: Program,
     states: FxHashMap<String, StateId>,
     variables: FxHashMap<String, usize>,
@@ -40,7 +53,8 @@ pub struct Model {
 impl Model {
     pub fn new(program: Program, options: &LoadOptions) -> tickchart::Result<Arc<Self>> {
         program.validate()?;
-        let ((probed, tests), outline) = (probes::instrument(&program), &program.outline);
+        let ((mut probed, tests), outline) = (probes::instrument(&program), &program.outline);
+        let offers = dispatch::instrument(&mut probed);
         let mut counts = FxHashMap::<_, usize>::default();
         let key_of = |transition: &Transition| {
             let count = counts.entry((transition.source, transition.target)).or_default();
@@ -57,26 +71,35 @@ impl Model {
             options: options.clone(),
             program,
             tests,
+            offered: offers.iter().flatten().copied().collect(),
+            offers,
             probed,
         }))
     }
 
-    /// A new instance that reports all that the studio shows, and where its readings arrive.
-    pub fn play(&self, delta_time: f64) -> tickchart::Result<(Player, Readings)> {
-        let (mut chart, readings) = (Chart::from_program(self.probed.clone(), &self.options)?, Readings::default());
+    /// A new instance that reports all that the studio shows, and where its evidence arrives.
+    pub fn play(&self, delta_time: f64) -> tickchart::Result<(Player, Inbox)> {
+        let (mut chart, inbox) = (Chart::from_program(self.probed.clone(), &self.options)?, Inbox::default());
         let mut subscription = Subscription::default();
         (subscription.entries, subscription.exits, subscription.transitions) = (true, true, true);
         chart.subscribe(subscription)?;
         if !self.tests.is_empty() {
-            let readings = Arc::clone(&readings);
+            let inbox = Arc::clone(&inbox);
             chart.bind(probes::LISTENER, move |call| {
-                let (mut arguments, mut readings) = (call.arguments().iter(), readings.lock());
+                let (mut arguments, readings) = (call.arguments().iter(), &mut inbox.lock().readings);
                 if let (Some(Value::Int(test)), true) = (arguments.next(), readings.len() < MOST_READINGS) {
                     readings.push(Reading { test: test as usize, values: arguments.map(value_to_json).collect() });
                 }
             })?;
         }
-        Ok((Player::new(chart, delta_time)?, readings))
+        if !self.offers.is_empty() {
+            let inbox = Arc::clone(&inbox);
+            chart.bind(dispatch::LISTENER, move |call| {
+                let offer = call.arguments().iter().find_map(Value::as_int);
+                inbox.lock().offers.extend(offer.map(|offer| offer as usize));
+            })?;
+        }
+        Ok((Player::new(chart, delta_time)?, inbox))
     }
 
     pub fn outline(&self) -> &Outline {

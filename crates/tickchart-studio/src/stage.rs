@@ -9,13 +9,13 @@ use tickchart::{Chart, EventKind, StateId, ValueType};
 use tickchart_trace::{Player, Tick};
 
 use crate::frame::{Answers, Cause, Frame};
-use crate::model::{Model, Readings};
+use crate::model::{Evidence, Inbox, Model};
 use crate::{Error, Result};
 
 pub struct Stage {
     pub model: Arc<Model>,
     player: Player,
-    readings: Readings,
+    inbox: Inbox,
     answers: Answers,
     delta_time: f64,
     ticks: u64,
@@ -23,7 +23,7 @@ pub struct Stage {
 }
 
 /// A line that the studio made has no place in a file to point at.
-pub fn without_place(error: Error) -> Error {
+fn without_place(error: Error) -> Error {
     match error {
         Error::Trace(tickchart_trace::Error::Trace { cause, .. }) => Error::Refused(cause),
         other => other,
@@ -33,9 +33,9 @@ pub fn without_place(error: Error) -> Error {
 impl Stage {
     /// `delta_time` is for the ticks that state none.
     pub fn new(model: &Arc<Model>, delta_time: f64) -> Result<Self> {
-        let (player, readings) = model.play(delta_time)?;
+        let (player, inbox) = model.play(delta_time)?;
         let (model, answers) = (Arc::clone(model), Answers::default());
-        Ok(Self { model, player, readings, answers, delta_time, ticks: 0, time: 0.0 })
+        Ok(Self { model, player, inbox, answers, delta_time, ticks: 0, time: 0.0 })
     }
 
     /// Goes on from a frame of any version of the chart, and says what this version has no place for.
@@ -83,7 +83,7 @@ impl Stage {
 
     /// After an error the instance may have taken a part of the line.
     pub fn play(&mut self, tick: &Tick, path: &Path) -> Result<Frame> {
-        self.readings.lock().clear();
+        *self.inbox.lock() = Evidence::default();
         let (report, difference) = self.player.step_and_compare(tick, path)?;
         let (expectation, events) = (report.to_expectation(), report.events());
         let values = report.values.into_iter().zip(report.sent).map(|((_, value), sent)| sent.unwrap_or(value));
@@ -118,7 +118,7 @@ impl Stage {
             entered: Vec::new(),
             exited: Vec::new(),
             taken: Vec::new(),
-            readings: std::mem::take(&mut self.readings.lock()),
+            evidence: std::mem::take(&mut self.inbox.lock()),
             events,
             has_fault,
             remark: difference.map(|difference| difference.to_string()),

@@ -3,10 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::Value as Json;
-use tickchart::program::{Location, ProbeId, TransitionKind};
+use tickchart::program::{Location, ProbeId, Transition, TransitionKind};
 use tickchart::{Phase, StateId, TransitionId};
 use tickchart_trace::shown;
 
+use crate::dispatch::Offer;
 use crate::frame::{Cause, Frame};
 use crate::model::{Model, Reading};
 use crate::probes::{Formula, Operand, Part};
@@ -80,7 +81,7 @@ impl<'a> Inquiry<'a> {
         let visited = previous.iter().chain(&frame.entered).copied().chain(connectors).collect();
         let mut inquiry =
             Self { frame, model, previous, visited, readings: FxHashMap::default(), barriers: FxHashMap::default() };
-        for reading in &frame.readings {
+        for reading in &frame.evidence.readings {
             let test = &model.tests[reading.test];
             inquiry.readings.entry(test.transition).or_default().push(reading);
             for enclosed in test.encloses.iter().filter(|_| !holds(&test.formula, &reading.values)) {
@@ -93,11 +94,11 @@ impl<'a> Inquiry<'a> {
     fn explain(&self, id: TransitionId) -> Option<Explanation> {
         let transition = self.model.transition(id);
         let is_taken = self.frame.taken.contains(&id);
-        let is_tested = self.readings.contains_key(&id);
+        let is_tested = self.readings.contains_key(&self.first_arrow(id));
         if !(is_taken || is_tested && self.is_pseudo(transition.source) || self.visited.contains(&transition.source)) {
             return None;
         }
-        let mut parts = self.parts(id);
+        let mut parts = self.parts(self.first_arrow(id));
         let (verdict, sentence, rival) = if is_taken {
             parts.iter_mut().for_each(|part| part.is_culprit = false);
             (Verdict::Taken, "It fired.".to_owned(), None)
@@ -107,6 +108,21 @@ impl<'a> Inquiry<'a> {
             self.other_reason(id, is_tested)
         };
         Some(Explanation { transition: id, verdict, sentence, rival, parts })
+    }
+
+    /// A transition with several targets has an arrow to each, and its guard is tested for the first.
+    fn first_arrow(&self, id: TransitionId) -> TransitionId {
+        let (all, own) = (&self.model.outline().transitions, self.model.transition(id));
+        let is_twin = |other: &&Transition| {
+            (other.source, other.location, &other.trigger) == (own.source, own.location, &own.trigger)
+        };
+        TransitionId::new(id.index() - all[..id.index()].iter().rev().take_while(is_twin).count())
+    }
+
+    /// What the events of this step could select, where that includes `id`.
+    fn offers_with(&self, id: TransitionId) -> impl Iterator<Item = &Offer> {
+        let offers = self.frame.evidence.offers.iter().map(|offer| &self.model.offers[*offer]);
+        offers.filter(move |offer| offer.contains(&id))
     }
 
     fn is_pseudo(&self, state: StateId) -> bool {
@@ -155,7 +171,7 @@ impl<'a> Inquiry<'a> {
         let show = |operand: Operand| shown(&values[operand.slot], operand.ty, &outline.enumerations);
         let details = part.details.iter().map(|(name, operand)| format!("{name} = {}", show(*operand)));
         let comparison =
-            part.comparison.map(|(left, symbol, right)| format!("{} {symbol} {}", show(left), show(right)));
+            part.comparison.map(|(left, symbol, right)| format!("tested {} {symbol} {}", show(left), show(right)));
         let probe = &outline.probes[part.probe.index()];
         PartValue {
             probe: part.probe,
@@ -171,16 +187,21 @@ impl<'a> Inquiry<'a> {
     fn other_reason(&self, id: TransitionId, is_tested: bool) -> (Verdict, String, Option<TransitionId>) {
         let transition = self.model.transition(id);
         let (source, name) = (transition.source, &self.model.state(transition.source).name);
-        let is_new = !self.previous.contains(&source) && !self.is_pseudo(source);
-        if is_new && !is_tested && !transition.is_immediate && transition.kind != TransitionKind::Join {
-            let sentence =
-                format!("`{name}` was only entered in this tick, and this transition is not tried on entry.");
-            return (Verdict::Waiting, sentence, None);
+        if self.model.offered.contains(&id) && self.offers_with(id).next().is_none() {
+            let event = transition.trigger.split(" [").next().unwrap_or_default();
+            return (Verdict::Absent, format!("The event `{event}` is absent."), None);
         }
-        if let Some(rival) = self.rival(id) {
+        let is_new = !self.previous.contains(&source) && !self.is_pseudo(source);
+        let rival = self.rival(id);
+        let could_leave = transition.is_immediate || transition.kind == TransitionKind::Join;
+        if is_new && !is_tested && !could_leave && (rival.is_none() || !self.model.offered.contains(&id)) {
+            return (Verdict::Waiting, format!("`{name}` was only just entered."), None);
+        }
+        if let Some(rival) = rival {
             let winner = self.model.transition(rival);
             let [from, to] = [winner.source, winner.target].map(|state| &self.model.state(state).name);
-            let reason = if winner.source == source { "has priority".to_owned() } else { format!("left `{name}`") };
+            let has_priority = winner.source == source && rival < id || !self.frame.exited.contains(&source);
+            let reason = if has_priority { "has priority".to_owned() } else { format!("left `{name}` first") };
             return (
                 Verdict::Outranked,
                 format!("It was outranked by `{from}` → `{to}`, which {reason}."),
@@ -209,19 +230,26 @@ impl<'a> Inquiry<'a> {
 
     /// The transition that fired in its place.
     fn rival(&self, id: TransitionId) -> Option<TransitionId> {
-        let source = self.model.transition(id).source;
+        let (source, is_join) =
+            (self.model.transition(id).source, self.model.transition(id).kind == TransitionKind::Join);
         let taken = || self.frame.taken.iter().copied();
         let source_of = |other: &TransitionId| self.model.transition(*other).source;
-        if let Some(sibling) = taken().find(|other| source_of(other) == source) {
-            let is_join = self.model.transition(id).kind == TransitionKind::Join;
-            return (sibling < id || !is_join && !self.readings.contains_key(&id)).then_some(sibling);
-        }
         let is_inside = |inner: StateId, outer: StateId| self.model.outwards(inner).any(|state| state == outer);
-        let is_left = self.frame.exited.contains(&source);
-        let is_join = self.model.transition(id).kind == TransitionKind::Join;
-        let around = taken().find(|other| is_left && is_inside(source, source_of(other)));
-        let within = || taken().find(|other| !is_join && is_inside(source_of(other), source) && is_left);
-        around.or_else(within).or_else(|| taken().find(|_| is_left))
+        let shares_event = |other: &TransitionId| self.offers_with(id).any(|offer| offer.contains(other));
+        let is_tested = self.readings.contains_key(&id);
+        if let Some(inner) = taken().find(|other| shares_event(other) && is_inside(source_of(other), source)) {
+            return Some(inner);
+        }
+        if let Some(sibling) = taken().find(|other| source_of(other) == source) {
+            return (sibling < id || !is_join && !is_tested).then_some(sibling);
+        }
+        if !self.frame.exited.contains(&source) {
+            // It may have lost to a transition in a region beside its own, whose state it would have left.
+            return taken().find(shares_event);
+        }
+        let around = taken().find(|other| is_inside(source, source_of(other)));
+        let within = || taken().find(|other| !is_join && is_inside(source_of(other), source));
+        around.or_else(within).or_else(|| taken().next())
     }
 
     /// The active states of the regions that a join waits for.

@@ -1,0 +1,172 @@
+//! The timeline, edits, and traces in and out.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value as Json, json};
+use tempfile::TempDir;
+use tickchart::{Chart, LoadOptions};
+use tickchart_studio::Studio;
+use tickchart_trace::{DEFAULT_DELTA_TIME, Player, Trace};
+
+use crate::client::{Client, example, examples, items};
+
+const COUNTER: &str = "scchart Counter {
+  @Param input int stride = 1
+  input bool stop
+  output int count
+  initial state Counting { during do count += stride }
+  if stop go to Done
+  state Done
+}";
+
+fn counter(ticks: u32) -> Client {
+    let client = Client::of_files(&[("counter.sctx", COUNTER)]);
+    client.command(json!({"do": "step", "count": ticks, "dt": 1, "inputs": {}})).unwrap();
+    client
+}
+
+/// As `tickchart test` does, without the studio's probes.
+fn replay(chart: &Path, trace: &str) -> u64 {
+    let mut player =
+        Player::new(Chart::load_file(chart, &LoadOptions::default()).unwrap(), DEFAULT_DELTA_TIME).unwrap();
+    player.replay(Trace::json_lines(Path::new("saved"), trace.as_bytes())).unwrap()
+}
+
+#[test]
+fn every_example_runs_as_its_trace_expects_and_saves_as_a_test_that_passes() {
+    let mut formats = std::collections::BTreeSet::new();
+    for entry in fs::read_dir(examples()).unwrap() {
+        let path = entry.unwrap().path();
+        let extension = path.extension().unwrap_or_default().to_string_lossy().into_owned();
+        if !["sctx", "scxml", "scmx", "fsm", "behavior"].contains(&&*extension) {
+            continue;
+        }
+        let studio = Studio::simulate(&path, &LoadOptions::default(), DEFAULT_DELTA_TIME).unwrap();
+        studio.load_trace(&path.with_extension("jsonl")).unwrap();
+        let client = Client::serve(studio, TempDir::new().unwrap());
+        let view = client.view();
+        assert!(view.0["document"]["svg"].as_str().unwrap().contains("data-state"), "{path:?}");
+        assert_eq!(view.0["isAtEnd"], true, "{path:?}: {}", view.0["frame"]["remark"]);
+        assert_eq!(replay(&path, &client.saved_test().unwrap()), view.frames() - 1, "{path:?}");
+        formats.insert(extension);
+    }
+    assert_eq!(formats.len(), 5, "{formats:?}");
+}
+
+#[test]
+fn a_step_in_the_past_moves_on_and_a_new_input_branches() {
+    let client = counter(6);
+    assert_eq!(*client.seek(3).value("count"), 2);
+    let view = client.step(json!({}));
+    assert_eq!((view.value("count"), view.frames()), (&json!(3), 7));
+    let view = client.step(json!({"set": {"stride": 10}}));
+    assert_eq!((view.value("count"), view.frames()), (&json!(13), 6));
+    client.seek(2);
+    client.command(json!({"do": "truncate"})).unwrap();
+    let view = client.step(json!({}));
+    assert_eq!((view.value("count"), view.frames()), (&json!(2), 4));
+}
+
+#[test]
+fn a_refused_step_changes_nothing() {
+    let client = counter(3);
+    let inputs = json!({"set": {"stride": 50, "count": 1}});
+    let refusal = client.command(json!({"do": "step", "count": 1, "dt": 1, "inputs": inputs})).unwrap_err();
+    assert_eq!(refusal, "`count` is not an input, so only the chart can write it");
+    assert!(client.command(json!({"do": "step", "count": 1, "dt": -1, "inputs": {}})).is_err());
+    assert!(client.command(json!({"do": "force", "state": "Nowhere"})).is_err());
+    assert!(client.post("command", "{").unwrap_err().contains("malformed"));
+    assert_eq!(*client.step(json!({})).value("count"), 3);
+}
+
+#[test]
+fn a_breakpoint_stops_a_run_where_its_state_is_entered() {
+    let client = Client::of_example("elevator.sctx");
+    let view = client.view();
+    let key = &items(view.table("states")).find(|state| state["name"] == "Closing").unwrap()["key"];
+    client.command(json!({"do": "breakpoint", "state": key, "isOn": true})).unwrap();
+    let run = |inputs: Json| client.command(json!({"do": "step", "count": 50, "dt": 1, "inputs": inputs})).unwrap();
+    assert_eq!(run(json!({"send": [{"name": "call", "data": 1}]}))["isStopped"], true);
+    assert_eq!((client.view().active(), client.view().frames()), (vec!["Stopped", "Closing"], 6));
+    assert_eq!(run(json!({}))["isStopped"], false);
+}
+
+#[test]
+fn an_edit_keeps_the_state_and_an_error_keeps_the_chart() {
+    let client = counter(4);
+    let view = client.edit("counter.sctx", &COUNTER.replace("go to Done", "go to Gone"));
+    assert_eq!(view.0["document"]["problems"][0]["labels"][0]["location"]["line"], 6);
+    assert_eq!(*client.step(json!({})).value("count"), 4);
+
+    let view = client.edit("counter.sctx", &COUNTER.replace("count", "total"));
+    assert!(view.0["frame"]["remark"].as_str().unwrap().contains("`count` is gone"));
+    let view = client.edit("counter.sctx", &COUNTER.replace("stride = 1", "stride = 100"));
+    assert_eq!((view.active(), view.value("count")), (vec!["Counting"], &json!(4)));
+    assert_eq!(*client.step(json!({})).value("count"), 104);
+    assert_eq!(*client.seek(3).value("count"), 2);
+
+    // The first ticks would come out otherwise now, so the test starts at the edit.
+    assert_eq!(replay(&client.folder.path().join("counter.sctx"), &client.saved_test().unwrap()), 1);
+    client.command(json!({"do": "replay", "set": {}})).unwrap();
+    assert_eq!(*client.view().value("count"), 500);
+    client.command(json!({"do": "replay", "set": {"stride": 2}})).unwrap();
+    assert_eq!(*client.view().value("count"), 10);
+}
+
+#[test]
+fn an_import_is_watched_even_before_it_exists() {
+    let main = "import \"part\"\nscchart Main { initial state Inner is Part }";
+    let client = Client::of_files(&[("main.sctx", main)]);
+    assert!(client.command(json!({"do": "reset"})).unwrap_err().contains("main.sctx:1:"));
+    client.edit("part.sctx", "scchart Part { initial state First }");
+    assert_eq!(client.step(json!({})).active(), ["Inner", "First"]);
+    let view = client.edit("part.sctx", "scchart Part { initial state Renamed }");
+    assert_eq!(view.active(), ["Inner", "Renamed"]);
+}
+
+#[test]
+fn a_trace_opens_at_its_first_difference_and_a_broken_one_loses_nothing() {
+    let client = Client::of_example("elevator.sctx");
+    client.post("trace/wrong.jsonl", &example("elevator.jsonl").replacen(r#""floor": 1"#, r#""floor": 3"#, 1)).unwrap();
+    let view = client.view();
+    assert_eq!(view.0["frame"]["number"], 3);
+    assert!(view.0["frame"]["remark"].as_str().unwrap().starts_with("wrong.jsonl:3:"));
+    assert!(client.post("trace/bad.jsonl", "{}\n{\"send\": [\"cal\"]}").unwrap_err().starts_with("bad.jsonl:2:11"));
+    assert!(client.post("trace/empty.jsonl", "").unwrap_err().contains("no ticks"));
+    assert_eq!(client.view().frames(), view.frames());
+}
+
+#[test]
+fn answers_and_the_seed_outlast_a_branch_and_reach_the_saved_test() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("dice.sctx");
+    let chart = "scchart Dice {
+      extern @C \"bonus\" bonus
+      output int got
+      output float roll
+      during do got = bonus(); roll = random()
+      initial state A
+    }";
+    fs::write(&path, chart).unwrap();
+    let mut options = LoadOptions::default();
+    options.seed = 7;
+    let client = Client::serve(Studio::simulate(&path, &options, 1.0).unwrap(), folder);
+    client.step(json!({}));
+    assert_eq!(*client.step(json!({})).value("got"), 0);
+    client.step(json!({"returns": {"bonus": 5}}));
+    let roll = client.step(json!({"returns": {"bonus": 8}})).value("roll").clone();
+    client.seek(3);
+    client.command(json!({"do": "truncate"})).unwrap();
+    let view = client.step(json!({}));
+    assert_eq!((view.value("got"), view.value("roll")), (&json!(5), &roll));
+    assert_eq!(replay(&path, &client.saved_test().unwrap()), 4);
+}
+
+#[test]
+fn a_long_run_drops_its_oldest_frames_and_still_saves() {
+    let client = counter(1);
+    (0..21).for_each(|_| _ = client.command(json!({"do": "step", "count": 1000, "dt": 1, "inputs": {}})).unwrap());
+    assert_eq!(*client.seek(0).value("count"), 1001);
+    assert_eq!(replay(&client.folder.path().join("counter.sctx"), &client.saved_test().unwrap()), 19_999);
+}

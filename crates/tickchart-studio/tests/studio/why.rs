@@ -1,0 +1,155 @@
+//! "Why not?", in each format.
+
+use serde_json::json;
+
+use crate::client::Client;
+
+const SENTRY: &str = "scchart Sentry {
+  enum Mood { Calm, Cross }
+  input signal noise, alarm
+  input int health = 100, ammo
+  input bool armed, brave
+  input ref Mood mood
+  initial state Watching {
+    initial state Still
+    if noise go to Turning
+    if (armed || brave) && health > 50 go to Turning2
+    if ammo * 2 > 10 && mood == Mood.Cross go to Done
+    state Turning
+    state Turning2
+    final state Done
+  }
+  if alarm abort to Fleeing
+  join to Resting
+  state Fleeing
+  if 2 noise go to Resting
+  state Resting
+}";
+
+fn sentry() -> Client {
+    let client = Client::of_files(&[("sentry.sctx", SENTRY)]);
+    assert_eq!(client.step(json!({})).why("Still", "Turning"), "waiting: `Still` was only just entered.");
+    client
+}
+
+#[test]
+fn an_event_is_absent_a_state_inactive_and_a_join_waits() {
+    let view = sentry().step(json!({}));
+    assert_eq!(view.why("Still", "Turning"), "absent: The event `noise` is absent.");
+    assert_eq!(view.why("Fleeing", "Resting"), "inactive");
+    assert_eq!(view.why("Watching", "Resting"), "waiting: It waits for `Watching` to finish. It is still in `Still`.");
+}
+
+#[test]
+fn only_the_parts_that_decide_are_blamed() {
+    let client = sentry();
+    let view = client.step(json!({"set": {"brave": true, "health": 35, "ammo": 4}}));
+    assert_eq!(view.why("Still", "Turning2"), "guard: `health > 50` is false (health = 35).");
+    assert_eq!(
+        view.why("Still", "Done"),
+        "guard: `ammo * 2 > 10` is false (ammo * 2 = 8, ammo = 4), and `mood == Mood.Cross` is false (mood = Calm)."
+    );
+    let view = client.step(json!({"set": {"brave": false, "health": 60}}));
+    assert_eq!(view.why("Still", "Turning2"), "guard: `armed` is false, and `brave` is false.");
+}
+
+#[test]
+fn a_sibling_or_an_abort_outranks() {
+    let client = sentry();
+    let view = client.step(json!({"set": {"armed": true}, "send": ["noise"]}));
+    assert_eq!(view.why("Still", "Turning"), "taken: It fired.");
+    assert_eq!(
+        view.why("Still", "Turning2"),
+        "outranked: It was outranked by `Still` → `Turning`, which has priority."
+    );
+    client.seek(1);
+    let view = client.step(json!({"send": ["noise", "alarm"]}));
+    let reason = "outranked: It was outranked by `Watching` → `Fleeing`, which left `Still` first.";
+    assert_eq!(view.why("Still", "Turning"), reason);
+    assert!(client.step(json!({"send": ["noise"]})).why("Fleeing", "Resting").starts_with("blocked: Its guard held"));
+}
+
+#[test]
+fn values_are_those_that_the_guard_saw_and_not_those_after_the_tick() {
+    let chart = "scchart Late {
+      output int count
+      initial state A
+      if count > 5 go to B
+      do count = 9 go to A
+      state B
+    }";
+    let client = Client::of_files(&[("late.sctx", chart)]);
+    client.step(json!({}));
+    let view = client.step(json!({}));
+    assert_eq!(*view.value("count"), 9);
+    assert_eq!(view.why("A", "B"), "guard: `count > 5` is false (count = 0).");
+}
+
+#[test]
+fn a_connector_is_explained_when_something_passes_through() {
+    let client = Client::of_example("elevator.sctx");
+    assert_eq!(client.step(json!({})).why("Choosing", "Stopped"), "inactive");
+    let view = client.step(json!({"send": [{"name": "call", "data": 2}]}));
+    assert!(view.why("Choosing", "Stopped").contains("(stops[served % 4] = 2, floor = 0"));
+}
+
+#[test]
+fn a_table() {
+    let client = Client::of_example("stair_light.fsm");
+    client.step(json!({"set": {"PRESSED": true, "VOLTS": 230}}));
+    let view = client.until(|| _ = client.step(json!({"set": {"VOLTS": 150}})), |view| view.active() == ["FLICKER"]);
+    assert_eq!(view.why("ON", "BLOWN"), "guard: `VOLTS > 300` is false (VOLTS = 150.0).");
+    assert_eq!(view.why("ON", "FADING"), "outranked: It was outranked by `ON` → `FLICKER`, which has priority.");
+}
+
+#[test]
+fn a_script() {
+    let script = "input float fear\ninput bool armed\nbehavior Stand\nbegin\n transition\n  if fear > 1 then\n  begin\n   \
+                  if armed then switch \"Fight\" else switch \"Flee\"\n  end\n sequence\n  do forever idle 1\nend\n\
+                  behavior Fight begin sequence do forever idle 1 end\nbehavior Flee begin sequence do forever idle 1 end";
+    let client = Client::of_files(&[("stand.behavior", script)]);
+    client.step(json!({}));
+    let view = client.step(json!({"set": {"fear": 0.5}}));
+    for target in ["Fight", "Flee"] {
+        assert_eq!(view.why("Stand", target), "guard: `fear > 1` is false (fear = 0.5).");
+    }
+    let view = client.step(json!({"set": {"fear": 2}}));
+    assert_eq!(view.why("Stand", "Fight"), "guard: `armed` is false.");
+    assert_eq!(view.why("Stand", "Flee"), "taken: It fired.");
+}
+
+#[test]
+fn statechart_xml() {
+    let client = Client::of_example("diver.scmx");
+    client.step(json!({"set": {"isInWater": true}}));
+    let view = client.step(json!({}));
+    assert_eq!(view.why("Drifting", "Pace"), "absent: The event `kick` is absent.");
+    assert_eq!(view.why("Underwater", "Surfacing"), "guard: `isLowOnAir` is false.");
+    let view = client.step(json!({"set": {"isLowOnAir": true}, "send": ["kick"]}));
+    let reason = "outranked: It was outranked by `Underwater` → `Surfacing`, which left `Drifting` first.";
+    assert_eq!(view.why("Drifting", "Pace"), reason);
+}
+
+#[test]
+fn scxml() {
+    let chart = r#"<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.0" datamodel="ecmascript">
+      <datamodel><data id="keys" expr="0"/></datamodel>
+      <state id="Shut">
+        <transition event="push" target="Broken"/>
+        <state id="Locked">
+          <transition event="turn" cond="keys > 1" target="Free"/>
+          <transition event="push" target="Rattling"/>
+        </state>
+        <state id="Free"/>
+        <state id="Rattling"/>
+      </state>
+      <state id="Broken"/>
+    </scxml>"#;
+    let client = Client::of_files(&[("gate.scxml", chart)]);
+    assert_eq!(client.step(json!({})).why("Locked", "Free"), "absent: The event `turn` is absent.");
+    let view = client.step(json!({"set": {"keys": 1}, "send": ["turn"]}));
+    assert_eq!(view.why("Locked", "Free"), "guard: `keys > 1` is false (keys = 1.0).");
+    assert_eq!(view.why("Shut", "Broken"), "absent: The event `push` is absent.");
+    let view = client.step(json!({"send": ["push"]}));
+    assert_eq!(view.why("Shut", "Broken"), "outranked: It was outranked by `Locked` → `Rattling`, which has priority.");
+}
