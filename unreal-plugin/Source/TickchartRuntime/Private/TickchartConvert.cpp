@@ -1,5 +1,6 @@
 #include "TickchartConvert.h"
 
+#include "UObject/Object.h"
 #include "UObject/ObjectKey.h"
 
 namespace Tickchart

@@ -232,7 +232,7 @@ protected:
 	virtual const FTickchartInterface* GetTypedInterface() const { return nullptr; }
 	virtual tickchart_event_kind GetTypedEvents() const { return 0; }
 	virtual void HearTyped(int32 /* Index */, const FTickchartEvent& /* Event */) {}
-	FName NameOfVariable(int32 Index, std::initializer_list<int32> Indices = {}) const;
+	FName NameOfVariable(int32 Index, std::initializer_list<int32> Indices) const;
 	FName NameOfSignal(int32 Index) const;
 	FName NameOfState(int32 Index) const;
 	FTickchartValue Read(FName Name, ETickchartType Type) const;

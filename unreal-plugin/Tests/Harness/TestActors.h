@@ -1,0 +1,68 @@
+#pragma once
+
+#include "CoreMinimal.h"
+#include "GameFramework/Actor.h"
+#include "TestActors.generated.h"
+
+UENUM(BlueprintType)
+enum class ETestMood : uint8
+{
+	Calm,
+	Angry
+};
+
+UCLASS()
+class ATestActor : public AActor
+{
+	GENERATED_BODY()
+
+public:
+	UPROPERTY()
+	bool bPowered = false;
+
+	UPROPERTY()
+	float Range = 10;
+
+	UPROPERTY()
+	FVector Position = FVector::ZeroVector;
+
+	UPROPERTY()
+	int32 Health = 0;
+
+	UPROPERTY()
+	ETestMood Mood = ETestMood::Calm;
+
+	UPROPERTY()
+	FText Greeting;
+
+	UFUNCTION()
+	void Shake(float Strength, ETestMood How) { Shaken += How == ETestMood::Angry ? Strength : 0; }
+
+	UFUNCTION()
+	bool CanSee(AActor* Who) { return Act(), Who != nullptr; }
+
+	/** A Blueprint gives its result in this way. */
+	UFUNCTION()
+	void NameOf(UObject* Who, FName& OutName) { OutName = Who != nullptr ? Who->GetFName() : FName(); }
+
+	UFUNCTION()
+	void Tally(TArray<int32>& Counts) { Counts[1] += 40; }
+
+	UFUNCTION()
+	int32 Pick(int32 From, FVector2D Near) { return From == 2 && Near.Y == 2 ? 30 : 0; }
+
+	UFUNCTION()
+	int32 Twice(int32 Slot, int32 Number) { return 1000 * Slot + 2 * Number; }
+
+	virtual void Tick(float) override { Act(); }
+
+	float Shaken = 0;
+	std::function<void()> Act = [] {};
+};
+
+/** The replay gives it a function for each of a chart's queries. */
+UCLASS()
+class AReplayActor : public AActor
+{
+	GENERATED_BODY()
+};

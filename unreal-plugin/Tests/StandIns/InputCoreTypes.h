@@ -1,0 +1,13 @@
+#pragma once
+
+enum class EKeys
+{
+	Invalid,
+	One,
+	Two,
+	Three,
+	Four,
+	LeftMouseButton
+};
+
+using FKey = EKeys;

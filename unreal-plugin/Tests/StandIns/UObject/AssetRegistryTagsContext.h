@@ -1,0 +1,9 @@
+#pragma once
+
+#include "UObject/Object.h"
+
+class FAssetRegistryTagsContext
+{
+public:
+	void AddTag(UObject::FAssetRegistryTag) {}
+};

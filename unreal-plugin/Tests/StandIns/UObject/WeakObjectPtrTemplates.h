@@ -1,0 +1,13 @@
+#pragma once
+
+#include "UObject/ObjectKey.h"
+
+template <class T>
+class TWeakObjectPtr
+{
+	FObjectKey Key;
+
+public:
+	TWeakObjectPtr(T* Object) : Key(Object) {}
+	T* Get() const { return reinterpret_cast<T*>(Key.ResolveObjectPtr()); }
+};
