@@ -4,6 +4,7 @@ use std::fmt;
 
 use tickchart_program::{StateId, TransitionId};
 
+use crate::geometry::segments;
 use crate::{Arrow, Diagram, Point, Rect, RegionBox, StateBox, Text};
 
 /// Rounding may move anything by this many pixels.
@@ -43,7 +44,7 @@ fn text_items(texts: &[Text]) -> impl Iterator<Item = Item<'_>> {
 }
 
 fn crosses(line: &[Point], bounds: Rect) -> bool {
-    line.windows(2).any(|ends| Rect::spanning(ends[0], ends[1]).overlaps(bounds.grown(-SLACK)))
+    segments(line).any(|segment| segment.overlaps(bounds.grown(-SLACK)))
 }
 
 fn is_on_border(point: Point, bounds: Rect) -> bool {
@@ -58,7 +59,7 @@ struct Check<'a> {
 
 impl Diagram {
     /// Says what is wrong with the geometry: boxes, texts or labels that overlap, a child outside its parent, a line
-    /// that misses its ends or its label, and a line through a text, a label or a box that it has no business in.
+    /// that is aslant or misses its ends or label, and a line through a text, a label or a box that it has no business in.
     /// It takes time in the square of the picture's size, and is meant for tests.
     pub fn flaws(&self) -> Vec<String> {
         let mut check = Check { diagram: self, flaws: Vec::new() };
@@ -127,6 +128,9 @@ impl Check<'_> {
             if tip.is_some_and(|tip| !is_on_border(*tip, state.bounds)) {
                 self.flaws.push(format!("transition {id} misses {}", state_item(state).0));
             }
+        }
+        if segments(&arrow.points).any(|segment| segment.width.min(segment.height) > SLACK) {
+            self.flaws.push(format!("transition {id} runs aslant"));
         }
         // A line may enter only the states around its ends.
         let holds = |state: &StateBox, end: &StateBox| state.id != end.id && state.bounds.contains(end.bounds);

@@ -105,6 +105,11 @@ impl Rect {
         Self { x: a.x.min(b.x), y: a.y.min(b.y), width: (a.x - b.x).abs(), height: (a.y - b.y).abs() }
     }
 
+    pub(crate) fn union(self, other: Self) -> Self {
+        let far = Point::new(self.right().max(other.right()), self.bottom().max(other.bottom()));
+        Self::spanning(Point::new(self.x.min(other.x), self.y.min(other.y)), far)
+    }
+
     pub(crate) const fn corner(self) -> Point {
         Point::new(self.x, self.y)
     }
@@ -120,6 +125,11 @@ impl Rect {
     pub(crate) fn grown(self, by: f64) -> Self {
         Self { x: self.x - by, y: self.y - by, width: self.width + 2.0 * by, height: self.height + 2.0 * by }
     }
+}
+
+/// The pieces of a line that runs only across and down.
+pub(crate) fn segments(line: &[Point]) -> impl Iterator<Item = Rect> {
+    line.windows(2).map(|ends| Rect::spanning(ends[0], ends[1]))
 }
 
 /// Drops the points of a line that make no corner.

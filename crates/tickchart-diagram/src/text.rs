@@ -1,5 +1,7 @@
 //! Measures and wraps text. No font is at hand, so widths come from the metrics of the fonts that the SVG asks for.
 
+use std::cmp::Reverse;
+
 use unicode_width::UnicodeWidthChar;
 
 use crate::geometry::{Point, Rect, Size};
@@ -9,6 +11,9 @@ const MOST_LINES: usize = 8;
 /// Beyond this many characters no line could show more, unless they have no width.
 const MOST_CHARACTERS: usize = 1000;
 const CONTINUATION_INDENT: f64 = 13.0;
+const STACK_GAP: f64 = 28.0;
+/// A line may be this much too long if that saves breaking it.
+const TOLERANCE: f64 = 1.15;
 
 /// The widths of the printable ASCII characters in bold Helvetica and Arial, in thousandths of the font's size.
 const BOLD_WIDTHS: [u16; 95] = [
@@ -97,14 +102,14 @@ pub(crate) fn printable(text: &str) -> String {
     if kept.next().is_some() { start + "…" } else { start }
 }
 
-/// Where to end the first line of `text`. It prefers the seams of an expression to other spaces.
+/// Where to end the first line of `text`. It prefers the outermost seam of an expression.
 fn line_end(text: &str, style: TextStyle, room: f64) -> usize {
     let mut width = 0.0;
     let overflow = text.char_indices().find(|(_, character)| {
         width += style.advance(*character);
         width > room
     });
-    let Some((limit, _)) = overflow else { return text.len() };
+    let Some((limit, _)) = overflow.filter(|_| style.width(text) > room * TOLERANCE) else { return text.len() };
     let spaces = text.match_indices(' ').map(|(at, _)| at).take_while(|at| *at <= limit);
     let merit = |at: &usize| {
         let (before, after) = (&text[..*at], &text[at + 1..]);
@@ -115,13 +120,14 @@ fn line_end(text: &str, style: TextStyle, room: f64) -> usize {
             () if before.ends_with([',', '=']) => 1,
             () => 0,
         };
-        if at * 4 > limit { (1 + seam, *at) } else { (0, *at) }
+        let depth = before.matches(['(', '[']).count().saturating_sub(before.matches([')', ']']).count());
+        (at * 6 > limit, Reverse(depth), seam, *at)
     };
     // A word may run over by half before it is cut.
     let word_end = text[limit..].find(' ').map_or(text.len(), |at| limit + at);
     let whole_word = (style.width(&text[..word_end]) <= room * 1.5).then_some(word_end);
     match spaces.max_by_key(merit) {
-        Some(at) if at * 4 > limit => at,
+        Some(at) if at * 6 > limit => at,
         early => whole_word.or(early).unwrap_or(limit),
     }
 }
@@ -139,6 +145,14 @@ impl Block {
         let mut block = Self::default();
         block.push(text, style, columns, 0);
         block
+    }
+
+    pub fn beside(blocks: impl Iterator<Item = Self>) -> Self {
+        blocks.fold(Self::default(), |mut all, next| {
+            let x = if all.is_empty() { 0.0 } else { all.size.width + STACK_GAP };
+            all.lines.extend(next.at(Point::new(x, 0.0)));
+            Self { size: Size::new(x + next.size.width, all.size.height.max(next.size.height)), ..all }
+        })
     }
 
     pub fn is_empty(&self) -> bool {

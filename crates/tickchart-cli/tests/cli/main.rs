@@ -4,9 +4,12 @@
 
 mod build;
 mod check;
+mod completions;
+mod draw;
 mod examples;
 mod inspect;
 mod run;
+mod studio;
 mod test;
 
 use std::io::Write;

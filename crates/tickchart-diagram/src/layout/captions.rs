@@ -9,9 +9,11 @@ const LABEL_COLUMNS: u32 = 28;
 const CODE_COLUMNS: u32 = 44;
 /// Longer lists of declarations or actions end in a count.
 const MOST_ITEMS: usize = 40;
+/// Declarations stand in up to this many stacks, side by side.
+const MOST_STACKS: usize = 4;
 
-const ACTION_WORDS: [&str; 10] =
-    ["immediate", "delayed", "weak", "strong", "entry", "during", "exit", "suspend", "period", "initial"];
+const ACTION_WORDS: [&str; 12] =
+    ["immediate", "delayed", "weak", "strong", "entry", "during", "exit", "suspend", "period", "initial", "if", "do"];
 const DECLARATION_WORDS: [&str; 19] = [
     "input",
     "output",
@@ -67,11 +69,20 @@ fn push_items(block: &mut Block, items: &[String], keywords: &[&str], columns: u
     }
 }
 
-/// Declarations and actions. Lines grow to fill `width`, which the state has anyway.
+/// Declarations and actions. They spread over `width`, which the state has anyway.
 pub fn body(state: &State, with_declarations: bool, width: f64) -> Block {
-    let (mut block, columns) = (Block::default(), CODE_COLUMNS.max((width / 7.0) as u32));
+    let columns = CODE_COLUMNS.max((width / 7.0) as u32);
+    let mut block = Block::default();
     if with_declarations {
-        push_items(&mut block, &state.declarations, &DECLARATION_WORDS, columns);
+        let stacked = |items: &[String]| {
+            let mut block = Block::default();
+            push_items(&mut block, items, &DECLARATION_WORDS, columns);
+            block
+        };
+        let count = state.declarations.len();
+        let spread = |stacks: usize| Block::beside(state.declarations.chunks(count.div_ceil(stacks)).map(stacked));
+        let fitting = (2..=MOST_STACKS.min(count)).rev().map(spread).find(|block| block.size.width <= width);
+        block = fitting.unwrap_or_else(|| stacked(&state.declarations));
     }
     push_items(&mut block, &state.actions, &ACTION_WORDS, columns);
     block
@@ -101,15 +112,17 @@ pub fn push_equations(block: &mut Block, equations: &[String]) {
 /// `priority: trigger / effects`, with the effects on lines of their own.
 pub fn label(transition: &Transition, priority: Option<usize>) -> Block {
     let (mut block, trigger) = (Block::default(), transition.label.as_ref().unwrap_or(&transition.trigger));
-    let head = match priority {
-        Some(priority) if trigger.is_empty() => priority.to_string(),
-        Some(priority) => format!("{priority}: {trigger}"),
-        None => trigger.clone(),
-    };
-    block.push(&head, TextStyle::Trigger, LABEL_COLUMNS, usize::from(priority.is_some()));
-    if transition.label.is_none() && !transition.effects.is_empty() {
-        block.push(&format!("/ {}", transition.effects), TextStyle::Effect, LABEL_COLUMNS, 0);
+    let has_effects = transition.label.is_none() && !transition.effects.is_empty();
+    let effects = if has_effects { format!("/ {}", transition.effects) } else { String::new() };
+    let mut parts =
+        [(trigger, TextStyle::Trigger), (&effects, TextStyle::Effect)].into_iter().filter(|it| !it.0.is_empty());
+    if let Some(priority) = priority {
+        match parts.next() {
+            Some((text, style)) => block.push(&format!("{priority}: {text}"), style, LABEL_COLUMNS, 1),
+            None => block.push(&priority.to_string(), TextStyle::Trigger, LABEL_COLUMNS, 1),
+        }
     }
+    parts.for_each(|(text, style)| block.push(text, style, LABEL_COLUMNS, 0));
     block
 }
 

@@ -1,12 +1,16 @@
 //! Lays out the states and transitions of one region.
 
+use std::borrow::Borrow;
+
 use super::graph::{Engine, Graph, Placed, Settings};
-use super::packing;
+use super::{labels, packing, tidy};
 use crate::Direction;
 use crate::geometry::{Point, Size};
 
 /// The room that each line needs along the side of a state.
 const PORT_SPACING: f64 = 16.0;
+/// A layout beyond this width, and this many times as wide as high, is tried in several rows.
+const LONG: (f64, f64) = (2400.0, 5.0);
 const GRID_GAP: f64 = 16.0;
 
 /// Up to this [`Graph::effort`] several layouts are tried with the slow, careful methods.
@@ -32,62 +36,110 @@ const RIGHT: Settings<'_> = &[("direction", "RIGHT")];
 const DOWN: Settings<'_> = &[("direction", "DOWN")];
 const ONE_PIECE: Settings<'_> = &[("separateConnectedComponents", "false")];
 
-/// `None` if the graph is too tangled for lines.
-pub fn place(engine: &Engine, graph: &Graph, direction: Direction) -> Option<Placed> {
+const END_MARKS: Settings<'_> = &[
+    ("spacing.nodeSelfLoop", "38"),
+    ("layered.spacing.nodeNodeBetweenLayers", "44"),
+    ("layered.spacing.edgeNodeBetweenLayers", "38"),
+];
+const WRAPPED: Settings<'_> = &[("layered.wrapping.strategy", "MULTI_EDGE"), ("aspectRatio", "1.8")];
+
+/// One way to lay out a region.
+#[derive(Clone)]
+pub struct Candidate {
+    pub placed: Placed,
+    pub clutter: f64,
+}
+
+impl Candidate {
+    pub fn cost(&self) -> f64 {
+        self.placed.size.awkwardness() + self.clutter
+    }
+}
+
+pub fn best<T: Borrow<Candidate>>(candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    candidates.into_iter().min_by(|a, b| a.borrow().cost().total_cmp(&b.borrow().cost()))
+}
+
+/// The best layout in each direction that is allowed; none if the graph is too tangled for lines.
+pub fn place(engine: &Engine, graph: &Graph, direction: Direction) -> Vec<Candidate> {
     if graph.edges.is_empty() {
-        return Some(grid(graph));
+        return vec![grid(graph)];
     }
     let effort = graph.effort();
     if effort > TANGLED {
-        return None;
+        return Vec::new();
     }
-    let care = if effort <= SMALL { CAREFUL } else { QUICK };
-    let has_ports = graph.edges.iter().flat_map(|edge| edge.ends).any(|end| end.port.is_some());
-    if has_ports || graph.nodes.iter().any(|node| node.gate.is_some()) {
-        let (graph, settings) = (with_room_for_lines(graph, Direction::Right), [LOOK, care, RIGHT, ONE_PIECE]);
-        return engine.place(&with_all_ports(engine, graph, &settings)?, &settings);
-    }
-    let attempt = |direction| {
+    let (is_small, has_ports) =
+        (effort <= SMALL, graph.edges.iter().flat_map(|it| it.ends).any(|it| it.port.is_some()));
+    let is_crossed = has_ports || graph.nodes.iter().any(|node| node.gate.is_some());
+    let marks = if graph.has_end_marks { END_MARKS } else { &[] };
+    let attempt = |graph: Graph, direction: Direction, extra: Settings<'_>| {
         let flow = if direction == Direction::Down { DOWN } else { RIGHT };
-        engine.place(&with_room_for_lines(graph, direction), &[LOOK, care, flow])
+        let settings = [LOOK, if is_small { CAREFUL } else { QUICK }, marks, flow, extra];
+        let split = with_room(&labels::as_nodes(&graph, extra == WRAPPED), direction);
+        let placed = engine.place(&with_all_ports(engine, split.clone(), &settings)?, &settings)?;
+        let mut placed = labels::rejoin(&graph, &split, placed)?;
+        if is_small {
+            tidy::straighten(&graph, &mut placed);
+        }
+        Some(Candidate { clutter: if is_small { tidy::clutter(&placed) } else { 0.0 }, placed })
     };
-    match direction {
-        Direction::Auto => [Direction::Right, Direction::Down]
-            .into_iter()
-            .filter_map(attempt)
-            .min_by(|a, b| a.size.awkwardness().total_cmp(&b.size.awkwardness())),
-        chosen => attempt(chosen),
+    if is_crossed {
+        return attempt(graph.clone(), Direction::Right, ONE_PIECE).into_iter().collect();
     }
+    let best_towards = |direction| {
+        let plain = attempt(graph.clone(), direction, &[])?;
+        let Size { width, height } = plain.placed.size;
+        let is_long = direction == Direction::Right && width > LONG.0 && width > LONG.1 * height;
+        let wrapped = is_long.then(|| attempt(graph.clone(), direction, WRAPPED)).flatten();
+        let centred = is_small.then(|| with_centred_lines(graph.clone(), direction)).flatten();
+        let centred =
+            centred.and_then(|(graph, pitch)| attempt(graph, direction, &[("spacing.portPort", &pitch.to_string())]));
+        best([plain].into_iter().chain(wrapped).chain(centred))
+    };
+    let directions = [Direction::Right, Direction::Down].into_iter();
+    directions.filter(|each| [*each, Direction::Auto].contains(&direction)).filter_map(best_towards).collect()
 }
 
 /// The nodes in rows, with no edges.
-pub fn grid(graph: &Graph) -> Placed {
+pub fn grid(graph: &Graph) -> Candidate {
     let sizes: Vec<Size> = graph.nodes.iter().map(|node| node.size).collect();
     let (size, cells) = packing::pack(&sizes, GRID_GAP);
-    Placed {
-        size,
-        nodes: sizes.iter().zip(cells).map(|(size, cell)| size.at(cell.corner())).collect(),
-        paths: Vec::new(),
+    let nodes = sizes.iter().zip(cells).map(|(size, cell)| size.at(cell.corner())).collect();
+    Candidate { placed: Placed { size, nodes, paths: Vec::new() }, clutter: 0.0 }
+}
+
+/// For each node, the number of lines on the busier of the two sides that face along the flow.
+fn line_counts(graph: &Graph) -> Vec<f64> {
+    let mut counts = vec![[0.0_f64; 2]; graph.nodes.len()];
+    for edge in graph.edges.iter().filter(|edge| edge.ends[0].node != edge.ends[1].node) {
+        edge.ends.iter().enumerate().for_each(|(side, end)| counts[end.node][side] += 1.0);
     }
+    counts.into_iter().map(|[leaving, entering]| leaving.max(entering)).collect()
+}
+
+fn across(size: &mut Size, direction: Direction) -> &mut f64 {
+    if direction == Direction::Down { &mut size.width } else { &mut size.height }
 }
 
 /// Lengthens the sides that many lines meet.
-fn with_room_for_lines(graph: &Graph, direction: Direction) -> Graph {
-    let (mut graph, mut counts) = (graph.clone(), vec![[0_u32; 3]; graph.nodes.len()]);
-    for edge in &graph.edges {
-        let [from, to] = edge.ends.map(|end| end.node);
-        if from == to {
-            counts[from][2] += 2;
-        } else {
-            counts[from][0] += 1;
-            counts[to][1] += 1;
-        }
-    }
-    for (node, [leaving, entering, _]) in graph.nodes.iter_mut().zip(counts).filter(|(node, _)| node.gate.is_none()) {
-        let across = if direction == Direction::Down { &mut node.size.width } else { &mut node.size.height };
-        *across = across.max(PORT_SPACING * f64::from(leaving.max(entering) + 1));
+fn with_room(graph: &Graph, direction: Direction) -> Graph {
+    let (counts, mut graph) = (line_counts(graph), graph.clone());
+    for (node, count) in graph.nodes.iter_mut().zip(counts).filter(|(node, _)| node.gate.is_none()) {
+        let length = across(&mut node.size, direction);
+        *length = length.max(PORT_SPACING * (count + 1.0));
     }
     graph
+}
+
+/// Gathers the lines on long sides, at the distance that labels need. `None` if there is no such side.
+fn with_centred_lines(mut graph: Graph, direction: Direction) -> Option<(Graph, f64)> {
+    let labels = graph.edges.iter().filter_map(|edge| edge.label).map(|mut label| *across(&mut label, direction));
+    let pitch = (labels.clone().sum::<f64>() / labels.count().max(1) as f64 + PORT_SPACING).ceil();
+    for (count, node) in line_counts(&graph).into_iter().zip(&mut graph.nodes) {
+        node.is_centred = count > 1.0 && pitch * (count + 1.0) < *across(&mut node.size, direction);
+    }
+    graph.nodes.iter().any(|node| node.is_centred).then_some((graph, pitch))
 }
 
 /// ELK fixes all ports of a node or none. So where some are fixed, a trial layout chooses places for the others.

@@ -63,8 +63,8 @@ pub fn wire<'a>(
     let end =
         |(node, port): Terminal, side| End { node, port: Some(circuit.parts[node].port(sizes[node], side, port)) };
     let edge = |[from, to]: &[Terminal; 2]| Edge { ends: [end(*from, OUTPUT), end(*to, INPUT)], label: None };
-    let nodes = sizes.iter().map(|size| Node { size: *size, gate: None }).collect();
-    let graph = Graph { nodes, edges: circuit.wires.iter().map(edge).collect() };
+    let nodes = sizes.iter().map(|size| Node { size: *size, ..Node::default() }).collect();
+    let graph = Graph { nodes, edges: circuit.wires.iter().map(edge).collect(), has_end_marks: false };
     let effort = Some(graph.effort()).filter(|effort| *effort <= TANGLED)?;
     let placed = engine.place(&graph, &[LOOK, if effort <= SMALL { CAREFUL } else { QUICK }])?;
     let wiring = Wiring {
@@ -104,7 +104,7 @@ impl<'a> Circuit<'a> {
 
     fn add(&mut self, shape: OperatorShape, title: &str, inputs: Vec<&'a str>) -> usize {
         let title = match shape {
-            OperatorShape::Function => Block::new(if title == "*" { "×" } else { title }, TextStyle::Symbol, COLUMNS),
+            OperatorShape::Function => Block::new(typeset(title), TextStyle::Symbol, COLUMNS),
             OperatorShape::Instance => Block::new(title, TextStyle::Name, COLUMNS),
             _ => Block::new(title, TextStyle::Code, COLUMNS),
         };
@@ -134,6 +134,14 @@ impl<'a> Circuit<'a> {
             ports.push(port);
         }
         (part, index)
+    }
+}
+
+fn typeset(symbol: &str) -> &str {
+    match symbol {
+        "*" => "×",
+        "-" => "−",
+        other => other,
     }
 }
 

@@ -18,13 +18,19 @@ pub type Settings<'a> = &'a [(&'a str, &'a str)];
 pub struct Graph {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
+    /// Whether some line ends in a mark for history or deferral, and so needs a longer last stretch.
+    pub has_end_marks: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Node {
     pub size: Size,
     /// Puts it beyond all other nodes on that side.
     pub gate: Option<Side>,
+    /// Whether it may grow to meet a line.
+    pub is_elastic: bool,
+    /// Whether its lines start around the middle of a side, `spacing.portPort` apart, instead of spreading over it.
+    pub is_centred: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -41,14 +47,14 @@ pub struct End {
 }
 
 /// A graph's layout, from its own top left corner.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Placed {
     pub size: Size,
     pub nodes: Vec<Rect>,
     pub paths: Vec<Path>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Path {
     pub points: Vec<Point>,
     pub label: Option<Rect>,
@@ -119,6 +125,9 @@ impl Engine {
             elk.node_mut(id).shape.set_dimensions(node.size.width, node.size.height);
             let properties = &elk.node(id).properties;
             self.set(properties, "layered.edgeRouting.selfLoopOrdering", "SEQUENCED");
+            if node.is_centred {
+                self.set(properties, "portAlignment.default", "CENTER");
+            }
             if let Some(side) = node.gate {
                 let layer = if side == Side::Left { "FIRST_SEPARATE" } else { "LAST_SEPARATE" };
                 self.set(properties, "layered.layering.layerConstraint", layer);

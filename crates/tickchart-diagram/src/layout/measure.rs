@@ -1,8 +1,9 @@
 //! Finds the size of every state, innermost first, by laying out its regions.
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{Equation, Outline, RegionId, State, StateId};
+use tickchart_program::{Equation, History, Outline, RegionId, State, StateId};
 
+use super::control::Candidate;
 use super::graph::{Edge, End, Engine, Graph, Node, Placed};
 use super::plan::{Area, Plan, Side, Stop};
 use super::{captions, control, dataflow, packing};
@@ -23,7 +24,10 @@ pub const TITLE_GAP: f64 = 3.0;
 const CONTENT_MARGIN: f64 = 14.0;
 /// Beside a title, for the sign that shows whether the state is collapsed.
 const FOLD_SIGN_WIDTH: f64 = 14.0;
+/// Regions side by side look calmer when they all run the same way, so a mixture must be this much better.
+const MIXTURE_PENALTY: f64 = 1.1;
 
+#[derive(Clone)]
 pub enum Content {
     /// The nodes are the region's states, then its gates. The paths are its legs.
     States(RegionId, Placed),
@@ -31,6 +35,7 @@ pub enum Content {
 }
 
 /// A region.
+#[derive(Clone)]
 pub struct Panel {
     pub head: Block,
     pub content: Content,
@@ -120,7 +125,8 @@ impl Measures {
         for (index, fold) in plan.folds.iter().enumerate().rev() {
             fold.iter().for_each(|fold| measuring.state(StateId::new(index), *fold));
         }
-        measuring.done.top = measuring.area(outline.regions.len());
+        let top = control::best(measuring.area(outline.regions.len()));
+        measuring.done.top = top.map(|top| top.placed).unwrap_or_default();
         measuring.done
     }
 }
@@ -130,9 +136,7 @@ impl Measuring<'_> {
         let state = &self.outline.states[id.index()];
         let mut frame = std::mem::take(&mut self.done.frames[id.index()]);
         if fold == Fold::Expanded {
-            frame.panels = state.regions.iter().map(|region| self.region(*region)).collect();
-            frame.panels.extend(self.dataflow(state));
-            self.pack(state, &mut frame);
+            (frame.packed_size, frame.panels) = self.inside(state);
         }
         frame.title = captions::title(state);
         if fold != Fold::Collapsed || state.reference.is_none() {
@@ -162,17 +166,28 @@ impl Measuring<'_> {
         self.done.frames[id.index()] = frame;
     }
 
-    fn pack(&self, state: &State, frame: &mut Frame) {
-        let sizes: Vec<Size> = frame.panels.iter().map(Panel::size).collect();
+    /// Chooses the direction of each region, and packs them.
+    fn inside(&mut self, state: &State) -> (Size, Vec<Panel>) {
+        let choices: Vec<Vec<Candidate>> = state.regions.iter().map(|region| self.area(region.index())).collect();
+        let dataflow = self.dataflow(state);
         // A line from a gate must reach the state's side without crossing another region.
         let is_one_column = state.regions.iter().any(|region| self.plan.has_gates(region.index()));
-        let (size, cells) = if is_one_column {
-            packing::rows(&sizes, REGION_MARGIN, 0.0)
-        } else {
-            packing::pack(&sizes, REGION_MARGIN)
+        let arrange = |penalty: f64, choose: fn(&[Candidate]) -> Option<&Candidate>| {
+            let chosen = || choices.iter().filter_map(|candidates| choose(candidates));
+            let regions = state.regions.iter().zip(chosen()).map(|(id, chosen)| self.region(*id, &chosen.placed));
+            let mut panels: Vec<Panel> = regions.chain(dataflow.iter().cloned()).collect();
+            let sizes: Vec<Size> = panels.iter().map(Panel::size).collect();
+            let (size, cells) = match is_one_column {
+                true => packing::rows(&sizes, REGION_MARGIN, 0.0),
+                false => packing::pack(&sizes, REGION_MARGIN),
+            };
+            panels.iter_mut().zip(cells).for_each(|(panel, cell)| panel.cell = cell);
+            (penalty * (size.awkwardness() + chosen().map(|chosen| chosen.clutter).sum::<f64>()), size, panels)
         };
-        frame.packed_size = size;
-        frame.panels.iter_mut().zip(cells).for_each(|(panel, cell)| panel.cell = cell);
+        let others = [arrange(1.0, <[_]>::last), arrange(MIXTURE_PENALTY, |candidates| control::best(candidates))];
+        let (_, size, panels) =
+            others.into_iter().fold(arrange(1.0, <[_]>::first), |best, next| if next.0 < best.0 { next } else { best });
+        (size, panels)
     }
 
     fn note_gates(&mut self, frame: &Frame) {
@@ -188,18 +203,21 @@ impl Measuring<'_> {
         }
     }
 
-    fn region(&mut self, id: RegionId) -> Panel {
+    fn region(&self, id: RegionId, placed: &Placed) -> Panel {
         let region = &self.outline.regions[id.index()];
         let head = captions::region_head(self.outline, region, !self.options.hide_declarations);
-        let placed = self.area(id.index());
-        Panel { head, content_size: placed.size, content: Content::States(id, placed), cell: Rect::default() }
+        Panel { head, content_size: placed.size, content: Content::States(id, placed.clone()), cell: Rect::default() }
     }
 
-    fn area(&mut self, area: Area) -> Placed {
+    /// At least one layout.
+    fn area(&mut self, area: Area) -> Vec<Candidate> {
         let states = &self.plan.states_in[area];
         let size_of = |state: StateId| self.done.frames[state.index()].size;
-        let nodes = states.iter().map(|state| Node { size: size_of(*state), gate: None }).collect();
-        let mut graph = Graph { nodes, edges: Vec::new() };
+        let node = |state: &StateId| {
+            let is_elastic = self.done.frames[state.index()].panels.is_empty();
+            Node { size: size_of(*state), is_elastic, ..Node::default() }
+        };
+        let mut graph = Graph { nodes: states.iter().map(node).collect(), ..Graph::default() };
         for leg in self.plan.legs_in[area].iter().map(|leg| &self.plan.legs[*leg]) {
             let ends = [(leg.stops[0], Side::Left), (leg.stops[1], Side::Right)].map(|(stop, side)| match stop {
                 Stop::State { id, inner } => {
@@ -208,17 +226,21 @@ impl Measuring<'_> {
                     End { node: states.partition_point(|other| *other < id), port }
                 }
                 Stop::Gate => {
-                    graph.nodes.push(Node { size: Size::new(1.0, 1.0), gate: Some(side) });
+                    graph.nodes.push(Node { size: Size::new(1.0, 1.0), gate: Some(side), ..Node::default() });
                     End { node: graph.nodes.len() - 1, port: None }
                 }
             });
             let label = leg.label_of.map(|route| &self.done.labels[route]).filter(|label| !label.is_empty());
+            let transition = leg.label_of.map(|route| &self.outline.transitions[self.plan.routes[route].id.index()]);
+            graph.has_end_marks |= transition.is_some_and(|it| it.is_deferred || it.history != History::None);
             graph.edges.push(Edge { ends, label: label.map(label_size) });
         }
-        control::place(self.engine, &graph, self.options.direction).unwrap_or_else(|| {
+        let mut candidates = control::place(self.engine, &graph, self.options.direction);
+        if candidates.is_empty() {
             self.done.tangled.push(area);
-            control::grid(&graph)
-        })
+            candidates.push(control::grid(&graph));
+        }
+        candidates
     }
 
     /// One panel for each name of a dataflow region.

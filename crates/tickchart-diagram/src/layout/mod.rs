@@ -4,10 +4,12 @@ mod captions;
 mod control;
 mod dataflow;
 mod graph;
+mod labels;
 mod measure;
 mod packing;
 mod plan;
 mod position;
+mod tidy;
 
 use std::collections::BTreeSet;
 

@@ -27,13 +27,34 @@ pub fn rows(sizes: &[Size], gap: f64, width: f64) -> (Size, Vec<Rect>) {
     (Size::new(width, (y - gap).max(0.0)), cells)
 }
 
-/// The rows that suit a screen best.
+/// A table, whose last cell fills the rest of its row.
+fn table(sizes: &[Size], gap: f64, columns: usize) -> (Size, Vec<Rect>) {
+    let widest = |column: usize| sizes[column..].iter().step_by(columns).map(|size| size.width).fold(0.0, f64::max);
+    let widths: Vec<f64> = (0..columns).map(widest).collect();
+    let width = widths.iter().map(|width| width + gap).sum::<f64>() - gap;
+    let (mut cells, mut y) = (Vec::new(), 0.0);
+    for row in sizes.chunks(columns) {
+        let (mut x, height) = (0.0, row.iter().map(|size| size.height).fold(0.0, f64::max));
+        for (column, own) in widths[..row.len()].iter().enumerate() {
+            cells.push(Rect { x, y, width: if column + 1 == row.len() { width - x } else { *own }, height });
+            x += own + gap;
+        }
+        y += height + gap;
+    }
+    (Size::new(width, y - gap), cells)
+}
+
+/// The table or the rows that suit a screen best.
 pub fn pack(sizes: &[Size], gap: f64) -> (Size, Vec<Rect>) {
+    // Rows whose gaps do not line up look restless, so they must be this much better than a table.
+    const RAGGED_PENALTY: f64 = 1.12;
     let widest = sizes.iter().map(|size| size.width).fold(1.0, f64::max);
     let one_row: f64 = sizes.iter().map(|size| size.width + gap).sum();
     let widths = std::iter::successors(Some(widest), |width| (*width < one_row).then_some(width * 1.1));
-    let packings = widths.map(|width| rows(sizes, gap, width));
-    packings.min_by(|a, b| a.0.awkwardness().total_cmp(&b.0.awkwardness())).unwrap_or_default()
+    let ragged = widths.map(|width| (RAGGED_PENALTY, rows(sizes, gap, width)));
+    let tables = (1..=sizes.len().min(3 * sizes.len().isqrt())).map(|columns| (1.0, table(sizes, gap, columns)));
+    let rated = tables.chain(ragged).map(|(penalty, packing)| (penalty * packing.0.awkwardness(), packing));
+    rated.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
 }
 
 /// Widens and deepens the cells at the right and lower ends of `packed`, so that they fill `room`.

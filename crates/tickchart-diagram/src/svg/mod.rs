@@ -5,6 +5,7 @@ mod pen;
 
 use tickchart_program::{History, TransitionKind};
 
+use crate::text::printable;
 use crate::{Arrow, Diagram, Fold, Operator, OperatorShape, Point, Rect, RegionBox, StateBox, StateShape};
 use pen::{Pen, Short};
 
@@ -23,9 +24,9 @@ impl Diagram {
     pub fn svg(&self) -> String {
         let (mut pen, width, height) = (Pen::default(), Short(self.width), Short(self.height));
         pen.markup(r#"<svg xmlns="http://www.w3.org/2000/svg" class="tickchart" role="img" xml:space="preserve" "#);
-        pen.markup(format_args!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#));
-        pen.title(self.states.first().map_or("", |root| &root.name));
-        pen.markup(format_args!("\n<style>\n{}</style>\n", palette::style_sheet(self.theme)));
+        pen.markup(format_args!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}" aria-label=""#));
+        pen.words(&printable(self.states.first().map_or("", |root| &root.name)));
+        pen.markup(format_args!("\">\n<style>\n{}</style>\n", palette::style_sheet(self.theme)));
         for state in &self.states {
             paint_state(&mut pen, state);
             state.regions.iter().for_each(|region| paint_region(&mut pen, region));

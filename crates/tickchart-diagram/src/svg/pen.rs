@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Display, Write};
 
-use crate::text::printable;
 use crate::{Point, Rect, Text, TextStyle};
 
 /// A length, to a tenth of a pixel.
@@ -32,7 +31,7 @@ impl Pen {
         let _ = write!(self.0, "{markup}");
     }
 
-    fn words(&mut self, words: &str) {
+    pub fn words(&mut self, words: &str) {
         for character in words.chars() {
             match character {
                 '&' => self.0.push_str("&amp;"),
@@ -43,12 +42,6 @@ impl Pen {
                 other => self.0.push(other),
             }
         }
-    }
-
-    pub fn title(&mut self, title: &str) {
-        self.markup("<title>");
-        self.words(&printable(title));
-        self.markup("</title>");
     }
 
     pub fn rect(&mut self, class: &str, bounds: Rect, radius: f64) {
@@ -107,7 +100,8 @@ impl Pen {
         ));
         let (lead, rest) = text.content.split_at_checked(text.lead).unwrap_or(("", &text.content));
         if !lead.is_empty() {
-            let class = if text.style == TextStyle::Trigger { "tc-priority" } else { "tc-keyword" };
+            let class =
+                if matches!(text.style, TextStyle::Trigger | TextStyle::Effect) { "tc-priority" } else { "tc-keyword" };
             self.markup(format_args!(r#"<tspan class="{class}">"#));
             self.words(lead);
             self.markup("</tspan>");
