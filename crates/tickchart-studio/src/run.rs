@@ -32,9 +32,12 @@ impl Run {
         let (mut run, path) = (Self::new(model, delta_time)?, trace.path().to_owned());
         for tick in trace {
             let tick = tick?;
-            if tick.starts_run() && run.history.latest().cause != Cause::Start {
+            if tick.starts_run() {
+                if run.history.latest().cause != Cause::Start {
+                    run.history.push(Stage::new(model, delta_time)?.idle(Cause::Start)?);
+                }
+                // A player that has been used would load its chart anew, without the listeners.
                 run.stage = Stage::new(model, delta_time)?;
-                run.history.push(run.stage.idle(Cause::Start)?);
             }
             run.history.push(run.stage.play(&tick, &path)?);
         }

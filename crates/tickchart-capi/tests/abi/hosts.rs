@@ -18,7 +18,7 @@ macro_rules! programs {
     };
 }
 
-programs!(bind crowd describe events load misuse persist values);
+programs!(bind crowd debugger describe events load misuse persist values);
 
 fn build(name: &str) -> Host {
     Host::build(Language::C99, &format!("crates/tickchart-capi/tests/c/{name}.c"))

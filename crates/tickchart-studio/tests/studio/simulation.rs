@@ -138,6 +138,19 @@ fn a_trace_opens_at_its_first_difference_and_a_broken_one_loses_nothing() {
 }
 
 #[test]
+fn each_run_of_a_ktrace_begins_anew_and_is_explained() {
+    let client = counter(0);
+    client
+        .post("trace/two.ktrace", "stop = false => count = 0;\n=> count = 1;\nreset;\n=> count = 0;\n=> count = 1;")
+        .unwrap();
+    assert_eq!((client.view().frames(), &client.view().0["isAtEnd"]), (6, &json!(true)));
+    for frame in [2, 5] {
+        assert_eq!(client.seek(frame).why("Counting", "Done"), "guard: `stop` is false.");
+    }
+    assert_eq!(replay(&client.folder.path().join("counter.sctx"), &client.saved_test().unwrap()), 2);
+}
+
+#[test]
 fn answers_and_the_seed_outlast_a_branch_and_reach_the_saved_test() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("dice.sctx");
