@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod check;
+mod completions;
 mod describe;
 mod draw;
 mod dump;
@@ -11,13 +12,15 @@ mod generate;
 mod load;
 mod native;
 mod run;
+mod searching;
 mod studio;
 mod table;
 mod test;
+mod verify;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,8 +31,9 @@ Examples:
 
 Exit status:
   0  fine
-  1  the chart or the trace is at fault
-  2  bad usage, or a file cannot be read or written";
+  1  the chart, the trace or the property is at fault
+  2  bad usage, or a file cannot be read or written
+  3  a property is undecided";
 
 /// Checks, runs and compiles statecharts for games
 #[derive(Parser)]
@@ -38,6 +42,7 @@ enum Command {
     Check(check::Check),
     Run(run::Run),
     Test(test::Test),
+    Verify(verify::Verify),
     Build(build::Build),
     Bench(bench::Bench),
     Gen(generate::Generate),
@@ -45,6 +50,7 @@ enum Command {
     Studio(studio::Studio),
     Describe(describe::Describe),
     Dump(dump::Dump),
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
@@ -52,6 +58,7 @@ fn main() -> ExitCode {
         Command::Check(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Test(command) => command.execute(),
+        Command::Verify(command) => command.execute(),
         Command::Build(command) => command.execute(),
         Command::Bench(command) => command.execute(),
         Command::Gen(command) => command.execute(),
@@ -59,6 +66,7 @@ fn main() -> ExitCode {
         Command::Studio(command) => command.execute(),
         Command::Describe(command) => command.execute(),
         Command::Dump(command) => command.execute(),
+        Command::Completions(command) => command.execute(Command::command()),
     };
     ExitCode::from(outcome.map_or_else(failure::Failure::report, |()| 0))
 }
