@@ -182,7 +182,8 @@ def main() -> None:
             continue
         # So what the command line sees is also what the trace expects.
         output_of(tickchart, "test", chart, trace)
-        steps = [json.loads(line) for line in trace.read_text(encoding="utf-8").splitlines() if line.strip()]
+        rows = [row.strip() for row in trace.read_text(encoding="utf-8").split("\n")]
+        steps = [json.loads(row) for row in rows if row and not row.startswith("//")]
         for suffix, precision in (("replay", "d"), ("frames", "f")):
             lines = script(tickchart, chart, [timed(step, precision) for step in steps])
             (folder / f"{'-'.join(chart.parts[1:])}.{suffix}").write_text("".join(f"{line}\n" for line in lines))
