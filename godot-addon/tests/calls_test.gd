@@ -80,6 +80,19 @@ func test_a_broken_chart_names_its_line_and_does_nothing() -> void:
 	equal([node.health, node.is_active(&"A")], [3, true])
 
 
+func test_nonsense_is_an_error_in_every_format() -> void:
+	for extension: String in ["sctx", "scxml", "scmx", "fsm", "behavior", "tick", "txt"]:
+		for text: String in ["", "<(".repeat(5000)]:
+			check(not TickchartChart.load_text("nonsense." + extension, text).is_valid(), extension)
+			check("nonsense." + extension in "".join(errors.take()), extension)
+
+
+func test_a_compiled_chart_is_imported() -> void:
+	var node := add(load("res://generated/door.tick"))
+	node.tick(0)
+	equal(node.get_active_states(), ["Closed"])
+
+
 func test_a_missing_file_or_a_wrong_option_is_an_error() -> void:
 	check(not TickchartChart.load_file("user://nothing.sctx").is_valid())
 	one_error(["nothing.sctx"])

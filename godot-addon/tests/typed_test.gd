@@ -21,6 +21,16 @@ func test_a_typed_class_runs_its_chart() -> void:
 	equal([guard.pose, guard.rounds, heard], [GuardChart.Pose.AIM, 2, ["shot"]])
 
 
+func test_a_scene_and_its_copy_keep_values_and_connections() -> void:
+	var scene: Node2D = load("res://tests/charts/typed_guard.tscn").instantiate()
+	for actor: Node2D in [scene, scene.duplicate()]:
+		add_child(actor)
+		var guard: GuardChart = actor.get_node("Chart")
+		guard.tick(0)
+		guard.tick(0)
+		equal([guard.health, actor.visible], [20.0, false])
+
+
 func test_awkward_names_are_those_of_the_node() -> void:
 	var node := AwkwardChart.new()
 	node.chart = load("res://generated/awkward.sctx")

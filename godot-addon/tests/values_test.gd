@@ -62,6 +62,11 @@ func test_typed_setters_and_getters() -> void:
 	equal([node.aim, node.place], [Vector2.ONE, Vector3.UP])
 	node.set_input_float(chart.find_var(&"health"), 1)
 	one_error(["health"])
+	node = add(compile("broken"))
+	errors.take()
+	node.chart.reload_text("scchart C { input int other }")
+	node.set_input_int(node.chart.find_var(&"other"), 3)
+	equal(node.other, 3)
 
 
 func test_a_freed_entity_is_null() -> void:

@@ -4,24 +4,19 @@
 //! can run a script works on this instead, and holds no lock meanwhile.
 
 use std::cell::Cell;
-use std::collections::VecDeque;
 use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use godot::classes::Engine;
 use godot::prelude::*;
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::abi::{Error, Instance, Result, c};
 use crate::asset::Asset;
 use crate::bindings::Binding;
-use crate::model::Model;
 use crate::pool::Pool;
 use crate::roster::TickMode;
-use crate::{batch, convert, engine, report, scratch, studio};
-
-const HISTORY_LENGTH: usize = 32;
+use crate::{batch, engine, report, scratch, studio};
 
 thread_local! {
     static UPDATING: Cell<Vec<u32>> = Cell::default();
@@ -60,8 +55,6 @@ pub struct State {
     pub target: NodePath,
     pub bindings: Vec<Binding>,
     callbacks: Vec<Callbacks>,
-    /// The frame, states and trigger of the last transitions, while a debugger is attached.
-    pub history: VecDeque<[String; 3]>,
 }
 
 #[derive(Clone)]
@@ -205,38 +198,9 @@ impl Actor {
         let mut state = self.state();
         let (slot, pool, _asset) = (state.slot, state.pool.take(), state.asset.take());
         let _callbacks = std::mem::take(&mut state.callbacks);
-        state.history.clear();
         drop(state);
         if let Some(pool) = pool.filter(|_| self.instance.swap(0, Relaxed) != 0) {
             pool.roster.leave(slot);
-        }
-    }
-
-    fn add_signals(&self, model: &Model) {
-        let mut node = self.node();
-        for signal in model.signals.iter().filter(|signal| signal.is_output) {
-            if !node.has_signal(&signal.member) {
-                let mut arguments = VarArray::new();
-                for parameter in &signal.parameters {
-                    let ty = if parameter.length > 0 {
-                        VariantType::ARRAY
-                    } else {
-                        convert::variant_type(parameter.kind.ty)
-                    };
-                    arguments.push(&vdict! { "name" => parameter.name.as_str(), "type" => ty.ord() });
-                }
-                node.add_user_signal_ex(&GString::from(&signal.member)).arguments(&arguments).done();
-            }
-        }
-    }
-
-    /// Those with connections stay, since the next chart may have them too.
-    fn remove_signals(&self) {
-        let (Some(pool), mut node) = (self.pool(), self.node()) else { return };
-        for signal in pool.model().signals.iter().filter(|signal| signal.is_output) {
-            if node.has_user_signal(&signal.member) && node.get_signal_connection_list(&signal.member).is_empty() {
-                node.remove_user_signal(&signal.member);
-            }
         }
     }
 
@@ -320,18 +284,5 @@ impl Actor {
                 self.call_back(*state, |callbacks| &callbacks.update, &delta);
             }
         });
-    }
-
-    pub fn remember(&self, model: &Model, transition: u32) {
-        let Some(transition) = model.transitions.get(&transition) else { return };
-        let (source, target) = (model.state_path(transition.source), model.state_path(transition.target));
-        let mut state = self.state();
-        let engine = Engine::singleton();
-        let frame =
-            if state.mode == TickMode::Idle { engine.get_process_frames() } else { engine.get_physics_frames() };
-        if state.history.len() == HISTORY_LENGTH {
-            state.history.pop_front();
-        }
-        state.history.push_back([frame.to_string(), format!("{source} → {target}"), transition.trigger.clone()]);
     }
 }

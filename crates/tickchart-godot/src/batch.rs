@@ -18,7 +18,7 @@ use crate::{debugger, delivery, engine, scratch};
 const PRIORITY_SETTING: &str = "tickchart/batch/process_priority";
 const DEFAULT_PRIORITY: i32 = 100;
 
-/// In the order in which they got their first node.
+/// In the order in which they got their first node. A crowd's has no nodes, and is only here for the debugger.
 static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
 static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 static IS_IN_TREE: AtomicBool = AtomicBool::new(false);

@@ -65,6 +65,7 @@ fn run_on_workers(crowd: &Gd<TickchartCrowd>, chart: u64, jobs: u32) {
 impl TickchartCrowd {
     fn configure(&self) {
         let Some(pool) = &self.pool else { return };
+        batch::register(pool);
         pool.crowd_target.store(self.target_id, Ordering::Relaxed);
         let wanted = [
             (Self::SIGNALS_STATES, STATE_EVENTS),
@@ -72,7 +73,7 @@ impl TickchartCrowd {
             (Self::SIGNALS_OUTPUTS, c::TICKCHART_EVENT_CHANGED),
         ];
         let kinds: u32 = wanted.iter().filter(|(flag, _)| self.subscription & flag != 0).map(|(_, kinds)| kinds).sum();
-        pool.attempt("subscription", pool.chart.subscribe(c::TICKCHART_EVENT_CALL | kinds));
+        pool.attempt("subscription", pool.subscribe(kinds));
     }
 }
 

@@ -3,9 +3,10 @@
 use godot::classes::ResourceLoader;
 use godot::prelude::*;
 
-use crate::abi::Type;
-use crate::actor::Actor;
-use crate::{batch, convert, engine};
+use crate::abi::{Instance, Type};
+use crate::history::Taken;
+use crate::pool::{Audience, Pool};
+use crate::{batch, columns, engine};
 
 const PREFIX: &str = "tickchart";
 /// More would flood the connection. The tab's filter reaches the others.
@@ -46,26 +47,43 @@ pub fn answer(message: &str, data: &VarArray) -> Option<()> {
     Some(())
 }
 
-fn poll(chosen: &str, filter: &GString) {
-    let filter = filter.to_string().to_lowercase();
-    let actors: Vec<_> = batch::pools().iter().flat_map(|pool| pool.roster.actors()).collect();
-    let id = |actor: &Actor| convert::entity(&actor.node()).to_string();
-    let labelled = actors.iter().map(|actor| (id(actor), actor.label()));
-    let mut listed = VarDictionary::new();
-    for (id, label) in labelled.filter(|(_, label)| label.to_lowercase().contains(&filter)).take(MOST_LISTED) {
-        listed.set(id.as_str(), label.as_str());
+fn label(pool: &Pool, slot: u32) -> String {
+    match pool.audience {
+        Audience::Nodes => pool.roster.actor(slot.into(), None).map(|actor| actor.label()).unwrap_or_default(),
+        Audience::Crowd(_) => format!("{}, slot {slot}", pool.file.rsplit('/').next().unwrap_or_default()),
     }
-    let details = actors.iter().find(|actor| id(actor) == chosen).and_then(|actor| describe(actor));
+}
+
+/// The tab knows an instance by its handle.
+fn poll(chosen: &str, filter: &GString) {
+    let (chosen, filter) = (Instance(chosen.parse().unwrap_or(0)), filter.to_string().to_lowercase());
+    let mut pools = batch::pools();
+    pools.sort_by_key(|pool| matches!(pool.audience, Audience::Crowd(_)));
+    let (mut listed, mut details) = (VarDictionary::new(), None);
+    for pool in &pools {
+        for (slot, instance) in columns::instances(pool).unwrap_or_default() {
+            let label = (listed.len() < MOST_LISTED).then(|| label(pool, slot));
+            if let Some(label) = label.filter(|label| label.to_lowercase().contains(&filter)) {
+                listed.set(instance.0.to_string().as_str(), label.as_str());
+            }
+            if instance == chosen {
+                details = describe(pool, slot, instance);
+            }
+        }
+    }
     call("send_message", vslice!["tickchart:report", varray![&listed, &details.unwrap_or_default()]]);
 }
 
-fn describe(actor: &Actor) -> Option<VarDictionary> {
-    let (pool, instance) = (actor.pool()?, actor.instance());
+fn describe(pool: &Pool, slot: u32, instance: Instance) -> Option<VarDictionary> {
+    pool.keep_history().ok()?;
     let model = pool.model();
+    let name = |state: u32| model.states.get(&state).map_or("", |state| &state.name);
     let mut states = VarArray::new();
     for state in instance.active_states().ok()? {
-        let seconds = format!("{:.1}", instance.time_in_state(state).unwrap_or(0.0));
-        states.push(&varray![&model.state_path(state), seconds.as_str()]);
+        let depth = std::iter::successors(model.states.get(&state), |state| model.states.get(&state.parent)).count();
+        let indented = format!("{}{}", "    ".repeat(depth.saturating_sub(1)), name(state));
+        let seconds = instance.time_in_state(state).map(|seconds| format!("{seconds:.1}")).unwrap_or_default();
+        states.push(&varray![indented.as_str(), seconds.as_str()]);
     }
     let mut variables = VarArray::new();
     for variable in &model.variables {
@@ -74,7 +92,11 @@ fn describe(actor: &Actor) -> Option<VarDictionary> {
         let name = number.and_then(|number| variable.kind.names.get(number as usize));
         variables.push(&varray![&variable.name, &name.map_or_else(|| value.stringify(), GString::from)]);
     }
-    let row = |cells: &[String; 3]| cells.iter().map(GString::from).collect::<PackedStringArray>().to_variant();
-    let transitions: VarArray = actor.state().history.iter().rev().map(row).collect();
+    let row = |Taken { frame, transition }| {
+        let transition = model.transitions.get(&transition)?;
+        let route = format!("{} → {}", name(transition.source), name(transition.target));
+        Some(varray![frame.to_string().as_str(), route.as_str(), transition.trigger.as_str()].to_variant())
+    };
+    let transitions: VarArray = pool.history.of(slot.into(), instance).into_iter().filter_map(row).collect();
     Some(vdict! { "states" => &states, "variables" => &variables, "transitions" => &transitions })
 }

@@ -193,7 +193,7 @@ impl Recipient<'_> {
                 let arguments = convert::arguments(&function.parameters, values);
                 pool.attempt(&function.name, calls::call(pool, target, &function.name, self.slot, &arguments));
             }
-            c::TICKCHART_EVENT_TRANSITION => actor?.remember(model, event.subject),
+            c::TICKCHART_EVENT_TRANSITION => pool.history.add(self.slot, event.instance, event.subject),
             c::TICKCHART_EVENT_FAULT if report::is_first((&pool.file, "fault", event.subject)) => {
                 let (message, place) = pool.chart.fault(event.subject).ok()?;
                 let (file, line) = (model.file(place), place.line);

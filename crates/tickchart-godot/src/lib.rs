@@ -15,6 +15,7 @@ mod crowd;
 mod debugger;
 mod delivery;
 mod engine;
+mod history;
 mod model;
 // `tickchart gen gdscript` must give the same names.
 #[path = "../../tickchart-codegen/src/gdscript/members.rs"]
@@ -27,6 +28,7 @@ mod report;
 mod roster;
 mod saves;
 mod scratch;
+mod signals;
 mod sources;
 mod studio;
 

@@ -90,7 +90,10 @@ pub struct Signal {
 }
 
 pub struct State {
+    pub name: String,
     pub path: StringName,
+    /// 0 at the top.
+    pub parent: u32,
     pub is_final: bool,
     /// Its place in the chart's list, where it comes before the states inside it.
     pub position: usize,

@@ -2,6 +2,7 @@
 //!
 //! A method that can run scripts takes `Gd<Self>` in place of `&self`; `actor.rs` says why.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use godot::classes::notify::NodeNotification;
@@ -14,7 +15,7 @@ use crate::bindings::Binding;
 use crate::chart::TickchartChart;
 use crate::convert::{self, Optional};
 use crate::roster::TickMode;
-use crate::{batch, report, saves};
+use crate::{batch, engine, report, saves};
 
 /// Runs a [TickchartChart] for one actor.
 ///
@@ -47,6 +48,8 @@ pub struct TickchartNode {
     #[var(get = get_time_scale, set = set_time_scale)]
     time_scale: PhantomVar<f64>,
     actor: Arc<Actor>,
+    /// The actor's handle when it was last used, which spares the typed setters a cache miss. A stale one is refused.
+    instance: Cell<Instance>,
     base: Base<Node>,
 }
 
@@ -64,6 +67,7 @@ impl INode for TickchartNode {
             paused: PhantomVar::default(),
             time_scale: PhantomVar::default(),
             actor: Actor::new(base.to_init_gd()),
+            instance: Cell::new(Instance::NONE),
             base,
         }
     }
@@ -124,17 +128,15 @@ impl TickchartNode {
 
     /// The typed setters and getters, which must cost little more than the C function.
     #[inline]
-    fn by_id<T: Default>(&self, var: u32, call: impl FnOnce(Instance) -> Result<T>) -> T {
-        call(self.actor.instance()).unwrap_or_else(|error| self.refuse(var, error))
+    fn by_id<T: Default>(&self, var: u32, call: impl Fn(Instance) -> Result<T>) -> T {
+        call(self.instance.get()).unwrap_or_else(|_| self.retry(var, &call))
     }
 
     #[cold]
-    fn refuse<T: Default>(&self, var: u32, error: Error) -> T {
+    fn retry<T: Default>(&self, var: u32, call: &dyn Fn(Instance) -> Result<T>) -> T {
+        self.instance.set(self.actor.instance());
         // `find_var` has explained an id of 0.
-        if var != 0 {
-            self.actor.with::<()>(var, |_, _| Err(error));
-        }
-        T::default()
+        if var == 0 { T::default() } else { self.actor.with(var, |_, instance| call(instance)).unwrap_or_default() }
     }
 
     fn run_actions(
@@ -183,6 +185,10 @@ impl TickchartNode {
             return;
         }
         let refresh = self.base().callable("_refresh_chart");
+        // A typed class declares the chart's signals itself.
+        if engine::is_editor() && !self.base().is_connected("script_changed", &refresh) {
+            self.actor.node().connect("script_changed", &refresh);
+        }
         if let Some(mut old) = std::mem::replace(&mut self.chart, chart.clone()) {
             old.disconnect("changed", &refresh);
         }
@@ -190,6 +196,7 @@ impl TickchartNode {
             chart.connect("changed", &refresh);
             Arc::clone(&chart.bind().asset)
         }));
+        self.instance.set(self.actor.instance());
     }
 
     #[func]

@@ -2,12 +2,13 @@
 
 use std::hash::Hash;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use godot::prelude::*;
 use parking_lot::Mutex;
 
 use crate::abi::{Chart, Instance, Result, Value, c};
+use crate::history::History;
 use crate::model::{Model, Variable};
 use crate::roster::Roster;
 use crate::sources::Sources;
@@ -28,8 +29,10 @@ pub struct Pool {
     pub calls_engine_methods: bool,
     pub audience: Audience,
     pub roster: Roster,
+    pub history: History,
     /// The instance id of the object that takes a crowd's calls.
     pub crowd_target: AtomicU64,
+    event_kinds: AtomicU32,
     model: Mutex<Arc<Model>>,
 }
 
@@ -37,11 +40,6 @@ pub const STATE_EVENTS: u32 = c::TICKCHART_EVENT_ENTERED | c::TICKCHART_EVENT_EX
 
 impl Pool {
     pub fn new(chart: Chart, sources: &Sources, audience: Audience) -> Result<Arc<Self>> {
-        if let Audience::Nodes = audience {
-            let history = if debugger::is_active() { c::TICKCHART_EVENT_TRANSITION } else { 0 };
-            let outputs = c::TICKCHART_EVENT_EMITTED | c::TICKCHART_EVENT_CHANGED;
-            chart.subscribe(c::TICKCHART_EVENT_CALL | STATE_EVENTS | outputs | history)?;
-        }
         let pool = Arc::new(Self {
             model: Mutex::new(Arc::new(chart.describe()?)),
             chart,
@@ -49,11 +47,31 @@ impl Pool {
             calls_engine_methods: sources.calls_engine_methods,
             audience,
             roster: Roster::default(),
+            history: History::default(),
+            event_kinds: AtomicU32::new(0),
             crowd_target: AtomicU64::new(0),
         });
+        if let Audience::Nodes = audience {
+            let history = if debugger::is_active() { c::TICKCHART_EVENT_TRANSITION } else { 0 };
+            pool.subscribe(STATE_EVENTS | c::TICKCHART_EVENT_EMITTED | c::TICKCHART_EVENT_CHANGED | history)?;
+        }
         calls::bind(&pool)?;
         studio::start_if_wanted();
         Ok(pool)
+    }
+
+    /// Calls are always reported.
+    pub fn subscribe(&self, kinds: u32) -> Result {
+        if kinds != self.event_kinds.load(Ordering::Relaxed) {
+            self.chart.subscribe(c::TICKCHART_EVENT_CALL | kinds)?;
+            self.event_kinds.store(kinds, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// It slows a crowd, so that waits until the debugger tab shows one of its instances.
+    pub fn keep_history(&self) -> Result {
+        self.subscribe(self.event_kinds.load(Ordering::Relaxed) | c::TICKCHART_EVENT_TRANSITION)
     }
 
     pub fn model(&self) -> Arc<Model> {

@@ -142,8 +142,4 @@ impl Roster {
         let seat = seats.by_slot.get(slot as usize)?.as_ref()?;
         instance.is_none_or(|instance| instance == seat.instance).then(|| Arc::clone(&seat.actor))
     }
-
-    pub fn actors(&self) -> Vec<Arc<Actor>> {
-        self.0.lock().by_slot.iter().flatten().map(|seat| Arc::clone(&seat.actor)).collect()
-    }
 }

@@ -33,10 +33,10 @@ func _init(session: EditorDebuggerSession = null) -> void:
 	_instances.item_selected.connect(_choose)
 	chooser.add_child(_instances)
 
-	_states = _add_table("States", ["Active state", "Seconds"], [3, 1])
+	_states = _add_table("States", ["State", "Seconds"], [2, 1])
 	_variables = _add_table("Variables", ["Variable", "Value"], [1, 1])
 	_transitions = _add_table("Transitions", ["Frame", "Transition", "Trigger"], [1, 4, 3])
-	_transitions.size_flags_stretch_ratio = 2
+	_transitions.size_flags_stretch_ratio = 1.7
 
 	var timer := Timer.new()
 	timer.wait_time = POLL_SECONDS

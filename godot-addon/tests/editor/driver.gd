@@ -34,14 +34,14 @@ func _ready() -> void:
 
 func _debug_and_edit(source: String) -> void:
 	var tab: Control = EditorInterface.get_base_control().find_child("Tickchart", true, false)
-	EditorInterface.play_custom_scene(SCENE)
+	EditorInterface.play_custom_scene("res://tests/editor/game.tscn")
 	var shows := func(table: String, row: Array) -> bool:
 		_reveal(tab)
 		for item: TreeItem in tab.get_node(table).get_root().get_children():
 			if range(row.size()).map(item.get_text) == row:
 				return true
 		return false
-	await _until("the tab shows the state", shows.bind("States", ["Watching.Holding"]))
+	await _until("the tab shows the state", shows.bind("States", ["    Holding"]))
 	await _until("the tab shows a variable", shows.bind("Variables", ["limit", "7"]))
 
 	_write(source.replace("limit = 7", "limit = 8").replace("state Holding", "state Holding go to Done state Done"))
@@ -51,6 +51,12 @@ func _debug_and_edit(source: String) -> void:
 	var has_moved := func() -> bool:
 		return transitions.get_child_count() > 0 and transitions.get_child(0).get_text(1).ends_with("Done")
 	await _until("the tab shows the transition", has_moved)
+
+	var instances: ItemList = tab.find_child("Instances", true, false)
+	await _until("the tab lists the crowd", func() -> bool: return instances.item_count == 3)
+	instances.item_selected.emit(2)
+	await _until("the tab shows the crowd's slot", shows.bind("Variables", ["health", "61"]))
+	await _until("the crowd was reloaded too", shows.bind("Variables", ["limit", "8"]))
 
 	_write(source.replace("limit = 7", "limt = 9"))
 	await _until("the error has file and line", _was_logged.bind("limits.sctx:4:"))

@@ -136,9 +136,9 @@ impl Chart {
     pub fn describe(&self) -> Result<Model> {
         let state = |(position, &id): (usize, &u32)| {
             let info = self.info(c::tickchart_get_state_info, id)?;
-            // SAFETY: the path is part of the info.
-            let path = StringName::from(&unsafe { text(info.path) });
-            Ok((id, State { path, is_final: info.is_final != 0, position }))
+            // SAFETY: both are part of the info.
+            let (name, path) = unsafe { (text(info.name), StringName::from(&text(info.path))) };
+            Ok((id, State { name, path, parent: info.parent, is_final: info.is_final != 0, position }))
         };
         let transition = |&id: &u32| {
             let info = self.info(c::tickchart_get_transition_info, id)?;
