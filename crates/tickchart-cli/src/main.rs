@@ -12,11 +12,9 @@ mod generate;
 mod load;
 mod native;
 mod run;
-mod searching;
 mod studio;
 mod table;
 mod test;
-mod verify;
 
 use std::process::ExitCode;
 
@@ -42,7 +40,6 @@ enum Command {
     Check(check::Check),
     Run(run::Run),
     Test(test::Test),
-    Verify(verify::Verify),
     Build(build::Build),
     Bench(bench::Bench),
     Gen(generate::Generate),
@@ -58,7 +55,6 @@ fn main() -> ExitCode {
         Command::Check(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Test(command) => command.execute(),
-        Command::Verify(command) => command.execute(),
         Command::Build(command) => command.execute(),
         Command::Bench(command) => command.execute(),
         Command::Gen(command) => command.execute(),
