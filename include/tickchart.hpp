@@ -16,6 +16,7 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "tickchart.h"
 
@@ -188,6 +189,19 @@ struct ElementOf<double> : std::integral_constant<tickchart_element, TICKCHART_F
 template <>
 struct ElementOf<Entity> : std::integral_constant<tickchart_element, TICKCHART_U64> {};
 
+template <class T>
+struct NumberOf {
+    using type = T;
+};
+template <>
+struct NumberOf<tickchart_vec2> : NumberOf<double> {};
+template <>
+struct NumberOf<tickchart_vec3> : NumberOf<double> {};
+template <class T, std::size_t Length>
+struct NumberOf<T[Length]> : NumberOf<T> {};
+template <class T, std::size_t Length>
+struct NumberOf<std::array<T, Length>> : NumberOf<T> {};
+
 // A View that frees what it names when it goes.
 template <class View, class Handle, tickchart_status (*Free)(Handle)>
 class Owner : public View {
@@ -264,6 +278,19 @@ private:
 };
 
 } // namespace detail
+
+// Where a variable lies in the host's Struct, which must have a default constructor. A vector's member is a
+// tickchart_vec2 or tickchart_vec3, or an array with a number for each component.
+template <class Struct>
+struct Field : tickchart_field {
+    template <class Member>
+    Field(tickchart_var variable, tickchart_direction way, Member Struct::*member)
+        : tickchart_field{variable, way, detail::ElementOf<typename detail::NumberOf<Member>::type>::value, 0} {
+        const Struct sample{};
+        offset = static_cast<std::uint32_t>(reinterpret_cast<const char *>(&(sample.*member)) -
+                                            reinterpret_cast<const char *>(&sample));
+    }
+};
 
 // An instance that someone else owns, such as the one in an event.
 class InstanceView {
@@ -362,6 +389,7 @@ public:
     }
     Status record(const char *path) const { return tickchart_record(handle_, path); }
     Status stop_recording() const { return tickchart_stop_recording(handle_); }
+    Status set_name(const char *name) const { return tickchart_set_name(handle_, name); }
 
 private:
     template <class Out, class T = Out, class Function, class... Arguments>
@@ -453,6 +481,51 @@ public:
         return tickchart_read_outputs(handle_, var, first_slot, count, detail::ElementOf<T>::value, data, stride);
     }
 
+    // chart.bind_fields<Guard>({{health, TICKCHART_FIELD_INPUT, &Guard::health}});
+    template <class Struct>
+    Status bind_fields(std::initializer_list<Field<Struct>> fields) const {
+        const std::vector<tickchart_field> plain(fields.begin(), fields.end());
+        return tickchart_bind_fields(handle_, plain.data(), plain.size(), sizeof(Struct));
+    }
+    // Here and below, Struct must be the one that was bound.
+    template <class Struct>
+    Status write_fields(const Struct *structs, std::uint32_t count) const {
+        return tickchart_write_fields(handle_, structs, count);
+    }
+    template <class Struct>
+    Status read_fields(Struct *structs, std::uint32_t count) const {
+        return tickchart_read_fields(handle_, structs, count);
+    }
+    template <class Struct>
+    Status tick_fields(double delta_time, Struct *structs, std::uint32_t count) const {
+        return tickchart_tick_fields(handle_, delta_time, structs, count);
+    }
+
+    Result<std::uint32_t> begin_tick(double delta_time, std::uint32_t most_jobs) const {
+        return detail::produce<std::uint32_t>(tickchart_begin_tick, handle_, delta_time, most_jobs);
+    }
+    Status run_job(std::uint32_t job) const { return tickchart_run_job(handle_, job); }
+    Status end_tick() const { return tickchart_end_tick(handle_); }
+    // The three above. `parallel_for(count, job)` should call `job(i)` for each `i` below `count`, on any threads.
+    template <class ParallelFor>
+    Status tick_in_jobs(double delta_time, std::uint32_t most_jobs, ParallelFor &&parallel_for) const {
+        const Result<std::uint32_t> jobs = begin_tick(delta_time, most_jobs);
+        if (!jobs) {
+            return jobs.status();
+        }
+        const tickchart_chart chart = handle_;
+        parallel_for(*jobs, [chart](std::uint32_t job) { tickchart_run_job(chart, job); });
+        return end_tick();
+    }
+
+    Status attach_native_kernel(const tickchart_native_kernel *kernel) const {
+        return tickchart_attach_native_kernel(handle_, kernel);
+    }
+    Status detach_native_kernel() const { return tickchart_detach_native_kernel(handle_); }
+    Result<bool> uses_native_kernel() const {
+        return detail::produce<std::uint8_t, bool>(tickchart_uses_native_kernel, handle_);
+    }
+
     Status subscribe(tickchart_event_kind kinds, Span<tickchart_state> states = {}) const {
         return tickchart_subscribe(handle_, kinds, states.data(), states.size());
     }
@@ -466,6 +539,10 @@ public:
     template <class Callable>
     Status bind(const char *name, Callable &callable) const {
         return tickchart_bind(handle_, name, detail::call_bound<Callable>, detail::context_of(callable));
+    }
+    template <class Callable>
+    Status bind_thread_safe(const char *name, Callable &callable) const {
+        return tickchart_bind_thread_safe(handle_, name, detail::call_bound<Callable>, detail::context_of(callable));
     }
     template <class Callable>
     Status bind_input(tickchart_var var, Callable &callable) const {
@@ -526,6 +603,25 @@ public:
 
 inline Span<tickchart_diagnostic> last_diagnostics() {
     return *detail::produce_span<tickchart_diagnostic>(tickchart_last_diagnostics);
+}
+
+inline const char *version() {
+    return tickchart_version();
+}
+
+inline std::uint32_t abi_version() {
+    return tickchart_abi_version();
+}
+
+// Gives the address for `tickchart studio --attach`.
+inline Result<std::string> debugger_start(std::uint16_t port = 0) {
+    char address[TICKCHART_DEBUGGER_ADDRESS_CAPACITY] = "";
+    const Status status = tickchart_debugger_start(port, address, sizeof address, nullptr);
+    return {status, address};
+}
+
+inline Status debugger_stop() {
+    return tickchart_debugger_stop();
 }
 
 } // namespace tickchart

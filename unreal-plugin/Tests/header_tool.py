@@ -81,6 +81,7 @@ class Checker:
         self.types = {each.name: each for text in texts for each in read_types(text)}
         self.enums = set(re.findall(r"UENUM\(BlueprintType\)\s*enum class (\w+)", everything))
         self.delegates = set(re.findall(r"DECLARE_DYNAMIC_MULTICAST_DELEGATE\w*\(\s*(\w+)", everything))
+        self.callbacks = set(re.findall(r"DECLARE_DYNAMIC_DELEGATE\w*\(\s*(\w+)", everything))
 
     def is_allowed(self, declared: str, in_blueprint: bool) -> bool:
         plain = re.sub(r"^const |&$", "", declared)
@@ -88,6 +89,8 @@ class Checker:
             return all(self.is_allowed(each.strip(), in_blueprint) for each in container[1].split(","))
         if plain in self.types and self.types[plain].macro == "USTRUCT":
             return not in_blueprint or "BlueprintType" in self.types[plain].specifiers
+        if plain in self.delegates | self.callbacks:
+            return True
         is_object = re.fullmatch(r"[UA][A-Z]\w+\*", plain) is not None
         return is_object or plain in BLUEPRINT_TYPES | self.enums or (not in_blueprint and plain in OTHER_TYPES)
 
@@ -109,14 +112,14 @@ class Checker:
         if ("BlueprintAssignable" in member.specifiers) != (member.type in self.delegates):
             yield "must be assignable if it is a dynamic delegate, and only then"
         for declared in [member.type, *(kind for kind, _ in member.parameters)]:
-            if declared not in {"void", *self.delegates} and not self.is_allowed(declared, in_blueprint):
+            if declared != "void" and not self.is_allowed(declared, in_blueprint):
                 yield f"cannot have the type {declared}"
         properties = [each.name for each in owner.members if each.macro == "UPROPERTY"] + self.inherited(owner)
         taken = [name.lower() for name in [*properties, "self", "ReturnValue"]]
         names = [name.lower() for _, name in member.parameters]
         yield from (f"has a parameter that shadows {name}" for name in names if name in taken or names.count(name) > 1)
-        for name in re.findall(r'(?:AutoCreateRefTerm|DefaultToSelf) = "(\w+)"', member.specifiers):
-            yield from [f"has no parameter {name}"] * (name.lower() not in names)
+        for listed in re.findall(r'(?:AutoCreateRefTerm|DefaultToSelf) = "([\w,]+)"', member.specifiers):
+            yield from (f"has no parameter {name}" for name in listed.split(",") if name.lower() not in names)
 
     def type_mistakes(self, owner: Reflected) -> Iterator[str]:
         if owner.name[0] != (owner.base[:1] if owner.macro == "UCLASS" else "F"):
@@ -143,7 +146,7 @@ class Checker:
             values = re.findall(r"\w+", body.lower())
             if "uint8" not in base or not 0 < len(values) < 256 or len({"true", "false", *values}) != len(values) + 2:
                 yield f"{name} must be a uint8 with 1 to 255 different values, none of them true or false"
-        for arity, listed in re.findall(r"DECLARE_DYNAMIC_MULTICAST_DELEGATE(\w*)\(([^)]*)\)", text):
+        for arity, listed in re.findall(r"DECLARE_DYNAMIC_(?:MULTICAST_)?DELEGATE(\w*)\(([^)]*)\)", text):
             name, *rest = (each.strip() for each in listed.split(","))
             if len(rest) != 2 * ARITIES.index(arity) or not all(self.is_allowed(each, True) for each in rest[::2]):
                 yield f"{name} needs a Blueprint type and a name for each parameter"

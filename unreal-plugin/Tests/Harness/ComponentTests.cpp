@@ -56,21 +56,26 @@ TEST(DelegatesTellWhatHappened)
 	Chart->OnStateEntered.StandInAdd([&](FName State) { Heard.push_back("+" + Text(State)); });
 	Chart->OnStateExited.StandInAdd([&](FName State) { Heard.push_back("-" + Text(State)); });
 	Chart->OnTransition.StandInAdd([&](FName From, FName To) { Heard.push_back(Text(From) + ">" + Text(To)); });
-	Chart->OnSignal.StandInAdd([&](FName Name, const TArray<FTickchartValue>& Values) { Heard.push_back(Text(Name) + " " + Text(*Values[1].String)); });
-	Chart->OnOutputChanged.StandInAdd([&](FName Name, const FTickchartValue& Value) { Heard.push_back(Text(Name) + "=" + Text(*Value.ToString())); });
+	Chart->OnSignal.StandInAdd([&](FName Name, const TArray<FTickchartValue>& Values)
+							   { Heard.push_back(Text(Name) + " " + Text(*Values[1].String)); });
+	Chart->OnOutputChanged.StandInAdd([&](FName Name, const FTickchartValue& Value)
+									  { Heard.push_back(Text(Name) + "=" + Text(*Value.ToString())); });
 	Chart->OnStateUpdated.StandInAdd([&](FName State, float) { Heard.push_back("*" + Text(State)); });
 	Chart->OnFinished.StandInAdd([&] { Heard.push_back("finished"); });
 	Chart->SetBool("powered", true);
 	Chart->SetString("callsign", TEXT("bang"));
 	World.StandInTick(0);
-	const std::multiset<std::string> Expected = {"-alive.idle", "alive.idle>alive.firing", "+alive.firing", "fired bang", "mood=1", "*alive", "*alive.firing"};
-	check(std::multiset<std::string>(Heard.begin(), Heard.end()) == Expected && Heard[0] == "-alive.idle" && ActorOf(Chart).Shaken == 10);
+	const std::multiset<std::string> Expected = {
+		"-alive.idle", "alive.idle>alive.firing", "+alive.firing", "fired bang", "mood=1", "*alive", "*alive.firing"};
+	check(std::multiset<std::string>(Heard.begin(), Heard.end()) == Expected && Heard[0] == "-alive.idle" &&
+		  ActorOf(Chart).Shaken == 10);
 
 	int32 Faults = 0;
 	Chart->OnFault.StandInAdd([&](const FString& Message) { Faults += Message.Contains(TEXT("turret.sctx:")); });
 	for (const char* Signal : {"hit", "hit", "scrap", "scrap"})
 	{
-		Chart->SendSignal(Signal, Signal[0] == 'h' ? TArray<FTickchartValue>{0, FVector::ZeroVector} : TArray<FTickchartValue>());
+		Chart->SendSignal(Signal, Signal[0] == 'h' ? TArray<FTickchartValue>{0, FVector::ZeroVector}
+												   : TArray<FTickchartValue>());
 		World.StandInTick(0);
 	}
 	check(Faults == 2 && TakeLogged(TEXT("zero")) && std::count(Heard.begin(), Heard.end(), "finished") == 1);
@@ -86,32 +91,72 @@ TEST(CallsGoToTheActorsFunctions)
 	World.StandInTick(0);
 	check(Scout->GetString("seen").Equals(TEXT("Ada")) && Scout->GetInt("counts[1]") == 42);
 
-	Spawn<ATestActor>(World, Compile(TEXT("scchart T { output int n\n extern void shake(int a)\n extern void gone()\n extern int absent()\n extern int canSee(entity e)\n"
-		"extern void tally(bool b)\n immediate during do shake(1); gone(); n = absent() + canSee(null); tally(true)\n entry do print(\"hi\")\n initial state A }")));
+	Spawn<ATestActor>(
+		World,
+		Compile(TEXT(
+			"scchart T { output int n\n extern void shake(int a)\n extern void gone()\n extern int absent()\n extern int canSee(entity e)\n"
+			"extern void tally(bool b)\n immediate during do shake(1); gone(); n = absent() + canSee(null); tally(true)\n entry do print(\"hi\")\n initial state A }")));
 	World.StandInTick(0);
 	World.StandInTick(0);
-	check(TakeLogged(TEXT("must take 1 parameters")) && TakeLogged(TEXT("or bind On Call")) && TakeLogged(TEXT("needs the result")));
-	check(TakeLogged(TEXT("gives another type")) && TakeLogged(TEXT("for its parameter 1")) && TakeLogged(TEXT("test.sctx: hi")));
+	check(TakeLogged(TEXT("must take 1 parameters")) && TakeLogged(TEXT("or bind On Call")) &&
+		  TakeLogged(TEXT("needs the result")));
+	check(TakeLogged(TEXT("gives another type")) && TakeLogged(TEXT("for its parameter 1")) &&
+		  TakeLogged(TEXT("test.sctx: hi")));
+}
+
+TEST(AModCannotCallTheEngine)
+{
+	UFunction* Shake = NewObject<ATestActor>(&World)->FindFunction("Shake");
+	Shake->StandInPackage = NewObject<UPackage>(nullptr, "/Script/Engine");
+	UTickchartComponent* Chart = Spawn<ATestActor>(World, Turret());
+	Chart->ForceState("Alive.Firing");
+	check(ActorOf(Chart).Shaken == 0 && TakeLogged(TEXT("calls `")));
+	Chart->Chart->bCallsEngineFunctions = true;
+	Chart->ForceState("Alive.Firing");
+	Shake->FunctionFlags = FUNC_UbergraphFunction;
+	Chart->ForceState("Alive.Firing");
+	check(ActorOf(Chart).Shaken == 10);
+	Shake->FunctionFlags = 0;
+	Shake->StandInPackage = nullptr;
+}
+
+TEST(AStateHasCallbacksOfItsOwn)
+{
+	UTickchartComponent* Chart = Spawn<ATestActor>(World, Turret());
+	FWords Heard;
+	Chart->Bindings = {{"health", NAME_None}};
+	Chart->SetStateCallbacks("Alive.Idle", {[&] { Heard.push_back("begin " + std::to_string(ActorOf(Chart).Health)); }},
+							 {[&](float DeltaTime) { Heard.push_back(DeltaTime == 2 ? "update" : "?"); }},
+							 {[&] { Heard.push_back("exit"); }});
+	Chart->SetStateCallbacks("Alive.Firing", {}, {}, {});
+	Chart->SetStateCallbacks("Asleep", {}, {}, {});
+	World.StandInTick(2);
+	Chart->SetBool("powered", true);
+	World.StandInTick(2);
+	check(Heard == FWords({"begin 100", "update", "exit"}) && TakeLogged(TEXT("Asleep")));
 }
 
 TEST(BindingsMoveProperties)
 {
 	UTickchartComponent* Chart = Spawn<ATestActor>(World, Turret());
-	Chart->Bindings = {{"powered", "bPowered"}, {"range", NAME_None}, {"position", NAME_None}, {"health", NAME_None}, {"mood", NAME_None}, {"greeting", NAME_None}, {"age", "Missing"}};
+	Chart->Bindings = {{"powered", "bPowered"}, {"range", NAME_None},    {"position", NAME_None}, {"health", NAME_None},
+					   {"mood", NAME_None},     {"greeting", NAME_None}, {"age", "Missing"}};
 	ATestActor& Actor = ActorOf(Chart);
 	Actor.bPowered = true;
 	Actor.Range = 4;
 	Actor.Position.Y = 7;
 	World.StandInTick(0);
 	World.StandInTick(0);
-	check(Actor.Shaken == 4 && Actor.Health == 100 && Actor.Mood == ETestMood::Angry && Chart->GetFloat("position.y") == 7);
+	check(Actor.Shaken == 4 && Actor.Health == 100 && Actor.Mood == ETestMood::Angry &&
+		  Chart->GetFloat("position.y") == 7);
 	check(Actor.Greeting.ToString().Equals(TEXT("grüß")) && TakeLogged(TEXT("no such property")));
 }
 
 TEST(PauseAndDilationAreHonoured)
 {
 	UTickchartAsset* Asset = Turret();
-	UTickchartComponent* All[] = {Spawn(World, Asset), Spawn(World, Asset), Spawn(World, Asset), Spawn(World, Asset), Place(World, Asset)};
+	UTickchartComponent* All[] = {Spawn(World, Asset), Spawn(World, Asset), Spawn(World, Asset), Spawn(World, Asset),
+								  Place(World, Asset)};
 	All[1]->GetOwner()->CustomTimeDilation = 0.5f;
 	All[2]->bTickWhenPaused = true;
 	All[4]->SetInt("ammo", 5);
@@ -120,7 +165,8 @@ TEST(PauseAndDilationAreHonoured)
 	World.StandInTick(1);
 	World.bStandInIsPaused = true;
 	World.StandInTick(2);
-	check(All[0]->GetFloat("age") == 1 && All[1]->GetFloat("age") == 0.5f && All[2]->GetFloat("age") == 3 && All[3]->GetFloat("age") == 0);
+	check(All[0]->GetFloat("age") == 1 && All[1]->GetFloat("age") == 0.5f && All[2]->GetFloat("age") == 3 &&
+		  All[3]->GetFloat("age") == 0);
 	check(All[4]->GetActiveStates().Num() == 0 && All[4]->GetInt("ammo") == 5);
 	tickchart_chart Shared = {};
 	uint32_t Count = 0;
@@ -139,7 +185,9 @@ TEST(EachPhaseHasItsPlaceInTheFrame)
 		All[Phase]->GetOwner()->DispatchBeginPlay();
 		All[Phase]->StartChart();
 	}
-	const auto Ages = [&] { return std::vector<float>{All[0]->GetFloat("age"), All[1]->GetFloat("age"), All[2]->GetFloat("age")}; };
+	const auto Ages = [&] {
+		return std::vector<float>{All[0]->GetFloat("age"), All[1]->GetFloat("age"), All[2]->GetFloat("age")};
+	};
 	std::vector<float> SeenByActors;
 	ActorOf(All[0]).PrimaryActorTick.bCanEverTick = true;
 	ActorOf(All[0]).Act = [&] { SeenByActors = Ages(); };
@@ -163,15 +211,18 @@ TEST(EventsComeAfterEveryChartHasTicked)
 TEST(HandlersMayDestroyForceAndSpawn)
 {
 	UTickchartAsset* Asset = Turret();
-	UTickchartComponent* All[] = {Spawn<ATestActor>(World, Asset), Spawn<ATestActor>(World, Asset), Spawn<ATestActor>(World, Asset)};
+	UTickchartComponent* All[] = {Spawn<ATestActor>(World, Asset), Spawn<ATestActor>(World, Asset),
+								  Spawn<ATestActor>(World, Asset)};
 	FWords Heard;
-	All[0]->OnStateEntered.StandInAdd([&](FName State) {
-		Heard.push_back("0 " + Text(State));
-		All[0]->GetOwner()->Destroy();
-		All[1]->GetOwner()->Destroy();
-		All[2]->ForceState("Wreck");
-		Spawn(World, Asset)->OnStateEntered.StandInAdd([&](FName) { Heard.push_back("newcomer"); });
-	});
+	All[0]->OnStateEntered.StandInAdd(
+		[&](FName State)
+		{
+			Heard.push_back("0 " + Text(State));
+			All[0]->GetOwner()->Destroy();
+			All[1]->GetOwner()->Destroy();
+			All[2]->ForceState("Wreck");
+			Spawn(World, Asset)->OnStateEntered.StandInAdd([&](FName) { Heard.push_back("newcomer"); });
+		});
 	All[1]->OnStateEntered.StandInAdd([&](FName State) { Heard.push_back("1 " + Text(State)); });
 	All[2]->OnStateEntered.StandInAdd([&](FName State) { Heard.push_back("2 " + Text(State)); });
 	World.StandInTick(0);
@@ -186,13 +237,15 @@ TEST(AQueryMayDestroyItsActor)
 {
 	UTickchartComponent* Scout = Spawn<ATestActor>(World, Load(TEXT("" CHARTS "scout.sctx")));
 	const tickchart_instance Instance = Scout->GetNativeInstance();
-	ActorOf(Scout).Act = [&] {
+	ActorOf(Scout).Act = [&]
+	{
 		Scout->TickChart(0);
 		Scout->GetOwner()->Destroy();
 	};
 	World.StandInTick(0);
 	World.StandInTick(0);
-	check(TakeLogged(TEXT("cannot run that chart")) && FTickchartApi::Get().reset(Instance) == TICKCHART_INVALID_INSTANCE);
+	check(TakeLogged(TEXT("cannot run that chart")) &&
+		  FTickchartApi::Get().reset(Instance) == TICKCHART_INVALID_INSTANCE);
 }
 
 TEST(SavesFindTheirObjectsAgain)

@@ -28,8 +28,10 @@ TEST(ACrowdGivesTheSameResultsOnAnyThreads)
 		UTickchartCrowd* Crowd = UTickchartCrowd::CreateCrowd(Guard, 5000, &World);
 		Crowd->bUseWorkerThreads = Way > 0;
 		Crowd->OnSignal.StandInAdd([&](int32 Slot, FName, const TArray<FTickchartValue>&) { Shots[Way] += Slot % 2; });
-		check(Crowd->BindFields({FTickchartField::Input("seesPlayer", &FSentry::bSeesPlayer), FTickchartField::Input("range", &FSentry::Range),
-			FTickchartField::Output("rounds", &FSentry::Rounds), FTickchartField::ChangedOutput("pose", &FSentry::Pose)}));
+		check(Crowd->BindFields({FTickchartField::Input("seesPlayer", &FSentry::bSeesPlayer),
+								 FTickchartField::Input("range", &FSentry::Range),
+								 FTickchartField::Output("rounds", &FSentry::Rounds),
+								 FTickchartField::ChangedOutput("pose", &FSentry::Pose)}));
 		TArray<FSentry> Sentries;
 		TArray<bool> Sees;
 		TArray<float> Ranges;
@@ -43,9 +45,12 @@ TEST(ACrowdGivesTheSameResultsOnAnyThreads)
 		StandIn::JobsRun = 0;
 		for (int32 Frame = 0; Frame < 2; ++Frame)
 		{
-			check(Way < 2 ? Crowd->TickFields(0.25, Sentries) : Crowd->SetBools("seesPlayer", Sees) && Crowd->SetFloats("range", Ranges) && Crowd->TickCrowd(0.25f));
+			check(Way < 2 ? Crowd->TickFields(0.25, Sentries)
+						  : Crowd->SetBools("seesPlayer", Sees) && Crowd->SetFloats("range", Ranges) &&
+								Crowd->TickCrowd(0.25f));
 		}
-		check(Crowd->GetInts("rounds", Rounds) && Rounds[4991] == 2 && Rounds[4999] == 3 && (StandIn::JobsRun > 0) == (Way > 0));
+		check(Crowd->GetInts("rounds", Rounds) && Rounds[4991] == 2 && Rounds[4999] == 3 &&
+			  (StandIn::JobsRun > 0) == (Way > 0));
 		check(Way == 2 || (Sentries[4991].Rounds == 2 && Sentries[4991].Pose == 3 && Sentries[4999].Pose == 2));
 		FTickchartApi::Get().checksum(Crowd->GetNativeChart(), &Sums[Way]);
 	}
@@ -58,7 +63,8 @@ TEST(ACrowdRefusesArraysThatDoNotFit)
 	TArray<float> Floats;
 	TArray<bool> Bools;
 	TArray<FSentry> One = {FSentry()};
-	check(Crowd->SetVec3s("position", {FVector(1, 2, 3), FVector(4, 5, 6)}) && Crowd->GetFloats("position.y", Floats) && Floats[1] == 5);
+	check(Crowd->SetVec3s("position", {FVector(1, 2, 3), FVector(4, 5, 6)}) && Crowd->GetFloats("position.y", Floats) &&
+		  Floats[1] == 5);
 	check(!Crowd->GetFloats("position", Floats) && TakeLogged(TEXT("another type")));
 	check(!Crowd->GetBools("health", Bools) && TakeLogged(TEXT("another type")));
 	check(!Crowd->SetInts("ammo", {1, 2, 3}) && TakeLogged(TEXT("slot")));
@@ -68,11 +74,13 @@ TEST(ACrowdRefusesArraysThatDoNotFit)
 
 TEST(ACrowdsCallsTakeTheSlot)
 {
-	UTickchartAsset* Asset = Compile(TEXT("scchart T { input signal int ask\n output int n\n extern int twice(int a)\n"
-		"immediate during if ask do n = twice(val(ask))\n initial state A\n if n > 5000 go to B\n state B }"));
+	UTickchartAsset* Asset = Compile(
+		TEXT("scchart T { input signal int ask\n output int n\n extern int twice(int a)\n"
+			 "immediate during if ask do n = twice(val(ask))\n initial state A\n if n > 5000 go to B\n state B }"));
 	UTickchartCrowd* Crowd = UTickchartCrowd::CreateCrowd(Asset, 3, NewObject<ATestActor>(&World));
 	Crowd->Despawn(1);
 	check(Crowd->SendSignal(2, "ask", {4}) && Crowd->TickCrowd(0) && Crowd->GetValue(2, "n").Int == 2008);
-	check(Crowd->ForceState(2, "B") && Crowd->Spawn() == 1 && Crowd->LoadSlot(1, Crowd->SaveSlot(2)) && Crowd->IsStateActive(1, "B"));
+	check(Crowd->ForceState(2, "B") && Crowd->Spawn() == 1 && Crowd->LoadSlot(1, Crowd->SaveSlot(2)) &&
+		  Crowd->IsStateActive(1, "B"));
 	check(!Crowd->SendSignal(7, "ask", {4}) && TakeLogged(TEXT("instance")));
 }

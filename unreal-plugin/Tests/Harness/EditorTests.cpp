@@ -9,23 +9,28 @@ static UTickchartAsset* Import(UTickchartFactory*& Factory, const FString& Path)
 {
 	bool bWasCancelled = true;
 	Factory = NewObject<UTickchartFactory>(GetTransientPackage());
-	UObject* Made = Factory->FactoryCreateFile(Factory->SupportedClass, GetTransientPackage(), "Imported", RF_NoFlags, Path, nullptr, nullptr, bWasCancelled);
+	UObject* Made = Factory->FactoryCreateFile(Factory->SupportedClass, GetTransientPackage(), "Imported", RF_NoFlags,
+											   Path, nullptr, nullptr, bWasCancelled);
 	check(!bWasCancelled);
 	return Cast<UTickchartAsset>(Made);
 }
 
 static std::string Lamp(const char* Declarations, const char* Effect = "")
 {
-	return std::string("scchart Lamp {\n enum Hue { Red, Green }\n output int n\n") + Declarations + "\n immediate during do " + Effect + "n++\n initial state On\n}";
+	return std::string("scchart Lamp {\n enum Hue { Red, Green }\n output int n\n") + Declarations +
+		   "\n immediate during do " + Effect + "n++\n initial state On\n}";
 }
 
 TEST(AnAssetHoldsItsImports)
 {
-	const FString Part = Write(TEXT("part.sctx"), "scchart Part { output int n\n immediate during do n += 2\n initial state P }");
-	for (const char* Imported : {"part.sctx", "par*"})
+	const FString Part =
+		Write(TEXT("parts/part.sctx"), "scchart Part { output int n\n immediate during do n += 2\n initial state P }");
+	for (const char* Imported : {"parts/part", "../scratch/parts/*"})
 	{
 		UTickchartFactory* Factory = nullptr;
-		UTickchartAsset* Asset = Import(Factory, Write(TEXT("whole.sctx"), std::string("import \"") + Imported + "\"\nscchart Whole { output int n\n initial state W is Part }"));
+		UTickchartAsset* Asset = Import(
+			Factory, Write(TEXT("whole.sctx"), std::string("import \"") + Imported +
+												   "\"\nscchart Whole { output int n\n initial state W is Part }"));
 		check(Asset->Errors.IsEmpty() && Asset->Files[0].Path.Equals(TEXT("whole.sctx")));
 		check(std::rename(TCHAR_TO_UTF8(*Part), TCHAR_TO_UTF8(*(Part + TEXT("~")))) == 0);
 		UTickchartComponent* Chart = Spawn(*NewObject<UWorld>(&World), Asset);
@@ -45,11 +50,14 @@ TEST(ACompiledChartImports)
 TEST(AReimportReloadsInPlaceAndKeepsEditedInputs)
 {
 	UTickchartFactory* Factory = nullptr;
-	UTickchartAsset* Asset = Import(Factory, Write(TEXT("lamp.sctx"), Lamp("@Param @Range 0, 9 input int watts = 1\n input Hue hue\n input int old")));
+	UTickchartAsset* Asset =
+		Import(Factory, Write(TEXT("lamp.sctx"),
+							  Lamp("@Param @Range 0, 9 input int watts = 1\n input Hue hue\n input int old")));
 	UTickchartComponent* Chart = Place<ATestActor>(World, Asset);
 	FPropertyChangedEvent Edit;
 	Chart->PostEditChangeProperty(Edit);
-	check(Chart->Inputs.Num() == 3 && Chart->Inputs[0].Hint.Equals(TEXT("From 0 to 9.")) && Chart->Inputs[1].Hint.Equals(TEXT("One of: Red, Green.")));
+	check(Chart->Inputs.Num() == 3 && Chart->Inputs[0].Hint.Equals(TEXT("From 0 to 9.")) &&
+		  Chart->Inputs[1].Hint.Equals(TEXT("One of: Red, Green.")));
 	Chart->Inputs[1].Value.String = TEXT("Green");
 	Chart->Inputs[2].Value.Int = 7;
 	Chart->GetOwner()->DispatchBeginPlay();
@@ -61,7 +69,9 @@ TEST(AReimportReloadsInPlaceAndKeepsEditedInputs)
 	World.StandInTick(0);
 	check(Chart->GetInt("n") == 2);
 
-	Write(TEXT("lamp.sctx"), Lamp("@Param input int watts = 2\n input Hue hue\n extern bool canSee(entity who)\n bool b", "b = canSee(null); "));
+	Write(TEXT("lamp.sctx"),
+		  Lamp("@Param input int watts = 2\n input Hue hue\n extern bool canSee(entity who)\n bool b",
+			   "b = canSee(null); "));
 	int32 Looks = 0;
 	Cast<ATestActor>(Chart->GetOwner())->Act = [&] { ++Looks; };
 	check(Factory->Reimport(Asset) == EReimportResult::Succeeded && Asset->Errors.IsEmpty() && TakeLogged(TEXT("old")));

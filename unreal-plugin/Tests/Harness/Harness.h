@@ -13,9 +13,9 @@
 #define CHARTS "crates/tickchart-capi/tests/charts/"
 
 /** Declares a test, which gets a world of its own. It fails if it leaves an error or a warning in the log. */
-#define TEST(Name) \
-	static void Name(UWorld& World); \
-	static const bool Name##IsListed = Harness::List(#Name, &Name); \
+#define TEST(Name)                                                                                                     \
+	static void Name(UWorld& World);                                                                                   \
+	static const bool Name##IsListed = Harness::List(#Name, &Name);                                                    \
 	static void Name(UWorld& World)
 
 using FWords = std::vector<std::string>;

@@ -60,7 +60,8 @@ private:
 				Words.emplace_back();
 				continue;
 			}
-			Words.back() += Line[At] == '%' ? static_cast<char>(std::stoi(Line.substr((At += 2) - 1, 2), nullptr, 16)) : Line[At];
+			Words.back() +=
+				Line[At] == '%' ? static_cast<char>(std::stoi(Line.substr((At += 2) - 1, 2), nullptr, 16)) : Line[At];
 		}
 		return Words;
 	}
@@ -107,14 +108,19 @@ private:
 	template <class Real>
 	static bool IsNumber(Real Value, const std::string& Word)
 	{
-		return Word[0] == 'f' ? Value == static_cast<Real>(Float(Word.substr(1))) : Word == (std::isnan(Value) ? "sNaN" : Value > 0 ? "sInfinity" : "s-Infinity") && !std::isfinite(Value);
+		return Word[0] == 'f' ? Value == static_cast<Real>(Float(Word.substr(1)))
+							  : Word == (std::isnan(Value) ? "sNaN"
+										 : Value > 0       ? "sInfinity"
+														   : "s-Infinity") &&
+									!std::isfinite(Value);
 	}
 
 	bool Match(const TArray<FTickchartValue>& Values, const FWords& Words)
 	{
 		size_t At = 2;
 		const auto Next = [&] { return At++ < Words.size() ? Words[At - 1] : "?"; };
-		const auto Matches = [&](const FTickchartValue& Value) {
+		const auto Matches = [&](const FTickchartValue& Value)
+		{
 			switch (Value.Type)
 			{
 			case ETickchartType::Float:
@@ -126,12 +132,14 @@ private:
 			case ETickchartType::Vec2:
 				return IsNumber(Value.Vec2.X, Next()) && IsNumber(Value.Vec2.Y, Next());
 			case ETickchartType::Vec3:
-				return IsNumber(Value.Vec3.X, Next()) && IsNumber(Value.Vec3.Y, Next()) && IsNumber(Value.Vec3.Z, Next());
+				return IsNumber(Value.Vec3.X, Next()) && IsNumber(Value.Vec3.Y, Next()) &&
+					   IsNumber(Value.Vec3.Z, Next());
 			default:
 				return Next() == TCHAR_TO_UTF8(*Value.ToString());
 			}
 		};
-		return Values.FindByPredicate([&](const FTickchartValue& Value) { return !Matches(Value); }) == nullptr && At == Words.size();
+		return Values.FindByPredicate([&](const FTickchartValue& Value) { return !Matches(Value); }) == nullptr &&
+			   At == Words.size();
 	}
 
 	void Begin(const std::string& Path)
@@ -141,10 +149,14 @@ private:
 		for (FPlayer& Player : Players)
 		{
 			Player.Chart = Harness::Spawn<AReplayActor>(World, Asset);
-			for (const auto& Kind : {std::make_pair("call", &Player.Chart->OnCall), std::make_pair("signal", &Player.Chart->OnSignal)})
+			for (const auto& Kind :
+				 {std::make_pair("call", &Player.Chart->OnCall), std::make_pair("signal", &Player.Chart->OnSignal)})
 			{
 				std::deque<FHeard>* Heard = &Player.Heard[Kind.first];
-				Kind.second->StandInAdd([Heard](FName Name, const TArray<FTickchartValue>& Values) { Heard->push_back({Name, Values}); });
+				Kind.second->StandInAdd(
+					[Heard](FName Name, const TArray<FTickchartValue>& Values) {
+						Heard->push_back({Name, Values});
+					});
 			}
 		}
 		// The command line runs one instance, so all three get the random numbers of a first one.
@@ -173,8 +185,11 @@ private:
 		{
 			const bool bIsResult = Index == Signature->parameter_count;
 			const tickchart_type Type = bIsResult ? Signature->result->type : Signature->parameters[Index].type;
-			const auto Add = [&](tickchart_type Own, auto* Member) {
-				return Type == Own ? StandIn::AddProperty(Function, NAME_None, Sample, Member, CPF_Parm | (bIsResult ? CPF_ReturnParm : CPF_ReferenceParm)) : 0;
+			const auto Add = [&](tickchart_type Own, auto* Member)
+			{
+				return Type == Own ? StandIn::AddProperty(Function, NAME_None, Sample, Member,
+														  CPF_Parm | (bIsResult ? CPF_ReturnParm : CPF_ReferenceParm))
+								   : 0;
 			};
 			FTickchartValue& Value = Sample[Index];
 			Add(TICKCHART_TYPE_BOOL, &Value.bBool);
@@ -185,8 +200,11 @@ private:
 			Add(TICKCHART_TYPE_VEC2, &Value.Vec2);
 			Add(TICKCHART_TYPE_VEC3, &Value.Vec3);
 		}
-		Function.StandInNewFrame = []() -> std::shared_ptr<void> { return {new FTickchartValue[16], std::default_delete<FTickchartValue[]>()}; };
-		Function.StandInCall = [this, Called, Signature](UObject* Actor, void* Frame) { Answer(Actor, Called, *Signature, static_cast<FTickchartValue*>(Frame)); };
+		Function.StandInNewFrame = []() -> std::shared_ptr<void> {
+			return {new FTickchartValue[16], std::default_delete<FTickchartValue[]>()};
+		};
+		Function.StandInCall = [this, Called, Signature](UObject* Actor, void* Frame)
+		{ Answer(Actor, Called, *Signature, static_cast<FTickchartValue*>(Frame)); };
 	}
 
 	void Answer(UObject* Actor, FName Name, const tickchart_function_info& Signature, FTickchartValue* Frame)
@@ -221,7 +239,11 @@ private:
 			const std::string Expected = Paths.size() < Words.size() ? Words[Paths.size()] : "";
 			FTickchartApi::Get().find_state(Native, TCHAR_TO_UTF8(*State.ToString()), &Id);
 			FTickchartApi::Get().get_state_info(Native, Id, &Info);
-			const bool bIsExpected = Info != nullptr ? Expected == Info->path || Expected == Info->name : State == FName(Expected.c_str()) || Harness::Text(State).rfind("." + Harness::Text(Expected.c_str())) != std::string::npos;
+			const bool bIsExpected =
+				Info != nullptr
+					? Expected == Info->path || Expected == Info->name
+					: State == FName(Expected.c_str()) ||
+						  Harness::Text(State).rfind("." + Harness::Text(Expected.c_str())) != std::string::npos;
 			Paths.push_back(bIsExpected && Chart.IsStateActive(State) ? Expected : "?");
 		}
 		return Paths == Words;
@@ -241,7 +263,8 @@ private:
 			return true;
 		}
 		Steps += Verb == "end";
-		return Verb == "collect" || (Follow(Players[0], Words) && Follow(Players[1], Words) && Follow(Players[2], Words));
+		return Verb == "collect" ||
+			   (Follow(Players[0], Words) && Follow(Players[1], Words) && Follow(Players[2], Words));
 	}
 
 	bool Follow(FPlayer& Player, const FWords& Words)
@@ -276,9 +299,11 @@ private:
 		}
 		if (Verb == "end")
 		{
-			return Player.Answers.empty() && Player.Heard["query"].empty() && Player.Heard["call"].empty() && Player.Heard["signal"].empty();
+			return Player.Answers.empty() && Player.Heard["query"].empty() && Player.Heard["call"].empty() &&
+				   Player.Heard["signal"].empty();
 		}
-		return (Verb == "force" && Chart.ForceState(Name)) || (Verb == "active" && HasStates(Chart, Words)) || (Verb == "value" && Match({Chart.GetValue(Name)}, Words));
+		return (Verb == "force" && Chart.ForceState(Name)) || (Verb == "active" && HasStates(Chart, Words)) ||
+			   (Verb == "value" && Match({Chart.GetValue(Name)}, Words));
 	}
 
 	UWorld& World;

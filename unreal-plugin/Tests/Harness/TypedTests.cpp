@@ -24,8 +24,10 @@ TEST(ATypedComponentHasTheChartsNames)
 {
 	UTurretChart* Chart = Spawn<ATestActor, UTurretChart>(World, Load(TEXT("" CHARTS "turret.sctx")));
 	FWords Heard;
-	Chart->OnEntered.StandInAdd([&](ETurretChartState State) { Heard.push_back(State == ETurretChartState::AliveFiring ? "firing" : "other"); });
-	Chart->OnFired.StandInAdd([&](UObject* At, const FString& Sound) { Heard.push_back(At == &World ? Text(*Sound) : "missed"); });
+	Chart->OnEntered.StandInAdd([&](ETurretChartState State)
+								{ Heard.push_back(State == ETurretChartState::AliveFiring ? "firing" : "other"); });
+	Chart->OnFired.StandInAdd([&](UObject* At, const FString& Sound)
+							  { Heard.push_back(At == &World ? Text(*Sound) : "missed"); });
 	Chart->OnHealthChanged.StandInAdd([&](int32 Health) { Heard.push_back(std::to_string(Health)); });
 	Chart->StartChart();
 	Heard.clear();
@@ -36,7 +38,8 @@ TEST(ATypedComponentHasTheChartsNames)
 	Chart->SendHit(25, FVector(1, 2, 3));
 	World.StandInTick(0);
 	std::sort(Heard.begin(), Heard.end());
-	check(Heard == FWords({"75", "bang", "firing"}) && Chart->GetGrid(1, 2) == 9 && Chart->GetMood() == ETurretChartMood::Angry);
+	check(Heard == FWords({"75", "bang", "firing"}) && Chart->GetGrid(1, 2) == 9 &&
+		  Chart->GetMood() == ETurretChartMood::Angry);
 	check(Chart->ForceToState(ETurretChartState::Wreck) && Chart->IsInState(ETurretChartState::Wreck));
 }
 
@@ -55,7 +58,8 @@ TEST(NamesThatCollideStayApart)
 	Chart->SetMaxhealth3(4);
 	Chart->SendDelete(12, 0, EAwkwardChartState2::None2);
 	World.StandInTick(0);
-	check(Chart->GetSum2() == 4321 && Chart->GetInt("maxHealth_2") == 4 && Entered == 42 && Chart->IsInState(EAwkwardChartState::Max_));
+	check(Chart->GetSum2() == 4321 && Chart->GetInt("maxHealth_2") == 4 && Entered == 42 &&
+		  Chart->IsInState(EAwkwardChartState::Max_));
 }
 
 TEST(AClassThatDoesNotFitSaysSo)
@@ -71,7 +75,8 @@ TEST(AClassThatDoesNotFitSaysSo)
 }
 
 template <class ActorType>
-static ActorType* Play(UWorld& World, const std::function<void(ActorType&)>& Prepare = [](ActorType&) {})
+static ActorType* Play(
+	UWorld& World, const std::function<void(ActorType&)>& Prepare = [](ActorType&) {})
 {
 	ActorType* Actor = NewObject<ActorType>(&World);
 	Actor->RegisterAllComponents();
@@ -94,7 +99,8 @@ TEST(TheElevatorComesWhenCalled)
 	AElevatorSample* Elevator = Play<AElevatorSample>(World);
 	World.StandInPlayer->StandInPressed = EKeys::Three;
 	Wait(World, 3);
-	check(Elevator->Controls->GetFloor() == 2 && Elevator->Platform->StandInLocation.Z == 600 && Elevator->Door->StandInLocation.Y == 200);
+	check(Elevator->Controls->GetFloor() == 2 && Elevator->Platform->StandInLocation.Z == 600 &&
+		  Elevator->Door->StandInLocation.Y == 200);
 }
 
 TEST(TheBallHoldsItsSpeedOnASlope)
@@ -111,10 +117,12 @@ TEST(TheBallHoldsItsSpeedOnASlope)
 TEST(TheComboFollowsItsNotifies)
 {
 	UAnimInstance Animation;
-	AComboSample* Fighter = Play<AComboSample>(World, [&](AComboSample& Actor) {
-		Actor.GetMesh()->StandInAnimation = &Animation;
-		Actor.Swings.Add("jab", NewObject<UAnimMontage>(&World));
-	});
+	AComboSample* Fighter = Play<AComboSample>(World,
+											   [&](AComboSample& Actor)
+											   {
+												   Actor.GetMesh()->StandInAnimation = &Animation;
+												   Actor.Swings.Add("jab", NewObject<UAnimMontage>(&World));
+											   });
 	World.StandInPlayer->StandInPressed = EKeys::LeftMouseButton;
 	Wait(World, 1);
 	check(Fighter->Combo->IsInState(EComboChartState::JabWindingUp));

@@ -8,7 +8,7 @@ enum Type
 {
 	Misc = 128
 };
-}
+} // namespace EAssetTypeCategories
 
 class FAssetTypeActions_Base
 {

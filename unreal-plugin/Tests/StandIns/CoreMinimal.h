@@ -69,10 +69,10 @@ void Log(EVerbosity Verbosity, const FString& Message);
 
 #define DECLARE_LOG_CATEGORY_EXTERN(Category, Default, Most) extern int Category
 #define DEFINE_LOG_CATEGORY(Category) int Category
-#define UE_LOG(Category, Verbosity, ...) \
-	{ \
-		++Category; \
-		StandIn::Log(StandIn::EVerbosity::Verbosity, FString::Printf(__VA_ARGS__)); \
+#define UE_LOG(Category, Verbosity, ...)                                                                               \
+	{                                                                                                                  \
+		++Category;                                                                                                    \
+		StandIn::Log(StandIn::EVerbosity::Verbosity, FString::Printf(__VA_ARGS__));                                    \
 	}
 
 struct FDelegateHandle
@@ -124,7 +124,17 @@ public:
 	}
 };
 
+template <class... Arguments>
+struct TStandInDynamic
+{
+	bool ExecuteIfBound(Arguments... Given) const { return StandInHandler && (StandInHandler(Given...), true); }
+
+	std::function<void(Arguments...)> StandInHandler;
+};
+
 // clang-format off
+#define DECLARE_DYNAMIC_DELEGATE(Name) using Name = TStandInDynamic<>
+#define DECLARE_DYNAMIC_DELEGATE_OneParam(Name, A, AName) using Name = TStandInDynamic<A>
 #define DECLARE_MULTICAST_DELEGATE_OneParam(Name, A) using Name = TStandInMulticast<A>
 #define STANDIN_DELEGATE(Name, ...) class Name : public TStandInDynamicMulticast<__VA_ARGS__> {}
 #define DECLARE_DYNAMIC_MULTICAST_DELEGATE(Name) STANDIN_DELEGATE(Name, )

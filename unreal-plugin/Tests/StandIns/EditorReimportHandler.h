@@ -9,7 +9,7 @@ enum Type
 	Failed,
 	Succeeded
 };
-}
+} // namespace EReimportResult
 
 class FReimportHandler
 {

@@ -23,7 +23,8 @@ enum
 	INDEX_NONE = -1
 };
 
-#define check(Condition) ((Condition) ? void() : (std::fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #Condition), std::abort()))
+#define check(Condition)                                                                                               \
+	((Condition) ? void() : (std::fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #Condition), std::abort()))
 #define verify(Condition) check(Condition)
 
 template <int32 Count>
@@ -267,7 +268,9 @@ class TFunctionRef<Result(Arguments...)>
 
 public:
 	template <class F>
-	TFunctionRef(const F& In) : Callable(&In), Invoke([](const void* Held, Arguments... Given) -> Result { return (*static_cast<const F*>(Held))(Given...); })
+	TFunctionRef(const F& In)
+		: Callable(&In), Invoke([](const void* Held, Arguments... Given) -> Result
+								{ return (*static_cast<const F*>(Held))(Given...); })
 	{
 	}
 	Result operator()(Arguments... Given) const { return Invoke(Callable, Given...); }

@@ -106,7 +106,8 @@ static TArray<FString>& Spellings()
 FName::FName(const TCHAR* Text)
 {
 	check(std::wcslen(Text) < NAME_SIZE);
-	const FString* Known = Spellings().FindByPredicate([Text](const FString& Each) { return wcscasecmp(*Each, *Text == 0 ? L"None" : Text) == 0; });
+	const FString* Known = Spellings().FindByPredicate([Text](const FString& Each)
+													   { return wcscasecmp(*Each, *Text == 0 ? L"None" : Text) == 0; });
 	StandInNumber = static_cast<uint32>(Known != nullptr ? Known - Spellings().begin() : Spellings().Add(Text));
 }
 

@@ -105,9 +105,7 @@ void UObject::ProcessEvent(UFunction* Function, void* Parameters)
 }
 
 #if STANDIN_ENGINE_MAJOR >= 5
-void UObject::GetAssetRegistryTags(FAssetRegistryTagsContext) const
-{
-}
+void UObject::GetAssetRegistryTags(FAssetRegistryTagsContext) const {}
 #endif
 
 FProperty* UStruct::FindPropertyByName(FName Name) const
@@ -128,9 +126,7 @@ UPackage* GetTransientPackage()
 	return Found != nullptr ? Found : NewObject<UPackage>(nullptr, "Transient");
 }
 
-FObjectKey::FObjectKey(const UObject* Object) : StandInNumber(Object != nullptr ? StandIn::Serials.at(Object) : 0)
-{
-}
+FObjectKey::FObjectKey(const UObject* Object) : StandInNumber(Object != nullptr ? StandIn::Serials.at(Object) : 0) {}
 
 UObject* FObjectKey::ResolveObjectPtr() const
 {
@@ -163,7 +159,8 @@ void FTickFunction::UnRegisterTickFunction()
 	StandIn::TickFunctions.RemoveAll([this](FTickFunction* Each) { return Each == this; });
 }
 
-UWorld::UWorld() : PersistentLevel(NewObject<ULevel>(this, "PersistentLevel")), StandInPlayer(NewObject<APlayerController>(this))
+UWorld::UWorld()
+	: PersistentLevel(NewObject<ULevel>(this, "PersistentLevel")), StandInPlayer(NewObject<APlayerController>(this))
 {
 }
 
@@ -176,14 +173,17 @@ void UWorld::StandInTick(float DeltaTime)
 			for (int32 Index = 0; Index < StandIn::TickFunctions.Num(); ++Index)
 			{
 				FTickFunction& Each = *StandIn::TickFunctions[Index];
-				if (Each.StandInLevel == PersistentLevel && Each.TickGroup == Group && Each.bHighPriority == bIsEarly && (!IsPaused() || Each.bTickEvenWhenPaused))
+				if (Each.StandInLevel == PersistentLevel && Each.TickGroup == Group && Each.bHighPriority == bIsEarly &&
+					(!IsPaused() || Each.bTickEvenWhenPaused))
 				{
-					Each.ExecuteTick(DeltaTime, IsPaused() ? LEVELTICK_PauseTick : LEVELTICK_All, ENamedThreads::GameThread, FGraphEventRef());
+					Each.ExecuteTick(DeltaTime, IsPaused() ? LEVELTICK_PauseTick : LEVELTICK_All,
+									 ENamedThreads::GameThread, FGraphEventRef());
 				}
 			}
 			for (TObjectIterator<AActor> Actor(RF_NoFlags); Actor && !bIsEarly && !IsPaused(); ++Actor)
 			{
-				if (Actor->GetWorld() == this && Actor->PrimaryActorTick.bCanEverTick && Actor->PrimaryActorTick.TickGroup == Group)
+				if (Actor->GetWorld() == this && Actor->PrimaryActorTick.bCanEverTick &&
+					Actor->PrimaryActorTick.TickGroup == Group)
 				{
 					Actor->Tick(DeltaTime * Actor->CustomTimeDilation);
 				}
@@ -210,14 +210,14 @@ void AActor::BeginPlay()
 
 void AActor::Destroy()
 {
-	StandIn::ForEachComponent(this, [](UActorComponent& Each) {
-		Each.EndPlay(EEndPlayReason::Destroyed);
-		Each.OnComponentDestroyed(true);
-		Each.bStandInIsGarbage = true;
-	});
+	StandIn::ForEachComponent(this,
+							  [](UActorComponent& Each)
+							  {
+								  Each.EndPlay(EEndPlayReason::Destroyed);
+								  Each.OnComponentDestroyed(true);
+								  Each.bStandInIsGarbage = true;
+							  });
 	bStandInIsGarbage = true;
 }
 
-ACharacter::ACharacter() : Mesh(CreateDefaultSubobject<USkeletalMeshComponent>("Mesh"))
-{
-}
+ACharacter::ACharacter() : Mesh(CreateDefaultSubobject<USkeletalMeshComponent>("Mesh")) {}

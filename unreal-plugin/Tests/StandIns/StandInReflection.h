@@ -12,10 +12,22 @@ template <class T>
 class TNumber : public FNumericProperty
 {
 	bool IsFloatingPoint() const override { return std::is_floating_point<T>::value; }
-	double GetFloatingPointPropertyValue(const void* At) const override { return check(IsFloatingPoint()), *static_cast<const T*>(At); }
-	int64 GetSignedIntPropertyValue(const void* At) const override { return check(!IsFloatingPoint()), static_cast<int64>(*static_cast<const T*>(At)); }
-	void SetFloatingPointPropertyValue(void* At, double Value) const override { check(IsFloatingPoint()), *static_cast<T*>(At) = static_cast<T>(Value); }
-	void SetIntPropertyValue(void* At, int64 Value) const override { check(!IsFloatingPoint()), *static_cast<T*>(At) = static_cast<T>(Value); }
+	double GetFloatingPointPropertyValue(const void* At) const override
+	{
+		return check(IsFloatingPoint()), *static_cast<const T*>(At);
+	}
+	int64 GetSignedIntPropertyValue(const void* At) const override
+	{
+		return check(!IsFloatingPoint()), static_cast<int64>(*static_cast<const T*>(At));
+	}
+	void SetFloatingPointPropertyValue(void* At, double Value) const override
+	{
+		check(IsFloatingPoint()), *static_cast<T*>(At) = static_cast<T>(Value);
+	}
+	void SetIntPropertyValue(void* At, int64 Value) const override
+	{
+		check(!IsFloatingPoint()), *static_cast<T*>(At) = static_cast<T>(Value);
+	}
 };
 
 // clang-format off
@@ -61,7 +73,8 @@ FProperty* Describe(TArray<T>*)
 {
 	FArrayProperty* Made = new FArrayProperty;
 	Made->Inner = Describe(static_cast<T*>(nullptr));
-	Made->StandInElement = [](void* Address, int32 Length, int32 Index) {
+	Made->StandInElement = [](void* Address, int32 Length, int32 Index)
+	{
 		TArray<T>& Array = *static_cast<TArray<T>*>(Address);
 		Array.AddZeroed(FMath::Max(Length - Array.Num(), 0));
 		return reinterpret_cast<uint8*>(&Array[Index]);
@@ -90,7 +103,8 @@ void Reflect(UClass& Owner, FName Name, T Class::*Member, std::enable_if_t<!std:
 template <class T>
 constexpr uint64 FlagsOf()
 {
-	return CPF_Parm | (std::is_reference<T>::value ? CPF_OutParm : uint64()) | (std::is_const<std::remove_reference_t<T>>::value ? CPF_ReferenceParm : uint64());
+	return CPF_Parm | (std::is_reference<T>::value ? CPF_OutParm : uint64()) |
+		   (std::is_const<std::remove_reference_t<T>>::value ? CPF_ReferenceParm : uint64());
 }
 
 // `Call(), FNoResult()` is the call's result, or this if it has none.
@@ -106,17 +120,22 @@ struct FNoResult
 template <class Result, class Class, class... Arguments, size_t... Index>
 void ReflectCall(UFunction& Function, Result (Class::*Method)(Arguments...), std::index_sequence<Index...>)
 {
-	using FFrame = std::tuple<std::decay_t<Arguments>..., std::conditional_t<std::is_void<Result>::value, FNoResult, Result>>;
+	using FFrame =
+		std::tuple<std::decay_t<Arguments>..., std::conditional_t<std::is_void<Result>::value, FNoResult, Result>>;
 	FFrame Sample;
-	(void)std::initializer_list<int>{AddProperty(Function, NAME_None, &Sample, &std::get<Index>(Sample), FlagsOf<Arguments>())...};
+	(void)std::initializer_list<int>{
+		AddProperty(Function, NAME_None, &Sample, &std::get<Index>(Sample), FlagsOf<Arguments>())...};
 	if (!std::is_void<Result>::value)
 	{
-		AddProperty(Function, NAME_None, &Sample, &std::get<sizeof...(Index)>(Sample), CPF_Parm | CPF_OutParm | CPF_ReturnParm);
+		AddProperty(Function, NAME_None, &Sample, &std::get<sizeof...(Index)>(Sample),
+					CPF_Parm | CPF_OutParm | CPF_ReturnParm);
 	}
 	Function.StandInNewFrame = []() -> std::shared_ptr<void> { return std::make_shared<FFrame>(); };
-	Function.StandInCall = [Method](UObject* Object, void* Memory) {
+	Function.StandInCall = [Method](UObject* Object, void* Memory)
+	{
 		FFrame& Frame = *static_cast<FFrame*>(Memory);
-		std::get<sizeof...(Index)>(Frame) = ((static_cast<Class*>(Object)->*Method)(std::get<Index>(Frame)...), FNoResult());
+		std::get<sizeof...(Index)>(Frame) =
+			((static_cast<Class*>(Object)->*Method)(std::get<Index>(Frame)...), FNoResult());
 	};
 }
 

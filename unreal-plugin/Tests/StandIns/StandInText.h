@@ -24,7 +24,7 @@ enum Type
 	CaseSensitive,
 	IgnoreCase
 };
-}
+} // namespace ESearchCase
 
 class FString
 {
@@ -60,7 +60,8 @@ private:
 	template <class T>
 	static T Scalar(T Value)
 	{
-		static_assert(std::is_arithmetic<T>::value || std::is_same<T, const TCHAR*>::value, "Printf takes numbers and TCHAR*");
+		static_assert(std::is_arithmetic<T>::value || std::is_same<T, const TCHAR*>::value,
+					  "Printf takes numbers and TCHAR*");
 		return Value;
 	}
 	static FString Formatted(const TCHAR* Format, ...);

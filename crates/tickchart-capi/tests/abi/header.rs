@@ -24,3 +24,21 @@ fn the_header_is_current() {
 fn the_header_is_c99_without_implicit_padding() {
     succeed(compiler(Language::C99).args(["-Wpadded", "-fsyntax-only", "-x", "c", "include/tickchart.h"]));
 }
+
+#[test]
+fn the_cpp_layer_and_the_unreal_plugin_have_every_function() {
+    let header = committed();
+    let declared = header.lines().filter(|line| !line.starts_with(['/', ' ', '#']) && !line.starts_with("typedef"));
+    let names: Vec<_> = declared.filter_map(|line| line.split_once('(')?.0.rsplit("tickchart_").next()).collect();
+    assert!(names.contains(&"tick_all"));
+    let read = |path| fs::read_to_string(root().join(path)).unwrap();
+    let layer = read("include/tickchart.hpp");
+    let layer: Vec<_> = layer.split(|each: char| !each.is_ascii_alphanumeric() && each != '_').collect();
+    let table = read("unreal-plugin/Source/TickchartRuntime/Public/TickchartApi.h");
+    for name in names {
+        // One `set` stands for the typed setters.
+        let is_wrapped = name.starts_with("set_input_") || layer.contains(&format!("tickchart_{name}").as_str());
+        assert!(is_wrapped, "tickchart.hpp lacks tickchart_{name}");
+        assert!(table.contains(&format!("X({name})")), "TickchartApi.h lacks tickchart_{name}");
+    }
+}

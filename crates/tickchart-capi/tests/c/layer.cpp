@@ -1,5 +1,6 @@
 // The C++ layer.
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "check.h"
@@ -89,7 +90,8 @@ static void lambdas_bind_and_state_comes_back() {
     auto can_see = [&](tickchart_call &call) { call.result = tickchart::Value(++looks == 2); };
     const auto name_of = [](tickchart_call &call) { call.result = tickchart::Value("Ada"); };
     const auto nearest = [](tickchart_call &call) { call.result = tickchart::Value(Entity(call.user_value)); };
-    CHECK(chart.bind("canSee", can_see) && chart.bind("nameOf", name_of) && chart.bind_input(target, nearest));
+    CHECK(chart.bind("canSee", can_see) && chart.bind_thread_safe("nameOf", name_of) &&
+          chart.bind_input(target, nearest));
     CHECK(scout.set_user_value(4) && scout.start() && scout.tick(0) && chart.checkpoint(0));
 
     std::vector<std::uint8_t> save, one, all;
@@ -107,7 +109,65 @@ static void lambdas_bind_and_state_comes_back() {
     CHECK(chart.reload_file(CHARTS "scout.sctx") && chart.unmapped()->empty());
 }
 
+struct Gun {
+    bool powered = false;
+    float position[3] = {};
+    tickchart_vec2 aim{};
+    std::int32_t mood = -1;
+    double age = 0;
+};
+
+static void fields_and_jobs_give_the_same_tick() {
+    const auto on_threads = [](std::uint32_t count, auto job) {
+        CHECK(count > 1);
+        std::vector<std::thread> threads;
+        threads.reserve(count);
+        while (count-- > 0) {
+            threads.emplace_back(job, count);
+        }
+        for (std::thread &thread : threads) {
+            thread.join();
+        }
+    };
+    std::vector<std::uint64_t> checksums;
+    for (const bool is_split : {false, true}) {
+        const Chart chart = *Chart::load_file(CHARTS "turret.sctx");
+        const auto var = [&](const char *name) { return *chart.find_var(name); };
+        CHECK(chart.bind_fields<Gun>({{var("powered"), TICKCHART_FIELD_INPUT, &Gun::powered},
+                                      {var("position"), TICKCHART_FIELD_INPUT, &Gun::position},
+                                      {var("aim"), TICKCHART_FIELD_INPUT, &Gun::aim},
+                                      {var("mood"), TICKCHART_FIELD_OUTPUT, &Gun::mood},
+                                      {var("age"), TICKCHART_FIELD_CHANGED_OUTPUT, &Gun::age}}));
+        const std::uint32_t count = 3000;
+        std::vector<Gun> guns(count);
+        InstanceView last;
+        while (*chart.slot_count() < count) {
+            last = chart.create()->release();
+        }
+        guns.back() = {true, {1, 2, 3}, {4, 5}, 0, 0};
+        CHECK(chart.tick_all(0));
+        CHECK(is_split ? chart.write_fields(guns.data(), count) && chart.tick_in_jobs(0.5, 4, on_threads) &&
+                             chart.read_fields(guns.data(), count)
+                       : static_cast<bool>(chart.tick_fields(0.5, guns.data(), count)));
+        CHECK(guns[0].mood == 0 && guns.back().mood == 1 && guns.back().age == 0.5);
+        CHECK(last.get_vec3(var("position"))->z == 3 && last.get_vec2(var("aim"))->y == 5);
+        CHECK(chart.tick_in_jobs(-1, 4, on_threads).code() == TICKCHART_INVALID_ARGUMENT);
+        checksums.push_back(*chart.checksum());
+    }
+    CHECK(checksums[0] == checksums[1]);
+}
+
+static void the_library_and_its_tools_answer() {
+    const Chart chart = *Chart::load_file(CHARTS "turret.sctx");
+    CHECK(tickchart::abi_version() == TICKCHART_ABI_VERSION && same(tickchart::version(), tickchart_version()));
+    CHECK(chart.attach_native_kernel(nullptr).code() == TICKCHART_NULL_POINTER);
+    CHECK(chart.detach_native_kernel() && !*chart.uses_native_kernel() && chart.create()->set_name("gate"));
+    CHECK(tickchart::debugger_start()->find("127.0.0.1:") != std::string::npos && tickchart::debugger_stop());
+}
+
 int main() {
+    fields_and_jobs_give_the_same_tick();
+    the_library_and_its_tools_answer();
     owners_free_what_they_own();
     failures_are_values();
     values_and_events_are_typed();

@@ -37,7 +37,9 @@ public:
 	virtual void StartupModule() override
 	{
 		Actions = MakeShared<FTickchartAssetActions>();
-		FModuleManager::LoadModuleChecked<FAssetToolsModule>("AssetTools").Get().RegisterAssetTypeActions(Actions.ToSharedRef());
+		FModuleManager::LoadModuleChecked<FAssetToolsModule>("AssetTools")
+			.Get()
+			.RegisterAssetTypeActions(Actions.ToSharedRef());
 		Following = UTickchartAsset::OnChanged().AddRaw(this, &FTickchartEditorModule::FollowAsset);
 	}
 

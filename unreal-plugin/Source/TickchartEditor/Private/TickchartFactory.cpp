@@ -36,7 +36,8 @@ bool UTickchartFactory::ImportInto(UTickchartAsset& Asset, const FString& Filena
 
 // A chart with errors becomes an asset too, which shows them, takes defines and can be reimported.
 UObject* UTickchartFactory::FactoryCreateFile(UClass*, UObject* InParent, FName InName, EObjectFlags InFlags,
-	const FString& Filename, const TCHAR*, FFeedbackContext*, bool& bOutOperationCanceled)
+											  const FString& Filename, const TCHAR*, FFeedbackContext*,
+											  bool& bOutOperationCanceled)
 {
 	bOutOperationCanceled = false;
 	// Importing over an asset keeps its options, and its last good version.

@@ -17,7 +17,8 @@ public:
 	UTickchartFactory();
 
 	virtual UObject* FactoryCreateFile(UClass* InClass, UObject* InParent, FName InName, EObjectFlags InFlags,
-		const FString& Filename, const TCHAR* Parms, FFeedbackContext* Warn, bool& bOutOperationCanceled) override;
+									   const FString& Filename, const TCHAR* Parms, FFeedbackContext* Warn,
+									   bool& bOutOperationCanceled) override;
 
 	virtual bool CanReimport(UObject* Object, TArray<FString>& OutFilenames) override;
 	virtual void SetReimportPaths(UObject* Object, const TArray<FString>& NewReimportPaths) override;

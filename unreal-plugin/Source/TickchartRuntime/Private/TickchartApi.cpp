@@ -91,7 +91,7 @@ static FString Load(FTickchartApi& Api)
 	if (Api.abi_version() < TICKCHART_ABI_VERSION)
 	{
 		return FString::Printf(TEXT("%s is too old: it has ABI version %d, and the plugin needs %d"), *Path,
-			static_cast<int32>(Api.abi_version()), TICKCHART_ABI_VERSION);
+							   static_cast<int32>(Api.abi_version()), TICKCHART_ABI_VERSION);
 	}
 	const char* Lacking = nullptr;
 #define TICKCHART_FIND(Name) Lacking = Find(Library, "tickchart_" #Name, Api.Name) ? Lacking : "tickchart_" #Name;
@@ -125,7 +125,7 @@ FString FTickchartApi::StartDebugger()
 		}
 		TickchartLibrary::DebuggerAddress = UTF8_TO_TCHAR(Address);
 		UE_LOG(LogTickchart, Display, TEXT("To watch the charts, run: tickchart studio --attach %s"),
-			*TickchartLibrary::DebuggerAddress);
+			   *TickchartLibrary::DebuggerAddress);
 	}
 #endif
 	return TickchartLibrary::DebuggerAddress;
@@ -141,7 +141,8 @@ public:
 		TickchartLibrary::Functions = Problem.IsEmpty() ? Loaded : TickchartLibrary::Disabled();
 		if (!Problem.IsEmpty())
 		{
-			Problem += TEXT(". Install the whole plugin from one Tickchart release archive for this platform, or build ");
+			Problem +=
+				TEXT(". Install the whole plugin from one Tickchart release archive for this platform, or build ");
 			Problem += TEXT("one with scripts/package, and restart. Until then no chart runs.");
 			UE_LOG(LogTickchart, Error, TEXT("%s"), *Problem);
 		}

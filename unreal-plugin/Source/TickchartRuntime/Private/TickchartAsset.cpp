@@ -7,6 +7,7 @@
 #include "TickchartConvert.h"
 #include "TickchartNames.h"
 #include "UObject/Package.h"
+#include "UObject/UnrealType.h"
 
 #if WITH_EDITOR && !UE_VERSION_OLDER_THAN(5, 4, 0)
 #include "UObject/AssetRegistryTagsContext.h"
@@ -51,9 +52,9 @@ struct FFileSupply
 		FTickchartFile Wanted;
 		Wanted.Path = FromUtf8(Path);
 		Wanted.bIsFolder = bIsFolder;
-		const FTickchartFile* Found = Supply.Known.FindByPredicate([&Wanted](const FTickchartFile& Each) {
-			return Each.bIsFolder == bIsFolder && Each.Path.Equals(Wanted.Path, ESearchCase::CaseSensitive);
-		});
+		const FTickchartFile* Found = Supply.Known.FindByPredicate(
+			[&Wanted](const FTickchartFile& Each)
+			{ return Each.bIsFolder == bIsFolder && Each.Path.Equals(Wanted.Path, ESearchCase::CaseSensitive); });
 		if (Found == nullptr)
 		{
 			if (Supply.Folder == nullptr || !ReadFromDisk(*Supply.Folder, Wanted))
@@ -98,7 +99,8 @@ static FTickchartInput DescribeInput(tickchart_chart Chart, const tickchart_var_
 			Names.Add(FromUtf8(Enum->values[Index]));
 		}
 		Input.Hint += FString::Printf(TEXT("%sOne of: %s."), Gap, *FString::Join(Names, TEXT(", ")));
-		Input.Default = Names.IsValidIndex(Input.Default.Int) ? FTickchartValue(Names[Input.Default.Int]) : Input.Default;
+		Input.Default =
+			Names.IsValidIndex(Input.Default.Int) ? FTickchartValue(Names[Input.Default.Int]) : Input.Default;
 	}
 	else if (Variable.minimum > -1e300 || Variable.maximum < 1e300)
 	{
@@ -146,6 +148,7 @@ FTickchartAssetChanged& UTickchartAsset::OnChanged()
 UTickchartAsset* UTickchartAsset::LoadChartFile(const FString& Path, FString& OutErrors)
 {
 	UTickchartAsset* Asset = NewObject<UTickchartAsset>(GetTransientPackage());
+	Asset->bCallsEngineFunctions = false;
 	const bool bLoads = Asset->ReloadFile(Path);
 	OutErrors = Asset->Errors;
 	return bLoads ? Asset : nullptr;
@@ -154,6 +157,7 @@ UTickchartAsset* UTickchartAsset::LoadChartFile(const FString& Path, FString& Ou
 UTickchartAsset* UTickchartAsset::LoadChartText(const FString& FileName, const FString& Text, FString& OutErrors)
 {
 	UTickchartAsset* Asset = NewObject<UTickchartAsset>(GetTransientPackage());
+	Asset->bCallsEngineFunctions = false;
 	const bool bLoads = Asset->ReloadText(FileName, Text);
 	OutErrors = Asset->Errors;
 	return bLoads ? Asset : nullptr;
@@ -207,7 +211,8 @@ tickchart_status UTickchartAsset::LoadNative(tickchart_chart& Chart) const
 	return LoadFrom(Known, nullptr, Chart);
 }
 
-tickchart_status UTickchartAsset::LoadFrom(TArray<FTickchartFile>& Known, const FString* Folder, tickchart_chart& Chart) const
+tickchart_status UTickchartAsset::LoadFrom(TArray<FTickchartFile>& Known, const FString* Folder,
+										   tickchart_chart& Chart) const
 {
 	std::vector<std::string> Texts;
 	for (const FTickchartDefine& Define : Defines)
@@ -249,7 +254,8 @@ void UTickchartAsset::FollowSourceFiles()
 	Path = Path.IsEmpty() && AssetImportData != nullptr ? AssetImportData->GetFirstFilename() : Path;
 #endif
 	const FString Folder = FPaths::GetPath(Path);
-	const auto HasChanged = [&Folder](const FTickchartFile& Last) {
+	const auto HasChanged = [&Folder](const FTickchartFile& Last)
+	{
 		FTickchartFile Now = Last;
 		return Tickchart::ReadFromDisk(Folder, Now) && Now.Content != Last.Content;
 	};
@@ -296,7 +302,8 @@ void UTickchartAsset::GetAssetRegistryTags(TArray<FAssetRegistryTag>& OutTags) c
 {
 	if (AssetImportData != nullptr)
 	{
-		OutTags.Add(FAssetRegistryTag(SourceFileTagName(), AssetImportData->GetSourceData().ToJson(), FAssetRegistryTag::TT_Hidden));
+		OutTags.Add(FAssetRegistryTag(SourceFileTagName(), AssetImportData->GetSourceData().ToJson(),
+									  FAssetRegistryTag::TT_Hidden));
 	}
 	Super::GetAssetRegistryTags(OutTags);
 }
@@ -305,7 +312,8 @@ void UTickchartAsset::GetAssetRegistryTags(FAssetRegistryTagsContext Context) co
 {
 	if (AssetImportData != nullptr)
 	{
-		Context.AddTag(FAssetRegistryTag(SourceFileTagName(), AssetImportData->GetSourceData().ToJson(), FAssetRegistryTag::TT_Hidden));
+		Context.AddTag(FAssetRegistryTag(SourceFileTagName(), AssetImportData->GetSourceData().ToJson(),
+										 FAssetRegistryTag::TT_Hidden));
 	}
 	Super::GetAssetRegistryTags(Context);
 }

@@ -128,7 +128,8 @@ void UTickchartComponent::RefreshInputs()
 	TArray<FTickchartInput> Fresh = Chart != nullptr ? Chart->Inputs : TArray<FTickchartInput>();
 	for (const FTickchartInput& Old : Inputs)
 	{
-		FTickchartInput* Same = Fresh.FindByPredicate([&Old](const FTickchartInput& Each) { return Each.Name == Old.Name; });
+		FTickchartInput* Same =
+			Fresh.FindByPredicate([&Old](const FTickchartInput& Each) { return Each.Name == Old.Name; });
 		if (Old.IsOverridden() && Same != nullptr)
 		{
 			Same->Value = Old.Value;
@@ -187,7 +188,8 @@ UObject* UTickchartComponent::GetCallTarget() const
 void UTickchartComponent::SetPace(bool bIsPaused, float Scale)
 {
 	const FTickchartApi& Api = Tickchart::Api();
-	if (bIsPaused != bInstanceIsPaused && Pool->Check(Api.set_paused(GetNativeInstance(), bIsPaused ? 1 : 0), NAME_None))
+	if (bIsPaused != bInstanceIsPaused &&
+		Pool->Check(Api.set_paused(GetNativeInstance(), bIsPaused ? 1 : 0), NAME_None))
 	{
 		bInstanceIsPaused = bIsPaused;
 	}
@@ -201,6 +203,7 @@ void UTickchartComponent::SetPace(bool bIsPaused, float Scale)
 	Kinds |= OnTransition.IsBound() ? TICKCHART_EVENT_TRANSITION : 0;
 	Kinds |= OnSignal.IsBound() ? TICKCHART_EVENT_EMITTED : 0;
 	Kinds |= OnOutputChanged.IsBound() ? TICKCHART_EVENT_CHANGED : 0;
+	Kinds |= StateCallbacks.Num() > 0 ? TICKCHART_EVENT_ENTERED | TICKCHART_EVENT_EXITED : 0;
 	Pool->Need(Kinds);
 	if (!bIsPaused)
 	{
@@ -211,7 +214,16 @@ void UTickchartComponent::SetPace(bool bIsPaused, float Scale)
 void UTickchartComponent::PrepareTick(bool bIsWorldPaused)
 {
 	const AActor* Actor = GetOwner();
-	SetPace(!bIsPlaying || !IsActive() || (bIsWorldPaused && !bTickWhenPaused), Actor != nullptr ? Actor->CustomTimeDilation : 1.0f);
+	SetPace(!bIsPlaying || !IsActive() || (bIsWorldPaused && !bTickWhenPaused),
+			Actor != nullptr ? Actor->CustomTimeDilation : 1.0f);
+}
+
+void UTickchartComponent::PublishTick()
+{
+	if (Pool.IsValid() && !bInstanceIsPaused)
+	{
+		MoveBindings(false);
+	}
 }
 
 void UTickchartComponent::MoveBindings(bool bInward)
@@ -234,8 +246,10 @@ void UTickchartComponent::MoveBindings(bool bInward)
 		}
 		else if (bInward || !Tickchart::WriteProperty(GetCallTarget(), Property, GetValue(Binding.Variable)))
 		{
-			Pool->Report(Binding.Variable, TICKCHART_INVALID_ARGUMENT,
-				FString::Printf(TEXT("`%s` is bound to `%s`, and the call target has no such property of its type"), *Binding.Variable.ToString(), *Property.ToString()));
+			Pool->Report(
+				Binding.Variable, TICKCHART_INVALID_ARGUMENT,
+				FString::Printf(TEXT("`%s` is bound to `%s`, and the call target has no such property of its type"),
+								*Binding.Variable.ToString(), *Property.ToString()));
 		}
 	}
 }
@@ -247,8 +261,13 @@ void UTickchartComponent::Hear(const FTickchartEvent& Event)
 	switch (Event.Kind)
 	{
 	case TICKCHART_EVENT_ENTERED:
+		OnStateEntered.Broadcast(Event.Name);
+		StateCallbacks.FindRef(Event.Name).Begin.ExecuteIfBound();
+		Typed = Known.IsValid() ? Known->States.IndexOfByKey(Event.Name) : Typed;
+		break;
 	case TICKCHART_EVENT_EXITED:
-		(Event.Kind == TICKCHART_EVENT_ENTERED ? OnStateEntered : OnStateExited).Broadcast(Event.Name);
+		OnStateExited.Broadcast(Event.Name);
+		StateCallbacks.FindRef(Event.Name).Exit.ExecuteIfBound();
 		Typed = Known.IsValid() ? Known->States.IndexOfByKey(Event.Name) : Typed;
 		break;
 	case TICKCHART_EVENT_EMITTED:
@@ -283,14 +302,16 @@ void UTickchartComponent::FinishTick(double DeltaTime)
 	{
 		return;
 	}
-	MoveBindings(false);
-	if (OnStateUpdated.IsBound())
+	if (OnStateUpdated.IsBound() || StateCallbacks.Num() > 0)
 	{
 		Pool->GetActiveStates(PoolSlot, false, UpdatedStates);
 		// A handler may destroy the actor, or tick it again.
 		for (int32 Index = 0; Index < UpdatedStates.Num() && Pool.IsValid(); ++Index)
 		{
-			OnStateUpdated.Broadcast(UpdatedStates[Index], static_cast<float>(DeltaTime * InstanceScale));
+			const FName State = UpdatedStates[Index];
+			const float Elapsed = static_cast<float>(DeltaTime * InstanceScale);
+			OnStateUpdated.Broadcast(State, Elapsed);
+			StateCallbacks.FindRef(State).Update.ExecuteIfBound(Elapsed);
 		}
 	}
 	if (OnFinished.IsBound() && IsFinished() != bFinishWasTold)

@@ -30,7 +30,8 @@ FTickchartValue UTickchartComponent::Read(FName Name, ETickchartType Type) const
 	{
 		return Pool->Get(PoolSlot, Name, Type);
 	}
-	const FTickchartInput* Input = Inputs.FindByPredicate([Name](const FTickchartInput& Each) { return Each.Name == Name; });
+	const FTickchartInput* Input =
+		Inputs.FindByPredicate([Name](const FTickchartInput& Each) { return Each.Name == Name; });
 	return Input != nullptr ? Input->Value : FTickchartValue();
 }
 
@@ -54,6 +55,16 @@ TArray<FName> UTickchartComponent::GetActiveStates(bool bInnermostOnly) const
 	return States;
 }
 
+void UTickchartComponent::SetStateCallbacks(FName State, const FTickchartStateCallback& OnBegin,
+											const FTickchartUpdateCallback& OnUpdate,
+											const FTickchartStateCallback& OnExit)
+{
+	if (!Join().IsValid() || Pool->FindState(State) != 0)
+	{
+		StateCallbacks.Add(State, FStateCallbacks{OnBegin, OnUpdate, OnExit});
+	}
+}
+
 float UTickchartComponent::GetTimeInState(FName State) const
 {
 	double Seconds = 0;
@@ -68,7 +79,8 @@ float UTickchartComponent::GetTimeInState(FName State) const
 bool UTickchartComponent::IsFinished() const
 {
 	uint8_t Finished = 0;
-	return Join().IsValid() && Pool->Check(Tickchart::Api().is_finished(GetNativeInstance(), &Finished), NAME_None) && Finished != 0;
+	return Join().IsValid() && Pool->Check(Tickchart::Api().is_finished(GetNativeInstance(), &Finished), NAME_None) &&
+		   Finished != 0;
 }
 
 FString UTickchartComponent::DescribeChart() const
@@ -121,7 +133,16 @@ void UTickchartComponent::TickChart(float DeltaTime)
 		return;
 	}
 	SetPace(false, 1);
-	if (Pool->Run([this, DeltaTime] { return Tickchart::Api().tick(GetNativeInstance(), DeltaTime); }) && Pool.IsValid())
+	const auto TickOne = [this, DeltaTime]
+	{
+		const tickchart_status Status = Tickchart::Api().tick(GetNativeInstance(), DeltaTime);
+		if (Status == TICKCHART_OK)
+		{
+			PublishTick();
+		}
+		return Status;
+	};
+	if (Pool->Run(TickOne) && Pool.IsValid())
 	{
 		FinishTick(DeltaTime);
 	}
@@ -163,12 +184,14 @@ TArray<uint8> UTickchartComponent::TakeSnapshot()
 bool UTickchartComponent::RestoreSnapshot(const TArray<uint8>& Snapshot)
 {
 	const size_t Size = static_cast<size_t>(Snapshot.Num());
-	return Join().IsValid() && Pool->Check(Tickchart::Api().restore_instance(GetNativeInstance(), Snapshot.GetData(), Size), NAME_None);
+	return Join().IsValid() &&
+		   Pool->Check(Tickchart::Api().restore_instance(GetNativeInstance(), Snapshot.GetData(), Size), NAME_None);
 }
 
 FName UTickchartComponent::NameOfVariable(int32 Index, std::initializer_list<int32> Indices) const
 {
-	const FName Whole = Join().IsValid() ? TypedNames->Variables[Index] : FName(UTF8_TO_TCHAR(GetTypedInterface()->Variables[Index]));
+	const FName Whole =
+		Join().IsValid() ? TypedNames->Variables[Index] : FName(UTF8_TO_TCHAR(GetTypedInterface()->Variables[Index]));
 	if (Indices.size() == 0)
 	{
 		return Whole;

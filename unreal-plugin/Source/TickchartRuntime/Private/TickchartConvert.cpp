@@ -77,10 +77,11 @@ FTickchartValue FromNative(const tickchart_value& Value)
 	case TICKCHART_TYPE_ENTITY:
 		return FTickchartValue(ObjectOf(Data.as_entity));
 	case TICKCHART_TYPE_VEC2:
-		return FTickchartValue(FVector2D(static_cast<FComponent>(Data.as_vec2.x), static_cast<FComponent>(Data.as_vec2.y)));
+		return FTickchartValue(
+			FVector2D(static_cast<FComponent>(Data.as_vec2.x), static_cast<FComponent>(Data.as_vec2.y)));
 	case TICKCHART_TYPE_VEC3:
 		return FTickchartValue(FVector(static_cast<FComponent>(Data.as_vec3.x), static_cast<FComponent>(Data.as_vec3.y),
-			static_cast<FComponent>(Data.as_vec3.z)));
+									   static_cast<FComponent>(Data.as_vec3.z)));
 	default:
 		return FTickchartValue();
 	}

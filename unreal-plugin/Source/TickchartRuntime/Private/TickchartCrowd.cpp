@@ -4,7 +4,8 @@
 #include "TickchartPool.h"
 #include "UObject/Package.h"
 
-UTickchartCrowd* UTickchartCrowd::CreateCrowd(UTickchartAsset* InChart, int32 Count, UObject* InCallTarget, bool bLiveDebugger)
+UTickchartCrowd* UTickchartCrowd::CreateCrowd(UTickchartAsset* InChart, int32 Count, UObject* InCallTarget,
+											  bool bLiveDebugger)
 {
 	if (InChart == nullptr)
 	{
@@ -78,7 +79,8 @@ bool UTickchartCrowd::BindFields(const TArray<FTickchartField>& Fields)
 		Native.Add(tickchart_field{Id, Field.Direction, Field.Layout.Element, Field.Offset});
 	}
 	const int32 Size = Fields.Num() > 0 ? Fields[0].StructSize : 0;
-	const tickchart_status Status = Tickchart::Api().bind_fields(GetNativeChart(), Native.GetData(), static_cast<size_t>(Native.Num()), static_cast<size_t>(Size));
+	const tickchart_status Status = Tickchart::Api().bind_fields(
+		GetNativeChart(), Native.GetData(), static_cast<size_t>(Native.Num()), static_cast<size_t>(Size));
 	BoundSize = Status == TICKCHART_OK ? Size : BoundSize;
 	return Pool.IsValid() && Pool->Check(Status, NAME_None);
 }
@@ -91,11 +93,13 @@ bool UTickchartCrowd::TickStructs(double DeltaTime, void* Structs, int32 Count, 
 	}
 	if (StructSize != BoundSize || Count < GetSlotCount())
 	{
-		Pool->Report(NAME_None, TICKCHART_OUT_OF_RANGE, TEXT("TickFields needs one struct for each slot, of the type that BindFields was given"));
+		Pool->Report(NAME_None, TICKCHART_OUT_OF_RANGE,
+					 TEXT("TickFields needs one struct for each slot, of the type that BindFields was given"));
 		return false;
 	}
 	PrepareTick(false);
-	const auto TickAll = [&]() -> tickchart_status {
+	const auto TickAll = [&]() -> tickchart_status
+	{
 		const FTickchartApi& Api = Tickchart::Api();
 		const uint32_t Length = static_cast<uint32_t>(Count);
 		if (!bUseWorkerThreads || GetSlotCount() <= 1024)
@@ -115,9 +119,11 @@ tickchart_var UTickchartCrowd::FindFitting(FName Name, const FTickchartLayout& L
 	int32 Components = 0;
 	const tickchart_var_info* Variable = Pool.IsValid() ? Pool->FindVariable(Name, Id, Components) : nullptr;
 	// A number above 1 is no valid bool.
-	if (Variable != nullptr && (Components != Layout.Components || (bIsRead && Layout.bIsBool && Variable->type != TICKCHART_TYPE_BOOL)))
+	if (Variable != nullptr &&
+		(Components != Layout.Components || (bIsRead && Layout.bIsBool && Variable->type != TICKCHART_TYPE_BOOL)))
 	{
-		Pool->Report(Name, TICKCHART_WRONG_TYPE, FString::Printf(TEXT("`%s` has another type than the array or field for it"), *Name.ToString()));
+		Pool->Report(Name, TICKCHART_WRONG_TYPE,
+					 FString::Printf(TEXT("`%s` has another type than the array or field for it"), *Name.ToString()));
 		return 0;
 	}
 	return Variable != nullptr ? Id : 0;
@@ -127,14 +133,18 @@ bool UTickchartCrowd::Write(FName Name, const FTickchartLayout& Layout, const vo
 {
 	const tickchart_var Id = FindFitting(Name, Layout, false);
 	const uint32_t Length = static_cast<uint32_t>(Count);
-	return Id != 0 && Pool->Check(Tickchart::Api().write_inputs(GetNativeChart(), Id, 0, Length, Layout.Element, Data, static_cast<size_t>(Layout.Size)), Name);
+	return Id != 0 && Pool->Check(Tickchart::Api().write_inputs(GetNativeChart(), Id, 0, Length, Layout.Element, Data,
+																static_cast<size_t>(Layout.Size)),
+								  Name);
 }
 
 bool UTickchartCrowd::Read(FName Name, const FTickchartLayout& Layout, void* Data)
 {
 	const tickchart_var Id = FindFitting(Name, Layout, true);
 	const uint32_t Length = static_cast<uint32_t>(GetSlotCount());
-	return Id != 0 && Pool->Check(Tickchart::Api().read_outputs(GetNativeChart(), Id, 0, Length, Layout.Element, Data, static_cast<size_t>(Layout.Size)), Name);
+	return Id != 0 && Pool->Check(Tickchart::Api().read_outputs(GetNativeChart(), Id, 0, Length, Layout.Element, Data,
+																static_cast<size_t>(Layout.Size)),
+								  Name);
 }
 
 bool UTickchartCrowd::SetValue(int32 Slot, FName Name, const FTickchartValue& Value)

@@ -20,7 +20,8 @@ FName FNameTable::Add(const FString& Text, uint32 Id)
 	}
 	if (Number > 1)
 	{
-		Renamings.Add(FString::Printf(TEXT("`%s` is `%s` in Unreal, whose names ignore letter case"), *Text, *Name.ToString()));
+		Renamings.Add(
+			FString::Printf(TEXT("`%s` is `%s` in Unreal, whose names ignore letter case"), *Text, *Name.ToString()));
 	}
 	Ids.Add(Name, Id);
 	Names.Add(Id, Name);
@@ -75,7 +76,8 @@ tickchart_var FChartNames::FindVariable(FName Name)
 	std::string Exact = ToUtf8(Text);
 	for (int32 End = Text.Len() - 1; End > 0; --End)
 	{
-		const tickchart_var Id = Text[End] == TEXT('[') || Text[End] == TEXT('.') ? Variables.IdOf(FName(*Text.Left(End))) : 0;
+		const tickchart_var Id =
+			Text[End] == TEXT('[') || Text[End] == TEXT('.') ? Variables.IdOf(FName(*Text.Left(End))) : 0;
 		const tickchart_var_info* Whole = nullptr;
 		if (Id != 0 && Api().get_var_info(Chart, Id, &Whole) == TICKCHART_OK)
 		{
@@ -132,7 +134,9 @@ FName FChartNames::ElementName(tickchart_var Whole, uint32 Element)
 
 FTickchartInterfaceNames FChartNames::Translate(const FTickchartInterface& Interface) const
 {
-	const auto Look = [this](const TArray<const char*>& Exact, decltype(&tickchart_find_var) Find, const FNameTable& Table) {
+	const auto Look =
+		[this](const TArray<const char*>& Exact, decltype(&tickchart_find_var) Find, const FNameTable& Table)
+	{
 		TArray<FName> Found;
 		for (const char* Name : Exact)
 		{
@@ -142,7 +146,7 @@ FTickchartInterfaceNames FChartNames::Translate(const FTickchartInterface& Inter
 		return Found;
 	};
 	return {Look(Interface.Variables, Api().find_var, Variables), Look(Interface.Signals, Api().find_signal, Signals),
-		Look(Interface.States, Api().find_state, States)};
+			Look(Interface.States, Api().find_state, States)};
 }
 
 TArray<FString> FChartNames::Renamings() const

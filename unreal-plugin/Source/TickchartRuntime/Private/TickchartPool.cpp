@@ -69,7 +69,8 @@ bool FTickchartPool::CheckInterface(const FTickchartInterface& Interface, FName 
 
 TSharedPtr<FTickchartInterfaceNames> FTickchartPool::Fit(const FTickchartInterface& Interface, FName ClassName)
 {
-	const FFitted* Known = Fitted.FindByPredicate([&Interface](const FFitted& Each) { return Each.Interface == &Interface; });
+	const FFitted* Known =
+		Fitted.FindByPredicate([&Interface](const FFitted& Each) { return Each.Interface == &Interface; });
 	if (Known != nullptr)
 	{
 		return Known->Names;
@@ -78,7 +79,8 @@ TSharedPtr<FTickchartInterfaceNames> FTickchartPool::Fit(const FTickchartInterfa
 	{
 		return nullptr;
 	}
-	const TSharedPtr<FTickchartInterfaceNames> Translated = MakeShared<FTickchartInterfaceNames>(Names.Translate(Interface));
+	const TSharedPtr<FTickchartInterfaceNames> Translated =
+		MakeShared<FTickchartInterfaceNames>(Names.Translate(Interface));
 	Fitted.Add(FFitted{&Interface, ClassName, Translated});
 	return Translated;
 }
@@ -161,31 +163,35 @@ FTickchartListener* FTickchartPool::ListenerOf(tickchart_instance Instance, uint
 	return Members.IsValidIndex(Index) && Members[Index].Instance.id == Instance.id ? Members[Index].Listener : nullptr;
 }
 
-void FTickchartPool::Advance(double DeltaTime, bool bIsWorldPaused)
+// The game's code can add and remove members meanwhile.
+void FTickchartPool::ForEachListener(TFunctionRef<void(FTickchartListener&)> Visit)
 {
 	for (int32 Slot = 0; Slot < Members.Num(); ++Slot)
 	{
 		if (FTickchartListener* Listener = Members[Slot].Listener)
 		{
-			Listener->PrepareTick(bIsWorldPaused);
+			Visit(*Listener);
 		}
 	}
+}
+
+void FTickchartPool::Advance(double DeltaTime, bool bIsWorldPaused)
+{
+	ForEachListener([bIsWorldPaused](FTickchartListener& Listener) { Listener.PrepareTick(bIsWorldPaused); });
 	if (Count > 0)
 	{
 		RunQuietly([this, DeltaTime] { return TickInJobs(DeltaTime); }, NAME_None);
 	}
 }
 
+void FTickchartPool::Publish()
+{
+	ForEachListener([](FTickchartListener& Listener) { Listener.PublishTick(); });
+}
+
 void FTickchartPool::Finish(double DeltaTime)
 {
-	Deliver();
-	for (int32 Slot = 0; Slot < Members.Num(); ++Slot)
-	{
-		if (FTickchartListener* Listener = Members[Slot].Listener)
-		{
-			Listener->FinishTick(DeltaTime);
-		}
-	}
+	ForEachListener([DeltaTime](FTickchartListener& Listener) { Listener.FinishTick(DeltaTime); });
 }
 
 // The library makes no jobs of a small crowd, or of a chart that waits for answers from the game.
@@ -201,7 +207,8 @@ tickchart_status FTickchartPool::TickInJobs(double DeltaTime) const
 	}
 	if (Jobs > 1)
 	{
-		ParallelFor(static_cast<int32>(Jobs), [Ticked](int32 Job) { Tickchart::Api().run_job(Ticked, static_cast<uint32_t>(Job)); });
+		ParallelFor(static_cast<int32>(Jobs),
+					[Ticked](int32 Job) { Tickchart::Api().run_job(Ticked, static_cast<uint32_t>(Job)); });
 	}
 	return Tickchart::Api().end_tick(Ticked);
 }
@@ -217,7 +224,8 @@ bool FTickchartPool::Run(TFunctionRef<tickchart_status()> Operation, FName Subje
 
 bool FTickchartPool::RunAndCollect(TFunctionRef<tickchart_status()> Operation, FName Subject)
 {
-	const auto Collecting = [this, &Operation] {
+	const auto Collecting = [this, &Operation]
+	{
 		const tickchart_status Status = Operation();
 		Tickchart::Api().collect_events(Chart);
 		return Status;
@@ -335,7 +343,8 @@ void FTickchartPool::DeliverOne(const tickchart_event& Native)
 	case TICKCHART_EVENT_OVERFLOW:
 		Event.Name = FName(TEXT("Fault"), static_cast<int32>(Native.subject));
 		Event.Values.Add(FTickchartValue(Tickchart::FromUtf8(
-			Native.kind == TICKCHART_EVENT_FAULT ? Native.name : "an instance reached the event limit; its later events are lost")));
+			Native.kind == TICKCHART_EVENT_FAULT ? Native.name
+												 : "an instance reached the event limit; its later events are lost")));
 		Event.Kind = TICKCHART_EVENT_FAULT;
 		Report(Event.Name, TICKCHART_OK, Event.Values[0].String);
 		break;

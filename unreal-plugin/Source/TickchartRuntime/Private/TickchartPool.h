@@ -35,9 +35,12 @@ public:
 
 	/** From the next call that runs the chart, these events are reported too. */
 	void Need(tickchart_event_kind Kinds) { Wanted |= Kinds; }
-	/** The first half of a frame. Advance every pool before finishing any, and their order is of no account. */
+	// The four stages of a frame. Take every pool through one before the next, and their order is of no account.
 	void Advance(double DeltaTime, bool bIsWorldPaused);
+	void Publish();
+	void Deliver();
 	void Finish(double DeltaTime);
+
 	tickchart_status TickInJobs(double DeltaTime) const;
 	/** Makes a call that runs the chart's actions, queues the events and delivers them. */
 	bool Run(TFunctionRef<tickchart_status()> Operation, FName Subject = NAME_None);
@@ -98,7 +101,7 @@ private:
 
 	bool RunQuietly(TFunctionRef<tickchart_status()> Operation, FName Subject);
 	void QueueEvents();
-	void Deliver();
+	void ForEachListener(TFunctionRef<void(FTickchartListener&)> Visit);
 	void DeliverOne(const tickchart_event& Native);
 	FTickchartListener* ListenerOf(tickchart_instance Instance, uint64 Slot) const;
 	void FollowAsset(UTickchartAsset* Changed);
@@ -106,7 +109,7 @@ private:
 	bool CheckInterface(const FTickchartInterface& Interface, FName ClassName);
 	void ReportUnmapped();
 	bool Convert(const FTickchartValue& Value, tickchart_type Type, tickchart_enum Enumeration, FName Subject,
-		std::string& Text, tickchart_value& Out);
+				 std::string& Text, tickchart_value& Out);
 
 	// Calls to the game: TickchartPoolCalls.cpp
 
@@ -116,7 +119,7 @@ private:
 	void Command(FTickchartListener& Listener, tickchart_function Id, FTickchartEvent& Call);
 	/** Gives false if the target has no such function. */
 	bool CallTarget(FTickchartListener& Listener, FName Name, const tickchart_function_info& Signature, int32 Slot,
-		TArray<FTickchartValue>& Values, FTickchartValue* Result);
+					TArray<FTickchartValue>& Values, FTickchartValue* Result);
 
 	TWeakObjectPtr<UTickchartAsset> Asset;
 	FString Label;

@@ -1,6 +1,6 @@
 #include "TickchartPool.h"
+#include "TickchartAsset.h"
 #include "TickchartReflection.h"
-#include "UObject/Object.h"
 
 #include <algorithm>
 
@@ -22,11 +22,13 @@ void FTickchartPool::BindQueries()
 			Signature.Id = Id;
 			Signature.Result = Function->result != nullptr ? Function->result->type : TICKCHART_TYPE_NONE;
 			Signature.Parameters.assign(Function->parameters, Function->parameters + Function->parameter_count);
-			const bool bChangesArguments = std::any_of(Signature.Parameters.begin(), Signature.Parameters.end(),
-				[](const tickchart_parameter& Each) { return Each.by_reference != 0; });
+			const bool bChangesArguments =
+				std::any_of(Signature.Parameters.begin(), Signature.Parameters.end(),
+							[](const tickchart_parameter& Each) { return Each.by_reference != 0; });
 			const bool bIsAwaited = Function->kind == TICKCHART_FUNCTION_QUERY || Function->result != nullptr ||
 									(Function->kind != TICKCHART_FUNCTION_COMMAND && bChangesArguments);
-			auto Query = std::find_if(Queries.begin(), Queries.end(), [Function](const FQuery& Each) { return Each.Exact == Function->name; });
+			auto Query = std::find_if(Queries.begin(), Queries.end(),
+									  [Function](const FQuery& Each) { return Each.Exact == Function->name; });
 			if (bIsFirstPass && bIsAwaited)
 			{
 				Query = Query != Queries.end() ? Query : Queries.emplace(Queries.end());
@@ -51,7 +53,8 @@ void FTickchartPool::Answer(void* Context, tickchart_call* Call)
 
 void FTickchartPool::AnswerQuery(const FQuery& Query, tickchart_call& Call)
 {
-	const auto Matches = [&Call](const FSignature& Each) {
+	const auto Matches = [&Call](const FSignature& Each)
+	{
 		size_t Next = 0;
 		for (const tickchart_parameter& Parameter : Each.Parameters)
 		{
@@ -85,7 +88,10 @@ void FTickchartPool::AnswerQuery(const FQuery& Query, tickchart_call& Call)
 	{
 		if (Info.result != nullptr)
 		{
-			Report(Query.Name, TICKCHART_UNBOUND_FUNCTION, FString::Printf(TEXT("the chart needs the result of `%s`, and its call target has no UFUNCTION of that name"), *Query.Name.ToString()));
+			Report(Query.Name, TICKCHART_UNBOUND_FUNCTION,
+				   FString::Printf(
+					   TEXT("the chart needs the result of `%s`, and its call target has no UFUNCTION of that name"),
+					   *Query.Name.ToString()));
 			return;
 		}
 		tickchart_event Unanswered = {};
@@ -100,14 +106,16 @@ void FTickchartPool::AnswerQuery(const FQuery& Query, tickchart_call& Call)
 	}
 
 	AnswerTexts.resize(std::max(AnswerTexts.size(), Call.argument_count + 1));
-	const auto Give = [this, &Query](const FTickchartValue& Value, tickchart_value& Place, std::string& Text) {
+	const auto Give = [this, &Query](const FTickchartValue& Value, tickchart_value& Place, std::string& Text)
+	{
 		const tickchart_value Native = Tickchart::ToNative(Value, Place.type, Text);
 		if (Native.type == Place.type)
 		{
 			Place = Native;
 			return;
 		}
-		Report(Query.Name, TICKCHART_WRONG_TYPE, FString::Printf(TEXT("`%s` gives another type than the chart needs"), *Query.Name.ToString()));
+		Report(Query.Name, TICKCHART_WRONG_TYPE,
+			   FString::Printf(TEXT("`%s` gives another type than the chart needs"), *Query.Name.ToString()));
 	};
 	if (Info.result != nullptr)
 	{
@@ -134,7 +142,7 @@ void FTickchartPool::Command(FTickchartListener& Listener, tickchart_function Id
 	{
 		return;
 	}
-	if (Call.Name == FName(TEXT("print")) || Call.Name == FName(TEXT("printf")))
+	if (Call.Name == FName(TEXT("print")) || Call.Name == FName(TEXT("printf")) || Call.Name == FName(TEXT("log")))
 	{
 		TArray<FString> Words;
 		for (const FTickchartValue& Value : Call.Values)
@@ -144,22 +152,28 @@ void FTickchartPool::Command(FTickchartListener& Listener, tickchart_function Id
 		UE_LOG(LogTickchart, Display, TEXT("%s: %s"), *Label, *FString::Join(Words, TEXT(" ")));
 		return;
 	}
-	Report(Call.Name, TICKCHART_UNBOUND_FUNCTION, FString::Printf(TEXT("the chart calls `%s`; add a UFUNCTION of that name to its call target, or bind On Call"), *Call.Name.ToString()));
+	Report(
+		Call.Name, TICKCHART_UNBOUND_FUNCTION,
+		FString::Printf(TEXT("the chart calls `%s`; add a UFUNCTION of that name to its call target, or bind On Call"),
+						*Call.Name.ToString()));
 }
 
 bool FTickchartPool::CallTarget(FTickchartListener& Listener, FName Name, const tickchart_function_info& Signature,
-	int32 Slot, TArray<FTickchartValue>& Values, FTickchartValue* Result)
+								int32 Slot, TArray<FTickchartValue>& Values, FTickchartValue* Result)
 {
 	UObject* Target = Listener.GetCallTarget();
-	UFunction* Function = Target != nullptr ? Target->FindFunction(Name) : nullptr;
+	UFunction* Function =
+		Tickchart::FindCallable(Target, Name, GetAsset() != nullptr && GetAsset()->bCallsEngineFunctions);
 	if (Function == nullptr)
 	{
 		return false;
 	}
-	const FString Mistake = Tickchart::CallFunction(Target, Function, Signature, Listener.IsCrowd() ? Slot : static_cast<int32>(INDEX_NONE), Values, Result);
+	const FString Mistake = Tickchart::CallFunction(
+		Target, Function, Signature, Listener.IsCrowd() ? Slot : static_cast<int32>(INDEX_NONE), Values, Result);
 	if (!Mistake.IsEmpty())
 	{
-		Report(Name, TICKCHART_WRONG_TYPE, FString::Printf(TEXT("`%s` of %s %s"), *Name.ToString(), *Target->GetName(), *Mistake));
+		Report(Name, TICKCHART_WRONG_TYPE,
+			   FString::Printf(TEXT("`%s` of %s %s"), *Name.ToString(), *Target->GetName(), *Mistake));
 	}
 	return true;
 }

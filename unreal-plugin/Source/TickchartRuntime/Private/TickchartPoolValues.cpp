@@ -24,8 +24,8 @@ tickchart_state FTickchartPool::FindState(FName Name)
 	return State;
 }
 
-bool FTickchartPool::Convert(const FTickchartValue& Value, tickchart_type Type, tickchart_enum Enumeration, FName Subject,
-	std::string& Text, tickchart_value& Out)
+bool FTickchartPool::Convert(const FTickchartValue& Value, tickchart_type Type, tickchart_enum Enumeration,
+							 FName Subject, std::string& Text, tickchart_value& Out)
 {
 	Out = Tickchart::ToNative(Value, Type, Text);
 	const tickchart_enum_info* Enum = nullptr;
@@ -47,7 +47,9 @@ bool FTickchartPool::Convert(const FTickchartValue& Value, tickchart_type Type, 
 		}
 		Choices.Add(Tickchart::FromUtf8(Enum->values[Index]));
 	}
-	Report(Subject, TICKCHART_OUT_OF_RANGE, FString::Printf(TEXT("`%s` cannot be \"%s\"; it is one of %s"), *Subject.ToString(), *Value.String, *FString::Join(Choices, TEXT(", "))));
+	Report(Subject, TICKCHART_OUT_OF_RANGE,
+		   FString::Printf(TEXT("`%s` cannot be \"%s\"; it is one of %s"), *Subject.ToString(), *Value.String,
+						   *FString::Join(Choices, TEXT(", "))));
 	return false;
 }
 
@@ -94,8 +96,11 @@ FTickchartValue FTickchartPool::Get(int32 Slot, FName Name, ETickchartType Wante
 		const bool bIsNamed = Value.Int >= 0 && static_cast<size_t>(Value.Int) < Enum->value_count;
 		return FTickchartValue(bIsNamed ? Tickchart::FromUtf8(Enum->values[Value.Int]) : Value.ToString());
 	}
-	const TCHAR* Types[] = {TEXT("nothing"), TEXT("a bool"), TEXT("an int"), TEXT("a float"), TEXT("a string"), TEXT("an entity"), TEXT("a vec2"), TEXT("a vec3")};
-	Report(Name, TICKCHART_WRONG_TYPE, FString::Printf(TEXT("`%s` is %s, not %s"), *Name.ToString(), Types[static_cast<int32>(Value.Type)], Types[static_cast<int32>(WantedType)]));
+	const TCHAR* Types[] = {TEXT("nothing"),  TEXT("a bool"),    TEXT("an int"), TEXT("a float"),
+							TEXT("a string"), TEXT("an entity"), TEXT("a vec2"), TEXT("a vec3")};
+	Report(Name, TICKCHART_WRONG_TYPE,
+		   FString::Printf(TEXT("`%s` is %s, not %s"), *Name.ToString(), Types[static_cast<int32>(Value.Type)],
+						   Types[static_cast<int32>(WantedType)]));
 	return FTickchartValue();
 }
 
@@ -114,8 +119,10 @@ bool FTickchartPool::Send(int32 Slot, FName Name, const TArray<FTickchartValue>&
 	for (size_t Index = 0; Index < Payload.size(); ++Index)
 	{
 		// The library refuses values beyond the last parameter.
-		const tickchart_parameter Declared = Parameter < Signal->parameter_count ? Signal->parameters[Parameter] : tickchart_parameter{};
-		if (!Convert(Values[static_cast<int32>(Index)], Declared.type, Declared.enumeration, Name, Texts[Index], Payload[Index]))
+		const tickchart_parameter Declared =
+			Parameter < Signal->parameter_count ? Signal->parameters[Parameter] : tickchart_parameter{};
+		if (!Convert(Values[static_cast<int32>(Index)], Declared.type, Declared.enumeration, Name, Texts[Index],
+					 Payload[Index]))
 		{
 			return false;
 		}
@@ -138,7 +145,9 @@ bool FTickchartPool::IsStateActive(int32 Slot, FName State)
 void FTickchartPool::GetActiveStates(int32 Slot, bool bInnermostOnly, TArray<FName>& OutStates)
 {
 	const FTickchartApi& Api = Tickchart::Api();
-	Check(Tickchart::Fill(StateIds, bInnermostOnly ? Api.get_innermost_states : Api.get_active_states, InstanceAt(Slot)), NAME_None);
+	Check(
+		Tickchart::Fill(StateIds, bInnermostOnly ? Api.get_innermost_states : Api.get_active_states, InstanceAt(Slot)),
+		NAME_None);
 	OutStates.Reset();
 	for (const tickchart_state Id : StateIds)
 	{
@@ -158,7 +167,8 @@ FString FTickchartPool::Describe(int32 Slot)
 	for (size_t Index = 0; Index < Names.Info.var_count; ++Index)
 	{
 		const tickchart_var_info* Variable = nullptr;
-		if (Tickchart::Api().get_var_info(Chart, Names.Info.vars[Index], &Variable) == TICKCHART_OK && Variable->dimension_count == 0)
+		if (Tickchart::Api().get_var_info(Chart, Names.Info.vars[Index], &Variable) == TICKCHART_OK &&
+			Variable->dimension_count == 0)
 		{
 			const FName Name = Names.Variables.NameOf(Names.Info.vars[Index]);
 			const ETickchartType Type = Variable->enumeration != 0 ? ETickchartType::String : ETickchartType::None;
@@ -180,7 +190,8 @@ FTickchartSave FTickchartPool::Save(int32 Slot)
 		return FTickchartSave();
 	}
 	// Only a load tells which entities a save holds, hidden ones too. The snapshot then undoes it.
-	const auto Note = [](void* Context, uint64_t Entity) -> uint64_t {
+	const auto Note = [](void* Context, uint64_t Entity) -> uint64_t
+	{
 		FTickchartSave& Noted = *static_cast<FTickchartSave*>(Context);
 		const UObject* Object = Tickchart::ObjectOf(Entity);
 		if (Object != nullptr && !Noted.Entities.Contains(static_cast<int64>(Entity)))
@@ -190,21 +201,27 @@ FTickchartSave FTickchartPool::Save(int32 Slot)
 		}
 		return Entity;
 	};
-	Check(Api.load_save(Instance, Saved.Bytes.GetData(), static_cast<size_t>(Saved.Bytes.Num()), Note, &Saved), NAME_None);
+	Check(Api.load_save(Instance, Saved.Bytes.GetData(), static_cast<size_t>(Saved.Bytes.Num()), Note, &Saved),
+		  NAME_None);
 	Check(Api.restore_instance(Instance, Snapshot.GetData(), static_cast<size_t>(Snapshot.Num())), NAME_None);
 	return Saved;
 }
 
 bool FTickchartPool::LoadSave(int32 Slot, const FTickchartSave& Saved)
 {
-	const auto Remap = [](void* Context, uint64_t Entity) -> uint64_t {
+	const auto Remap = [](void* Context, uint64_t Entity) -> uint64_t
+	{
 		const FTickchartSave& Noted = *static_cast<const FTickchartSave*>(Context);
 		const int32 Index = Noted.Entities.IndexOfByKey(static_cast<int64>(Entity));
-		return Noted.Paths.IsValidIndex(Index) ? Tickchart::EntityOf(FSoftObjectPath(Noted.Paths[Index]).ResolveObject()) : 0;
+		return Noted.Paths.IsValidIndex(Index)
+				   ? Tickchart::EntityOf(FSoftObjectPath(Noted.Paths[Index]).ResolveObject())
+				   : 0;
 	};
 	FTickchartSave Context = Saved;
-	const auto LoadIt = [&] {
-		const tickchart_status Status = Tickchart::Api().load_save(InstanceAt(Slot), Context.Bytes.GetData(), static_cast<size_t>(Context.Bytes.Num()), Remap, &Context);
+	const auto LoadIt = [&]
+	{
+		const tickchart_status Status = Tickchart::Api().load_save(
+			InstanceAt(Slot), Context.Bytes.GetData(), static_cast<size_t>(Context.Bytes.Num()), Remap, &Context);
 		if (Status == TICKCHART_OK)
 		{
 			ReportUnmapped();

@@ -2,6 +2,7 @@
 
 #include "UObject/Class.h"
 #include "UObject/EnumProperty.h"
+#include "UObject/Package.h"
 #include "UObject/StructOnScope.h"
 #include "UObject/TextProperty.h"
 #include "UObject/UnrealType.h"
@@ -37,8 +38,9 @@ static FTickchartValue Load(FProperty* Property, void* Address)
 	}
 	if (FNumericProperty* Number = AsNumber(Property))
 	{
-		return Number->IsFloatingPoint() ? FTickchartValue(Number->GetFloatingPointPropertyValue(Address))
-										 : FTickchartValue(static_cast<int32>(Number->GetSignedIntPropertyValue(Address)));
+		return Number->IsFloatingPoint()
+				   ? FTickchartValue(Number->GetFloatingPointPropertyValue(Address))
+				   : FTickchartValue(static_cast<int32>(Number->GetSignedIntPropertyValue(Address)));
 	}
 	if (FObjectPropertyBase* Reference = CastField<FObjectPropertyBase>(Property))
 	{
@@ -105,7 +107,8 @@ static bool Store(FProperty* Property, void* Address, const FTickchartValue& Val
 	{
 		// As with a cast, an object of another class arrives as null.
 		UClass* Wanted = Reference->PropertyClass;
-		Reference->SetObjectPropertyValue(Address, Value.Entity != nullptr && Value.Entity->IsA(Wanted) ? Value.Entity : nullptr);
+		Reference->SetObjectPropertyValue(Address, Value.Entity != nullptr && Value.Entity->IsA(Wanted) ? Value.Entity
+																										: nullptr);
 	}
 	else if (Value.Type == ETickchartType::Vec2 && Holds<FVector2D>(Property))
 	{
@@ -135,10 +138,31 @@ bool WriteProperty(UObject* Object, FName Name, const FTickchartValue& Value)
 	return Property != nullptr && Store(Property, Property->ContainerPtrToValuePtr<void>(Object), Value);
 }
 
+UFunction* FindCallable(UObject* Target, FName Name, bool bMayBeTheEngines)
+{
+	static const FName EnginePackages[] = {TEXT("/Script/CoreUObject"), TEXT("/Script/Engine"),
+										   TEXT("/Script/AIModule"), TEXT("/Script/UMG")};
+	UFunction* Function = Target != nullptr ? Target->FindFunction(Name) : nullptr;
+	// A Blueprint's event graph is a function too, which jumps to any place in its code.
+	if (Function == nullptr || Function->HasAnyFunctionFlags(FUNC_UbergraphFunction))
+	{
+		return nullptr;
+	}
+	for (const FName Package : EnginePackages)
+	{
+		if (!bMayBeTheEngines && Function->GetOutermost()->GetFName() == Package)
+		{
+			return nullptr;
+		}
+	}
+	return Function;
+}
+
 /** Moves one parameter into the frame or out of it. `Length` is 0 for a single value. */
 static bool Transfer(FProperty* Property, uint8* Frame, FTickchartValue* Values, int32 Length, bool bIntoFrame)
 {
-	const auto Move = [bIntoFrame](FProperty* Each, void* Address, FTickchartValue& Value) {
+	const auto Move = [bIntoFrame](FProperty* Each, void* Address, FTickchartValue& Value)
+	{
 		if (!bIntoFrame)
 		{
 			Value = Load(Each, Address);
@@ -162,7 +186,7 @@ static bool Transfer(FProperty* Property, uint8* Frame, FTickchartValue* Values,
 }
 
 FString CallFunction(UObject* Target, UFunction* Function, const tickchart_function_info& Signature, int32 Slot,
-	TArray<FTickchartValue>& Values, FTickchartValue* Result)
+					 TArray<FTickchartValue>& Values, FTickchartValue* Result)
 {
 	// A Blueprint's result is a parameter that only goes out, after the others. So is a C++ function's.
 	TArray<FProperty*, TInlineAllocator<8>> Parameters;
@@ -172,15 +196,18 @@ FString CallFunction(UObject* Target, UFunction* Function, const tickchart_funct
 	}
 	const int32 First = Slot == INDEX_NONE ? 0 : 1;
 	const int32 Count = First + static_cast<int32>(Signature.parameter_count);
-	const auto IsResult = [&Parameters](int32 Index) {
+	const auto IsResult = [&Parameters](int32 Index)
+	{
 		return Parameters[Index]->HasAnyPropertyFlags(CPF_ReturnParm) ||
-			   (Parameters[Index]->HasAnyPropertyFlags(CPF_OutParm) && !Parameters[Index]->HasAnyPropertyFlags(CPF_ReferenceParm));
+			   (Parameters[Index]->HasAnyPropertyFlags(CPF_OutParm) &&
+				!Parameters[Index]->HasAnyPropertyFlags(CPF_ReferenceParm));
 	};
 	const bool bHasResult = Parameters.Num() > Count && IsResult(Count);
 	if (Parameters.Num() < Count || (Parameters.Num() > Count && !bHasResult) ||
 		(Count > 0 && Parameters[Count - 1]->HasAnyPropertyFlags(CPF_ReturnParm)))
 	{
-		return FString::Printf(TEXT("must take %d parameters%s"), Count, First == 0 ? TEXT("") : TEXT(", the slot first"));
+		return FString::Printf(TEXT("must take %d parameters%s"), Count,
+							   First == 0 ? TEXT("") : TEXT(", the slot first"));
 	}
 	if (Signature.result != nullptr && !bHasResult)
 	{
@@ -194,13 +221,15 @@ FString CallFunction(UObject* Target, UFunction* Function, const tickchart_funct
 	{
 		return TEXT("must take the slot first, as an integer");
 	}
-	const auto TransferAll = [&](bool bIntoFrame) {
+	const auto TransferAll = [&](bool bIntoFrame)
+	{
 		FTickchartValue* Next = Values.GetData();
 		for (int32 Index = First; Index < Count; ++Index)
 		{
 			const tickchart_parameter& Parameter = Signature.parameters[Index - First];
 			const int32 Length = static_cast<int32>(Parameter.length);
-			if ((bIntoFrame || Parameter.by_reference != 0) && !Transfer(Parameters[Index], Frame, Next, Length, bIntoFrame))
+			if ((bIntoFrame || Parameter.by_reference != 0) &&
+				!Transfer(Parameters[Index], Frame, Next, Length, bIntoFrame))
 			{
 				return Index;
 			}

@@ -10,11 +10,14 @@ namespace Tickchart
 bool ReadProperty(UObject* Object, FName Name, FTickchartValue& Out);
 bool WriteProperty(UObject* Object, FName Name, const FTickchartValue& Value);
 
+/** Null if the target has none that a chart may call. */
+UFunction* FindCallable(UObject* Target, FName Name, bool bMayBeTheEngines);
+
 /**
  * Calls a UFUNCTION, and gives what is wrong with it, or "". `Values` has one value for each parameter of `Signature`
  * and each element of an array. A `Slot` other than INDEX_NONE goes first. `Result` is null unless the chart waits;
  * then `Values` also gets back what is passed by reference.
  */
 FString CallFunction(UObject* Target, UFunction* Function, const tickchart_function_info& Signature, int32 Slot,
-	TArray<FTickchartValue>& Values, FTickchartValue* Result);
+					 TArray<FTickchartValue>& Values, FTickchartValue* Result);
 } // namespace Tickchart

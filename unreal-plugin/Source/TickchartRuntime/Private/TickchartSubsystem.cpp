@@ -5,7 +5,8 @@
 #include "TickchartAsset.h"
 #include "TickchartPool.h"
 
-void FTickchartTickFunction::ExecuteTick(float DeltaTime, ELevelTick TickType, ENamedThreads::Type, const FGraphEventRef&)
+void FTickchartTickFunction::ExecuteTick(float DeltaTime, ELevelTick TickType, ENamedThreads::Type,
+										 const FGraphEventRef&)
 {
 	if (TickType != LEVELTICK_ViewportsOnly)
 	{
@@ -60,21 +61,21 @@ void UTickchartSubsystem::TickCharts(ETickchartPhase Phase, float DeltaTime)
 	// The game's code can add batches, which wait for the next frame, or end the world.
 	const bool bIsWorldPaused = GetWorld()->IsPaused();
 	const int32 Ticked = Batches.Num();
-	for (const bool bIsFirstHalf : {true, false})
+	const auto ForEachPool = [this, Ticked, Phase](TFunctionRef<void(FTickchartPool&)> Stage)
 	{
 		for (int32 Index = 0; Index < Ticked && Index < Batches.Num(); ++Index)
 		{
 			const FBatch Batch = Batches[Index];
-			if (Batch.Phase == Phase && bIsFirstHalf)
+			if (Batch.Phase == Phase)
 			{
-				Batch.Pool->Advance(DeltaTime, bIsWorldPaused);
-			}
-			else if (Batch.Phase == Phase)
-			{
-				Batch.Pool->Finish(DeltaTime);
+				Stage(*Batch.Pool);
 			}
 		}
-	}
+	};
+	ForEachPool([DeltaTime, bIsWorldPaused](FTickchartPool& Pool) { Pool.Advance(DeltaTime, bIsWorldPaused); });
+	ForEachPool([](FTickchartPool& Pool) { Pool.Publish(); });
+	ForEachPool([](FTickchartPool& Pool) { Pool.Deliver(); });
+	ForEachPool([DeltaTime](FTickchartPool& Pool) { Pool.Finish(DeltaTime); });
 	bIsTicking = false;
 }
 

@@ -88,6 +88,10 @@ public:
 	UPROPERTY(EditAnywhere, Category = "Load Options")
 	TArray<FTickchartDefine> Defines;
 
+	/** Whether it may call the engine's own functions, such as Jump. Off for a chart that is loaded at run time. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, Category = "Load Options")
+	bool bCallsEngineFunctions = true;
+
 	/** The bytes of the longest string that an instance can hold. In each limit, 0 means the default. */
 	UPROPERTY(EditAnywhere, AdvancedDisplay, Category = "Load Options", meta = (ClampMin = "0"))
 	int32 StringCapacity = 0;

@@ -22,13 +22,16 @@ struct TICKCHARTRUNTIME_API FTickchartBinding
 	FName Property;
 };
 
+DECLARE_DYNAMIC_DELEGATE(FTickchartStateCallback);
+DECLARE_DYNAMIC_DELEGATE_OneParam(FTickchartUpdateCallback, float, DeltaTime);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE(FTickchartFinishedEvent);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTickchartStateEvent, FName, State);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FTickchartFaultEvent, const FString&, Message);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTickchartUpdateEvent, FName, State, float, DeltaTime);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTickchartTransitionEvent, FName, From, FName, To);
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTickchartChangeEvent, FName, Name, const FTickchartValue&, Value);
-DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTickchartValuesEvent, FName, Name, const TArray<FTickchartValue>&, Values);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTickchartValuesEvent, FName, Name, const TArray<FTickchartValue>&,
+											 Values);
 
 /** Runs a chart for its actor. The chart's calls go to the actor's functions of the same name. */
 UCLASS(Blueprintable, ClassGroup = (Tickchart), meta = (BlueprintSpawnableComponent))
@@ -161,6 +164,11 @@ public:
 	UFUNCTION(BlueprintPure, Category = "Tickchart|States")
 	TArray<FName> GetActiveStates(bool bInnermostOnly = true) const;
 
+	/** Gives one state its own events, in place of any earlier ones. Each may be left out. */
+	UFUNCTION(BlueprintCallable, Category = "Tickchart|States", meta = (AutoCreateRefTerm = "OnBegin,OnUpdate,OnExit"))
+	void SetStateCallbacks(FName State, const FTickchartStateCallback& OnBegin,
+						   const FTickchartUpdateCallback& OnUpdate, const FTickchartStateCallback& OnExit);
+
 	/** It needs Time In State on the asset. */
 	UFUNCTION(BlueprintPure, Category = "Tickchart|States")
 	float GetTimeInState(FName State) const;
@@ -229,8 +237,14 @@ public:
 
 protected:
 	// For the classes of `tickchart gen unreal`, which number things as their interface does.
-	virtual const FTickchartInterface* GetTypedInterface() const { return nullptr; }
-	virtual tickchart_event_kind GetTypedEvents() const { return 0; }
+	virtual const FTickchartInterface* GetTypedInterface() const
+	{
+		return nullptr;
+	}
+	virtual tickchart_event_kind GetTypedEvents() const
+	{
+		return 0;
+	}
 	virtual void HearTyped(int32 /* Index */, const FTickchartEvent& /* Event */) {}
 	FName NameOfVariable(int32 Index, std::initializer_list<int32> Indices) const;
 	FName NameOfSignal(int32 Index) const;
@@ -239,19 +253,34 @@ protected:
 
 private:
 	virtual void PrepareTick(bool bIsWorldPaused) override;
+	virtual void PublishTick() override;
 	virtual void Hear(const FTickchartEvent& Event) override;
 	virtual void FinishTick(double DeltaTime) override;
 	virtual UObject* GetCallTarget() const override;
-	virtual bool HearsCalls() const override { return OnCall.IsBound(); }
-	virtual bool IsCrowd() const override { return false; }
+	virtual bool HearsCalls() const override
+	{
+		return OnCall.IsBound();
+	}
+	virtual bool IsCrowd() const override
+	{
+		return false;
+	}
 
 	/** Makes the instance when it is first needed, which can be before BeginPlay. Null if there is none. */
 	TSharedPtr<FTickchartPool> Join() const;
 	void CreateInstance();
 	void ReleaseInstance();
 	void ApplyInputs();
+	/** Also subscribes to what is listened for, and reads the bound inputs. */
 	void SetPace(bool bIsPaused, float Scale);
 	void MoveBindings(bool bInward);
+
+	struct FStateCallbacks
+	{
+		FTickchartStateCallback Begin;
+		FTickchartUpdateCallback Update;
+		FTickchartStateCallback Exit;
+	};
 
 	/** Only holds something during a save, and between a load and the instance's creation. */
 	UPROPERTY(SaveGame)
@@ -259,6 +288,7 @@ private:
 
 	TSharedPtr<FTickchartPool> Pool;
 	TSharedPtr<FTickchartInterfaceNames> TypedNames;
+	TMap<FName, FStateCallbacks> StateCallbacks;
 	TArray<FName> UpdatedStates;
 	int32 PoolSlot = INDEX_NONE;
 	float InstanceScale = 1;

@@ -10,7 +10,8 @@
 class UTickchartAsset;
 
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_TwoParams(FTickchartCrowdStateEvent, int32, Slot, FName, State);
-DECLARE_DYNAMIC_MULTICAST_DELEGATE_ThreeParams(FTickchartCrowdValuesEvent, int32, Slot, FName, Name, const TArray<FTickchartValue>&, Values);
+DECLARE_DYNAMIC_MULTICAST_DELEGATE_ThreeParams(FTickchartCrowdValuesEvent, int32, Slot, FName, Name,
+											   const TArray<FTickchartValue>&, Values);
 
 /** Many instances of a chart with no actor for each, fed and read with arrays. Keep it in a property, and tick it. */
 UCLASS(BlueprintType)
@@ -44,7 +45,8 @@ public:
 
 	/** Fills the slots from 0 up. It gives null if the chart does not load. */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Crowd", meta = (DefaultToSelf = "InCallTarget"))
-	static UTickchartCrowd* CreateCrowd(UTickchartAsset* InChart, int32 Count, UObject* InCallTarget, bool bLiveDebugger = false);
+	static UTickchartCrowd* CreateCrowd(UTickchartAsset* InChart, int32 Count, UObject* InCallTarget,
+										bool bLiveDebugger = false);
 
 	/** Makes an instance in the lowest free slot, and gives that, or -1. */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Crowd")
@@ -134,6 +136,7 @@ public:
 
 private:
 	virtual void PrepareTick(bool /* bIsWorldPaused */) override;
+	virtual void PublishTick() override {}
 	virtual void Hear(const FTickchartEvent& Event) override;
 	virtual void FinishTick(double /* DeltaTime */) override {}
 	virtual UObject* GetCallTarget() const override;

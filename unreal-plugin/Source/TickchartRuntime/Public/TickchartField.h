@@ -61,6 +61,7 @@ private:
 	{
 		const StructType Sample = StructType();
 		const auto Bytes = reinterpret_cast<const uint8*>(&(Sample.*Member)) - reinterpret_cast<const uint8*>(&Sample);
-		return {Variable, Way, FTickchartLayout::Of(&(Sample.*Member)), static_cast<uint32>(Bytes), static_cast<int32>(sizeof(StructType))};
+		return {Variable, Way, FTickchartLayout::Of(&(Sample.*Member)), static_cast<uint32>(Bytes),
+				static_cast<int32>(sizeof(StructType))};
 	}
 };

@@ -46,6 +46,8 @@ public:
 
 	/** Comes before each tick of the pool. */
 	virtual void PrepareTick(bool bIsWorldPaused) = 0;
+	/** Comes after each tick of the pool, and before its events. */
+	virtual void PublishTick() = 0;
 	virtual void Hear(const FTickchartEvent& Event) = 0;
 	/** Comes after the events of a tick. */
 	virtual void FinishTick(double DeltaTime) = 0;

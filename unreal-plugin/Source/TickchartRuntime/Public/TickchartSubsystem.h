@@ -27,7 +27,7 @@ struct FTickchartTickFunction : public FTickFunction
 	ETickchartPhase Phase = ETickchartPhase::PostPhysics;
 
 	virtual void ExecuteTick(float DeltaTime, ELevelTick TickType, ENamedThreads::Type CurrentThread,
-		const FGraphEventRef& CompletionEvent) override;
+							 const FGraphEventRef& CompletionEvent) override;
 	virtual FString DiagnosticMessage() override;
 };
 

@@ -18,9 +18,6 @@ enum class ETickchartType : uint8
 	Vec3
 };
 
-// The header tool reads each specifier's string on one line.
-// clang-format off
-
 /** A value of any type. Blueprints make and read one with the functions under Tickchart|Value. */
 USTRUCT(BlueprintType)
 struct TICKCHARTRUNTIME_API FTickchartValue
@@ -30,25 +27,32 @@ struct TICKCHARTRUNTIME_API FTickchartValue
 	UPROPERTY(VisibleAnywhere, BlueprintReadOnly, Category = "Tickchart")
 	ETickchartType Type = ETickchartType::None;
 
-	UPROPERTY(EditAnywhere, Category = "Tickchart", meta = (EditCondition = "Type == ETickchartType::Bool", EditConditionHides))
+	UPROPERTY(EditAnywhere, Category = "Tickchart",
+			  meta = (EditCondition = "Type == ETickchartType::Bool", EditConditionHides))
 	bool bBool = false;
 
-	UPROPERTY(EditAnywhere, Category = "Tickchart", meta = (EditCondition = "Type == ETickchartType::Int", EditConditionHides))
+	UPROPERTY(EditAnywhere, Category = "Tickchart",
+			  meta = (EditCondition = "Type == ETickchartType::Int", EditConditionHides))
 	int32 Int = 0;
 
-	UPROPERTY(EditAnywhere, Category = "Tickchart", meta = (EditCondition = "Type == ETickchartType::Float", EditConditionHides))
+	UPROPERTY(EditAnywhere, Category = "Tickchart",
+			  meta = (EditCondition = "Type == ETickchartType::Float", EditConditionHides))
 	double Float = 0;
 
-	UPROPERTY(EditAnywhere, Category = "Tickchart", meta = (EditCondition = "Type == ETickchartType::String", EditConditionHides))
+	UPROPERTY(EditAnywhere, Category = "Tickchart",
+			  meta = (EditCondition = "Type == ETickchartType::String", EditConditionHides))
 	FString String;
 
-	UPROPERTY(EditAnywhere, Category = "Tickchart", meta = (EditCondition = "Type == ETickchartType::Entity", EditConditionHides))
+	UPROPERTY(EditAnywhere, Category = "Tickchart",
+			  meta = (EditCondition = "Type == ETickchartType::Entity", EditConditionHides))
 	UObject* Entity = nullptr;
 
-	UPROPERTY(EditAnywhere, Category = "Tickchart", meta = (EditCondition = "Type == ETickchartType::Vec2", EditConditionHides))
+	UPROPERTY(EditAnywhere, Category = "Tickchart",
+			  meta = (EditCondition = "Type == ETickchartType::Vec2", EditConditionHides))
 	FVector2D Vec2 = FVector2D::ZeroVector;
 
-	UPROPERTY(EditAnywhere, Category = "Tickchart", meta = (EditCondition = "Type == ETickchartType::Vec3", EditConditionHides))
+	UPROPERTY(EditAnywhere, Category = "Tickchart",
+			  meta = (EditCondition = "Type == ETickchartType::Vec3", EditConditionHides))
 	FVector Vec3 = FVector::ZeroVector;
 
 	FTickchartValue() {}
@@ -65,8 +69,6 @@ struct TICKCHARTRUNTIME_API FTickchartValue
 
 	FString ToString() const;
 };
-
-// clang-format on
 
 /** One instance by the names of its states and variables, so that it loads after the chart is edited. */
 USTRUCT(BlueprintType)

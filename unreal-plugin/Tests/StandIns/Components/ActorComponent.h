@@ -11,7 +11,7 @@ enum Type
 {
 	Destroyed
 };
-}
+} // namespace EEndPlayReason
 
 class UActorComponent : public UObject
 {

@@ -26,7 +26,7 @@ enum Type
 {
 	GameThread
 };
-}
+} // namespace ENamedThreads
 
 struct FTickFunction
 {

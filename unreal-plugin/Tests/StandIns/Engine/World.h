@@ -13,7 +13,7 @@ enum Type
 	Editor,
 	PIE
 };
-}
+} // namespace EWorldType
 
 class UWorld : public UObject
 {

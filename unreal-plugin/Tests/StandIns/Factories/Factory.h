@@ -8,7 +8,8 @@ class UFactory : public UObject
 {
 public:
 	STANDIN_CLASS(UFactory, UObject, )
-	virtual UObject* FactoryCreateFile(UClass*, UObject*, FName, EObjectFlags, const FString&, const TCHAR*, FFeedbackContext*, bool&) = 0;
+	virtual UObject* FactoryCreateFile(UClass*, UObject*, FName, EObjectFlags, const FString&, const TCHAR*,
+									   FFeedbackContext*, bool&) = 0;
 
 	UClass* SupportedClass = nullptr;
 	TArray<FString> Formats;

@@ -29,8 +29,8 @@ struct FModuleManager
 	}
 };
 
-#define IMPLEMENT_MODULE(Class, Name) \
-	IModuleInterface& StandInModule##Name() \
-	{ \
-		return FModuleManager::LoadModuleChecked<Class>(#Name); \
+#define IMPLEMENT_MODULE(Class, Name)                                                                                  \
+	IModuleInterface& StandInModule##Name()                                                                            \
+	{                                                                                                                  \
+		return FModuleManager::LoadModuleChecked<Class>(#Name);                                                        \
 	}

@@ -25,9 +25,22 @@ struct TBaseStructure
 	}
 };
 
+enum EFunctionFlags
+{
+	FUNC_UbergraphFunction = 0x8000
+};
+
 class UFunction : public UStruct
 {
 public:
+	bool HasAnyFunctionFlags(EFunctionFlags Flags) const { return (FunctionFlags & Flags) != 0; }
+	UObject* GetOutermost() const
+	{
+		return StandInPackage != nullptr ? StandInPackage : reinterpret_cast<UObject*>(GetTransientPackage());
+	}
+
+	uint32 FunctionFlags = 0;
+	UObject* StandInPackage = nullptr;
 	std::shared_ptr<void> (*StandInNewFrame)();
 	std::function<void(UObject*, void*)> StandInCall;
 };

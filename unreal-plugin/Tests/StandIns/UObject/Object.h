@@ -37,18 +37,18 @@ void Prepare(UObject* Outer, UClass* Class, FName Name);
 UClass* NewClass(const char* Name, UClass* Super);
 } // namespace StandIn
 
-#define STANDIN_CLASS(Class, Base, ...) \
-public: \
-	using Super = Base; \
-	static UClass* StaticClass() \
-	{ \
-		static UClass* Made = nullptr; \
-		if (Made == nullptr) \
-		{ \
-			Made = StandIn::NewClass(#Class, Base::StaticClass()); \
-			__VA_ARGS__ \
-		} \
-		return Made; \
+#define STANDIN_CLASS(Class, Base, ...)                                                                                \
+public:                                                                                                                \
+	using Super = Base;                                                                                                \
+	static UClass* StaticClass()                                                                                       \
+	{                                                                                                                  \
+		static UClass* Made = nullptr;                                                                                 \
+		if (Made == nullptr)                                                                                           \
+		{                                                                                                              \
+			Made = StandIn::NewClass(#Class, Base::StaticClass());                                                     \
+			__VA_ARGS__                                                                                                \
+		}                                                                                                              \
+		return Made;                                                                                                   \
 	}
 
 class UObject
@@ -72,7 +72,10 @@ public:
 	UObject* GetOuter() const { return OuterPrivate; }
 	FName GetFName() const { return NamePrivate; }
 	FString GetName() const { return NamePrivate.ToString(); }
-	FString GetPathName() const { return OuterPrivate != nullptr ? OuterPrivate->GetPathName() + TEXT(".") + GetName() : GetName(); }
+	FString GetPathName() const
+	{
+		return OuterPrivate != nullptr ? OuterPrivate->GetPathName() + TEXT(".") + GetName() : GetName();
+	}
 	virtual UWorld* GetWorld() const { return OuterPrivate != nullptr ? OuterPrivate->GetWorld() : nullptr; }
 	bool HasAnyFlags(EObjectFlags) const { return false; }
 	bool MarkPackageDirty() const { return true; }
