@@ -9,6 +9,8 @@ use crate::{Arrow, Diagram, Point, Rect, RegionBox, StateBox, Text};
 
 /// Rounding may move anything by this many pixels.
 const SLACK: f64 = 0.25;
+/// The ends of two lines that are closer than this look like one.
+const TIP_DISTANCE: f64 = 3.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Thing<'a> {
@@ -59,7 +61,7 @@ struct Check<'a> {
 
 impl Diagram {
     /// Says what is wrong with the geometry: boxes, texts or labels that overlap, a child outside its parent, a line
-    /// that is aslant or misses its ends or label, and a line through a text, a label or a box that it has no business in.
+    /// that is aslant, shares an end or misses its ends or label, and a line through a text, a label or a box that it has no business in.
     /// It takes time in the square of the picture's size, and is meant for tests.
     pub fn flaws(&self) -> Vec<String> {
         let mut check = Check { diagram: self, flaws: Vec::new() };
@@ -132,6 +134,10 @@ impl Check<'_> {
         if segments(&arrow.points).any(|segment| segment.width.min(segment.height) > SLACK) {
             self.flaws.push(format!("transition {id} runs aslant"));
         }
+        let tips = |arrow: &Arrow| [arrow.points.first().copied(), arrow.points.last().copied()].into_iter().flatten();
+        let touches = |other: &&Arrow| tips(other).any(|a| tips(arrow).any(|b| a.distance(b) < TIP_DISTANCE));
+        let touched = self.diagram.transitions.iter().filter(|other| other.id < arrow.id).filter(touches);
+        self.flaws.extend(touched.map(|other| format!("transition {id} shares an end with transition {}", other.id.0)));
         // A line may enter only the states around its ends.
         let holds = |state: &StateBox, end: &StateBox| state.id != end.id && state.bounds.contains(end.bounds);
         let is_around = |state: &StateBox| holds(state, source) || holds(state, target);

@@ -71,7 +71,7 @@ pub fn place(engine: &Engine, graph: &Graph, direction: Direction) -> Vec<Candid
     }
     let (is_small, has_ports) =
         (effort <= SMALL, graph.edges.iter().flat_map(|it| it.ends).any(|it| it.port.is_some()));
-    let is_crossed = has_ports || graph.nodes.iter().any(|node| node.gate.is_some());
+    let is_crossed = has_ports || !graph.reserved.is_empty() || graph.nodes.iter().any(|node| node.gate.is_some());
     let marks = if graph.has_end_marks { END_MARKS } else { &[] };
     let attempt = |graph: Graph, direction: Direction, extra: Settings<'_>| {
         let flow = if direction == Direction::Down { DOWN } else { RIGHT };
@@ -145,6 +145,7 @@ fn with_centred_lines(mut graph: Graph, direction: Direction) -> Option<(Graph, 
 /// ELK fixes all ports of a node or none. So where some are fixed, a trial layout chooses places for the others.
 fn with_all_ports(engine: &Engine, mut graph: Graph, settings: &[Settings<'_>]) -> Option<Graph> {
     let mut taken: Vec<Vec<Point>> = vec![Vec::new(); graph.nodes.len()];
+    graph.reserved.iter().for_each(|(node, place)| taken[*node].push(*place));
     let mut trial = graph.clone();
     for end in trial.edges.iter_mut().flat_map(|edge| &mut edge.ends) {
         taken[end.node].extend(end.port.take());

@@ -64,7 +64,7 @@ pub fn wire<'a>(
         |(node, port): Terminal, side| End { node, port: Some(circuit.parts[node].port(sizes[node], side, port)) };
     let edge = |[from, to]: &[Terminal; 2]| Edge { ends: [end(*from, OUTPUT), end(*to, INPUT)], label: None };
     let nodes = sizes.iter().map(|size| Node { size: *size, ..Node::default() }).collect();
-    let graph = Graph { nodes, edges: circuit.wires.iter().map(edge).collect(), has_end_marks: false };
+    let graph = Graph { nodes, edges: circuit.wires.iter().map(edge).collect(), ..Graph::default() };
     let effort = Some(graph.effort()).filter(|effort| *effort <= TANGLED)?;
     let placed = engine.place(&graph, &[LOOK, if effort <= SMALL { CAREFUL } else { QUICK }])?;
     let wiring = Wiring {

@@ -20,6 +20,8 @@ pub struct Graph {
     pub edges: Vec<Edge>,
     /// Whether some line ends in a mark for history or deferral, and so needs a longer last stretch.
     pub has_end_marks: bool,
+    /// Places on the borders of nodes where a line arrives from the inside, so that none should from the outside.
+    pub reserved: Vec<(usize, Point)>,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -14,6 +14,7 @@ pub fn as_nodes(graph: &Graph, is_wrapped: bool) -> Graph {
         loops[from.node] += usize::from(from.node == to.node);
         [from, to].iter().for_each(|end| has_ports[end.node] |= end.port.is_some());
     }
+    graph.reserved.iter().for_each(|(node, _)| has_ports[*node] = true);
     let mut split = graph.clone();
     for (index, &Edge { ends: [from, to], label }) in graph.edges.iter().enumerate() {
         let (Some(size), middle) = (label, End { node: split.nodes.len(), port: None }) else { continue };

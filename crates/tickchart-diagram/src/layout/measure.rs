@@ -218,6 +218,12 @@ impl Measuring<'_> {
             Node { size: size_of(*state), is_elastic, ..Node::default() }
         };
         let mut graph = Graph { nodes: states.iter().map(node).collect(), ..Graph::default() };
+        for (node, state) in states.iter().enumerate() {
+            graph.reserved.extend(self.plan.inner_ends[state.index()].iter().map(|(side, leg)| {
+                let x = if *side == Side::Right { size_of(*state).width } else { 0.0 };
+                (node, Point::new(x, self.gate_depths[*leg]))
+            }));
+        }
         for leg in self.plan.legs_in[area].iter().map(|leg| &self.plan.legs[*leg]) {
             let ends = [(leg.stops[0], Side::Left), (leg.stops[1], Side::Right)].map(|(stop, side)| match stop {
                 Stop::State { id, inner } => {

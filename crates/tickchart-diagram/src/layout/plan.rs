@@ -56,6 +56,8 @@ pub struct Plan {
     /// For each area.
     pub states_in: Vec<Vec<StateId>>,
     pub legs_in: Vec<Vec<usize>>,
+    /// For each state, the legs that end at its border from the inside.
+    pub inner_ends: Vec<Vec<(Side, usize)>>,
 }
 
 pub fn area_of(outline: &Outline, state: StateId) -> Area {
@@ -140,7 +142,8 @@ impl Plan {
                 routes.push(Route { id, ends, priority, legs: Vec::new(), is_from_inside: [false; 2] });
             }
         }
-        Self { folds, routes, legs: Vec::new(), legs_in: vec![Vec::new(); states_in.len()], states_in }
+        let inner_ends = vec![Vec::new(); count];
+        Self { folds, routes, inner_ends, legs: Vec::new(), legs_in: vec![Vec::new(); states_in.len()], states_in }
     }
 
     /// Gives legs to every route that avoids the `tangled` areas, while `most_legs` allows.
@@ -186,6 +189,9 @@ impl Plan {
         });
         if let Some(labelled) = main.or(halves[0].last().or(halves[1].last()).copied()) {
             self.legs[labelled].label_of = Some(route);
+        }
+        for end in [0, 1].into_iter().filter(|end| is_from_inside[*end]) {
+            self.inner_ends[tops[end].index()].extend(halves[1 - end].last().map(|leg| (sides[1 - end], *leg)));
         }
         let [outwards, inwards] = halves;
         self.routes[route].legs = outwards.into_iter().chain(main).chain(inwards.into_iter().rev()).collect();

@@ -1,7 +1,7 @@
 //! Takes needless bends out of ELK's layout, and rates what is left.
 
 use super::graph::{End, Graph, Placed};
-use crate::geometry::{Point, Rect, corners, segments};
+use crate::geometry::{Point, Rect, Size, corners, segments};
 
 /// The least distance from the end of a line to the corner of its state.
 const CORNER_ROOM: f64 = 11.0;
@@ -11,7 +11,7 @@ const CLEARANCE: f64 = 9.0;
 /// How much wider and higher a state may become.
 const GROWTH: Point = Point::new(90.0, 52.0);
 
-/// What a bend and a crossing cost, in the units of [`Size::awkwardness`](crate::geometry::Size::awkwardness).
+/// What a bend and a crossing cost, in the units of [`Size::awkwardness`].
 const BEND_COST: f64 = 9.0;
 const CROSSING_COST: f64 = 60.0;
 
@@ -67,7 +67,12 @@ fn slide(graph: &Graph, placed: &mut Placed, index: usize, End { node, port }: E
         let others = || placed.paths.iter().enumerate().filter(|(other, _)| *other != index).map(|(_, path)| path);
         let nodes = placed.nodes.iter().enumerate().filter(|(other, _)| *other != node).map(|(_, bounds)| *bounds);
         let lines = others().flat_map(|path| segments(&path.points));
-        !nodes.chain(lines).chain(others().filter_map(|path| path.label)).any(|other| other.overlaps(room))
+        let reserved = graph.reserved.iter().map(|(node, at)| Size::default().at(placed.nodes[*node].corner() + *at));
+        !nodes
+            .chain(lines)
+            .chain(reserved)
+            .chain(others().filter_map(|path| path.label))
+            .any(|other| other.overlaps(room))
     };
     let page = placed.size.at(Point::default());
     let has_label_room = label.filter(|_| carries_label).is_none_or(|it| page.contains(it) && is_free(it.grown(4.0)));

@@ -50,6 +50,7 @@ fn it_finds_stray_lines() {
         it.transitions[1].points.insert(1, it.states[3].bounds.centre());
     });
     assert_finds("door.sctx", "transition 1 runs aslant", |it| it.transitions[1].points[0].x += 3.0);
+    assert_finds("door.sctx", "shares an end", |it| it.transitions[1].points[0] = it.transitions[0].points[0]);
     assert_finds("door.sctx", "is not at its line", |it| it.transitions[1].label = it.transitions[3].label);
     assert_finds("rolling_ball.sctx", "loose end", |it| it.states[0].regions[0].wiring.wires[0][0] = Point::default());
 }
