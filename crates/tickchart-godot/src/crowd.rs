@@ -30,7 +30,7 @@ pub struct TickchartCrowd {
     #[var(set = set_subscription)]
     subscription: u32,
     /// How many jobs a tick may be split into, for the [WorkerThreadPool]. The results are the same for any number.
-    /// It pays from some tens of thousands of instances. A chart that needs answers from [member target] is not split.
+    /// A crowd of up to 1,024 slots is not split, nor is one whose chart needs answers from [member target].
     #[var]
     #[init(val = 1)]
     most_jobs: u32,
