@@ -10,8 +10,14 @@ const KEYWORDS = new Set(
   float for go history if immediate import initial input int is join method not or output ref region return
   scchart sequence signal stack state string suspend switch to transition true while`.split(/\s+/),
 );
-const TOKEN =
-  /(?<comment>\/\/.*|(?<=^|\s)[#;] .*|\/\*[^]*?\*\/|<!--[^]*?-->)|(?<string>"[^"\n]*")|(?<keyword><\/?[\w:]+|@\w+)|(?<number>\d[\w.]*)|\w+|\s+|[^]/gu;
+const TOKENS = [
+  /(?<comment>\/\/.*|(?<=^|\s)[#;] .*|\/\*[^]*?\*\/|<!--[^]*?-->)/,
+  /(?<string>"[^"\n]*")/,
+  /(?<keyword><\/?[\w:]+|@\w+)/,
+  /(?<number>\d[\w.]*)/,
+  /\w+|\s+|[^]/,
+];
+const TOKEN = RegExp(TOKENS.map(({ source }) => source).join("|"), "gu");
 
 const box = find("lines", HTMLElement);
 const marks = {

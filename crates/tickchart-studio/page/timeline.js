@@ -67,7 +67,7 @@ function drawRuler(pen, rows) {
 }
 
 /**
- * For each region, its stretches of one state.
+ * For each region that has a choice of states, its stretches of one state.
  * @param {Chart} chart
  * @param {Row[]} rows
  */
@@ -87,7 +87,7 @@ function lanesOf(chart, rows) {
           ?.push({ state, from: offset, to: offset + 1 });
     }
   });
-  return [...lanes].sort(([a], [b]) => a - b);
+  return [...lanes].filter(([region]) => chart.regions[region]?.size > 1).sort(([a], [b]) => a - b);
 }
 
 /**

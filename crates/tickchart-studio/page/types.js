@@ -10,7 +10,6 @@
  * @property {string} key Outlasts edits.
  * @property {string} path
  * @property {number | null} region
- * @property {number | null} parent
  * @property {boolean} isReal Whether an instance can rest in it.
  * @property {boolean} canFold
  * @property {boolean} isCollapsed
@@ -18,13 +17,14 @@
  *
  * @typedef {{source: number, target: number, trigger: string, effects: string, location: Location}} Transition
  * @typedef {"input" | "parameter" | "output" | "local" | "hidden"} Role
- * @typedef {{name: string, role: Role, type: Type, range: [number, number] | null, doc: string}} Variable
+ * @typedef {[number, number] | null} Range
+ * @typedef {{name: string, role: Role, isOutput: boolean, type: Type, range: Range, doc: string}} Variable
  * @typedef {{name: string, type: Type}} Named
  * @typedef {{name: string, doc: string, parameters: Named[]}} Signal
  *
  * @typedef {object} Chart
  * @property {State[]} states
- * @property {{name: string, parent: number}[]} regions
+ * @property {{name: string, parent: number, size: number}[]} regions
  * @property {Transition[]} transitions
  * @property {Variable[]} variables
  * @property {Signal[]} signals

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use tickchart::program::{
-    BinaryOp, Block, Expr, Function, FunctionKind, Mark, Parameter, ProbeId, RegisterId, Role, Stmt, Type, UnaryOp,
+    BinaryOp, Block, Constant, Expr, Function, FunctionKind, Mark, Parameter, ProbeId, RegisterId, Role, Stmt, Type,
+    UnaryOp,
 };
 use tickchart::{FunctionId, Program, TransitionId, ValueType};
 
@@ -160,11 +161,21 @@ impl Rewriter<'_> {
         };
         let comparison = match bare(expr) {
             Expr::Binary(op, left, right) if !(is_told(left) && is_told(right)) && arguments.len() < MOST_VALUES => {
+                // `after` gives way by a hair, which would only puzzle.
+                let right = match &**right {
+                    Expr::Binary(BinaryOp::Multiply, wait, _) if text.starts_with("after") && is_tolerant(right) => {
+                        wait
+                    }
+                    _ => right,
+                };
                 symbol(*op).map(|symbol| (self.operand(left, arguments), symbol, self.operand(right, arguments)))
             }
             _ => None,
         };
-        let is_event = self.is_event(bare(expr)) || outline.signals.iter().any(|signal| signal.name == *text);
+        let is_state_change =
+            matches!(expr, Expr::Read(_)) && ["enter.", "exit."].iter().any(|it| text.starts_with(it));
+        let is_event =
+            is_state_change || self.is_event(bare(expr)) || outline.signals.iter().any(|signal| signal.name == *text);
         Part { probe, slot, is_event, details, comparison: comparison.filter(|_| !is_event) }
     }
 
@@ -226,6 +237,10 @@ fn bare(expr: &Expr) -> &Expr {
         Expr::Probe(_, inner) | Expr::Unary(UnaryOp::ToFloat, inner) => bare(inner),
         _ => expr,
     }
+}
+
+fn is_tolerant(bound: &Expr) -> bool {
+    matches!(bound.operands().last(), Some(Expr::Constant(Constant::Float(0.9999..1.0))))
 }
 
 fn taken_in(block: &Block) -> Vec<TransitionId> {

@@ -2,13 +2,14 @@
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use tickchart::program::{Function, Outline, Parameter, Signal, State, Transition, Variable};
+use tickchart::program::{Function, Outline, Parameter, Region, Signal, State, Transition, Variable};
 use tickchart::{Phase, ValueType, VariableKind, type_name};
 use tickchart_trace::shown;
 
 use crate::frame::Frame;
 use crate::game::Game;
 use crate::model::Model;
+use crate::picture::Picture;
 use crate::run::Run;
 use crate::session::Session;
 use crate::why;
@@ -67,49 +68,66 @@ fn type_to_json(ty: ValueType, shape: &[u32], outline: &Outline) -> Json {
 
 fn chart(model: &Model, session: &Session) -> Json {
     let outline = model.outline();
-    let state = |state: &State| {
-        json!({
-            "name": state.name,
-            "key": state.key,
-            "path": state.path,
-            "region": state.parent,
-            "parent": state.parent.map(|region| outline.regions[region.index()].parent),
-            "isReal": !state.is_connector && !state.is_hidden && state.parent.is_some(),
-            "canFold": state.parent.is_some() && !state.is_hidden && (!state.regions.is_empty() || !state.equations.is_empty()),
-            "isCollapsed": session.picture.collapsed.contains(&state.key),
-            "location": state.location,
-        })
-    };
-    let transition = |it: &Transition| json!({"source": it.source, "target": it.target, "trigger": it.trigger, "effects": it.effects, "location": it.location});
-    let variable = |variable: &Variable| {
-        let role = match variable.kind {
-            VariableKind::DeltaTime => "hidden",
-            VariableKind::Signal | VariableKind::Payload if variable.inbox.is_some() && !variable.is_output => "hidden",
-            VariableKind::Parameter if variable.inbox.is_some() => "parameter",
-            VariableKind::Data | VariableKind::Clock if variable.inbox.is_some() => "input",
-            _ if variable.is_output => "output",
-            _ => "local",
-        };
-        let ty = type_to_json(variable.ty, &variable.shape, outline);
-        json!({"name": variable.name, "role": role, "type": ty, "range": variable.range, "doc": variable.doc})
-    };
-    let parameter =
-        |it: &Parameter| json!({"name": it.name, "type": type_to_json(it.ty, it.length.as_slice(), outline)});
-    let signal = |signal: &Signal| json!({"name": signal.name, "doc": signal.doc, "parameters": signal.parameters.iter().map(parameter).collect::<Json>()});
+    let region = |it: &Region| json!({"name": it.name, "parent": it.parent, "size": it.states.len()});
     let mut queries: Vec<&Function> = model.program.functions.iter().filter(|it| it.result.is_some()).collect();
     queries.sort_by_key(|function| &function.name);
     queries.dedup_by_key(|function| function.name.clone());
     let query = |it: &Function| Some(json!({"name": it.name, "type": type_to_json(it.result?, &[], outline)}));
     let column = |(variable, name): (usize, String)| json!({"name": name, "variable": variable});
+    let inputs = outline.signals.iter().filter(|signal| signal.send.is_some());
     json!({
-        "states": outline.states.iter().map(state).collect::<Json>(),
-        "regions": outline.regions.iter().map(|it| json!({"name": it.name, "parent": it.parent})).collect::<Json>(),
+        "states": outline.states.iter().map(|it| state(it, &session.picture)).collect::<Json>(),
+        "regions": outline.regions.iter().map(region).collect::<Json>(),
         "transitions": outline.transitions.iter().map(transition).collect::<Json>(),
-        "variables": outline.variables.iter().map(variable).collect::<Json>(),
-        "signals": outline.signals.iter().filter(|signal| signal.send.is_some()).map(signal).collect::<Json>(),
+        "variables": outline.variables.iter().map(|it| variable(it, outline)).collect::<Json>(),
+        "signals": inputs.map(|it| signal(it, outline)).collect::<Json>(),
         "queries": queries.into_iter().filter_map(query).collect::<Json>(),
         "columns": columns(outline).into_iter().map(column).collect::<Json>(),
     })
+}
+
+fn state(state: &State, picture: &Picture) -> Json {
+    let is_written = state.parent.is_some() && !state.is_hidden;
+    json!({
+        "name": state.name,
+        "key": state.key,
+        "path": state.path,
+        "region": state.parent,
+        "isReal": is_written && !state.is_connector,
+        "canFold": is_written && !(state.regions.is_empty() && state.equations.is_empty()),
+        "isCollapsed": picture.collapsed.contains(&state.key),
+        "location": state.location,
+    })
+}
+
+fn transition(Transition { source, target, trigger, effects, location, .. }: &Transition) -> Json {
+    json!({"source": source, "target": target, "trigger": trigger, "effects": effects, "location": location})
+}
+
+fn variable(variable: &Variable, outline: &Outline) -> Json {
+    let is_input = variable.inbox.is_some();
+    let role = match variable.kind {
+        VariableKind::DeltaTime => "hidden",
+        VariableKind::Signal | VariableKind::Payload if is_input && !variable.is_output => "hidden",
+        VariableKind::Parameter if is_input => "parameter",
+        VariableKind::Data | VariableKind::Clock if is_input => "input",
+        _ if variable.is_output => "output",
+        _ => "local",
+    };
+    json!({
+        "name": variable.name,
+        "role": role,
+        "isOutput": variable.is_output,
+        "type": type_to_json(variable.ty, &variable.shape, outline),
+        "range": variable.range,
+        "doc": variable.doc,
+    })
+}
+
+fn signal(Signal { name, doc, parameters, .. }: &Signal, outline: &Outline) -> Json {
+    let parameter =
+        |it: &Parameter| json!({"name": it.name, "type": type_to_json(it.ty, it.length.as_slice(), outline)});
+    json!({"name": name, "doc": doc, "parameters": parameters.iter().map(parameter).collect::<Json>()})
 }
 
 /// Each number that can be plotted: its variable and its name.
@@ -170,6 +188,13 @@ fn frame(model: &Model, frame: &Frame, number: u64) -> Json {
     let values: Vec<_> = (0..outline.variables.len()).map(|variable| frame.value_for(model, variable)).collect();
     let texts = values.iter().zip(&outline.variables);
     let texts = texts.map(|(value, variable)| value.map(|value| shown(value, variable.ty, &outline.enumerations)));
+    let line: Json = serde_json::from_str(&frame.line).unwrap_or_default();
+    let sent =
+        line["send"].as_array().into_iter().flatten().map(|event| match (event["name"].as_str(), &event["data"]) {
+            (Some(name), Json::Null) => format!("got {name}"),
+            (Some(name), data) => format!("got {name} {data}"),
+            (None, _) => format!("got {}", event.as_str().unwrap_or_default()),
+        });
     let present = |id| model.transition_from(&frame.model, id);
     let explanations = why::explain(frame).into_iter().filter_map(|mut explanation| {
         (explanation.transition, explanation.rival) =
@@ -191,7 +216,7 @@ fn frame(model: &Model, frame: &Frame, number: u64) -> Json {
         "exited": frame.states_for(model, &frame.exited),
         "taken": frame.taken.iter().copied().filter_map(present).collect::<Vec<_>>(),
         "explanations": explanations.collect::<Vec<_>>(),
-        "events": frame.events,
+        "events": sent.chain(frame.events.iter().cloned()).collect::<Json>(),
         "remark": frame.remark,
     })
 }

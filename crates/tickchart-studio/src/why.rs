@@ -12,6 +12,9 @@ use crate::frame::{Cause, Frame};
 use crate::model::{Model, Reading};
 use crate::probes::{Formula, Operand, Part};
 
+/// The trigger that the compiler gives each way back out of a stack's connector.
+const RESUMES: &str = "is on top";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Verdict {
@@ -191,6 +194,10 @@ impl<'a> Inquiry<'a> {
             let event = transition.trigger.split(" [").next().unwrap_or_default();
             return (Verdict::Absent, format!("The event `{event}` is absent."), None);
         }
+        if self.is_pseudo(source) && transition.trigger == RESUMES {
+            let target = &self.model.state(transition.target).name;
+            return (Verdict::Guard, format!("`{target}` is not on top of the stack."), None);
+        }
         let is_new = !self.previous.contains(&source) && !self.is_pseudo(source);
         let rival = self.rival(id);
         let could_leave = transition.is_immediate || transition.kind == TransitionKind::Join;
@@ -216,13 +223,19 @@ impl<'a> Inquiry<'a> {
             (Verdict::Waiting, format!("It waits for `{name}` to finish.{places}"))
         } else if self.frame.phase != Phase::Running && self.frame.taken.is_empty() {
             (Verdict::Untried, "The chart has ended.".to_owned())
+        } else if is_tested && self.model.state(transition.target).is_connector {
+            let target = &self.model.state(transition.target).name;
+            (Verdict::Blocked, format!("Its guard held, but there is no way on from `{target}`."))
+        } else if let Some(count) = count_of(transition).filter(|_| is_tested) {
+            (Verdict::Waiting, format!("Its guard held, but not yet {count} times."))
+        } else if is_new {
+            (Verdict::Waiting, format!("`{name}` was only just entered."))
         } else if is_tested {
-            let sentence = "Its guard held, but it needs more: a count to be reached, a way on through a connector, \
-                            or a stack to return along.";
-            (Verdict::Blocked, sentence.to_owned())
+            (Verdict::Blocked, "Its guard held, but what it leads to could not be done.".to_owned())
+        } else if self.model.outline().files[0].to_ascii_lowercase().ends_with(".behavior") {
+            (Verdict::Untried, "The script did not reach it in this tick.".to_owned())
         } else {
-            let sentence = "It was not tested in this tick: its state was suspended or busy, no step was due, or \
-                            its guard can never hold.";
+            let sentence = "It was not tested: its state did not run in this tick, or its guard can never hold.";
             (Verdict::Untried, sentence.to_owned())
         };
         (verdict, sentence, None)
@@ -260,6 +273,11 @@ impl<'a> Inquiry<'a> {
         let active = inner.filter(|id| self.frame.active.contains(id)).map(|id| &outline.states[id.index()]);
         active.filter(|state| !state.is_final).map(|state| &*state.name).collect()
     }
+}
+
+/// The 3 of `if 3 noise`.
+fn count_of(transition: &Transition) -> Option<u32> {
+    transition.trigger.split_once(' ')?.0.parse().ok()
 }
 
 fn holds(formula: &Formula, values: &[Json]) -> bool {

@@ -66,7 +66,8 @@ fn a_sibling_or_an_abort_outranks() {
     let view = client.step(json!({"send": ["noise", "alarm"]}));
     let reason = "outranked: It was outranked by `Watching` → `Fleeing`, which left `Still` first.";
     assert_eq!(view.why("Still", "Turning"), reason);
-    assert!(client.step(json!({"send": ["noise"]})).why("Fleeing", "Resting").starts_with("blocked: Its guard held"));
+    let view = client.step(json!({"send": ["noise"]}));
+    assert_eq!(view.why("Fleeing", "Resting"), "waiting: Its guard held, but not yet 2 times.");
 }
 
 #[test]
@@ -91,6 +92,8 @@ fn a_connector_is_explained_when_something_passes_through() {
     assert_eq!(client.step(json!({})).why("Choosing", "Stopped"), "inactive");
     let view = client.step(json!({"send": [{"name": "call", "data": 2}]}));
     assert!(view.why("Choosing", "Stopped").contains("(stops[served % 4] = 2, floor = 0"));
+    client.command(json!({"do": "step", "count": 1, "dt": 0.5, "inputs": {}})).unwrap();
+    assert_eq!(client.view().why("Moving", "Choosing"), "guard: `after(1)` is false (tested 0.5 >= 1.0).");
 }
 
 #[test]
@@ -100,13 +103,25 @@ fn a_table() {
     let view = client.until(|| _ = client.step(json!({"set": {"VOLTS": 150}})), |view| view.active() == ["FLICKER"]);
     assert_eq!(view.why("ON", "BLOWN"), "guard: `VOLTS > 300` is false (VOLTS = 150.0).");
     assert_eq!(view.why("ON", "FADING"), "outranked: It was outranked by `ON` → `FLICKER`, which has priority.");
+    let view = client.step(json!({"set": {"VOLTS": 230}}));
+    assert_eq!(view.why("POP", "FADING"), "guard: `FADING` is not on top of the stack.");
 }
 
 #[test]
 fn a_script() {
-    let script = "input float fear\ninput bool armed\nbehavior Stand\nbegin\n transition\n  if fear > 1 then\n  begin\n   \
-                  if armed then switch \"Fight\" else switch \"Flee\"\n  end\n sequence\n  do forever idle 1\nend\n\
-                  behavior Fight begin sequence do forever idle 1 end\nbehavior Flee begin sequence do forever idle 1 end";
+    let script = r#"
+      input float fear
+      input bool armed
+      behavior Stand
+      begin
+        transition
+          if fear > 1 then
+          begin
+            if armed then switch "Fight" else switch "Flee"
+          end
+      end
+      behavior Fight begin sequence do forever idle 1 end
+      behavior Flee begin sequence do forever idle 1 end"#;
     let client = Client::of_files(&[("stand.behavior", script)]);
     client.step(json!({}));
     let view = client.step(json!({"set": {"fear": 0.5}}));
@@ -125,6 +140,8 @@ fn statechart_xml() {
     let view = client.step(json!({}));
     assert_eq!(view.why("Drifting", "Pace"), "absent: The event `kick` is absent.");
     assert_eq!(view.why("Underwater", "Surfacing"), "guard: `isLowOnAir` is false.");
+    client.step(json!({"send": ["toggleLamp"]}));
+    assert!(client.step(json!({})).0.to_string().contains("The event `enter.Diver.Underwater.Body.Darting` is absent"));
     let view = client.step(json!({"set": {"isLowOnAir": true}, "send": ["kick"]}));
     let reason = "outranked: It was outranked by `Underwater` → `Surfacing`, which left `Drifting` first.";
     assert_eq!(view.why("Drifting", "Pace"), reason);
