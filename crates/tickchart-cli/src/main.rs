@@ -12,9 +12,11 @@ mod generate;
 mod load;
 mod native;
 mod run;
+mod searching;
 mod studio;
 mod table;
 mod test;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -40,6 +42,7 @@ enum Command {
     Check(check::Check),
     Run(run::Run),
     Test(test::Test),
+    Verify(verify::Verify),
     Build(build::Build),
     Bench(bench::Bench),
     Gen(generate::Generate),
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
         Command::Check(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Test(command) => command.execute(),
+        Command::Verify(command) => command.execute(),
         Command::Build(command) => command.execute(),
         Command::Bench(command) => command.execute(),
         Command::Gen(command) => command.execute(),

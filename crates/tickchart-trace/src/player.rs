@@ -81,6 +81,11 @@ impl Player {
 
     /// Plays a whole trace on a new instance, up to the first difference. Returns the number of steps.
     pub fn replay(&mut self, trace: Trace<'_>) -> Result<u64, Error> {
+        self.replay_watched(trace, |_| {})
+    }
+
+    /// Like [`replay`](Self::replay), and shows the chart to `watch` after each step.
+    pub fn replay_watched(&mut self, trace: Trace<'_>, mut watch: impl FnMut(&Chart)) -> Result<u64, Error> {
         let path = trace.path().to_owned();
         let mut ticks = 0;
         for tick in trace {
@@ -89,6 +94,7 @@ impl Player {
             let played =
                 self.play(&tick).and_then(|(report, expect)| expect.map_or(Ok(()), |node| report.compare(node)));
             played.map_err(|mistake| mistake.in_file(&path))?;
+            watch(&self.chart);
             ticks += 1;
         }
         if ticks == 0 {

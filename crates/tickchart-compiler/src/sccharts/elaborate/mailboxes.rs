@@ -132,7 +132,8 @@ impl Elaborator<'_> {
             .map(|(to, ring)| Stmt::Assign(*to, fold::read(ring, Some(&head))))
             .collect();
         let next = head.binary(BinaryOp::Add, Expr::int(1)).binary(BinaryOp::Remainder, Expr::int(queue.capacity));
-        pop.push(Stmt::Assign(queue.head, next));
+        // An empty queue starts over, so that verification does not tell apart where it stands.
+        pop.push(Stmt::Assign(queue.head, fold::equals(queue.count, 1).select(Expr::int(0), next)));
         pop.push(fold::update(queue.count, BinaryOp::Subtract, Expr::int(1)));
         pop.push(Stmt::Assign(self.register(to.is_full), Expr::bool(true)));
         vec![Stmt::If(Expr::Read(queue.count).binary(BinaryOp::Greater, Expr::int(0)), pop, Block::new())]

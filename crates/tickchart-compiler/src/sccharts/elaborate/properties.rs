@@ -6,7 +6,8 @@ use super::Elaborator;
 use super::declarations::Declared;
 use crate::sccharts::syntax::ast;
 
-const NAMES: [&str; 8] = ["Invariant", "LTL", "CTL", "Goal", "Assume", "Fair", "AssumeRange", "DefaultAssumeRange"];
+const NAMES: [&str; 9] =
+    ["Invariant", "LTL", "CTL", "Goal", "Assume", "Fair", "AssumeRange", "DefaultAssumeRange", "AssumeFreeGuards"];
 
 impl Elaborator<'_> {
     pub(super) fn read_properties(&mut self, main: &ast::Chart) {

@@ -1,0 +1,273 @@
+//! `tickchart verify`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value as Json;
+use tickchart::program::Outline;
+use tickchart_trace::defines_beside;
+use tickchart_verify::{Counterexample, Mistake, Place, Property, Target, Text, Verdict, Verifier};
+
+use crate::failure::{Failure, Outcome, complain, print};
+use crate::load::{Compiling, parse_delta_time};
+use crate::searching::{Searching, counted, with_progress};
+
+const UNDECIDED: u8 = 3;
+
+/// A longer counterexample is shown without its middle.
+const SHOWN_ROWS: usize = 30;
+
+const EXAMPLES: &str = r#"Examples:
+  tickchart verify elevator.sctx --invariant 'in(Moving) -> !doorsOpen'
+  tickchart verify door.sctx --ltl 'G(in(Opening) -> F in(Open))' --trace broken.jsonl
+  tickchart verify quest.sctx --goal Rewarded
+  tickchart verify guard.sctx
+
+Without a property, it checks those in the chart. If there are none, it makes a survey.
+
+Exit status:
+  0  all hold
+  1  one fails, or the chart or a formula has an error
+  2  bad usage, or a file cannot be read or written
+  3  none fails, and one is undecided"#;
+
+/// Prove properties, or find the inputs that break them
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Verify {
+    /// A source file or a .tick file
+    file: PathBuf,
+    /// A condition that must hold at the end of every tick
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
+    invariant: Vec<String>,
+    /// A formula with G, F, X, U and R that must hold of every run
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    ltl: Vec<String>,
+    /// A state or a condition; one of the goals, or the chart's end, must always stay within reach
+    #[arg(long, value_name = "GOAL", allow_hyphen_values = true)]
+    goal: Vec<String>,
+    /// Also look for states and transitions that are never reached, faults that are, and soft-locks
+    #[arg(long)]
+    survey: bool,
+    /// Write the first counterexample to this file
+    #[arg(long, value_name = "OUT.jsonl", value_parser = parse_trace_path)]
+    trace: Option<PathBuf>,
+    /// Judge formulas only on runs in which this condition is true again and again
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
+    fair: Vec<String>,
+    /// For soft-locks, assume that a guard on a value computed from inputs can always go either way
+    #[arg(long)]
+    free_guards: bool,
+    /// The delta time of every tick [default: 1/60]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_delta_time, allow_negative_numbers = true)]
+    #[arg(default_value_t = tickchart_trace::DEFAULT_DELTA_TIME, hide_default_value = true)]
+    dt: f64,
+    #[command(flatten)]
+    searching: Searching,
+    #[command(flatten)]
+    compiling: Compiling,
+}
+
+fn parse_trace_path(text: &str) -> Result<PathBuf, String> {
+    let is_trace = Path::new(text).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"));
+    if is_trace { Ok(text.into()) } else { Err("a trace's name must end in .jsonl".to_owned()) }
+}
+
+impl From<Mistake> for Failure {
+    fn from(mistake: Mistake) -> Self {
+        Self::Content(mistake.to_string())
+    }
+}
+
+/// Prints the verdicts and keeps the score.
+struct Tally<'a> {
+    command: &'a Verify,
+    has_failed: bool,
+    has_trace: bool,
+    is_undecided: bool,
+}
+
+impl Verify {
+    pub fn execute(mut self) -> Outcome {
+        self.compiling.defines.splice(..0, defines_beside(&self.file)?);
+        let program = self.compiling.program(&self.file)?;
+        let (mut verifier, mut stated) = self.searching.verifier(program, &self.compiling, self.dt)?;
+        self.fair.iter().try_for_each(|text| verifier.fair(&Text::new("--fair", text)))?;
+        if self.free_guards {
+            verifier.assume_free_guards();
+        }
+        if !(self.invariant.is_empty() && self.ltl.is_empty() && self.goal.is_empty()) {
+            stated.properties.clear();
+            stated.goals = self.goal.iter().map(|text| Text::new("--goal", text)).collect();
+            for text in &self.invariant {
+                stated.properties.push(verifier.invariant(&Text::new("--invariant", text))?);
+            }
+            for text in &self.ltl {
+                stated.properties.push(verifier.ltl(&Text::new("--ltl", text))?);
+            }
+        }
+        let surveys = self.survey || stated.properties.is_empty() && stated.goals.is_empty();
+        let soft_lock = if surveys || !stated.goals.is_empty() { verifier.no_soft_lock(&stated.goals)? } else { None };
+
+        let mut tally = Tally { command: &self, has_failed: false, has_trace: false, is_undecided: false };
+        stated.properties.iter().chain(&soft_lock).try_for_each(|property| tally.check(&verifier, property))?;
+        if surveys {
+            tally.survey(&verifier)?;
+            if soft_lock.is_none() {
+                say("The chart has no end, so there is no search for soft-locks; name a state with --goal.")?;
+            }
+        }
+        match (tally.has_failed, tally.is_undecided) {
+            (false, false) => Ok(()),
+            (has_failed, _) => Err(Failure::Reported(if has_failed { 1 } else { UNDECIDED })),
+        }
+    }
+}
+
+/// A reader that has had enough must not turn a failure into exit status 0.
+fn say(line: impl std::fmt::Display) -> Outcome {
+    print(line).or_else(|failure| if matches!(failure, Failure::Reported(0)) { Ok(()) } else { Err(failure) })
+}
+
+fn assuming(conditions: &[String]) -> String {
+    if conditions.is_empty() { String::new() } else { format!("; assuming {}", conditions.join("; ")) }
+}
+
+/// The chart's name, for a property that has no place in a file.
+fn head(outline: &Outline) -> Place {
+    let location = outline.states[0].location;
+    Place { file: outline.files[location.file.index()].clone(), line: location.line, column: location.column }
+}
+
+impl Tally<'_> {
+    fn check(&mut self, verifier: &Verifier, property: &Property) -> Outcome {
+        let finding = with_progress(&property.title, |report| verifier.check(property, report));
+        let (title, assuming, outline) = (&property.title, assuming(&finding.conditions), &verifier.program().outline);
+        let place = if outline.files.contains(&property.place.file) { property.place.clone() } else { head(outline) };
+        match &finding.verdict {
+            Verdict::Holds => {
+                say(format_args!("holds: {title}\n  {}{assuming}", counted(finding.progress.states, "state")))?
+            }
+            Verdict::Fails(run) => self.fail(&place, title, &assuming, run)?,
+            Verdict::Undecided(reason) => {
+                self.is_undecided = true;
+                say(format_args!("undecided: {title}\n  {reason}"))?;
+                finding.conditions.first().map_or(Ok(()), |_| say(format_args!("  {}", &assuming[2..])))?;
+            }
+        }
+        finding.warnings.iter().for_each(|warning| complain(format_args!("{place}: warning: {warning}")));
+        Ok(())
+    }
+
+    fn fail(&mut self, place: &Place, title: &str, assuming: &str, run: &Counterexample) -> Outcome {
+        self.has_failed = true;
+        let length = match (run.loop_start, run.is_shortest) {
+            (Some(start), _) => {
+                format!("{}, then a loop of {}", counted(start as u64, "tick"), run.ticks.len() - start)
+            }
+            (None, true) => format!("a shortest run takes {}", counted(run.ticks.len() as u64, "tick")),
+            (None, false) => format!("a run of {}, perhaps not the shortest", counted(run.ticks.len() as u64, "tick")),
+        };
+        say(format_args!("fails: {title}\n  {length}{assuming}\n{}", table(run)))?;
+        complain(format_args!("{place}: error: this does not hold: {title}"));
+        if let Some(path) = self.command.trace.as_ref().filter(|_| !self.has_trace) {
+            self.has_trace = true;
+            let written = fs::write(path, run.to_trace(&format!("This does not hold: {title}")));
+            written.map_err(|error| Failure::Usage(format!("cannot write {}: {error}", path.display())))?;
+            say(format_args!(
+                "  to watch it: tickchart studio {} --trace {}",
+                self.command.file.display(),
+                path.display()
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn survey(&mut self, verifier: &Verifier) -> Outcome {
+        let (program, targets) = (verifier.program(), Target::all(verifier.program()));
+        let survey = with_progress("the survey", |report| verifier.survey(&targets, report));
+        let (assuming, is_fault) = (assuming(&survey.conditions), |target: &Target| matches!(target, Target::Fault(_)));
+        let (faults, parts) = targets.iter().partition::<Vec<Target>, _>(|target| is_fault(target));
+        let is_open = |target: &Target| survey.undecided.iter().any(|open| open.0 == *target);
+
+        let never: Vec<_> = survey.unreachable.iter().filter(|target| !is_fault(target)).collect();
+        if !never.is_empty() {
+            self.has_failed = true;
+            say(format_args!(
+                "fails: every state and transition can be reached\n  {} of {} cannot{assuming}",
+                never.len(),
+                parts.len()
+            ))?;
+        } else if !parts.iter().any(is_open) {
+            say(format_args!("holds: every state and transition can be reached\n  {} in all{assuming}", parts.len()))?;
+        }
+        for target in never {
+            complain(format_args!(
+                "{}: error: {} can never be reached",
+                target.place(program),
+                target.describe(program)
+            ));
+        }
+        for (target, run) in survey.runs.iter().filter(|run| is_fault(&run.0)) {
+            self.fail(
+                &target.place(program),
+                &format!("{} is never raised", target.describe(program)),
+                &assuming,
+                run,
+            )?;
+        }
+        if faults.iter().all(|fault| survey.unreachable.contains(fault)) {
+            say(format_args!(
+                "holds: no fault is ever raised\n  {} could raise one{assuming}",
+                counted(faults.len() as u64, "place")
+            ))?;
+        }
+        for (target, reason) in &survey.undecided {
+            self.is_undecided = true;
+            say(format_args!(
+                "undecided: whether {} at {} can be reached\n  {reason}",
+                target.describe(program),
+                target.place(program)
+            ))?;
+        }
+        Ok(())
+    }
+}
+
+fn inputs(tick: &Json) -> String {
+    let fields = |key: &str| tick[key].as_object().into_iter().flatten();
+    let set = fields("set").map(|(name, value)| format!("{name} = {value}"));
+    let sent = tick["send"].as_array().into_iter().flatten().map(|send| match send.as_str() {
+        Some(name) => name.to_owned(),
+        None => format!("{}({})", send["name"].as_str().unwrap_or_default(), send["data"]),
+    });
+    let answered = fields("returns").map(|(name, values)| format!("{name}() gives {values}"));
+    let seeded = tick.get("seed").map(|seed| format!("seed {seed}"));
+    set.chain(sent).chain(answered).chain(seeded).collect::<Vec<_>>().join(", ")
+}
+
+/// A row for each stretch of ticks with the same inputs and states.
+fn table(run: &Counterexample) -> String {
+    let active = |tick: &Json| {
+        let names = tick["expect"]["active"].as_array().into_iter().flatten().filter_map(Json::as_str);
+        names.collect::<Vec<_>>().join(", ")
+    };
+    let ticks: Vec<_> = run.ticks.iter().map(|tick| (inputs(tick), active(tick))).enumerate().collect();
+    let mut rows = vec![["tick", "active after it", "inputs"].map(str::to_owned)];
+    for stretch in ticks.chunk_by(|a, b| a.1 == b.1 && run.loop_start != Some(b.0)) {
+        let ((first, (inputs, active)), last) = (&stretch[0], stretch[stretch.len() - 1].0);
+        if run.loop_start == Some(*first) {
+            rows.push(["loop:", "", ""].map(str::to_owned));
+        }
+        let ticks = if *first == last { first.to_string() } else { format!("{first}-{last}") };
+        rows.push([ticks, active.clone(), inputs.clone()]);
+    }
+    if rows.len() > SHOWN_ROWS {
+        rows.splice(SHOWN_ROWS / 2..rows.len() - SHOWN_ROWS / 2, [["…", "", ""].map(str::to_owned)]);
+    }
+    let [ticks, states] = [0, 1].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |[tick, active, inputs]: &[String; 3]| {
+        format!("  {tick:ticks$}  {active:states$}  {inputs}").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,123 @@
+//! What the names in a formula mean.
+
+use tickchart_program::{Expr, Outline, Program, Register, RegisterId, SignalId, StateId, VariableKind};
+
+use crate::subject::{Happening, Subject};
+
+pub enum Meaning {
+    /// A register for each component, and the dimensions if they are arrays.
+    Stored(Vec<RegisterId>, Vec<u32>),
+    Value(Expr),
+}
+
+/// The end of a message about an unknown name.
+pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let distance = |known: &str| {
+        let spellings = [known, known.rsplit('.').next().unwrap_or(known)];
+        let similar = spellings.into_iter().filter(|known| known.len().abs_diff(name.len()) <= 3 && name.len() < 100);
+        similar.map(|known| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase())).min()
+    };
+    let near =
+        known.filter_map(|known| Some((distance(known)?, known))).filter(|near| near.0 <= (name.len() / 3).max(1));
+    near.min_by_key(|near| near.0).map(|near| format!("; did you mean `{}`?", near.1)).unwrap_or_default()
+}
+
+fn ends_with_name(path: &str, name: &str) -> bool {
+    path.strip_suffix(name).is_some_and(|start| start.is_empty() || start.ends_with('.'))
+}
+
+/// By its path, by its key, or by the end of its path.
+pub fn find_state(outline: &Outline, name: &str) -> Result<StateId, String> {
+    let states = || outline.states.iter().enumerate().skip(1).filter(|(_, state)| !state.is_hidden);
+    let mut found: Vec<_> = states().filter(|(_, state)| state.path == name || state.key == name).collect();
+    if found.is_empty() {
+        found.extend(states().filter(|(_, state)| ends_with_name(&state.path, name)));
+    }
+    match found[..] {
+        [] => Err(format!("the chart has no state `{name}`{}", nearest(name, states().map(|(_, state)| &*state.path)))),
+        [(index, _)] => Ok(StateId::new(index)),
+        [(_, a), (_, b), ..] if a.path != b.path => {
+            Err(format!("several states are called `{name}`; say `{}` or `{}`", a.path, b.path))
+        }
+        [(_, a), (_, b), ..] => Err(format!("several states are called `{name}`; say `'{}'` or `'{}'`", a.key, b.key)),
+    }
+}
+
+/// The name of a variable that a state declares, behind that state's path.
+pub fn local_name(program: &Program, register: &Register) -> Option<String> {
+    let (_, name) = register.key.rsplit_once(':').filter(|(_, name)| !name.contains(['#', '/']))?;
+    let path = &program.outline.states[register.scope.index()].path;
+    let is_at_root = register.scope == StateId::ROOT;
+    register.is_persistent().then(|| if is_at_root { name.to_owned() } else { format!("{path}.{name}") })
+}
+
+fn variable(subject: &mut Subject, name: &str) -> Option<Meaning> {
+    let find = |name: &str| subject.program.outline.variables.iter().find(|variable| variable.name == name);
+    if let Some(variable) = find(name) {
+        let (mut registers, shape) = (variable.registers.clone(), variable.shape.clone());
+        if variable.kind == VariableKind::Signal && variable.inbox.as_ref() == Some(&registers) {
+            registers.iter_mut().for_each(|register| *register = subject.before_tick(*register));
+        }
+        return Some(Meaning::Stored(registers, shape));
+    }
+    let (vector, component) = name.rsplit_once('.')?;
+    let vector = find(vector).filter(|vector| vector.ty.cells() > 1)?;
+    let register = vector.registers.get(["x", "y", "z"].iter().position(|known| *known == component)?)?;
+    Some(Meaning::Stored(vec![*register], vector.shape.clone()))
+}
+
+/// `Ok(None)` if it is no variable and no signal.
+pub fn find_variable(subject: &mut Subject, name: &str) -> Result<Option<Meaning>, String> {
+    if let Some(meaning) = variable(subject, name) {
+        return Ok(Some(meaning));
+    }
+    if let Some(signal) = subject.program.outline.signals.iter().position(|signal| signal.name == name) {
+        return Ok(Some(Meaning::Value(subject.happened(Happening::Signal(SignalId::new(signal))))));
+    }
+    let program = &subject.program;
+    let locals = program.registers.iter().enumerate().filter_map(|(index, register)| {
+        Some((local_name(program, register).filter(|full| ends_with_name(full, name))?, index))
+    });
+    let mut locals: Vec<_> = locals.collect();
+    if locals.iter().any(|(full, _)| full == name) {
+        locals.retain(|(full, _)| full == name);
+    }
+    match &locals[..] {
+        [] => Ok(None),
+        [(_, index)] => {
+            let shape = program.registers[*index].length.into_iter().collect();
+            Ok(Some(Meaning::Stored(vec![RegisterId::new(*index)], shape)))
+        }
+        [(a, _), (b, _), ..] if a == b => Err(format!("several regions declare `{name}`; rename one")),
+        [(a, _), (b, _), ..] => Err(format!("several variables are called `{name}`; say `{a}` or `{b}`")),
+    }
+}
+
+pub fn find(subject: &mut Subject, name: &str) -> Result<Meaning, String> {
+    if let Some(meaning) = find_variable(subject, name)? {
+        return Ok(meaning);
+    }
+    let (program, mut known) = (&subject.program, Vec::new());
+    for enumeration in program.outline.declared_enumerations() {
+        let values = enumeration.values.iter().map(|value| format!("{}.{value}", enumeration.name));
+        known.extend(values.zip(0..));
+    }
+    let mut numbers: Vec<_> = known.iter().filter(|(full, _)| ends_with_name(full, name)).collect();
+    numbers.dedup_by_key(|value| value.1);
+    match (&numbers[..], name) {
+        ([(_, number)], _) => return Ok(Meaning::Value(Expr::int(*number))),
+        ([(a, _), (b, _), ..], _) => return Err(format!("several values are called `{name}`; say `{a}` or `{b}`")),
+        (_, "true" | "TRUE") => return Ok(Meaning::Value(Expr::bool(true))),
+        (_, "false" | "FALSE") => return Ok(Meaning::Value(Expr::bool(false))),
+        (_, "null") => return Ok(Meaning::Value(Expr::Constant(tickchart_program::Type::Entity.zero()))),
+        _ => {}
+    }
+    if find_state(&program.outline, name).is_ok() {
+        return Err(format!("`{name}` is a state; write `in({name})`"));
+    }
+    let locals: Vec<_> = program.registers.iter().filter_map(|register| local_name(program, register)).collect();
+    let variables = program.outline.variables.iter().map(|variable| &variable.name);
+    let signals = program.outline.signals.iter().map(|signal| &signal.name);
+    let all = variables.chain(signals).chain(&locals).chain(known.iter().map(|value| &value.0));
+    Err(format!("the chart has no variable `{name}`{}", nearest(name, all.map(String::as_str))))
+}

@@ -1,0 +1,200 @@
+//! The chart's program, extended so that it reports after each tick which conditions hold.
+
+use std::collections::HashMap;
+
+use tickchart_program::{
+    BinaryOp, Block, Expr, FaultId, Location, Mark, Phase, Program, Register, RegisterId, Role, Routine, RoutineId,
+    SignalId, StateId, Stmt, Type, ValueType, Variable, VariableKind,
+};
+
+/// Levels of a condition that stay in one expression.
+const SHALLOW: usize = 8;
+
+/// Something that can happen in a tick and leaves no mark in the instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Happening {
+    Mark(Mark),
+    Fault(FaultId),
+    /// The host sent it, or the chart emitted it.
+    Signal(SignalId),
+}
+
+#[derive(Clone)]
+pub struct Subject {
+    pub program: Program,
+    flags: Vec<(Happening, RegisterId)>,
+    /// Input signals, which a tick clears, and where they are copied to before it.
+    copies: Vec<(RegisterId, RegisterId)>,
+}
+
+/// A program whose last variables are the observed conditions.
+pub struct Observed {
+    pub program: Program,
+    pub conditions: Vec<RegisterId>,
+    /// Its registers from this one on are not the chart's.
+    pub first_added: usize,
+}
+
+pub fn add_register(registers: &mut Vec<Register>, ty: Type, role: Role) -> RegisterId {
+    registers.push(Register::new(format!("#verify {}", registers.len()), ty, role));
+    RegisterId::new(registers.len() - 1)
+}
+
+pub fn equals(register: RegisterId, number: i32) -> Expr {
+    Expr::Read(register).binary(BinaryOp::Equal, Expr::int(number))
+}
+
+/// All `terms` joined by `And` or `Or`, in a tree of little depth.
+pub fn joined(op: BinaryOp, terms: &[Expr]) -> Expr {
+    match terms {
+        [] => Expr::bool(op == BinaryOp::And),
+        [only] => only.clone(),
+        _ => {
+            let (left, right) = terms.split_at(terms.len() / 2);
+            joined(op, left).binary(op, joined(op, right))
+        }
+    }
+}
+
+/// Replaces each statement, inner ones first, with what `rewrite` pushes.
+pub fn rewrite_block(block: &mut Block, rewrite: &mut impl FnMut(Stmt, &mut Block)) {
+    for mut statement in std::mem::take(block) {
+        statement.blocks_mut().for_each(|inner| rewrite_block(inner, rewrite));
+        rewrite(statement, block);
+    }
+}
+
+pub fn type_of(expr: &Expr, registers: &[Register]) -> Type {
+    match expr {
+        Expr::Constant(value) => value.ty(),
+        Expr::Read(register) | Expr::ReadAt(register, _) => registers[register.index()].ty,
+        Expr::DeltaTime => Type::Float,
+        Expr::Unary(op, operand) => op.result(type_of(operand, registers)).unwrap_or(Type::Bool),
+        Expr::Binary(op, ..) if op.is_comparison() => Type::Bool,
+        Expr::Binary(_, inner, _) | Expr::Select(_, inner, _) | Expr::Probe(_, inner) => type_of(inner, registers),
+    }
+}
+
+impl Subject {
+    pub fn new(program: Program) -> Self {
+        Self { program, flags: Vec::new(), copies: Vec::new() }
+    }
+
+    pub fn is_in(&self, state: StateId) -> Expr {
+        let outline = &self.program.outline;
+        let state = &outline.states[state.index()];
+        state.parent.map_or(Expr::bool(true), |region| equals(outline.regions[region.index()].register, state.number))
+    }
+
+    pub fn is_finished(&self) -> Expr {
+        equals(self.program.outline.phase, Phase::Finished as i32)
+    }
+
+    pub fn happened(&mut self, happening: Happening) -> Expr {
+        Expr::Read(self.flags.iter().find(|flag| flag.0 == happening).map(|flag| flag.1).unwrap_or_else(|| {
+            let flag = add_register(&mut self.program.registers, Type::Bool, Role::Event);
+            self.flags.push((happening, flag));
+            flag
+        }))
+    }
+
+    /// A register that holds what `register` held when the tick began.
+    pub fn before_tick(&mut self, register: RegisterId) -> RegisterId {
+        self.copies.iter().find(|copy| copy.0 == register).map(|copy| copy.1).unwrap_or_else(|| {
+            let Register { ty, length, .. } = self.program.registers[register.index()];
+            let copy = add_register(&mut self.program.registers, ty, Role::Event);
+            self.program.registers[copy.index()].length = length;
+            self.copies.push((register, copy));
+            copy
+        })
+    }
+
+    pub fn observe(&self, conditions: &[Expr]) -> Observed {
+        let mut program = self.program.clone();
+        let added = self.flags.iter().map(|flag| flag.1).chain(self.copies.iter().map(|copy| copy.1));
+        let first_added = added.min().map_or(program.registers.len(), RegisterId::index);
+        self.raise_flags(&mut program);
+
+        let mut tick = Block::new();
+        for (register, copy) in &self.copies {
+            match program.registers[register.index()].length {
+                None => tick.push(Stmt::Assign(*copy, Expr::Read(*register))),
+                Some(length) => tick.extend((0..length as i32).map(|index| {
+                    Stmt::AssignAt(*copy, Expr::int(index), Expr::ReadAt(*register, Box::new(Expr::int(index))))
+                })),
+            }
+        }
+        tick.push(Stmt::Run(program.entry_points.tick));
+        let mut observe = |(index, condition): (usize, &Expr)| {
+            let mut condition = condition.clone();
+            spill(&mut condition, 0, &mut program.registers, &mut tick);
+            let register = add_register(&mut program.registers, Type::Bool, Role::Data);
+            tick.push(Stmt::Assign(register, condition));
+            program.outline.variables.push(Variable {
+                name: format!("#condition {index}"),
+                ty: ValueType::Bool,
+                shape: Vec::new(),
+                kind: VariableKind::Data,
+                is_output: false,
+                registers: vec![register],
+                inbox: None,
+                range: None,
+                doc: String::new(),
+                location: Location { line: 1, column: 1, end_line: 1, end_column: 1, ..Location::default() },
+            });
+            register
+        };
+        let conditions = conditions.iter().enumerate().map(&mut observe).collect();
+
+        // They are lowered last, since a send raises them before the tick begins.
+        let lowered = || self.flags.iter().map(|(_, flag)| Stmt::Assign(*flag, Expr::bool(false)));
+        let init = std::iter::once(Stmt::Run(program.entry_points.init)).chain(lowered()).collect();
+        program.entry_points.init = add_routine(&mut program, init);
+        program.entry_points.tick = add_routine(&mut program, tick.into_iter().chain(lowered()).collect());
+        Observed { program, conditions, first_added }
+    }
+
+    fn raise_flags(&self, program: &mut Program) {
+        let flags: HashMap<_, _> = self.flags.iter().copied().collect();
+        let mut raise = |statement: Stmt, block: &mut Block| {
+            let (happening, value) = match &statement {
+                Stmt::Mark(mark) => (Happening::Mark(*mark), Expr::bool(true)),
+                Stmt::Fault(fault) => (Happening::Fault(*fault), Expr::bool(true)),
+                Stmt::Emit(signal, _) => (Happening::Signal(*signal), Expr::bool(true)),
+                // A loop ends with its condition true only when the fuel has run out.
+                Stmt::While(condition, _, fault) => (Happening::Fault(*fault), condition.clone()),
+                _ => return block.push(statement),
+            };
+            block.push(statement);
+            block.extend(flags.get(&happening).map(|flag| match value {
+                Expr::Constant(_) if value == Expr::bool(true) => Stmt::Assign(*flag, value),
+                _ => Stmt::If(value, vec![Stmt::Assign(*flag, Expr::bool(true))], Block::new()),
+            }));
+        };
+        program.routines.iter_mut().for_each(|routine| rewrite_block(&mut routine.body, &mut raise));
+        for (happening, flag) in &self.flags {
+            if let Happening::Signal(signal) = happening
+                && let Some(send) = program.outline.signals[signal.index()].send
+            {
+                let body = vec![Stmt::Run(send), Stmt::Assign(*flag, Expr::bool(true))];
+                program.outline.signals[signal.index()].send = Some(add_routine(program, body));
+            }
+        }
+    }
+}
+
+fn add_routine(program: &mut Program, body: Block) -> RoutineId {
+    program.routines.push(Routine { name: "verify".to_owned(), body });
+    RoutineId::new(program.routines.len() - 1)
+}
+
+/// Moves the deep parts of an expression into temporaries.
+fn spill(expr: &mut Expr, depth: usize, registers: &mut Vec<Register>, block: &mut Block) {
+    let is_deep = depth == SHALLOW && expr.operands().next().is_some();
+    expr.operands_mut().for_each(|operand| spill(operand, if is_deep { 1 } else { depth + 1 }, registers, block));
+    if is_deep {
+        let ty = type_of(expr, registers);
+        let temporary = add_register(registers, ty, Role::Temporary);
+        block.push(Stmt::Assign(temporary, std::mem::replace(expr, Expr::Read(temporary))));
+    }
+}
