@@ -44,7 +44,9 @@ class Reflected:
 
 def without_comments(text: str) -> str:
     tokens = r'"(?:\\.|[^"\\\n])*"|//[^\n]*|/\*.*?\*/'
-    return re.sub(tokens, lambda found: found[0] if found[0][0] == '"' else "\n" * found[0].count("\n"), text, flags=re.S)
+    return re.sub(
+        tokens, lambda found: found[0] if found[0][0] == '"' else "\n" * found[0].count("\n"), text, flags=re.S
+    )
 
 
 def split_declaration(text: str) -> tuple[str, str]:
@@ -138,7 +140,9 @@ class Checker:
         if types and re.findall(r'#include [<"](.*)[>"]', text)[-1:] != [f"{stem}.generated.h"]:
             yield f"{stem}.generated.h must be the last include"
         conditions: list[str] = []
-        for directive, condition, macro in re.findall(r"^#(if|endif)(.*)|\b(U(?:CLASS|STRUCT|ENUM|PROPERTY|FUNCTION))\(", text, re.M):
+        for directive, condition, macro in re.findall(
+            r"^#(if|endif)(.*)|\b(U(?:CLASS|STRUCT|ENUM|PROPERTY|FUNCTION))\(", text, re.M
+        ):
             conditions = {"if": [*conditions, condition.strip()], "endif": conditions[:-1], "": conditions}[directive]
             if macro and conditions not in ([], ["WITH_EDITORONLY_DATA" if macro == "UPROPERTY" else "WITH_EDITOR"]):
                 yield f"{macro} is inside #if {conditions[-1]}"

@@ -85,7 +85,7 @@ void UTickchartComponent::CreateInstance()
 	bFinishWasTold = false;
 #if !UE_BUILD_SHIPPING
 	const UObject* Named = GetOwner() != nullptr ? static_cast<const UObject*>(GetOwner()) : this;
-	Tickchart::Api().set_name(GetNativeInstance(), Tickchart::ToUtf8(Named->GetName()).c_str());
+	Tickchart::Api().set_name(Pool->InstanceAt(PoolSlot), Tickchart::ToUtf8(Named->GetName()).c_str());
 #endif
 	if (bLiveDebugger)
 	{
@@ -96,7 +96,7 @@ void UTickchartComponent::CreateInstance()
 	{
 		const FTickchartSave Waiting = SavedChart;
 		SavedChart = FTickchartSave();
-		LoadChart(Waiting);
+		Pool->LoadSave(PoolSlot, Waiting);
 	}
 }
 

@@ -101,7 +101,9 @@ tickchart_value ToNative(const FTickchartValue& Value, tickchart_type Wanted, st
 	case TICKCHART_TYPE_INT:
 		if (Wanted == TICKCHART_TYPE_FLOAT)
 		{
-			return ToNative(FTickchartValue(static_cast<double>(Value.Int)), Wanted, Text);
+			Native.type = Wanted;
+			Native.data.as_float = Value.Int;
+			break;
 		}
 		Native.data.as_int = Value.Int;
 		break;

@@ -79,8 +79,7 @@ TSharedPtr<FTickchartInterfaceNames> FTickchartPool::Fit(const FTickchartInterfa
 	{
 		return nullptr;
 	}
-	const TSharedPtr<FTickchartInterfaceNames> Translated =
-		MakeShared<FTickchartInterfaceNames>(Names.Translate(Interface));
+	TSharedPtr<FTickchartInterfaceNames> Translated = MakeShared<FTickchartInterfaceNames>(Names.Translate(Interface));
 	Fitted.Add(FFitted{&Interface, ClassName, Translated});
 	return Translated;
 }

@@ -78,7 +78,7 @@ FTickchartValue FTickchartPool::Get(int32 Slot, FName Name, ETickchartType Wante
 	{
 		return FTickchartValue();
 	}
-	const FTickchartValue Value = Tickchart::FromNative(Native);
+	FTickchartValue Value = Tickchart::FromNative(Native);
 	if (WantedType == ETickchartType::None || WantedType == Value.Type)
 	{
 		return Value;
@@ -160,7 +160,7 @@ FString FTickchartPool::Describe(int32 Slot)
 	TArray<FName> States;
 	GetActiveStates(Slot, true, States);
 	TArray<FString> Lines;
-	for (const FName State : States)
+	for (const FName& State : States)
 	{
 		Lines.Add(State.ToString());
 	}

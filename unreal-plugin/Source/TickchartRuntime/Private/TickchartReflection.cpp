@@ -148,7 +148,7 @@ UFunction* FindCallable(UObject* Target, FName Name, bool bMayBeTheEngines)
 	{
 		return nullptr;
 	}
-	for (const FName Package : EnginePackages)
+	for (const FName& Package : EnginePackages)
 	{
 		if (!bMayBeTheEngines && Function->GetOutermost()->GetFName() == Package)
 		{

@@ -41,7 +41,7 @@ TSharedPtr<FTickchartPool> UTickchartSubsystem::FindPool(UTickchartAsset* Chart,
 		Function.RegisterTickFunction(GetWorld()->PersistentLevel);
 		Function.SetTickFunctionEnable(true);
 	}
-	const TSharedPtr<FTickchartPool> Pool = MakeShared<FTickchartPool>(Chart);
+	TSharedPtr<FTickchartPool> Pool = MakeShared<FTickchartPool>(Chart);
 	Batches.Add(FBatch{Phase, Pool});
 	return Pool;
 }

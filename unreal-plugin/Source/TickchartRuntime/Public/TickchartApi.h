@@ -32,6 +32,7 @@ TICKCHARTRUNTIME_API DECLARE_LOG_CATEGORY_EXTERN(LogTickchart, Log, All);
  */
 struct TICKCHARTRUNTIME_API FTickchartApi
 {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define TICKCHART_DECLARE(Name) decltype(&::tickchart_##Name) Name = nullptr;
 	TICKCHART_FUNCTIONS(TICKCHART_DECLARE)
 #undef TICKCHART_DECLARE
