@@ -70,6 +70,10 @@ impl Verifier {
             ("goal", [goal]) => stated.goals.push(quoted(goal)),
             ("assume", [condition] | [condition, _]) => self.assume(&quoted(condition))?,
             ("fair", [condition] | [condition, _]) => self.fair(&quoted(condition))?,
+            ("assumeuntouched", names @ [_, ..]) => {
+                names.iter().try_for_each(|name| self.assume_untouched(&quoted(name)))?;
+            }
+            ("assumeuntouched", []) => return Err(whole.wrong("this annotation needs the names of inputs")),
             ("assumefreeguards", []) => self.assume_free_guards(),
             ("assumerange", [name, low, high]) => self.restrict(&whole, name, bounds(&whole, low, high)?)?,
             ("assumerange", [_, _]) => {

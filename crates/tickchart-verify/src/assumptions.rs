@@ -1,6 +1,6 @@
 //! What the user takes for granted.
 
-use tickchart_program::{Type, ValueType};
+use tickchart_program::{Type, ValueType, VariableKind};
 
 use crate::formula::{Formula, nearest, parse};
 use crate::model::answer_types;
@@ -55,6 +55,20 @@ impl Verifier {
     /// inputs go either way.
     pub fn assume_free_guards(&mut self) {
         self.trusts_guards = true;
+    }
+
+    /// Takes it that the host never sets an input, unless it is given a range.
+    pub fn assume_untouched(&mut self, name: &Text) -> Result<(), Mistake> {
+        let variables = self.program.outline.variables.iter();
+        let inputs =
+            variables.filter(|it| it.inbox.is_some() && matches!(it.kind, VariableKind::Data | VariableKind::Clock));
+        let inputs = inputs.map(|variable| &*variable.name);
+        if !inputs.clone().any(|input| input == name.text) {
+            let hint = nearest(&name.text, inputs);
+            return Err(name.wrong(format!("`{}` is no input that keeps its value{hint}", name.text)));
+        }
+        self.host.untouched.push(name.text.clone());
+        Ok(())
     }
 
     /// Takes `NAME=LOW..HIGH` as the range of an input, a signal's value, a function's result or a variable.

@@ -275,7 +275,10 @@ impl Verifier {
         let ranges = self.host.ranges.iter().map(|(name, low, high)| format!("`{name}` from {low} to {high}"));
         let default = self.host.default_range.map(|(low, high)| format!("int inputs from {low} to {high}"));
         let assumed = self.assumptions.iter().map(|(text, _)| format!("`{text}`"));
-        uses_time.then_some(time).into_iter().chain(ranges).chain(default).chain(assumed).collect()
+        let untouched = self.host.untouched.iter().filter(|name| self.host.ranges.iter().all(|it| it.0 != **name));
+        let untouched: Vec<_> = untouched.map(|name| format!("`{name}`")).collect();
+        let untouched = (!untouched.is_empty()).then(|| format!("the game never setting {}", untouched.join(", ")));
+        uses_time.then_some(time).into_iter().chain(ranges).chain(default).chain(untouched).chain(assumed).collect()
     }
 }
 

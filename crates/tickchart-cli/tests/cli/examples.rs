@@ -49,6 +49,8 @@ fn every_command_takes_every_format_and_its_compiled_file() {
         }
         folder.run(&format!("draw {source} -o chart.svg")).fine();
         assert!(String::from_utf8(folder.read("chart.svg").unwrap()).unwrap().contains("data-state="), "{source}");
+        let refuted = folder.run(&format!("verify {source} --invariant false --trace found.jsonl"));
+        assert!(refuted.status == 1 && folder.read("found.jsonl").is_some(), "{source}: {refuted:#?}");
         for language in ["c", "c --native", "cpp", "csharp", "gdscript", "unreal"] {
             let output = language.replace(' ', "");
             folder.run(&format!("gen {language} {source} -o {output}")).fine();

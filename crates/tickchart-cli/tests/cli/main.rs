@@ -11,6 +11,7 @@ mod inspect;
 mod run;
 mod studio;
 mod test;
+mod verify;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -71,13 +72,17 @@ impl Folder {
         let mut child = self.command(arguments).spawn().unwrap();
         // A command that fails early does not read it.
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-        let output = child.wait_with_output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Output { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Output::of(child.wait_with_output().unwrap())
     }
 }
 
 impl Output {
+    /// The status is -1 after a signal.
+    fn of(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
     /// The standard output of a command that must have succeeded without a warning.
     #[track_caller]
     fn fine(self) -> String {

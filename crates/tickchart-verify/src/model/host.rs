@@ -108,8 +108,10 @@ impl Model {
             name.strip_prefix(&variable.name).is_some_and(|rest| matches!(rest.get(..1), None | Some("." | "[")))
         };
         let is_free = match variable.kind {
-            VariableKind::Data | VariableKind::Clock => true,
-            VariableKind::Parameter => host.ranges.iter().any(|range| is_named(&range.0)),
+            VariableKind::Data | VariableKind::Clock if !host.untouched.contains(&variable.name) => true,
+            VariableKind::Data | VariableKind::Clock | VariableKind::Parameter => {
+                host.ranges.iter().any(|range| is_named(&range.0))
+            }
             VariableKind::Signal => {
                 !self.program.outline.signals.iter().any(|signal| signal.send.is_some() && is_named(&signal.name))
             }

@@ -51,6 +51,8 @@ pub struct Host {
     pub loop_fuel: u32,
     /// For inputs, signals, their parameters and functions, by name.
     pub ranges: Vec<(String, f64, f64)>,
+    /// The inputs that it never sets, unless they have a range.
+    pub untouched: Vec<String>,
     /// For ints that have no other.
     pub default_range: Option<(f64, f64)>,
 }

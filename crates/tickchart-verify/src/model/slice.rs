@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use tickchart_program::{Expr, RegisterId, Role, Stmt};
+use tickchart_program::{Expr, Register, RegisterId, Role, Stmt, Type};
 
 use super::{Model, SourceId};
 
@@ -42,6 +42,46 @@ impl Cause {
     pub fn is_final(self) -> bool {
         matches!(self, Self::Unbounded(_) | Self::Free(_))
     }
+
+    /// Ranks it by the states that a closer look tends to add. Often the cheap ones are enough.
+    fn cost(self, model: &Model) -> u8 {
+        match self {
+            Self::Dropped(register) => match &model.registers[register.index()] {
+                register if has_few_values(register) => 0,
+                register if register.role == Role::Clock => 2,
+                _ => 1,
+            },
+            Self::Capped(_) => 2,
+            _ => 1,
+        }
+    }
+}
+
+fn has_few_values(register: &Register) -> bool {
+    matches!(register.role, Role::State | Role::History | Role::ResumePoint)
+        || register.ty == Type::Bool
+        || register.enumeration.is_some()
+}
+
+/// The states and queues that loops read. With those left to guesses, a loop could go on until its fuel is gone.
+fn steering_loops(model: &Model) -> Vec<RegisterId> {
+    let (mut pending, mut seen, mut found) = (Vec::new(), BTreeSet::new(), Vec::new());
+    for routine in &model.routines {
+        Stmt::visit_all(routine, &mut |statement| {
+            pending.extend(matches!(statement, Stmt::While(..)).then_some(std::slice::from_ref(statement)));
+        });
+    }
+    while let Some(block) = pending.pop() {
+        Stmt::visit_all(block, &mut |statement| match statement {
+            Stmt::Run(callee) => pending.extend(seen.insert(*callee).then_some(&model.routines[callee.index()][..])),
+            _ => statement.expressions().for_each(|expr| expr.visit_reads(&mut |register| found.push(register))),
+        });
+    }
+    found.retain(|id| {
+        let register = &model.registers[id.index()];
+        register.role != Role::Data && has_few_values(register)
+    });
+    found
 }
 
 #[derive(Clone, Copy, Default)]
@@ -73,6 +113,7 @@ impl Detail {
             |register: RegisterId| registers[register.index()].level = registers[register.index()].level.max(1);
         conditions.iter().for_each(|condition| condition.visit_reads(&mut follow));
         follow(model.program.outline.phase);
+        steering_loops(model).into_iter().for_each(follow);
         Self { registers, tried: BTreeSet::new(), samples: None }
     }
 
@@ -103,13 +144,8 @@ impl Detail {
     /// should have counted.
     pub fn refine(&mut self, model: &Model, causes: &[Cause], needed_cap: impl Fn(RegisterId) -> f64) -> bool {
         let open: BTreeSet<_> = causes.iter().copied().filter(|cause| !cause.is_final()).collect();
-        // Clocks multiply the states, and often the rest is enough.
-        let is_clock = |cause: &Cause| match cause {
-            Cause::Dropped(register) => model.registers[register.index()].role == Role::Clock,
-            _ => matches!(cause, Cause::Capped(_)),
-        };
-        let only_clocks = open.iter().all(is_clock);
-        for cause in open.iter().filter(|cause| only_clocks || !is_clock(cause)) {
+        let least = open.iter().map(|cause| cause.cost(model)).min();
+        for cause in open.iter().filter(|cause| Some(cause.cost(model)) == least) {
             match *cause {
                 Cause::Dropped(register) | Cause::Widened(register) => self.registers[register.index()].level += 1,
                 Cause::Untried(source) => drop(self.tried.insert(source)),

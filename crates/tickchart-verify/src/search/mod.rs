@@ -208,6 +208,8 @@ impl<'a, 'e> Explorer<'a, 'e> {
                 let is_odd = |choice: &Choice| !choice.range.contains(choice.range.scale.ty.zero());
                 let finals = self.machine.guesses().filter(|cause| cause.is_final()).count();
                 let cost = (finals, self.machine.guesses().count(), self.machine.choices().filter(is_odd).count());
+                // In a long loop, counting the guesses takes longer than a run does.
+                self.machine.instructions += cost.1 as u64;
                 if least.is_none_or(|least| cost < least) {
                     least = Some(cost);
                     (best.choices, best.guesses) = (self.machine.choices().collect(), self.machine.guesses().collect());

@@ -6,8 +6,18 @@ use super::Elaborator;
 use super::declarations::Declared;
 use crate::sccharts::syntax::ast;
 
-const NAMES: [&str; 9] =
-    ["Invariant", "LTL", "CTL", "Goal", "Assume", "Fair", "AssumeRange", "DefaultAssumeRange", "AssumeFreeGuards"];
+const NAMES: [&str; 10] = [
+    "Invariant",
+    "LTL",
+    "CTL",
+    "Goal",
+    "Assume",
+    "Fair",
+    "AssumeRange",
+    "DefaultAssumeRange",
+    "AssumeFreeGuards",
+    "AssumeUntouched",
+];
 
 impl Elaborator<'_> {
     pub(super) fn read_properties(&mut self, main: &ast::Chart) {

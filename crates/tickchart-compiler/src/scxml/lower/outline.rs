@@ -1,6 +1,8 @@
 //! The states, data and transitions as the host sees them. A state has the same number in the model and the outline.
 
-use tickchart_program::{BinaryOp, Expr, History, RegionId, Register, RegisterId, Role, StateId, TransitionId};
+use tickchart_program::{
+    Annotation, BinaryOp, Expr, History, RegionId, Register, RegisterId, Role, StateId, TransitionId,
+};
 
 use super::captions;
 use crate::draft::{Access, Draft};
@@ -52,11 +54,19 @@ pub fn add_data(chart: &Chart, types: &Types, draft: &mut Draft<'_>) -> Vec<Regi
         register
     });
     let registers = declared.collect();
+    let outline = &mut draft.builder.program.outline;
     for (_, action) in chart.actions() {
         if let Action::Assign(data, _) = action {
-            draft.builder.program.outline.variables[*data].is_output = true;
+            outline.variables[*data].is_output = true;
         }
     }
+    // Nothing could be proved of a counter that the game may overwrite in any tick.
+    outline.annotations.extend(outline.variables.iter().filter(|it| it.is_output).map(|variable| Annotation {
+        name: "assumeuntouched".to_owned(),
+        values: vec![variable.name.clone()],
+        is_referenced: false,
+        location: variable.location,
+    }));
     registers
 }
 

@@ -1,0 +1,137 @@
+//! `verify`, and the coverage of `test`.
+
+use std::path::Path;
+
+use crate::{Folder, Output};
+
+const QUEST: &str = "scchart Quest {
+  input signal talk, drop
+  bool hasKey = true
+  initial state Started
+  if drop do hasKey = false go to Started
+  if talk && hasKey go to Rewarded
+  final state Rewarded
+}
+";
+
+fn example(name: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(name)).unwrap()
+}
+
+fn verify(folder: &Folder, arguments: &[&str]) -> Output {
+    let output = folder.command("verify").args(arguments).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Output { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+#[test]
+fn the_properties_of_each_example_hold_and_a_seeded_bug_breaks_them() {
+    // Only SCCharts can state a property in the file.
+    let cases: [(_, &[&str], _, _); 12] = [
+        ("boss.sctx", &[], "do defeated(hit.by) go", "go"),
+        ("character.sctx", &[], "standClip; heading = vec2(0, 0)", "standClip"),
+        ("combo.sctx", &[], "30)\n    join to Ready", "30)"),
+        ("door.sctx", &[], "use && !locked", "use"),
+        ("elevator.sctx", &[], "if after(0.5) go to Closed", "if after(0.5) do doorsOpen = true go to Closed"),
+        ("guard.sctx", &[], "rounds > 0", "rounds >= 0"),
+        ("hunter.sctx", &[], "quarry = null; ", ""),
+        ("rolling_ball.sctx", &[], "-strongestPush, ", "-2 * strongestPush, "),
+        ("light_bulb.scxml", &["--invariant", "usesLeft >= 0"], "usesLeft > 0", "usesLeft >= 0"),
+        ("diver.scmx", &["--goal", "OnDeck"], r#"<transition event="climb" target="OnDeck"/>"#, ""),
+        (
+            "stair_light.fsm",
+            &["--ltl", "G(in(FLICKER) && X(VOLTS >= 200) -> X !in(FLICKER))"],
+            "200\nOUTPUT_STATE_0 = POP",
+            "220\nOUTPUT_STATE_0 = POP",
+        ),
+        (
+            "miner.behavior",
+            &["--invariant", "in(Shelter) -> loads >= 0", "--range", "loads=-3..3"],
+            "loads + 1",
+            "loads - 1",
+        ),
+    ];
+    for (name, property, right, wrong) in cases {
+        let (text, arguments) = (example(name), [&[name, "--dt", "1/4", "--trace", "bug.jsonl"], property].concat());
+        let proof = verify(&Folder::new().with(name, &text), &arguments);
+        assert!(proof.stdout.starts_with("holds: ") && proof.status == 0 && proof.stderr.is_empty(), "{proof:#?}");
+
+        assert!(text.contains(right), "{name} lacks `{right}`");
+        let folder = Folder::new().with(name, text.replace(right, wrong));
+        let refuted = verify(&folder, &arguments);
+        assert!(refuted.status == 1 && refuted.stdout.contains("fails: "), "{name}: {refuted:#?}");
+        assert_eq!(folder.run(&format!("test {name} bug.jsonl")).status, 0, "{name}");
+    }
+}
+
+#[test]
+fn the_manual_shows_what_is_printed_for_the_door() {
+    let manual = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/verify.md")).unwrap();
+    let fixed = example("door.sctx");
+    for text in [fixed.replace("use && !locked", "use"), fixed] {
+        let printed = verify(&Folder::new().with("door.sctx", text), &["door.sctx", "--trace", "bug.jsonl"]).stdout;
+        assert!(manual.contains(&printed), "{printed}");
+    }
+}
+
+#[test]
+fn a_formula_fails_on_a_loop_until_the_host_is_fair() {
+    let (folder, formula) = (Folder::new(), ["lamp.sctx", "--ltl", "G F lit"]);
+    let unfair = verify(&folder, &formula);
+    unfair.fails(1, "lamp.sctx:1:9: error: this does not hold: G F lit");
+    assert!(unfair.stdout.contains("loop:"), "{unfair:#?}");
+    let fair = verify(&folder, &[&formula[..], &["--fair", "press"]].concat()).fine();
+    assert!(fair.starts_with("holds: ") && fair.contains("dt 1/60") && fair.contains("`press` again and again"));
+}
+
+#[test]
+fn a_survey_finds_a_soft_lock_a_dead_transition_and_a_fault() {
+    let locked = verify(&Folder::new().with("quest.sctx", QUEST), &["quest.sctx"]);
+    locked.fails(1, "quest.sctx:1:9: error: this does not hold: the chart can always still reach its end");
+    assert!(locked.stdout.contains("takes 2 ticks") && locked.stdout.contains("drop"), "{locked:#?}");
+
+    let chart = "scchart Share {\n  input int heads\n  output int each\n  initial state A\n  \
+                 if heads < 3 do each = 6 / heads go to A\n  if heads == 1 go to B\n  state B\n}\n";
+    let surveyed = verify(&Folder::new().with("share.sctx", chart), &["share.sctx"]);
+    assert_eq!(surveyed.status, 1);
+    for part in ["share.sctx:7:9: error: ", "can never be reached", "share.sctx:5:", "is never raised"] {
+        assert!(surveyed.stderr.contains(part), "{part}: {surveyed:#?}");
+    }
+}
+
+#[test]
+fn a_search_that_cannot_finish_is_undecided_and_names_the_cause() {
+    let chart = "scchart Count { output int n  during do n += 2 }";
+    let folder = Folder::new().with("count.sctx", chart);
+    let output = verify(&folder, &["count.sctx", "--invariant", "n != 7", "--max-ticks", "5000"]);
+    assert!(output.status == 3 && output.stdout.starts_with("undecided: "), "{output:#?}");
+    assert!(output.stdout.contains("--range n=LOW..HIGH"), "{output:#?}");
+}
+
+#[test]
+fn a_mistake_points_into_the_formula_and_an_idle_premise_gets_a_warning() {
+    let folder = Folder::new();
+    let misspelt = verify(&folder, &["lamp.sctx", "--invariant", "lit -> in(Onn)"]);
+    misspelt.fails(1, "--invariant:1:11: error: ");
+    assert!(misspelt.stderr.contains("`On`") && misspelt.stdout.is_empty(), "{misspelt:#?}");
+    let idle = verify(&folder, &["lamp.sctx", "--invariant", "lit && in(Off) -> false"]);
+    idle.fails(0, "lamp.sctx:1:9: warning: the premise `lit && in(Off)` is never true");
+}
+
+#[test]
+fn the_game_leaves_assigned_scxml_data_alone_unless_it_has_a_range() {
+    let folder = Folder::new().with("bulb.scxml", example("light_bulb.scxml"));
+    let arguments = ["bulb.scxml", "--invariant", "usesLeft <= 2"];
+    assert!(verify(&folder, &arguments).fine().contains("the game never setting `usesLeft`, `brightness`"));
+    assert_eq!(verify(&folder, &[&arguments[..], &["--range", "usesLeft=0..3"]].concat()).status, 1);
+}
+
+#[test]
+fn generated_traces_cover_what_the_others_miss() {
+    let folder = Folder::new().with("lamp.jsonl", "{}\n");
+    let before = folder.run("test lamp.sctx --coverage").fine();
+    assert!(before.contains("lamp.sctx:8:9: ") && before.ends_with("1 of 2 states, 0 of 2 transitions\n"), "{before}");
+    folder.run("test lamp.sctx --generate traces").fine();
+    let after = folder.run("test lamp.sctx traces/lamp-1.jsonl --coverage").fine();
+    assert!(after.ends_with("coverage: 2 of 2 states, 2 of 2 transitions\n"), "{after}");
+}
