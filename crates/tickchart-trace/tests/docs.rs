@@ -49,6 +49,7 @@ fn printed_charts_compile_and_do_what_their_traces_say() -> std::io::Result<()> 
         pages.extend(Some(entry?.path()).filter(|path| path.extension().is_some_and(|end| end == "md")));
     }
     let (mut charts, mut traces, mut failures) = (0, 0, Vec::new());
+    let mut unseen_formats = CHARTS.to_vec();
     for path in pages {
         let page = std::fs::read_to_string(&path)?;
         let (fences, mut last_chart) = (fences(&page), None::<&Fence>);
@@ -56,6 +57,7 @@ fn printed_charts_compile_and_do_what_their_traces_say() -> std::io::Result<()> 
             let outcome = match last_chart.filter(|chart| chart.section == fence.section) {
                 _ if CHARTS.contains(&fence.language) => {
                     (last_chart, charts) = (Some(fence), charts + 1);
+                    unseen_formats.retain(|format| *format != fence.language);
                     check(fence, None, Backend::Auto)
                 }
                 Some(chart) if TRACES.contains(&fence.language) => {
@@ -69,5 +71,6 @@ fn printed_charts_compile_and_do_what_their_traces_say() -> std::io::Result<()> 
     }
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
     assert!(charts >= 20 && traces >= 10, "only {charts} charts and {traces} traces were found");
+    assert!(unseen_formats.is_empty(), "no page shows a chart of {unseen_formats:?}");
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! One chart on each executor, with enough instances to fill more than a word of lanes.
 
-use tickchart::{Backend, Chart, Event, Instance, LoadOptions, Subscription};
+use tickchart::{Backend, Chart, Event, Instance, Kernels, LoadOptions, Subscription};
+use tickchart_codegen::c::Tuning;
 
 use crate::c_compiler::build_kernel;
 
@@ -52,7 +53,7 @@ impl Crowd {
             let mut chart = Chart::from_program(program.clone(), &options).unwrap();
             chart.subscribe(subscription).unwrap();
             if backend == Backend::Native {
-                chart.attach_native_kernel(build_kernel(&chart)).unwrap();
+                chart.attach_native_kernel(build_kernel(&chart, Tuning::Speed, Kernels::Portable)).unwrap();
             }
             let instances = (0..SIZE).map(|_| chart.create().unwrap()).collect();
             Self { label, chart, instances }

@@ -28,8 +28,8 @@ pub enum Function {
     Binary(BinaryOp),
     /// `Math.min` and `Math.max`.
     Extreme(BinaryOp),
-    /// A logarithm, with the factor that turns the natural one into it.
-    Logarithm(f64),
+    /// A logarithm, with its base and the factor that turns the natural one into it.
+    Logarithm(f64, f64),
     Hypot,
     Round,
     Sign,
@@ -55,8 +55,8 @@ const MATH_FUNCTIONS: [(&str, Function); 23] = [
     ("floor", Function::Unary(UnaryOp::Floor)),
     ("hypot", Function::Hypot),
     ("log", Function::Unary(UnaryOp::Log)),
-    ("log10", Function::Logarithm(consts::LOG10_E)),
-    ("log2", Function::Logarithm(consts::LOG2_E)),
+    ("log10", Function::Logarithm(10.0, consts::LOG10_E)),
+    ("log2", Function::Logarithm(2.0, consts::LOG2_E)),
     ("max", Function::Extreme(BinaryOp::Max)),
     ("min", Function::Extreme(BinaryOp::Min)),
     ("pow", Function::Binary(BinaryOp::Power)),

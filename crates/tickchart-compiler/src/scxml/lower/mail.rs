@@ -49,7 +49,7 @@ fn field_name(chart: &Chart, field: usize) -> &str {
 impl Mailbox {
     /// `values` are those of the event and its fields.
     pub fn add(&self, values: &[Expr], overflow: Block) -> Block {
-        self.queue.add(values, branch(self.queue.is_full(), overflow, self.append.clone()))
+        self.queue.add(values, Block::new(), branch(self.queue.is_full(), overflow, self.append.clone()))
     }
 
     pub fn add_or_fault(&self, values: &[Expr], full: FaultId) -> Block {

@@ -75,6 +75,10 @@ impl Queue {
         Expr::Read(self.arguments[column])
     }
 
+    pub fn set_argument(&self, column: usize, value: Expr) -> Stmt {
+        Stmt::Assign(self.arguments[column], value)
+    }
+
     fn fill(&self, slot: usize, value_of: impl Fn(usize) -> Expr) -> Block {
         (0..self.arrays.len()).map(|column| self.write(column, slot, value_of(column))).collect()
     }
@@ -100,10 +104,10 @@ impl Queue {
         })
     }
 
-    /// Adds an event at once to a queue that is empty. Otherwise it sets the arguments and runs `crowded`.
-    pub fn add(&self, values: &[Expr], crowded: Block) -> Block {
-        let first = [self.fill(0, |column| values[column].clone()), vec![self.set_count(1)]].concat();
-        let arguments = self.arguments.iter().zip(values).map(|(to, value)| Stmt::Assign(*to, value.clone()));
+    /// Adds an event to a queue that is empty, and runs `alone`. Otherwise it sets the arguments and runs `crowded`.
+    pub fn add(&self, values: &[Expr], alone: Block, crowded: Block) -> Block {
+        let first = [self.fill(0, |column| values[column].clone()), vec![self.set_count(1)], alone].concat();
+        let arguments = values.iter().enumerate().map(|(column, value)| self.set_argument(column, value.clone()));
         branch(self.holds_more_than(0), arguments.chain(crowded).collect(), first)
     }
 

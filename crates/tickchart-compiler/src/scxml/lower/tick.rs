@@ -18,13 +18,12 @@ impl Lowerer<'_> {
     pub(super) fn start_and_tick(&mut self) -> (Block, Block) {
         let hears_host = self.temporary(Type::Bool);
         let react = self.react(hears_host);
-        let timers = self.mail.timers.as_ref().map(|(timers, _)| (timers.stand_still(), timers.advance()));
-        let (stand_still, advance) = timers.unwrap_or_default();
-        let start = [stand_still, self.descend(ROOT, &[]), vec![set(hears_host, false)], react.clone()].concat();
-        let start = self.shared("start", ROOT, start);
-        let is_in = |phase: Phase| fold::equals(self.draft.phase(), phase as i32);
-        let run = [advance, vec![set(hears_host, true)], react].concat();
-        (start.clone(), [when(is_in(Phase::Reset), start), when(is_in(Phase::Running), run)].concat())
+        let timers = self.mail.timers.as_ref().map(|(it, _)| [it.stand_still(), it.advance(), it.be_at_beginning()]);
+        let ([stand_still, advance, at_beginning], arrive) = (timers.unwrap_or_default(), self.descend(ROOT, &[]));
+        let start = [stand_still, arrive.clone(), vec![set(hears_host, false)], react.clone()].concat();
+        let arrive = when(fold::equals(self.draft.phase(), Phase::Reset as i32), [at_beginning, arrive].concat());
+        let is_over = Expr::Read(self.draft.phase()).binary(BinaryOp::Greater, Expr::int(Phase::Running as i32));
+        (start, branch(is_over, Block::new(), [advance, arrive, vec![set(hears_host, true)], react].concat()))
     }
 
     /// Takes eventless transitions and waiting events until there are none.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use tickchart_program::{BinaryOp, Block, Expr, FaultId, RegisterId, StateId, Stmt, Type};
+use tickchart_program::{BinaryOp, Block, Expr, FaultId, RegisterId, StateId, Stmt, Type, UnaryOp};
 
 use super::queue::{Column, Queue, enumeration};
 use crate::draft::{Draft, branch, set, when};
@@ -29,8 +29,9 @@ pub struct Timers {
     /// Whether the chart is reacting to a delayed event, and the wait, at most zero, that this had left.
     is_late: RegisterId,
     lateness: RegisterId,
-    sweep: Block,
+    /// Adds the arguments to a queue that is not empty, and tells whether there was room.
     insert: Block,
+    is_placed: RegisterId,
 }
 
 fn delayed(actions: &[Action]) -> Vec<&Send> {
@@ -72,7 +73,7 @@ impl Timers {
         let queue =
             Queue::new("delayed", most_waiting(chart).map_or(limit, |most| limit.min(most + 1)), &columns, draft);
 
-        let [is_due, was_due, is_late, flag] = [(); 4].map(|()| draft.builder.temporary(Type::Bool));
+        let [is_due, was_due, is_late, is_placed, flag] = [(); 5].map(|()| draft.builder.temporary(Type::Bool));
         let sweep = [vec![set(flag, false)], when(queue.holds_more_than(0), queue.remove_cancelled(flag))].concat();
         let sweep = draft.shared("drop a cancelled event of", StateId::ROOT, sweep);
         for (number, entry) in (1..).zip(ids.values_mut()) {
@@ -88,8 +89,13 @@ impl Timers {
             let cancel = [vec![set(flag, false)], mark, when(Expr::Read(flag), sweep.clone())].concat();
             *entry = (number, draft.shared("cancel in", StateId::ROOT, cancel));
         }
-        let (lateness, insert) = (draft.builder.temporary(Type::Float), insertion(&queue, wait, draft));
-        Self { queue, id, wait, ids, is_due, was_due, is_late, lateness, sweep, insert }
+        let lateness = draft.builder.temporary(Type::Float);
+        let shorten = queue.set_argument(wait, queue.argument(wait).binary(BinaryOp::Add, Expr::Read(lateness)));
+        let mut insert = [vec![set(is_placed, false)], when(Expr::Read(is_late), vec![shorten])].concat();
+        insert.extend(when(queue.is_full(), sweep));
+        insert.extend(when(fold::not(queue.is_full()), insertion(&queue, wait, is_placed, draft)));
+        let insert = draft.shared("delay an event in", StateId::ROOT, insert);
+        Self { queue, id, wait, ids, is_due, was_due, is_late, lateness, insert, is_placed }
     }
 
     /// Makes delays count from the present.
@@ -128,21 +134,26 @@ impl Timers {
         vec![set(self.is_late, true), Stmt::Assign(self.lateness, self.queue.read(self.wait, 0))]
     }
 
+    /// Makes delays count from the beginning of this tick, which is when the initial states are entered.
+    pub fn be_at_beginning(&self) -> Block {
+        let lateness = Stmt::Assign(self.lateness, Expr::DeltaTime.unary(UnaryOp::Negate));
+        vec![set(self.is_late, true), set(self.was_due, true), lateness]
+    }
+
     /// `values` are those of the event and its fields.
     pub fn add(&self, mut values: Vec<Expr>, id: Option<&str>, delay: Expr, full: FaultId) -> Block {
-        values.resize(self.wait + 1, delay.clone());
+        values.resize(self.wait + 1, delay);
         values[self.id] = Expr::int(id.and_then(|id| self.ids.get(id)).map_or(0, |(number, _)| *number));
-        let make_room = when(self.queue.is_full(), self.sweep.clone());
-        let crowded = [make_room, branch(self.queue.is_full(), vec![Stmt::Fault(full)], self.insert.clone())].concat();
-        let on_time = self.queue.add(&values, crowded.clone());
-        values[self.wait] = Expr::Read(self.lateness).binary(BinaryOp::Add, delay);
-        branch(Expr::Read(self.is_late), self.queue.add(&values, crowded), on_time)
+        let crowded = [self.insert.clone(), when(fold::not(Expr::Read(self.is_placed)), vec![Stmt::Fault(full)])];
+        let shortened = self.queue.read(self.wait, 0).binary(BinaryOp::Add, Expr::Read(self.lateness));
+        let shorten = when(Expr::Read(self.is_late), vec![self.queue.write(self.wait, 0, shortened)]);
+        self.queue.add(&values, shorten, crowded.concat())
     }
 }
 
 /// Puts the arguments behind all events that are not due later. The queue must not be full.
-fn insertion(queue: &Queue, wait: usize, draft: &mut Draft<'_>) -> Block {
-    let (is_placed, limit) = (draft.builder.temporary(Type::Bool), draft.builder.temporary(Type::Float));
+fn insertion(queue: &Queue, wait: usize, is_placed: RegisterId, draft: &mut Draft<'_>) -> Block {
+    let limit = draft.builder.temporary(Type::Float);
     let mut code = Block::new();
     for slot in (0..queue.capacity).rev() {
         let mut place = [queue.store_arguments(slot), vec![set(is_placed, true)]].concat();
@@ -154,6 +165,6 @@ fn insertion(queue: &Queue, wait: usize, draft: &mut Draft<'_>) -> Block {
         code.extend(when(fold::not(Expr::Read(is_placed)), place));
     }
     let latest = queue.argument(wait).binary(BinaryOp::Add, Expr::float(TOLERANCE));
-    code.splice(..0, [set(is_placed, false), Stmt::Assign(limit, latest)]);
-    draft.shared("delay an event in", StateId::ROOT, code)
+    code.insert(0, Stmt::Assign(limit, latest));
+    code
 }

@@ -20,6 +20,10 @@ fn compare(value: &Expr, op: BinaryOp, bound: f64) -> Expr {
     value.clone().binary(op, Expr::float(bound))
 }
 
+fn is_nan(value: &Expr) -> Expr {
+    value.clone().binary(BinaryOp::NotEqual, value.clone())
+}
+
 fn truncate(value: Expr) -> Expr {
     compare(&value, BinaryOp::Less, 0.0).select(value.clone().unary(UnaryOp::Ceil), value.unary(UnaryOp::Floor))
 }
@@ -206,14 +210,26 @@ impl Lowerer<'_> {
             _ => {}
         }
         let mut numbers: Vec<_> = operands.iter().map(|operand| self.number(operand, code)).collect();
-        if let Function::Hypot | Function::Sign | Function::Trunc | Function::IsNan = function {
+        if !matches!(function, Function::Unary(_) | Function::Binary(_)) {
             numbers = numbers.into_iter().map(|number| self.keep(number, code)).collect();
         }
         let first = numbers[0].clone();
         match function {
             Function::Unary(op) => fold::unary(op, first),
-            Function::Binary(op) | Function::Extreme(op) => fold::join(op, numbers).unwrap_or(first),
-            Function::Logarithm(factor) => first.unary(UnaryOp::Log).binary(BinaryOp::Multiply, Expr::float(factor)),
+            Function::Binary(op) => fold::join(op, numbers).unwrap_or(first),
+            Function::Extreme(op) => numbers.into_iter().skip(1).fold(first, |extreme, next| match next {
+                Expr::Constant(Constant::Float(known)) if !known.is_nan() => extreme.binary(op, next),
+                // The operator alone would pass over a NaN on its right.
+                _ => is_nan(&next).select(next.clone(), extreme.binary(op, next)),
+            }),
+            Function::Logarithm(base, factor) => {
+                let near = first.clone().unary(UnaryOp::Log).binary(BinaryOp::Multiply, Expr::float(factor));
+                let near = self.keep(near, code);
+                // Charts count digits with this, so a power of the base must come out exactly.
+                let whole = near.clone().unary(UnaryOp::Round);
+                let power = Expr::float(base).binary(BinaryOp::Power, whole.clone());
+                power.binary(BinaryOp::Equal, first).select(whole, near)
+            }
             Function::Hypot => {
                 let squares = numbers.into_iter().map(|side| side.clone().binary(BinaryOp::Multiply, side));
                 fold::join(BinaryOp::Add, squares).unwrap_or(first).unary(UnaryOp::Sqrt)
@@ -224,7 +240,7 @@ impl Lowerer<'_> {
                 compare(&first, BinaryOp::Greater, 0.0).select(Expr::float(1.0), rest)
             }
             Function::Trunc => truncate(first),
-            Function::IsNan => first.clone().binary(BinaryOp::NotEqual, first),
+            Function::IsNan => is_nan(&first),
             Function::IsFinite => compare(&first.unary(UnaryOp::Abs), BinaryOp::Less, f64::INFINITY),
             Function::ToNumber | Function::Random | Function::Not | Function::ToBool | Function::BitwiseNot => first,
         }
