@@ -41,7 +41,12 @@ pub fn is_nameless(state: &State) -> bool {
     state.is_hidden && state.name.starts_with('#')
 }
 
-pub fn title(state: &State) -> Block {
+/// How long a line of code may be where there is `width` to fill anyway.
+fn columns_in(width: f64) -> u32 {
+    CODE_COLUMNS.max((width / 8.0) as u32)
+}
+
+pub fn title(state: &State, width: f64) -> Block {
     if is_nameless(state) {
         return Block::default();
     }
@@ -54,7 +59,7 @@ pub fn title(state: &State) -> Block {
     if let Some(chart) = &state.reference {
         let bindings =
             if state.bindings.is_empty() { String::new() } else { format!("({})", state.bindings.join(", ")) };
-        block.push(&format!("is {chart}{bindings}"), TextStyle::Remark, NAME_COLUMNS, 1);
+        block.push(&format!("is {chart}{bindings}"), TextStyle::Remark, columns_in(width), 1);
     }
     block
 }
@@ -71,7 +76,7 @@ fn push_items(block: &mut Block, items: &[String], keywords: &[&str], columns: u
 
 /// Declarations and actions. They spread over `width`, which the state has anyway.
 pub fn body(state: &State, with_declarations: bool, width: f64) -> Block {
-    let columns = CODE_COLUMNS.max((width / 7.0) as u32);
+    let columns = columns_in(width);
     let mut block = Block::default();
     if with_declarations {
         let stacked = |items: &[String]| {

@@ -138,7 +138,7 @@ impl Measuring<'_> {
         if fold == Fold::Expanded {
             (frame.packed_size, frame.panels) = self.inside(state);
         }
-        frame.title = captions::title(state);
+        frame.title = captions::title(state, frame.packed_size.width - 2.0 * TEXT_MARGIN.x);
         if fold != Fold::Collapsed || state.reference.is_none() {
             // A referenced chart's interface is the same wherever it is used, and the bindings say more.
             let with_declarations = !self.options.hide_declarations && state.reference.is_none();
