@@ -30,9 +30,10 @@ thread_local! {
     static LAST_STRING: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
+/// Each type gets code of its own.
 #[inline]
-fn set(instance: tickchart_instance, var: tickchart_var, value: Value<'_>) -> Outcome {
-    instance.call(|chart, instance| chart.set(instance, VarId(var), value))
+fn set<'v>(instance: tickchart_instance, var: tickchart_var, value: impl Into<Value<'v>>) -> Outcome {
+    instance.call(move |chart, instance| chart.set(instance, VarId(var), value))
 }
 
 /// `convert` takes the values of the type `ty`, and no others.
@@ -75,7 +76,7 @@ pub extern "C" fn tickchart_set_input_bool(
     var: tickchart_var,
     value: u8,
 ) -> tickchart_status {
-    guard(|| set(instance, var, Value::Bool(value != 0)))
+    guard(|| set(instance, var, value != 0))
 }
 
 /// Writes an int or enum input.
@@ -85,7 +86,7 @@ pub extern "C" fn tickchart_set_input_int(
     var: tickchart_var,
     value: i32,
 ) -> tickchart_status {
-    guard(|| set(instance, var, Value::Int(value)))
+    guard(|| set(instance, var, value))
 }
 
 /// Writes a float input.
@@ -95,7 +96,7 @@ pub extern "C" fn tickchart_set_input_float(
     var: tickchart_var,
     value: f64,
 ) -> tickchart_status {
-    guard(|| set(instance, var, Value::Float(value)))
+    guard(|| set(instance, var, value))
 }
 
 /// Writes a string input with a copy of `value`.

@@ -8,6 +8,7 @@ mod code;
 mod events;
 mod float_mode;
 mod host;
+mod kernels;
 mod lanes;
 mod memory;
 pub mod native;

@@ -36,7 +36,7 @@ fn json_has_one_line_for_each_tick() {
     let lines = json_lines(&Folder::new().feed("run lamp.sctx --json --inputs -", INPUTS).fine());
     let last = json!({
         "tick": 2,
-        "values": {"press": false, "burnTime": 2.0, "lit": false, "deltaT": 2.0},
+        "values": {"press": false, "burnTime": 2.0, "lit": false},
         "active": ["Off"],
         "calls": [{"name": "print", "args": ["out"]}],
         "signals": [],
@@ -59,8 +59,9 @@ fn ticks_cut_the_inputs_short_or_go_on_after_them() {
 #[test]
 fn dt_is_a_number_or_a_fraction_and_a_line_overrides_it() {
     let times = |option: &str| {
-        let output = Folder::new().feed(&format!("run lamp.sctx --json --inputs - {option}"), "{}\n{\"dt\": 3}");
-        column(&output.fine(), "/values/deltaT")
+        let folder = Folder::new().with("step.sctx", "scchart Step { output float step  dataflow { step = deltaT } }");
+        let output = folder.feed(&format!("run step.sctx --json --inputs - {option}"), "{}\n{\"dt\": 3}");
+        column(&output.fine(), "/values/step")
     };
     assert_eq!(times(""), json!([1.0 / 60.0, 3.0]));
     assert_eq!([times("--dt 0.25"), times("--dt 1/4")], [json!([0.25, 3.0]), json!([0.25, 3.0])]);

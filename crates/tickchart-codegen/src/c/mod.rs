@@ -5,5 +5,5 @@ mod native;
 mod scalar;
 mod standalone;
 
-pub use native::{KernelSource, Tuning, generate_kernel};
+pub use native::{KernelSource, Tuning, generate_kernel, option_for_only};
 pub use standalone::{Standalone, generate};

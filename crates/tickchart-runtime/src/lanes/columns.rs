@@ -6,10 +6,10 @@ use bytemuck::Pod;
 use tickchart_program::arithmetic::{Real, int_binary, int_unary, random_step};
 use tickchart_program::{BinaryOp, UnaryOp};
 
-use super::kernels::{Chunk, Comparison, GROUP, GROUPS, Group, Groups, Vectors, flat, inlined};
 use super::run::{View, plane};
 use super::{Area, Compare, Compute, Formula, Input, Number, Relation, Store};
 use crate::code::Float;
+use crate::kernels::{Chunk, Comparison, EQUAL_BITS, GROUP, GROUPS, Group, Groups, Vectors, flat, inlined};
 use crate::slots::ones;
 use crate::storage::{Line, Plane, WORDS};
 
@@ -17,8 +17,6 @@ use crate::storage::{Line, Plane, WORDS};
 pub(super) fn chunks_of<W: Pod>(lines: &mut [Line]) -> &[Chunk<W>] {
     Cell::from_mut(bytemuck::cast_slice_mut(lines)).as_slice_of_cells()
 }
-
-const EQUAL_BITS: Comparison = Comparison { relation: Relation::Equal, is_float: false };
 
 /// What a column holds.
 trait Word: Pod + Default + Into<u64> {

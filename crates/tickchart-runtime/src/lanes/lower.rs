@@ -11,11 +11,12 @@ use tickchart_program::{BinaryOp, Block, Constant, Expr, FaultId, Stmt, Type, Un
 use super::hoist::{Case, take_shared_head};
 use super::select::Builder;
 use super::{ALL, Area, Code, Mask, Op, Test, ZEROS};
+use crate::Settings;
 use crate::code::{InUse, Lowering, Prepared, Step, Target};
+use crate::kernels::Processor;
 use crate::memory::Address;
 use crate::shape::{Kind, Shape};
 use crate::storage::{Layout, Place};
-use crate::{Kernels, Settings};
 
 /// The most cases that are tested one after the other. More are halved first.
 const LONGEST_CHAIN: usize = 4;
@@ -70,7 +71,7 @@ fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder
         start: 0,
         entry: ALL,
         last: ALL,
-        kernels: settings.kernels.or(Kernels::supported().last()).unwrap_or(Kernels::Portable),
+        processor: Processor::new(settings.kernels),
         layout: Arc::new(layout),
         scratch_layout,
         delta_time: Place::Constant(0),

@@ -4,7 +4,6 @@
 mod columns;
 mod estimate;
 mod hoist;
-mod kernels;
 mod lower;
 mod run;
 mod select;
@@ -14,12 +13,13 @@ use std::sync::Arc;
 pub(crate) use estimate::smallest_crowd;
 use tickchart_program::{BinaryOp, UnaryOp};
 
+use crate::OutOfMemory;
 use crate::allocation::grow;
 use crate::code::Step;
 use crate::host::Context;
+use crate::kernels::{Processor, Relation};
 use crate::memory::float_bits;
 use crate::storage::{Block, Layout, Place, Plane, WORDS};
-use crate::{Kernels, OutOfMemory};
 
 /// An entry of [`Scratch::masks`].
 type Mask = u32;
@@ -81,13 +81,6 @@ enum Number {
     Single,
     Double,
     Entity,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Relation {
-    Equal,
-    Less,
-    LessOrEqual,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -216,7 +209,7 @@ pub(crate) struct Code {
     entry: Mask,
     /// The highest mask.
     last: Mask,
-    kernels: Kernels,
+    processor: Processor,
     /// What the code expects of the instances' blocks.
     pub layout: Arc<Layout>,
     scratch_layout: Layout,
@@ -282,6 +275,6 @@ impl Code {
         let Some((block, rest)) = blocks.split_first_mut() else { return };
         scratch.masks[self.entry as usize] = *lanes;
         let machine = run::Machine { code: self, block, scratch, first_slot, following: rest.first() };
-        kernels::interpret(self.kernels, machine, context);
+        self.processor.perform((machine, context));
     }
 }

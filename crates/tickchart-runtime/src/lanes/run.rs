@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use super::columns::chunks_of;
-use super::kernels::{self, Chunk, Vectors};
 use super::{Area, Code, Constants, Mask, Op, Output, Scratch, Test};
 use crate::code::Step;
 use crate::host::Context;
+use crate::kernels::{self, Chunk, Task, Vectors};
 use crate::memory::{Address, Memory, Read};
 use crate::slots::ones;
 use crate::storage::{Block, Layout, Line, Plane, WORDS};
@@ -74,9 +74,16 @@ fn cells<T>(items: &mut [T]) -> &[Cell<T>] {
     Cell::from_mut(items).as_slice_of_cells()
 }
 
+impl Task for (Machine<'_>, &mut Context<'_>) {
+    #[inline(always)]
+    fn perform<V: Vectors>(self, vectors: V) {
+        self.0.interpret(vectors, self.1);
+    }
+}
+
 impl Machine<'_> {
     #[inline(always)]
-    pub fn interpret<V: Vectors>(mut self, vectors: V, context: &mut Context<'_>) {
+    fn interpret<V: Vectors>(mut self, vectors: V, context: &mut Context<'_>) {
         let code = self.code;
         let columns =
             self.following.map_or([&[][..]; 2], |block| [block.narrow.as_chunks().0, block.wide.as_chunks().0]);

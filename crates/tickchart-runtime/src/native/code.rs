@@ -15,11 +15,12 @@ use super::interface::{Area, Frame, Math, Stretch, Tick, math};
 use super::plan::Planned;
 use super::{KernelMismatch, NativeKernel, Reporting, Seat, Seats, chart_fingerprint};
 use crate::host::Context;
+use crate::kernels::Processor;
 use crate::memory::float_bits;
 use crate::shape::Shape;
 use crate::slots::Occupancy;
 use crate::storage::{Block, Layout, Line, Place, Plane};
-use crate::{Backend, Kernels, OutOfMemory, Settings, Subscription};
+use crate::{Backend, OutOfMemory, Settings, Subscription};
 
 /// A kernel reads a uniform delta time from this many lanes, which stay in the cache.
 const UNIFORM_LANES: usize = 16;
@@ -34,7 +35,7 @@ pub(crate) struct Code {
     /// The scratch column of each lane's fuel.
     fuel: Option<u32>,
     math: Math,
-    has_avx2: bool,
+    vector_bytes: usize,
 }
 
 /// What a thread needs to run [`Code`]. It holds nothing from one block to the next but the delta time.
@@ -84,7 +85,7 @@ impl Code {
             wanted: needs.iter().map(|need| is_met(need).into()).collect(),
             fuel,
             math: if program.precision == Precision::Single { math::<f32> } else { math::<f64> },
-            has_avx2: settings.kernels != Some(Kernels::Portable) && Kernels::Avx2.is_supported(),
+            vector_bytes: Processor::new(settings.kernels).vector_bytes(),
         }))
     }
 
@@ -154,7 +155,7 @@ impl Code {
             runtime: (&raw mut runtime).cast(),
             delegate,
             math: self.math,
-            has_avx2: self.has_avx2.into(),
+            vector_bytes: self.vector_bytes,
         };
         // SAFETY: the fingerprints show that the kernel was written for these layouts, and nothing that it calls
         // moves the blocks' memory.

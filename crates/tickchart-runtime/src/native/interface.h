@@ -23,7 +23,7 @@ typedef struct {
     void *runtime;
     void (*delegate)(void *runtime, uint32_t statement, uint32_t lane);
     double (*math)(uint32_t function, double left, double right);
-    size_t has_avx2;
+    size_t vector_bytes; /* of the widest instruction set to use */
 } Frame;
 
 typedef struct {

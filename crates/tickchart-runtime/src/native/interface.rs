@@ -59,7 +59,7 @@ pub(super) struct Frame {
     pub runtime: *mut c_void,
     pub delegate: unsafe extern "C" fn(*mut c_void, u32, u32),
     pub math: Math,
-    pub has_avx2: usize,
+    pub vector_bytes: usize,
 }
 
 pub(super) type Tick = unsafe extern "C" fn(*const Frame);

@@ -5,9 +5,16 @@ use std::sync::Arc;
 use tickchart_program::Type;
 
 use super::{Access, Pool};
+use crate::kernels::{Processor, prefetch};
 use crate::memory::Address;
-use crate::storage::{Delivered, LANES, Layout};
+use crate::storage::{ChangeReader, Converter, Delivered, LANES, Layout};
 use crate::{Element, FloatMode, OutOfMemory, Span, allocation};
+
+/// Up to this many slots, moving a value at a time beats moving columns.
+const FEW: usize = 12;
+
+/// The bytes of structs from which on they are unlikely to be in a cache, so that fetching ahead pays.
+const FAR: usize = 1 << 20;
 
 /// Which way a field of the host's struct goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +36,7 @@ struct Number {
     ty: Type,
     element: Element,
     offset: usize,
+    converter: Converter,
 }
 
 /// What the host was last given of one block.
@@ -42,6 +50,7 @@ struct Delivery {
 /// The fields of a struct of the host, for one version of a chart.
 #[derive(Debug, Default)]
 pub struct Fields {
+    processor: Processor,
     stride: usize,
     inputs: Vec<Number>,
     outputs: Vec<Number>,
@@ -53,8 +62,8 @@ pub struct Fields {
 
 impl Fields {
     /// No fields yet, in structs that lie this many bytes apart.
-    pub fn new(stride: usize) -> Self {
-        Self { stride, ..Self::default() }
+    pub fn new(pool: &Pool, stride: usize) -> Self {
+        Self { processor: Processor::new(pool.settings.kernels), stride, ..Self::default() }
     }
 
     /// Adds a variable that is no string and, as an input, no parameter. It must lie within the struct.
@@ -66,7 +75,13 @@ impl Fields {
         };
         let cells = field.into_iter().flat_map(|field| &field.cells[..field.ty.cells()]).enumerate();
         let ty = access.ty().cell_type();
-        numbers.extend(cells.map(|(cell, at)| Number { at: *at, ty, element, offset: offset + cell * element.size() }));
+        numbers.extend(cells.map(|(cell, at)| Number {
+            at: *at,
+            ty,
+            element,
+            offset: offset + cell * element.size(),
+            converter: Converter::new(element, ty, at.is_wide()),
+        }));
     }
 
     fn span(&self, count: usize) -> Span {
@@ -74,16 +89,36 @@ impl Fields {
     }
 }
 
+/// Memory that is needed next. It is fetched in shares between other work, since a burst would only wait.
+struct Ahead<'a>(std::slice::Chunks<'a, u8>);
+
+impl<'a> Ahead<'a> {
+    fn new(bytes: &'a [u8], shares: usize) -> Self {
+        Self(bytes.chunks(bytes.len().div_ceil(shares.max(1)).next_multiple_of(64).max(64)))
+    }
+
+    fn fetch_share(&mut self) {
+        self.0.next().into_iter().flat_map(|share| share.iter().step_by(64)).for_each(prefetch);
+    }
+}
+
 impl Pool {
     /// Writes the inputs of the first `count` slots, which must exist, from that many structs.
     pub fn write_fields(&mut self, fields: &Fields, count: usize, data: &[u8]) {
         let _mode = FloatMode::standard();
-        self.take_inputs(fields, fields.span(count), data);
+        if count <= FEW {
+            return self.take_few_inputs(fields, count, data);
+        }
+        self.take_inputs(fields, fields.span(count), data, data.len() >= FAR);
     }
 
     /// Reads the outputs of the first `count` slots, which must exist, into that many structs.
     pub fn read_fields(&self, fields: &mut Fields, count: usize, data: &mut [u8]) -> Result<(), OutOfMemory> {
         let _mode = FloatMode::standard();
+        if count <= FEW {
+            self.give_few_outputs(fields, count, data);
+            return Ok(());
+        }
         self.reserve_deliveries(fields, count, data)?;
         for (slots, offset) in fields.span(count).split(LANES) {
             self.give_outputs(fields, slots, &mut data[offset..]);
@@ -95,19 +130,58 @@ impl Pool {
     /// nothing is being recorded.
     pub fn tick_fields(&mut self, fields: &mut Fields, delta_time: f64, data: &mut [u8]) -> Result<(), OutOfMemory> {
         let (mode, count) = (FloatMode::standard(), self.slot_count());
-        self.reserve_deliveries(fields, count, data)?;
-        for (slots, offset) in fields.span(count).split(LANES) {
-            self.take_inputs(fields, slots, &data[offset..]);
-            self.tick_blocks(slots.first / LANES..slots.first / LANES + 1, delta_time, &mode);
-            self.give_outputs(fields, slots, &mut data[offset..]);
+        if count <= FEW {
+            self.take_few_inputs(fields, count, data);
+            self.tick_few(count, delta_time, &mode);
+            self.give_few_outputs(fields, count, data);
+        } else {
+            self.reserve_deliveries(fields, count, data)?;
+            for (slots, offset) in fields.span(count).split(LANES) {
+                self.take_inputs(fields, slots, &data[offset..], data.len() >= FAR);
+                self.tick_blocks(slots.first / LANES..slots.first / LANES + 1, delta_time, &mode);
+                self.give_outputs(fields, slots, &mut data[offset..]);
+            }
         }
         self.host.log.publish();
         Ok(())
     }
 
-    fn take_inputs(&mut self, fields: &Fields, slots: Span, data: &[u8]) {
+    #[inline]
+    fn take_few_inputs(&mut self, fields: &Fields, count: usize, data: &[u8]) {
+        let Some(block) = self.storage.blocks.first_mut() else { return };
+        for lane in 0..count {
+            for Number { at, offset, converter, .. } in &fields.inputs {
+                block.store(&self.storage.layout, lane, *at, (converter.take)(&data[lane * fields.stride + offset..]));
+            }
+        }
+    }
+
+    #[inline]
+    fn give_few_outputs(&self, fields: &mut Fields, count: usize, data: &mut [u8]) {
+        let Some(block) = self.storage.blocks.first() else { return };
+        fields.deliveries.iter_mut().take(1).for_each(|delivery| delivery.generations.clear());
+        for lane in 0..count {
+            let is_live = self.host.slots.now.live(0) >> lane & 1 != 0;
+            for numbers in [&fields.outputs, &fields.changes] {
+                for Number { at, offset, converter, .. } in numbers {
+                    let bits = if is_live { block.load(&self.storage.layout, lane, *at) } else { 0 };
+                    (converter.give)(bits, &mut data[lane * fields.stride + offset..]);
+                }
+            }
+        }
+    }
+
+    fn take_inputs(&mut self, fields: &Fields, slots: Span, data: &[u8], is_far: bool) {
+        let delivered = fields.deliveries.get(slots.first / LANES).filter(|_| is_far && slots.count <= LANES);
+        let mut delivered =
+            delivered.into_iter().flat_map(|delivery| &delivery.cells).flat_map(|cell| cell.bytes().chunks(1024));
         for (piece, start) in slots.pieces() {
-            for &Number { at, ty, element, offset } in &fields.inputs {
+            let size = piece.count * fields.stride;
+            let next = data.get(start + size..start + 2 * size).filter(|_| is_far);
+            let mut next = Ahead::new(next.unwrap_or_default(), fields.inputs.len());
+            for &Number { at, ty, element, offset, .. } in &fields.inputs {
+                next.fetch_share();
+                Ahead::new(delivered.next().unwrap_or_default(), 1).fetch_share();
                 self.storage.write_span(at, ty, Span { element, ..piece }, &data[start + offset..]);
             }
         }
@@ -137,7 +211,7 @@ impl Pool {
     fn give_outputs(&self, fields: &mut Fields, slots: Span, data: &mut [u8]) {
         let occupancy = &self.host.slots.now;
         for (piece, start) in slots.pieces() {
-            for &Number { at, ty, element, offset } in &fields.outputs {
+            for &Number { at, ty, element, offset, .. } in &fields.outputs {
                 self.storage.read_span(at, ty, Span { element, ..piece }, occupancy, &mut data[start + offset..]);
             }
         }
@@ -147,9 +221,9 @@ impl Pool {
         if !is_current {
             allocation::copy(generations, present);
         }
-        for (&Number { at, ty, element, offset }, delivered) in fields.changes.iter().zip(cells) {
-            let span = Span { element, ..slots };
-            self.storage.read_changes((at, ty), span, occupancy, (delivered, is_current), &mut data[offset..]);
+        let mut reader = ChangeReader::new(&self.storage, occupancy, fields.processor, slots, is_current);
+        for (&Number { at, ty, element, offset, .. }, delivered) in fields.changes.iter().zip(cells) {
+            reader.read(at, ty, element, delivered, &mut data[offset..]);
         }
     }
 }

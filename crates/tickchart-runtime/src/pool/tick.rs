@@ -71,9 +71,23 @@ impl Pool {
 
     /// Ticks every instance and publishes the events.
     pub fn tick_all(&mut self, delta_time: f64) {
-        self.tick_blocks(0..self.slot_count().div_ceil(LANES), delta_time, &FloatMode::standard());
+        match (self.slot_count(), FloatMode::standard()) {
+            (count @ ..=64, mode) => self.tick_few(count, delta_time, &mode),
+            (count, mode) => self.tick_blocks(0..count.div_ceil(LANES), delta_time, &mode),
+        }
         self.record_ticks(None, delta_time);
         self.host.log.publish();
+    }
+
+    /// Ticks the first `count` slots, which are all and at most 64.
+    #[inline]
+    pub(super) fn tick_few(&mut self, count: usize, delta_time: f64, mode: &FloatMode) {
+        if !self.storage.is_rows() {
+            return self.tick_blocks(0..count.div_ceil(LANES), delta_time, mode);
+        }
+        let slots = if count == 0 { 0 } else { self.host.slots.now.ticking(0) };
+        ones(slots).for_each(|slot| self.prepare_tick(slot, delta_time, mode));
+        ones(slots).for_each(|slot| self.tick_one(slot, delta_time, mode));
     }
 
     pub(super) fn tick_blocks(&mut self, blocks: Range<usize>, delta_time: f64, mode: &FloatMode) {

@@ -74,6 +74,26 @@ impl Pool {
         if mode.is_some() { black_box(value) } else { value }
     }
 
+    /// The quick way to write a bool, int, float or entity input that is no parameter. For all else it does
+    /// nothing, and gives false.
+    #[inline(always)]
+    pub fn set_plain(&mut self, slot: usize, access: &Access, value: Value<'_>) -> bool {
+        let (Some(field), None) = (&access.write, &access.overridden) else { return false };
+        let bits = match (value, &field.ty) {
+            (Value::Bool(value), ValueType::Bool) => value.into(),
+            (Value::Int(value), ValueType::Int) => (value as u32).into(),
+            (Value::Entity(value), ValueType::Entity) => value,
+            (Value::Float(value), ValueType::Float) if field.cells[0].is_wide() => value.to_bits(),
+            (Value::Float(value), ValueType::Float) => {
+                let _mode = FloatMode::standard();
+                black_box((black_box(value) as f32).to_bits()).into()
+            }
+            _ => return false,
+        };
+        self.storage.store(slot, field.cells[0], bits);
+        true
+    }
+
     /// Writes an input.
     #[inline]
     pub fn set(&mut self, slot: usize, access: &Access, value: Value<'_>) -> Result<(), ValueError> {

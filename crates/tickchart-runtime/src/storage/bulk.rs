@@ -80,7 +80,7 @@ fn scatter<T: Copy, N: Pod>(values: &[T], data: &mut [u8], stride: usize, conver
 
 /// One bit for each of 64 bytes that are 0 or 1.
 #[inline]
-pub(super) fn pack(bytes: &[u8; 64]) -> u64 {
+fn pack(bytes: &[u8; 64]) -> u64 {
     let eights = bytes.as_chunks().0.iter().rev();
     eights.fold(0, |bits, eight| bits << 8 | u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56)
 }

@@ -1,18 +1,18 @@
 //! Gives the host only the values that differ from those that it was last given.
 
-use bytemuck::{Pod, cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use tickchart_program::Type;
 
-use super::bulk::pack;
 use super::element::{Number, with_element};
-use super::{Block, Element, LANES, Layout, Place, Plane, Span, Storage, WORDS};
+use super::{Block, Element, LANES, Layout, Line, Place, Plane, Span, Storage, WORDS};
+use crate::kernels::{EQUAL_BITS, GROUPS, Group, Processor, Task, Vectors, inlined};
 use crate::memory::Address;
 use crate::slots::Occupancy;
 use crate::{OutOfMemory, allocation};
 
 /// What the host was last given of one cell of one block, in the form that the block has it.
 #[derive(Debug)]
-pub(crate) struct Delivered(Vec<u64>);
+pub(crate) struct Delivered(Vec<Line>);
 
 impl Delivered {
     pub fn new(layout: &Layout, at: Address) -> Result<Self, OutOfMemory> {
@@ -21,25 +21,52 @@ impl Delivered {
             Some(Place::Narrow(_)) => 32,
             _ => 64,
         };
-        allocation::filled(bits * WORDS, 0).map(Self)
+        allocation::filled(bits * LANES / 8 / size_of::<Line>(), Line::default()).map(Self)
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        cast_slice(&self.0)
     }
 
     /// Takes in the values of the first `count` lanes, and tells which of them changed.
-    fn update(&mut self, layout: &Layout, block: &Block, at: Address, count: usize) -> Plane {
-        let mut changed = Plane::default();
+    #[inline(always)]
+    fn update<V: Vectors>(&mut self, vectors: V, cell: &Cell<'_>, count: usize) -> Plane {
+        let (Cell { layout, block, at }, mut changed) = (*cell, Plane::default());
         match layout.place(at) {
             Some(Place::Planes { first, .. }) => {
-                for (before, now) in self.0.as_chunks_mut::<WORDS>().0.iter_mut().zip(&block.planes[first as usize..]) {
-                    (0..WORDS).for_each(|word| changed.0[word] |= before[word] ^ now.0[word]);
-                    *before = now.0;
+                for (before, now) in
+                    cast_slice_mut::<_, Plane>(&mut self.0).iter_mut().zip(&block.planes[first as usize..])
+                {
+                    for word in 0..WORDS {
+                        changed.0[word] |= before.0[word] ^ now.0[word];
+                    }
+                    *before = *now;
                 }
             }
-            Some(Place::Narrow(column)) => {
-                update_column(cast_slice_mut(&mut self.0), block.narrow(column), &mut changed)
-            }
-            Some(Place::Wide(column)) => update_column(&mut self.0, block.wide(column), &mut changed),
+            Some(Place::Narrow(column)) => self.update_column(
+                block.narrow(column),
+                &mut changed,
+                inlined!(|a: &Chunk<u32>, b: &Chunk<u32>| {
+                    vectors.compare_narrow(
+                        EQUAL_BITS,
+                        inlined!(|group: usize| a[group]),
+                        inlined!(|group: usize| b[group]),
+                    )
+                }),
+            ),
+            Some(Place::Wide(column)) => self.update_column(
+                block.wide(column),
+                &mut changed,
+                inlined!(|a: &Chunk<u64>, b: &Chunk<u64>| {
+                    vectors.compare_wide(
+                        EQUAL_BITS,
+                        inlined!(|group: usize| a[group]),
+                        inlined!(|group: usize| b[group]),
+                    )
+                }),
+            ),
             Some(Place::Constant(_)) | None => {
-                for (lane, before) in self.0[..count].iter_mut().enumerate() {
+                for (lane, before) in cast_slice_mut::<_, u64>(&mut self.0)[..count].iter_mut().enumerate() {
                     let now = block.load(layout, lane, at);
                     changed.0[lane / 64] |= u64::from(std::mem::replace(before, now) != now) << (lane % 64);
                 }
@@ -47,47 +74,84 @@ impl Delivered {
         }
         changed
     }
-}
 
-fn update_column<W: Pod + Eq>(before: &mut [W], now: &[W], changed: &mut Plane) {
-    let chunks = before.as_chunks_mut::<64>().0.iter_mut().zip(now.as_chunks::<64>().0);
-    for (word, (before, now)) in changed.0.iter_mut().zip(chunks) {
-        let mut differs = [0; 64];
-        for lane in 0..64 {
-            differs[lane] = u8::from(before[lane] != now[lane]);
+    #[inline(always)]
+    fn update_column<W: Pod>(&mut self, now: &[W], changed: &mut Plane, equal: impl Fn(&Chunk<W>, &Chunk<W>) -> u64) {
+        let chunks = cast_slice_mut::<_, Chunk<W>>(&mut self.0).iter_mut().zip(cast_slice::<_, Chunk<W>>(now));
+        for (word, (before, now)) in changed.0.iter_mut().zip(chunks) {
+            (*word, *before) = (!equal(before, now), *now);
         }
-        (*word, *before) = (pack(&differs), *now);
     }
 }
 
-/// The lanes of a plane in order. A list costs one mispredicted branch, where nested loops cost one for each word.
-fn list<'a>(plane: &Plane, room: &'a mut [u16; LANES + 4]) -> &'a [u16] {
-    let mut length = 0;
-    for (word, mut bits) in plane.0.into_iter().enumerate() {
-        let count = bits.count_ones() as usize;
-        for four in room[length..].as_chunks_mut::<4>().0.iter_mut().take(count.div_ceil(4).max(1)) {
-            for entry in four {
-                *entry = (word * 64) as u16 + bits.trailing_zeros() as u16;
-                bits &= bits.wrapping_sub(1);
+type Chunk<W> = [Group<W>; GROUPS];
+
+/// One cell of all lanes of a block.
+#[derive(Clone, Copy)]
+struct Cell<'a> {
+    layout: &'a Layout,
+    block: &'a Block,
+    at: Address,
+}
+
+/// Finds the lanes of a cell that the host must be given.
+struct Search<'a> {
+    cell: Cell<'a>,
+    delivered: &'a mut Delivered,
+    count: usize,
+    live: &'a Plane,
+    found: &'a mut Changes,
+}
+
+/// Lanes in order. A list costs one mispredicted branch, where nested loops cost one for each word.
+struct Changes {
+    lanes: [u16; LANES + 4],
+    /// `None` if so many changed that copying all is faster. A single value takes several times as long as one of many.
+    length: Option<usize>,
+}
+
+impl Default for Changes {
+    fn default() -> Self {
+        Self { lanes: [0; _], length: None }
+    }
+}
+
+impl Task for Search<'_> {
+    #[inline(always)]
+    fn perform<V: Vectors>(self, vectors: V) {
+        let (mut changed, mut total) = (self.delivered.update(vectors, &self.cell, self.count), 0);
+        for word in 0..WORDS {
+            changed.0[word] &= self.live.0[word];
+            total += changed.0[word].count_ones() as usize;
+        }
+        self.found.length = (total * 4 <= self.count).then_some(total);
+        if total == 0 || self.found.length.is_none() {
+            return;
+        }
+        let mut length = 0;
+        for (word, mut bits) in changed.0.into_iter().enumerate() {
+            let count = bits.count_ones() as usize;
+            for four in self.found.lanes[length..].as_chunks_mut::<4>().0.iter_mut().take(count.div_ceil(4).max(1)) {
+                for entry in four {
+                    *entry = (word * 64) as u16 + bits.trailing_zeros() as u16;
+                    bits &= bits.wrapping_sub(1);
+                }
             }
+            length += count;
         }
-        length += count;
     }
-    &room[..length]
 }
 
 /// One cell of some lanes of a block.
 struct Sparse<'a> {
-    layout: &'a Layout,
-    block: &'a Block,
-    at: Address,
+    cell: Cell<'a>,
     lanes: &'a [u16],
     stride: usize,
 }
 
 impl Sparse<'_> {
     fn read<N: Number>(self, ty: Type, data: &mut [u8]) {
-        match (ty, self.at.is_wide()) {
+        match (ty, self.cell.at.is_wide()) {
             (Type::Float, false) => self.read_with(data, |bits| N::from_f32(f32::from_bits(bits as u32))),
             (Type::Float, true) => self.read_with(data, |bits| N::from_f64(f64::from_bits(bits))),
             (Type::Entity, _) => self.read_with(data, N::from_u64),
@@ -96,38 +160,70 @@ impl Sparse<'_> {
     }
 
     fn read_with<N: Pod>(self, data: &mut [u8], convert: impl Fn(u64) -> N) {
+        let Cell { layout, block, at } = self.cell;
+        match layout.place(at) {
+            Some(Place::Narrow(column)) => {
+                let values = block.narrow(column);
+                self.store(data, |lane| convert(values[lane].into()));
+            }
+            Some(Place::Planes { first, bits: 1 }) => {
+                let plane = &block.planes[first as usize];
+                self.store(data, |lane| convert(plane.0[lane / 64 % WORDS] >> (lane % 64) & 1));
+            }
+            _ => self.store(data, |lane| convert(block.load(layout, lane, at))),
+        }
+    }
+
+    #[inline(always)]
+    fn store<N: Pod>(self, data: &mut [u8], value: impl Fn(usize) -> N) {
         for lane in self.lanes.iter().map(|lane| usize::from(*lane)) {
-            let value = convert(self.block.load(self.layout, lane, self.at));
-            data[lane * self.stride..][..size_of::<N>()].copy_from_slice(bytemuck::bytes_of(&value));
+            data[lane * self.stride..][..size_of::<N>()].copy_from_slice(bytemuck::bytes_of(&value(lane)));
         }
     }
 }
 
-impl Storage {
-    /// Like [`read_span`](Self::read_span) for the first slots of one block. If the host `is_current`, that is, has
-    /// all that is in `delivered`, only the other values need be written.
-    pub fn read_changes(
-        &self,
-        (at, ty): (Address, Type),
-        span: Span,
-        occupancy: &Occupancy,
-        (delivered, is_current): (&mut Delivered, bool),
-        data: &mut [u8],
-    ) {
-        let (layout, block) = (&*self.layout, &self.blocks[span.first / LANES]);
-        let mut changed = delivered.update(layout, block, at, span.count);
-        let mut wanted = Plane::default();
-        for (slots, _) in span.split(64) {
-            wanted.0[slots.first / 64 % WORDS] = occupancy.live(slots.first / 64) & slots.bits();
+/// Reads the changes in the first slots of one block, a cell at a time.
+pub(crate) struct ChangeReader<'a> {
+    storage: &'a Storage,
+    occupancy: &'a Occupancy,
+    processor: Processor,
+    slots: Span,
+    live: Plane,
+    /// Whether the host has all that was delivered before. If not, it is given every value.
+    is_current: bool,
+    changes: Changes,
+}
+
+impl<'a> ChangeReader<'a> {
+    pub fn new(
+        storage: &'a Storage,
+        occupancy: &'a Occupancy,
+        processor: Processor,
+        slots: Span,
+        is_current: bool,
+    ) -> Self {
+        let mut live = Plane::default();
+        for (slots, _) in slots.split(64) {
+            live.0[slots.first / 64 % WORDS] = occupancy.live(slots.first / 64) & slots.bits();
         }
-        (0..WORDS).for_each(|word| changed.0[word] &= wanted.0[word]);
-        // A single value takes several times as long as one of many.
-        let count: usize = changed.0.iter().map(|word| word.count_ones() as usize).sum();
-        if !is_current || count * 6 > span.count {
-            return self.read_span(at, ty, span, occupancy, data);
-        }
-        let mut room = [0; _];
-        let cells = Sparse { layout, block, at, lanes: list(&changed, &mut room), stride: span.stride };
-        with_element!(span.element, cells.read(ty, data));
+        Self { storage, occupancy, processor, slots, live, is_current, changes: Changes::default() }
+    }
+
+    /// Like [`Storage::read_span`], but values that are in `delivered` may be left out.
+    pub fn read(&mut self, at: Address, ty: Type, element: Element, delivered: &mut Delivered, data: &mut [u8]) {
+        let (storage, span) = (self.storage, Span { element, ..self.slots });
+        let cell = Cell { layout: &storage.layout, block: &storage.blocks[span.first / LANES], at };
+        self.processor.perform(Search {
+            cell,
+            delivered,
+            count: span.count,
+            live: &self.live,
+            found: &mut self.changes,
+        });
+        let Some(length) = self.changes.length.filter(|_| self.is_current) else {
+            return storage.read_span(at, ty, span, self.occupancy, data);
+        };
+        let cells = Sparse { cell, lanes: &self.changes.lanes[..length], stride: span.stride };
+        with_element!(element, cells.read(ty, data));
     }
 }

@@ -1,6 +1,7 @@
 //! The forms that numbers have in the host's memory.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, bytes_of, pod_read_unaligned};
+use tickchart_program::Type;
 
 /// A number as the host stores it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,10 +34,10 @@ impl Element {
         let bytes = bytes.get(..self.size())?;
         Some(match self {
             Self::U8 => bytes[0].into(),
-            Self::I32 => bytemuck::pod_read_unaligned::<i32>(bytes).into(),
-            Self::F32 => bytemuck::pod_read_unaligned::<f32>(bytes).into(),
-            Self::F64 => bytemuck::pod_read_unaligned(bytes),
-            Self::U64 => bytemuck::pod_read_unaligned::<u64>(bytes) as f64,
+            Self::I32 => pod_read_unaligned::<i32>(bytes).into(),
+            Self::F32 => pod_read_unaligned::<f32>(bytes).into(),
+            Self::F64 => pod_read_unaligned(bytes),
+            Self::U64 => pod_read_unaligned::<u64>(bytes) as f64,
         })
     }
 }
@@ -95,3 +96,45 @@ macro_rules! with_element {
 }
 
 pub(super) use with_element;
+
+/// Moves single values between a cell's bits and the start of the host's bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Converter {
+    pub take: fn(&[u8]) -> u64,
+    pub give: fn(u64, &mut [u8]),
+}
+
+struct Form(Type, bool);
+
+impl Form {
+    fn converter<N: Number>(self) -> Converter {
+        macro_rules! between {
+            ($to_bits:expr, $from_bits:expr) => {
+                Converter {
+                    take: |bytes| $to_bits(pod_read_unaligned::<N>(&bytes[..size_of::<N>()])),
+                    give: |bits, bytes| bytes[..size_of::<N>()].copy_from_slice(bytes_of::<N>(&$from_bits(bits))),
+                }
+            };
+        }
+        match self {
+            Self(Type::Bool, _) => between!(|it: N| u64::from(it.to_bool()), |bits| N::from_i32(bits as i32)),
+            Self(Type::Int | Type::String, _) => {
+                between!(|it: N| u64::from(it.to_i32() as u32), |bits| N::from_i32(bits as i32))
+            }
+            Self(Type::Float, false) => {
+                between!(|it: N| u64::from(it.to_f32().to_bits()), |bits| N::from_f32(f32::from_bits(bits as u32)))
+            }
+            Self(Type::Float, true) => {
+                between!(|it: N| it.to_f64().to_bits(), |bits| N::from_f64(f64::from_bits(bits)))
+            }
+            Self(Type::Entity, _) => between!(N::to_u64, N::from_u64),
+        }
+    }
+}
+
+impl Converter {
+    pub fn new(element: Element, ty: Type, is_wide: bool) -> Self {
+        let form = Form(ty, is_wide);
+        with_element!(element, form.converter())
+    }
+}

@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 pub(crate) use block::{Block, LANES, Layout, Line, Place, Plane, WORDS};
 pub use bulk::Span;
-pub(crate) use changes::Delivered;
+pub(crate) use changes::{ChangeReader, Delivered};
+pub(crate) use element::Converter;
 pub use element::Element;
 
 use crate::memory::{self, Address, Field, Lend, Memory, Read, load_words, store_words};

@@ -74,11 +74,14 @@ impl Chart {
             return Err(Error::InvalidArgument(format!("{count} structs are too few for the chart's {slots} slots")));
         }
         if self.pool.recorded_slots().len() == 0 {
-            return Ok(self.pool.tick_fields(fields, delta_time, structs)?);
+            self.pool.tick_fields(fields, delta_time, structs)?;
+            self.answer_debugger();
+            return Ok(());
         }
         self.pool.reserve_deliveries(fields, count, structs)?;
         self.write_fields(structs)?;
         self.pool.tick_all(delta_time);
+        self.answer_debugger();
         self.read_fields(structs)
     }
 
@@ -101,7 +104,7 @@ impl Chart {
         if size == 0 {
             return Err(Error::InvalidArgument("a struct cannot have 0 bytes".to_owned()));
         }
-        let (mut fields, mut written) = (Fields::new(size), Vec::new());
+        let (mut fields, mut written) = (Fields::new(&self.pool, size), Vec::new());
         for field in declared {
             let part = self.bindable(field)?;
             let end = field.offset.saturating_add(part.access.ty().cells() * field.element.size());

@@ -11,13 +11,33 @@ impl Chart {
     #[inline]
     pub fn get(&self, instance: Instance, var: VarId) -> Result<Value<'_>> {
         let slot = self.slot_of(instance)?;
+        match self.variables.plain(var) {
+            Some(part) => Ok(self.pool.get(slot, &part.access)),
+            None => self.get_part(slot, var),
+        }
+    }
+
+    #[inline(never)]
+    fn get_part(&self, slot: usize, var: VarId) -> Result<Value<'_>> {
         Ok(self.pool.get(slot, &self.variables.part(&self.pool, var)?.access))
     }
 
     /// Writes an input, which keeps the value until it is written again. It never runs the chart.
-    #[inline]
+    #[inline(always)]
     pub fn set<'v>(&mut self, instance: Instance, var: VarId, value: impl Into<Value<'v>>) -> Result<()> {
-        let (slot, part, value) = (self.slot_of(instance)?, self.input(var)?, value.into());
+        let (slot, value) = (self.slot_of(instance)?, value.into());
+        if let Some(Part { access, range: None, .. }) = self.variables.plain(var)
+            && self.pool.recorded_slots().len() == 0
+            && self.pool.set_plain(slot, access, value)
+        {
+            return Ok(());
+        }
+        self.set_checked(slot, var, value)
+    }
+
+    #[inline(never)]
+    fn set_checked(&mut self, slot: usize, var: VarId, value: Value<'_>) -> Result<()> {
+        let part = self.input(var)?;
         if part.range.is_some() && value.ty().cell_type() == part.access.ty().cell_type() {
             match value {
                 Value::Int(number) => self.check_range(&part, number.into())?,

@@ -5,9 +5,9 @@ use std::process::Command;
 
 use libloading::Library;
 use tempfile::TempDir;
-use tickchart::{Chart, NativeKernel};
+use tickchart::{Chart, Kernels, NativeKernel};
 use tickchart_codegen::File;
-use tickchart_codegen::c::{Tuning, generate_kernel};
+use tickchart_codegen::c::{Tuning, generate_kernel, option_for_only};
 
 /// Writes `files` to a new folder and runs the compiler there.
 pub fn build(files: &[File], arguments: &[&str]) -> TempDir {
@@ -21,9 +21,9 @@ pub fn build(files: &[File], arguments: &[&str]) -> TempDir {
 }
 
 #[expect(unsafe_code, reason = "this is the boundary to a kernel's C")]
-pub fn build_kernel(chart: &Chart) -> NativeKernel {
-    let source = generate_kernel(chart, "random", Tuning::Speed).unwrap();
-    let folder = build(&source.files, &["-shared", "-fPIC", &source.unit, "-o", "kernel"]);
+pub fn build_kernel(chart: &Chart, tuning: Tuning, kernels: Kernels) -> NativeKernel {
+    let source = generate_kernel(chart, "random", tuning).unwrap();
+    let folder = build(&source.files, &[option_for_only(kernels), "-shared", "-fPIC", &source.unit, "-o", "kernel"]);
     // SAFETY: the library is the generated kernel, and it is never unloaded.
     unsafe {
         let library = Box::leak(Box::new(Library::new(folder.path().join("kernel")).unwrap()));

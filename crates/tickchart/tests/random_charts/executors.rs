@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use tickchart::{Backend, Chart, Kernels, Subscription};
 
+use tickchart_codegen::c::Tuning;
+
 use crate::c_compiler::build_kernel;
 use crate::cases::{Case, for_each_chart};
 use crate::generate::Draws;
@@ -72,20 +74,21 @@ fn the_executors_agree_in_single_precision() {
 #[test]
 fn a_native_kernel_agrees_with_the_interpreter() {
     let mut variety = Variety::default();
-    for_each_chart(10, Draws::With, |case| {
-        let mut all = [Backend::Scalar, Backend::Native, Backend::Native].map(options);
-        all[2].kernels = Some(Kernels::Portable);
+    let sets: Vec<_> = Kernels::supported().collect();
+    for_each_chart(8, Draws::With, |case| {
+        let mut all = [Backend::Scalar, Backend::Native].map(options);
         all.iter_mut().for_each(|options| options.single_precision = case.seed % 2 == 0);
         let mut charts = all.map(|options| load(&case.program, &options));
-        let kernel = build_kernel(&charts[1]);
-        charts[1..].iter_mut().for_each(|chart| chart.attach_native_kernel(kernel).unwrap());
-        // A kernel has a second tick for hosts that subscribe to nothing.
-        if case.seed % 4 < 2 {
+        // A kernel for speed has a second tick, for hosts that subscribe to nothing.
+        let tuning = if case.seed % 4 < 2 { Tuning::Speed } else { Tuning::BuildTime };
+        let kernel = build_kernel(&charts[1], tuning, sets[case.seed as usize % sets.len()]);
+        charts[1].attach_native_kernel(kernel).unwrap();
+        if tuning == Tuning::Speed {
             charts.iter_mut().for_each(|chart| chart.subscribe(Subscription::default()).unwrap());
         }
         let (crowd, frames) = if case.seed % 10 == 7 { (1030, 6) } else { (70, 20) };
         play_together(&mut charts, case, crowd, frames, &mut variety);
-        assert!(charts[1..].iter().all(|chart| chart.native_kernel().is_some()));
+        assert!(charts[1].native_kernel().is_some());
     });
     assert!(variety.configurations >= 4 * variety.frames);
 }

@@ -40,16 +40,16 @@ INLINE Longs pick_wide(Longs condition, Longs then, Longs otherwise) {
 }
 
 /* The empty assembly keeps a compiler from making a masked store, which is very slow on some processors. */
-INLINE Ints merge_narrow(Ints lanes, Ints fresh, Ints old) {
-    Ints merged = pick_narrow(lanes, fresh, old);
+INLINE void store_narrow(void *to, uint16_t group, size_t part, Ints fresh) {
+    Ints merged = pick_narrow(spread_narrow(group, part), fresh, *(Ints *)to);
     __asm__("" : "+x"(merged));
-    return merged;
+    *(Ints *)to = merged;
 }
 
-INLINE Longs merge_wide(Longs lanes, Longs fresh, Longs old) {
-    Longs merged = pick_wide(lanes, fresh, old);
+INLINE void store_wide(void *to, uint16_t group, size_t part, Longs fresh) {
+    Longs merged = pick_wide(spread_wide(group, part), fresh, *(Longs *)to);
     __asm__("" : "+x"(merged));
-    return merged;
+    *(Longs *)to = merged;
 }
 
 INLINE uint32_t gather_narrow(const Ints *results) {

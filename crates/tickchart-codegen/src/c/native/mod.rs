@@ -12,9 +12,9 @@ use std::collections::BTreeSet;
 use cells::{Cells, Width};
 use cost::Costs;
 use masked::Masked;
-use tickchart::Chart;
 use tickchart::native::{INTERFACE, Plan, Reporting, chart_fingerprint, library_fingerprint};
 use tickchart::program::Type;
+use tickchart::{Chart, Kernels};
 
 use super::helpers::{ARITHMETIC, STRICT_FLOATS, defined, needed};
 use super::scalar::real_type;
@@ -22,6 +22,7 @@ use crate::{Case, File, MARKER, Writer, emit};
 
 const TYPES: &str = include_str!("types.inc");
 const AVX2: &str = include_str!("avx2.inc");
+const AVX512: &str = include_str!("avx512.inc");
 const PORTABLE: &str = include_str!("portable.inc");
 const VECTORS: &str = include_str!("vectors.inc");
 
@@ -32,6 +33,15 @@ pub enum Tuning {
     Speed,
     /// Half as much C to compile.
     BuildTime,
+}
+
+/// The compiler option that builds a kernel for one instruction set only, which the processor must then have.
+pub fn option_for_only(kernels: Kernels) -> &'static str {
+    match kernels {
+        Kernels::Avx512 => "-DTICKCHART_KERNEL_ONLY=64",
+        Kernels::Avx2 => "-DTICKCHART_KERNEL_ONLY=32",
+        _ => "-DTICKCHART_KERNEL_ONLY=16",
+    }
 }
 
 /// The source of a native kernel.
@@ -115,7 +125,8 @@ pub fn generate_kernel(chart: &Chart, name: &str, tuning: Tuning) -> tickchart::
     }
 
     let vectors = needed(VECTORS, &code);
-    let instructions = format!("#if VECTOR_BYTES == 32\n{AVX2}#else\n{PORTABLE}#endif\n");
+    let instructions =
+        format!("#if VECTOR_BYTES == 64\n{AVX512}#elif VECTOR_BYTES == 32\n{AVX2}#else\n{PORTABLE}#endif\n");
     let included = format!("{banner}\n{TYPES}\n{instructions}\n{}\n{code}", vectors.join("\n\n"));
     let types = ["Bits", "Ints", "Uints", "HalfInts", "Longs", "Reals", "Mask"];
     let names = types.into_iter().chain(AVX2.split("\n\n").chain(vectors).filter_map(defined));

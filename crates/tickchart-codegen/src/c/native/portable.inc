@@ -39,9 +39,13 @@ INLINE Longs pick_wide(Longs condition, Longs then, Longs otherwise) {
     return (condition & then) | (~condition & otherwise);
 }
 
-INLINE Ints merge_narrow(Ints lanes, Ints fresh, Ints old) { return pick_narrow(lanes, fresh, old); }
+INLINE void store_narrow(void *to, uint16_t group, size_t part, Ints fresh) {
+    *(Ints *)to = pick_narrow(spread_narrow(group, part), fresh, *(Ints *)to);
+}
 
-INLINE Longs merge_wide(Longs lanes, Longs fresh, Longs old) { return pick_wide(lanes, fresh, old); }
+INLINE void store_wide(void *to, uint16_t group, size_t part, Longs fresh) {
+    *(Longs *)to = pick_wide(spread_wide(group, part), fresh, *(Longs *)to);
+}
 
 INLINE uint32_t gather_narrow(const Ints *results) {
     Uints bits = {0};

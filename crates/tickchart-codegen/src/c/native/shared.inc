@@ -6,6 +6,7 @@
 #endif
 
 /* The compiler warns of masks that it cannot prove to be set, and of what only some charts use. */
+#pragma GCC diagnostic ignored "-Wunused-const-variable"
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-variable"
@@ -112,7 +113,7 @@ static inline bool next_lane(const uint64_t *mask, uint64_t *words, uint64_t *bi
 #define SET(width, Vector, column, value) \
     UNROLLED for (size_t part = 0; part < 16; part += sizeof(Vector) / sizeof *column) { \
         const size_t at = first + part; \
-        *(Vector *)(column + at) = merge_##width(spread_##width(group, part), (Vector)(value), *(Vector *)(column + at)); \
+        store_##width(column + at, group, part, (Vector)(value)); \
     }
 #define V(Vector, column) (*(const Vector *)(column + at))
 #define DELTA_TIME (*(const Reals *)(delta_time + (at & delta_time_mask)))

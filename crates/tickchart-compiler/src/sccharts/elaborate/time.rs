@@ -159,15 +159,22 @@ impl<'a> Elaborator<'a> {
         {
             return;
         }
+        let given = match self.time.units_per_second {
+            Some(factor) if factor != 1.0 => Expr::DeltaTime.binary(BinaryOp::Multiply, Expr::float(factor)),
+            _ => Expr::DeltaTime,
+        };
+        // A chart that has no other use for `deltaT` than its clocks and timers does not store it in each instance.
+        let has_sleep = self.time.sleep.is_some() || has_clocks && !self.time.no_sleep;
+        let is_named = self.time.delta.is_some() || self.own_symbol(ScopeId::ROOT, "deltaT").is_some();
+        if ty == ValueType::Float && !has_sleep && !is_named {
+            self.model.delta = Some(given);
+            return;
+        }
         let delta = self.delta_variable(span);
         if has_clocks {
             self.check_time_variable("deltaT", "input", delta);
             self.sleep_variable(span).inspect(|sleep| self.check_time_variable("sleepT", "output", *sleep));
         }
-        let given = match self.time.units_per_second {
-            Some(factor) if factor != 1.0 => Expr::DeltaTime.binary(BinaryOp::Multiply, Expr::float(factor)),
-            _ => Expr::DeltaTime,
-        };
         let (register, own_type) = (self.register(delta), self.variable(delta).ty);
         self.model.take_time = match own_type {
             ValueType::Int => self.whole_units(register, given.clone()),

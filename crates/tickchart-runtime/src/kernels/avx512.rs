@@ -9,8 +9,8 @@ use bytemuck::cast;
 use super::{Comparison, Group, Groups, Plane, Relation, Vectors, join};
 use crate::Kernels;
 
-#[derive(Clone, Copy)]
-pub(super) struct Avx512(());
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx512(());
 
 impl Avx512 {
     pub fn detect() -> Option<Self> {

@@ -1,5 +1,5 @@
 //! The few operations that compilers do not vectorise well by themselves, for each instruction set. The rest of
-//! the interpreter is plain code, compiled once for each set.
+//! a [`Task`] is plain code, compiled once for each set.
 
 /// A closure that must become part of its caller, because only that is compiled for wider vectors.
 macro_rules! inlined {
@@ -11,7 +11,7 @@ macro_rules! inlined {
     };
 }
 
-pub(super) use inlined;
+pub(crate) use inlined;
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -22,24 +22,21 @@ use std::cell::Cell;
 
 use bytemuck::cast;
 
-use super::Relation;
-use super::run::Machine;
 use crate::Kernels;
-use crate::host::Context;
-use crate::storage::{Line, Plane};
+use crate::storage::Plane;
 
 /// The lanes that a kernel handles at once.
-pub(super) const GROUP: usize = 16;
+pub(crate) const GROUP: usize = 16;
 
-pub(super) const GROUPS: usize = 64 / GROUP;
+pub(crate) const GROUPS: usize = 64 / GROUP;
 
-pub(super) type Group<W> = [W; GROUP];
+pub(crate) type Group<W> = [W; GROUP];
 
 /// The 64 lanes of a column that one word of a plane stands for.
-pub(super) type Chunk<W> = Cell<[Group<W>; GROUPS]>;
+pub(crate) type Chunk<W> = Cell<[Group<W>; GROUPS]>;
 
 /// A value of such a type is proof that the processor has its instructions. The defaults are portable.
-pub(super) trait Vectors: Copy {
+pub(crate) trait Vectors: Copy {
     /// Whether a store under a mask costs no more than a plain one.
     const HAS_MASKS: bool = false;
 
@@ -100,14 +97,23 @@ pub(super) trait Vectors: Copy {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Relation {
+    Equal,
+    Less,
+    LessOrEqual,
+}
+
+pub(crate) const EQUAL_BITS: Comparison = Comparison { relation: Relation::Equal, is_float: false };
+
 #[derive(Clone, Copy)]
-pub(super) struct Comparison {
+pub(crate) struct Comparison {
     pub relation: Relation,
     pub is_float: bool,
 }
 
 /// Gives each group of a chunk.
-pub(super) trait Groups<W>: Fn(usize) -> Group<W> {}
+pub(crate) trait Groups<W>: Fn(usize) -> Group<W> {}
 
 impl<W, F: Fn(usize) -> Group<W>> Groups<W> for F {}
 
@@ -120,7 +126,7 @@ fn join(bits: impl Fn(usize) -> u16) -> u64 {
 /// A column lane by lane.
 #[inline(always)]
 #[expect(unsafe_code, reason = "`Cell` has no safe way to flatten arrays")]
-pub(super) fn flat<W>(chunks: &[Chunk<W>]) -> &[Cell<W>] {
+pub(crate) fn flat<W>(chunks: &[Chunk<W>]) -> &[Cell<W>] {
     // SAFETY: a `Cell` has the layout of its content, and a chunk is 64 values in a row.
     unsafe { std::slice::from_raw_parts(chunks.as_ptr().cast(), chunks.len() * 64) }
 }
@@ -145,17 +151,22 @@ fn holding<T: PartialOrd + Copy>(relation: Relation, left: Group<T>, right: Grou
     lanes
 }
 
-/// Asks for a line to be brought into the second-level cache.
+/// Asks for the line that holds `place` to be brought into the second-level cache.
 #[inline(always)]
-#[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "an intrinsic"))]
-pub(super) fn prefetch(line: &Line) {
-    let address = std::ptr::from_ref(line).cast::<i8>();
+#[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), expect(unsafe_code, reason = "an intrinsic"))]
+pub(crate) fn prefetch<T>(place: &T) {
+    let address = std::ptr::from_ref(place).cast::<i8>();
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has this instruction, and it changes nothing.
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address);
     }
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: likewise.
+    unsafe {
+        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;
 }
 
@@ -164,24 +175,52 @@ struct Portable;
 
 impl Vectors for Portable {}
 
-pub(super) fn interpret(kernels: Kernels, machine: Machine<'_>, context: &mut Context<'_>) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        if let Some(vectors) = avx512::Avx512::detect().filter(|_| kernels == Kernels::Avx512) {
-            return interpret_with(vectors, machine, context);
-        }
-        if let Some(vectors) = avx2::Avx2::detect().filter(|_| kernels == Kernels::Avx2) {
-            return interpret_with(vectors, machine, context);
-        }
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = kernels;
-    interpret_with(Portable, machine, context);
+/// Work that is compiled once for each instruction set.
+pub(crate) trait Task {
+    /// It must be `#[inline(always)]`.
+    fn perform<V: Vectors>(self, vectors: V);
 }
 
-fn interpret_with(vectors: impl Vectors, machine: Machine<'_>, context: &mut Context<'_>) {
-    vectors.call(
-        #[inline(always)]
-        || machine.interpret(vectors, context),
-    );
+/// The instruction set in use. Its variants prove that the processor has it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Processor {
+    #[default]
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
+}
+
+impl Processor {
+    /// By default the fastest set. One that the processor lacks gives the portable code.
+    pub fn new(wanted: Option<Kernels>) -> Self {
+        match wanted.or(Kernels::supported().last()) {
+            #[cfg(target_arch = "x86_64")]
+            Some(Kernels::Avx2) => avx2::Avx2::detect().map_or(Self::Portable, Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Some(Kernels::Avx512) => avx512::Avx512::detect().map_or(Self::Portable, Self::Avx512),
+            _ => Self::Portable,
+        }
+    }
+
+    pub fn vector_bytes(self) -> usize {
+        match self {
+            Self::Portable => 16,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => 32,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => 64,
+        }
+    }
+
+    pub fn perform(self, task: impl Task) {
+        match self {
+            Self::Portable => Portable.call(inlined!(|| task.perform(Portable))),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(vectors) => vectors.call(inlined!(|| task.perform(vectors))),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(vectors) => vectors.call(inlined!(|| task.perform(vectors))),
+        }
+    }
 }

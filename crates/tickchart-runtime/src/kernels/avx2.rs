@@ -9,8 +9,8 @@ use bytemuck::cast;
 use super::{Comparison, Group, Groups, Plane, Relation, Vectors};
 use crate::Kernels;
 
-#[derive(Clone, Copy)]
-pub(super) struct Avx2(());
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx2(());
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {
