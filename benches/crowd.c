@@ -98,10 +98,11 @@ void crowd_set_inputs(const Crowd *crowd, const char *inputs) {
 }
 
 void crowd_compare(const Crowd *crowd) {
-    for (uint32_t slot = 0; slot < crowd->count; slot++) {
-        for (const Field *field = workload.fields; field < workload.fields + workload.field_count; field++) {
-            size_t at = slot * workload.actor_size + field->offset, size = field->element == TICKCHART_U8 ? 1 : 4;
-            if (field->direction != TICKCHART_FIELD_INPUT && memcmp(crowd->plain + at, crowd->bound + at, size) != 0) {
+    for (const Field *field = workload.fields; field < workload.fields + workload.field_count; field++) {
+        for (uint32_t slot = 0; field->direction != TICKCHART_FIELD_INPUT && slot < crowd->count; slot++) {
+            size_t at = slot * workload.actor_size + field->offset;
+            const char *plain = crowd->plain + at, *bound = crowd->bound + at;
+            if (field->element == TICKCHART_U8 ? *plain != *bound : memcmp(plain, bound, sizeof(float)) != 0) {
                 fprintf(stderr, "%s of instance %u differs after %u ticks\n", field->name, slot, crowd->ticks);
                 exit(1);
             }

@@ -82,6 +82,23 @@ static double time_plain(Bench *bench) {
     return now() - start;
 }
 
+// The inputs of a round, without its ticks.
+static double time_plain_inputs(Bench *bench) {
+    double start = now();
+    for (uint32_t tick = 1; tick < bench->round; tick++) {
+        crowd_fill(&bench->crowd, inputs_of(bench, tick), bench->crowd.plain);
+    }
+    return now() - start;
+}
+
+static double time_chart_inputs(Bench *bench) {
+    double start = now();
+    for (uint32_t tick = 0; tick < bench->round; tick++) {
+        crowd_set_inputs(&bench->crowd, inputs_of(bench, tick));
+    }
+    return now() - start;
+}
+
 static void run_job(void *context, uint32_t thread) {
     const Bench *bench = context;
     if (thread < bench->jobs) {
@@ -154,7 +171,18 @@ static void sample(Bench *bench, double *plain, double *chart) {
         *chart = time_floor(bench);
         return;
     }
-    *chart = bench->options.structs ? time_structs(bench) : bench->options.setters ? time_setters(bench) : time_tick(bench);
+    if (bench->options.structs) {
+        *chart = time_structs(bench);
+    } else if (bench->options.setters) {
+        *chart = time_setters(bench);
+    } else if (bench->round == 1) {
+        *chart = time_tick(bench);
+    } else {
+        // One tick of a few instances is too short to time, so a round is timed with its ticks and without.
+        *plain -= time_plain_inputs(bench);
+        *chart = time_setters(bench);
+        *chart -= time_chart_inputs(bench);
+    }
     if (!bench->options.structs) {
         must(tickchart_read_fields(crowd->chart, crowd->bound, crowd->count));
     }
@@ -222,7 +250,7 @@ int main(int argc, char **argv) {
         must(tickchart_attach_native_kernel(chart, bench_native_kernel()));
     }
     bench.crowd = crowd_new(chart, count);
-    if ((bench.options.structs || bench.options.setters) && bench.options.threads == 1) {
+    if (bench.options.threads == 1 && !bench.options.floor) {
         bench.round = (SMALLEST_SAMPLE + count - 1) / count;
     }
     bench.inputs = allocate((size_t)bench.round * count, workload.input_size);

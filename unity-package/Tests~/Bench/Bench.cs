@@ -20,23 +20,23 @@ namespace Tickchart.Tests
             Player.Play(typeof(Chart).Assembly);
             var asset = TickchartAsset.FromText(Path, File.ReadAllText(Path));
             Crowd crowd = asset.CreateCrowd(Count);
-            crowd.BindFields(new Fields<Row>().Input("range", (ref Row row) => ref row.Range).Output("reach", (ref Row row) => ref row.Reach));
-            Row[] rows = Enumerable.Repeat(new Row { Range = 5 }, Count).ToArray();
+            crowd.BindFields(new Fields<Row>().Input("divisor", (ref Row row) => ref row.Divisor).Output("share", (ref Row row) => ref row.Share));
+            Row[] rows = Enumerable.Repeat(new Row { Divisor = 5 }, Count).ToArray();
             TickchartComponent[] components = rows.Select(row => new GameObject("Sentry").AddComponent<TickchartComponent>()).ToArray();
             foreach (TickchartComponent component in components) (component.TickMode, component.Chart) = (TickMode.Manual, asset);
             SentryChart[] typed = components.Select(component => new SentryChart(component)).ToArray();
 
             void TypedFrame()
             {
-                for (int index = 0; index < Count; index++) typed[index].Range = rows[index].Range;
+                for (int index = 0; index < Count; index++) typed[index].Divisor = rows[index].Divisor;
                 TickchartComponent.TickAll(DeltaTime);
-                for (int index = 0; index < Count; index++) rows[index].Reach = (float)typed[index].Reach;
+                for (int index = 0; index < Count; index++) rows[index].Share = typed[index].Share;
             }
             void NamedFrame()
             {
-                for (int index = 0; index < Count; index++) components[index].Set("range", rows[index].Range);
+                for (int index = 0; index < Count; index++) components[index].Set("divisor", rows[index].Divisor);
                 TickchartComponent.TickAll(DeltaTime);
-                for (int index = 0; index < Count; index++) rows[index].Reach = components[index].Get<float>("reach");
+                for (int index = 0; index < Count; index++) rows[index].Share = components[index].Get<int>("share");
             }
             Compare(
                 ("tickchart_tick_all alone", () => Native.tickchart_tick_all(crowd.Chart.Handle, DeltaTime)),
@@ -66,7 +66,7 @@ namespace Tickchart.Tests
 
         private struct Row
         {
-            public float Range, Reach;
+            public int Divisor, Share;
         }
     }
 }
