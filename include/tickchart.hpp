@@ -369,7 +369,7 @@ public:
     Status snapshot(Bytes &out) const {
         return detail::fill(out, 0, tickchart_snapshot_instance, handle_);
     }
-    Status restore(Span<std::uint8_t> bytes) const {
+    Status restore_snapshot(Span<std::uint8_t> bytes) const {
         return tickchart_restore_instance(handle_, bytes.data(), bytes.size());
     }
     template <class Bytes>

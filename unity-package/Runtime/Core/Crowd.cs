@@ -62,32 +62,32 @@ namespace Tickchart
             where TRow : unmanaged => Tick(deltaTime, new Span<TRow>(rows));
 
         /// <summary>Writes an input from a value for each member.</summary>
-        public void Write<T>(string input, ReadOnlySpan<T> values)
+        public void WriteInputs<T>(string input, ReadOnlySpan<T> values)
             where T : unmanaged => Chart.WriteInputs(Find(input, values.Length), values);
 
-        /// <inheritdoc cref="Write{T}(string, ReadOnlySpan{T})"/>
-        public void Write<T>(string input, T[] values)
-            where T : unmanaged => Write(input, new ReadOnlySpan<T>(values));
+        /// <inheritdoc cref="WriteInputs{T}(string, ReadOnlySpan{T})"/>
+        public void WriteInputs<T>(string input, T[] values)
+            where T : unmanaged => WriteInputs(input, new ReadOnlySpan<T>(values));
 
-        /// <summary>Writes an input from a field of each member's row: <c>Write("health", rows, rows[0].Health)</c>.</summary>
-        public void Write<TRow, T>(string input, TRow[] rows, in T field)
+        /// <summary>Writes an input from a field of each member's row: <c>WriteInputs("health", rows, rows[0].Health)</c>.</summary>
+        public void WriteInputs<TRow, T>(string input, TRow[] rows, in T field)
             where TRow : unmanaged
             where T : unmanaged => Chart.WriteInputs(Find(input, rows.Length), new ReadOnlySpan<TRow>(rows), field);
 
         /// <summary>Gives an input of every member the same value.</summary>
-        public void Fill<T>(string input, T value)
+        public void FillInputs<T>(string input, T value)
             where T : unmanaged => Chart.FillInputs(Chart.FindVar(input), value);
 
         /// <summary>Reads a variable into a value for each member.</summary>
-        public void Read<T>(string variable, Span<T> values)
+        public void ReadOutputs<T>(string variable, Span<T> values)
             where T : unmanaged => Chart.ReadOutputs(Find(variable, values.Length), values);
 
-        /// <inheritdoc cref="Read{T}(string, Span{T})"/>
-        public void Read<T>(string variable, T[] values)
-            where T : unmanaged => Read(variable, new Span<T>(values));
+        /// <inheritdoc cref="ReadOutputs{T}(string, Span{T})"/>
+        public void ReadOutputs<T>(string variable, T[] values)
+            where T : unmanaged => ReadOutputs(variable, new Span<T>(values));
 
-        /// <summary>Reads a variable into a field of each member's row: <c>Read("pose", rows, ref rows[0].Pose)</c>.</summary>
-        public void Read<TRow, T>(string variable, TRow[] rows, ref T field)
+        /// <summary>Reads a variable into a field of each member's row: <c>ReadOutputs("pose", rows, ref rows[0].Pose)</c>.</summary>
+        public void ReadOutputs<TRow, T>(string variable, TRow[] rows, ref T field)
             where TRow : unmanaged
             where T : unmanaged => Chart.ReadOutputs(Find(variable, rows.Length), new Span<TRow>(rows), ref field);
 

@@ -188,7 +188,7 @@ namespace Tickchart
         }
 
         /// <summary>Makes it what the one in a snapshot was, without running actions.</summary>
-        public void Restore(ReadOnlySpan<byte> snapshot)
+        public void RestoreSnapshot(ReadOnlySpan<byte> snapshot)
         {
             fixed (byte* data = snapshot) Check(Native.tickchart_restore_instance(Handle, data, (nuint)snapshot.Length));
         }

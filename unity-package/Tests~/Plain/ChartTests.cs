@@ -102,7 +102,7 @@ namespace Tickchart.Tests
             chart.TickAll(1);
             (ulong before, byte[] all, byte[] one) = (chart.Checksum, chart.Snapshot(), sentry.Snapshot());
             chart.Checkpoint(3);
-            foreach (Action back in new Action[] { () => chart.Restore(3), () => chart.RestoreSnapshot(all), () => sentry.Restore(one) })
+            foreach (Action back in new Action[] { () => chart.Restore(3), () => chart.RestoreSnapshot(all), () => sentry.RestoreSnapshot(one) })
             {
                 chart.TickAll(1);
                 Check.True(chart.Checksum != before);

@@ -18,26 +18,26 @@ namespace Tickchart.Tests
 
         public void SpansAndFieldsOfRowsGoInAndOut()
         {
-            crowd.Write("range", Enumerable.Range(0, Count).Select(index => 1f + (index % 50)).ToArray());
-            crowd.Write("alarmed", rows, rows[0].Alarmed);
-            crowd.Fill("position", new Vec3(1, 2, 3));
+            crowd.WriteInputs("range", Enumerable.Range(0, Count).Select(index => 1f + (index % 50)).ToArray());
+            crowd.WriteInputs("alarmed", rows, rows[0].Alarmed);
+            crowd.FillInputs("position", new Vec3(1, 2, 3));
             crowd.Tick(1);
             crowd.Tick(1);
             var reach = new double[Count];
-            crowd.Read("reach", reach);
-            crowd.Read("mood", rows, ref rows[0].Mood);
-            crowd.Read("muzzle", rows, ref rows[0].Muzzle);
+            crowd.ReadOutputs("reach", reach);
+            crowd.ReadOutputs("mood", rows, ref rows[0].Mood);
+            crowd.ReadOutputs("muzzle", rows, ref rows[0].Muzzle);
             Check.Equal((reach[2999], rows[2997].Mood, rows[2998].Mood, rows[5].Muzzle.Y, rows[5].Untouched), (100.0, Mood.Angry, Mood.Calm, 3.0, (byte)77));
             Check.Equal((crowd.Events.Length, crowd.Events[1].UserValue, crowd.Events[1].Name), (Count / 3, 3UL, "shake"));
         }
 
         public void WhatWouldOverrunTheGamesMemoryIsRefused()
         {
-            Check.Refused(Status.WrongType, "vec3", () => crowd.Read("muzzle", new float[Count]));
-            Check.Refused(Status.WrongType, "Boolean", () => crowd.Read("health", new bool[Count]));
-            Check.Refused(Status.OutOfRange, "crowd of 3000", () => crowd.Read("health", new int[Count - 1]));
+            Check.Refused(Status.WrongType, "vec3", () => crowd.ReadOutputs("muzzle", new float[Count]));
+            Check.Refused(Status.WrongType, "Boolean", () => crowd.ReadOutputs("health", new bool[Count]));
+            Check.Refused(Status.OutOfRange, "crowd of 3000", () => crowd.ReadOutputs("health", new int[Count - 1]));
             Check.Refused(Status.WrongType, "BindFields", () => crowd.Tick(1, rows));
-            Check.Throws<ArgumentException>(() => crowd.Read("mood", rows, ref rows[1].Mood));
+            Check.Throws<ArgumentException>(() => crowd.ReadOutputs("mood", rows, ref rows[1].Mood));
             Check.Throws<ArgumentException>(() => new Fields<Row>().Output("mood", (ref Row row) => ref rows[0].Mood));
         }
 
@@ -56,13 +56,13 @@ namespace Tickchart.Tests
         public void JobsGiveWhatOneThreadGives()
         {
             using var twin = new Crowd(Chart.LoadFile(Paths.Sentry), Count);
-            crowd.Write("alarmed", rows, rows[0].Alarmed);
-            twin.Write("alarmed", rows, rows[0].Alarmed);
+            crowd.WriteInputs("alarmed", rows, rows[0].Alarmed);
+            twin.WriteInputs("alarmed", rows, rows[0].Alarmed);
             for (int frame = 0; frame < 2; frame++)
             {
                 int jobs = crowd.Chart.BeginTick(1, 3);
                 Check.True(jobs > 1);
-                Check.Refused(Status.Busy, "", () => crowd.Fill("alarmed", true));
+                Check.Refused(Status.Busy, "", () => crowd.FillInputs("alarmed", true));
                 Parallel.For(0, jobs, crowd.Chart.RunJob);
                 crowd.Chart.EndTick();
                 twin.Tick(1);
@@ -79,9 +79,9 @@ namespace Tickchart.Tests
             Check.Equal(0, Check.Garbage(frame =>
             {
                 rows[1].Alarmed = frame % 2 == 1;
-                crowd.Fill("range", 5f);
+                crowd.FillInputs("range", 5f);
                 crowd.Tick(0.1, rows);
-                crowd.Read("health", health);
+                crowd.ReadOutputs("health", health);
                 events += crowd.Events.Length;
             }));
             Check.Equal(events, (Count / 3) + 110);

@@ -255,7 +255,7 @@ TEST(SavesFindTheirObjectsAgain)
 	Before->SetEntity("target", Enemy);
 	check(Before->ForceState("Alive.Firing"));
 	const TArray<uint8> Snapshot = Before->TakeSnapshot();
-	const FTickchartSave Saved = Before->SaveChart();
+	const FTickchartSave Saved = Before->Save();
 	FArchive Archive;
 	Archive.ArIsSaveGame = true;
 	Before->Serialize(Archive);
@@ -265,7 +265,7 @@ TEST(SavesFindTheirObjectsAgain)
 	Enemy = NewObject<AActor>(&World, "Enemy");
 	Archive.bStandInLoads = true;
 	UTickchartComponent* After[] = {Spawn(World, Turret()), Spawn(World, Turret()), Place(World, nullptr)};
-	check(After[0]->LoadChart(Saved));
+	check(After[0]->LoadSave(Saved));
 	After[1]->Serialize(Archive);
 	After[2]->Serialize(Archive);
 	After[2]->SetChart(Turret());
@@ -273,7 +273,7 @@ TEST(SavesFindTheirObjectsAgain)
 	{
 		check(Each->IsStateActive("Alive.Firing") && Each->GetEntity("target") == Enemy);
 	}
-	check(!After[0]->LoadChart(FTickchartSave()) && TakeLogged(TEXT("save")));
+	check(!After[0]->LoadSave(FTickchartSave()) && TakeLogged(TEXT("save")));
 }
 
 TEST(AResetKeepsTheInputsOfTheDetailsPanel)

@@ -80,7 +80,7 @@ TEST(ACrowdsCallsTakeTheSlot)
 	UTickchartCrowd* Crowd = UTickchartCrowd::CreateCrowd(Asset, 3, NewObject<ATestActor>(&World));
 	Crowd->Despawn(1);
 	check(Crowd->SendSignal(2, "ask", {4}) && Crowd->TickCrowd(0) && Crowd->GetValue(2, "n").Int == 2008);
-	check(Crowd->ForceState(2, "B") && Crowd->Spawn() == 1 && Crowd->LoadSlot(1, Crowd->SaveSlot(2)) &&
+	check(Crowd->ForceState(2, "B") && Crowd->Spawn() == 1 && Crowd->LoadSave(1, Crowd->Save(2)) &&
 		  Crowd->IsStateActive(1, "B"));
 	check(!Crowd->SendSignal(7, "ask", {4}) && TakeLogged(TEXT("instance")));
 }

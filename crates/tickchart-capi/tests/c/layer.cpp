@@ -102,7 +102,7 @@ static void lambdas_bind_and_state_comes_back() {
         return scout.tick(0) && *scout.is_active(*chart.find_state("Found")) && *chart.checksum() != before;
     };
     CHECK(moves_on() && chart.restore(0) && *chart.checksum() == before);
-    CHECK(moves_on() && scout.restore(one) && *chart.checksum() == before);
+    CHECK(moves_on() && scout.restore_snapshot(one) && *chart.checksum() == before);
     CHECK(moves_on() && chart.restore_snapshot(all) && *chart.checksum() == before);
     CHECK(moves_on() && scout.load_save(save) && *chart.checksum() == before);
     CHECK(scout.load_save(save, [](Entity) { return Entity(9); }) && *scout.get_entity(target) == Entity(9));

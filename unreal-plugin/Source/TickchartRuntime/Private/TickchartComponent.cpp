@@ -166,7 +166,7 @@ void UTickchartComponent::Serialize(FArchive& Ar)
 	const bool bSavesInstance = Ar.IsSaveGame() && Ar.IsSaving() && Pool.IsValid();
 	if (bSavesInstance)
 	{
-		SavedChart = SaveChart();
+		SavedChart = Save();
 	}
 	Super::Serialize(Ar);
 	if (bSavesInstance || (Ar.IsSaveGame() && Ar.IsLoading() && Pool.IsValid()))
@@ -175,7 +175,7 @@ void UTickchartComponent::Serialize(FArchive& Ar)
 		SavedChart = FTickchartSave();
 		if (!bSavesInstance && Held.Bytes.Num() > 0)
 		{
-			LoadChart(Held);
+			LoadSave(Held);
 		}
 	}
 }

@@ -156,12 +156,12 @@ void UTickchartComponent::SetSeed(int64 Seed)
 	}
 }
 
-FTickchartSave UTickchartComponent::SaveChart()
+FTickchartSave UTickchartComponent::Save()
 {
 	return Join().IsValid() ? Pool->Save(PoolSlot) : SavedChart;
 }
 
-bool UTickchartComponent::LoadChart(const FTickchartSave& Saved)
+bool UTickchartComponent::LoadSave(const FTickchartSave& Saved)
 {
 	if (Join().IsValid())
 	{

@@ -174,12 +174,12 @@ bool UTickchartCrowd::ForceState(int32 Slot, FName State)
 	return Id != 0 && Pool->RunAndCollect([&] { return Tickchart::Api().force(Pool->InstanceAt(Slot), Id); }, State);
 }
 
-FTickchartSave UTickchartCrowd::SaveSlot(int32 Slot)
+FTickchartSave UTickchartCrowd::Save(int32 Slot)
 {
 	return Pool.IsValid() ? Pool->Save(Slot) : FTickchartSave();
 }
 
-bool UTickchartCrowd::LoadSlot(int32 Slot, const FTickchartSave& Saved)
+bool UTickchartCrowd::LoadSave(int32 Slot, const FTickchartSave& Saved)
 {
 	return Pool.IsValid() && Pool->LoadSave(Slot, Saved);
 }

@@ -206,11 +206,11 @@ public:
 
 	/** For a variable of a Save Game object. */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Saves")
-	FTickchartSave SaveChart();
+	FTickchartSave Save();
 
 	/** An entity becomes the object that has the same path now, or null. */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Saves")
-	bool LoadChart(const FTickchartSave& Saved);
+	bool LoadSave(const FTickchartSave& Saved);
 
 	/** An exact copy, for this run of the game and this version of the chart. */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Saves")

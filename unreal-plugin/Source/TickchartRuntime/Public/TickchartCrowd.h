@@ -112,10 +112,10 @@ public:
 	bool ForceState(int32 Slot, FName State);
 
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Crowd")
-	FTickchartSave SaveSlot(int32 Slot);
+	FTickchartSave Save(int32 Slot);
 
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Crowd")
-	bool LoadSlot(int32 Slot, const FTickchartSave& Saved);
+	bool LoadSave(int32 Slot, const FTickchartSave& Saved);
 
 	/** Says where variables lie in the game's struct, of which it has an array with one for each slot. */
 	bool BindFields(const TArray<FTickchartField>& Fields);
