@@ -1,5 +1,8 @@
 //! Shields results from the host's floating-point mode. Engines often turn on flush-to-zero.
 
+use std::hint::black_box;
+use std::ops::Range;
+
 /// Keeps the thread in the standard IEEE mode for as long as it lives.
 #[derive(Debug)]
 #[must_use]
@@ -19,6 +22,25 @@ impl FloatMode {
         }
         control::write(standard);
         Self { host: Some(current) }
+    }
+
+    /// The bits of `value as f32` in the standard mode. It rounds ordinary numbers by integer arithmetic, because a
+    /// look at the mode takes longer than all the rest of a setter.
+    #[inline]
+    pub(crate) fn narrow(value: f64) -> u32 {
+        const DROPPED: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
+        const REBIAS: u64 = ((f64::MAX_EXP - f32::MAX_EXP) as u64) << (f32::MANTISSA_DIGITS - 1);
+        const NORMAL: Range<u64> = (f32::MIN_POSITIVE as f64).to_bits()..(f32::MAX as f64).to_bits();
+        let (sign, size) = (((value.to_bits() >> 63) as u32) << 31, value.to_bits() << 1 >> 1);
+        if NORMAL.contains(&size) {
+            let to_nearest_even = (1 << (DROPPED - 1)) - 1 + (size >> DROPPED & 1);
+            sign | (((size + to_nearest_even) >> DROPPED) - REBIAS) as u32
+        } else if size == 0 {
+            sign
+        } else {
+            let _mode = Self::standard();
+            black_box((black_box(value) as f32).to_bits())
+        }
     }
 
     /// Runs the host's code in the host's mode.
@@ -112,4 +134,22 @@ mod control {
     }
 
     pub fn write(_word: Word) {}
+}
+
+#[cfg(test)]
+mod tests {
+    use super::FloatMode;
+
+    #[test]
+    fn narrowing_rounds_as_the_processor_does() {
+        let half_way = 1 << 28;
+        for single in [0.0, 1e-45, f32::MIN_POSITIVE, 0.1, 1.0, 1.0_f32.next_up(), 2.0_f32.next_down(), f32::MAX] {
+            for offset in [0, 1, half_way - 1, half_way, half_way + 1].into_iter().flat_map(|it: i64| [it, -it]) {
+                let near = f64::from_bits(f64::from(single).to_bits().saturating_add_signed(offset));
+                for value in [near, -near, near * 1e300] {
+                    assert_eq!(FloatMode::narrow(value), (value as f32).to_bits(), "{value:e}");
+                }
+            }
+        }
+    }
 }

@@ -84,10 +84,7 @@ impl Pool {
             (Value::Int(value), ValueType::Int) => (value as u32).into(),
             (Value::Entity(value), ValueType::Entity) => value,
             (Value::Float(value), ValueType::Float) if field.cells[0].is_wide() => value.to_bits(),
-            (Value::Float(value), ValueType::Float) => {
-                let _mode = FloatMode::standard();
-                black_box((black_box(value) as f32).to_bits()).into()
-            }
+            (Value::Float(value), ValueType::Float) => FloatMode::narrow(value).into(),
             _ => return false,
         };
         self.storage.store(slot, field.cells[0], bits);
