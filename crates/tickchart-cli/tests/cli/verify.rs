@@ -19,9 +19,7 @@ fn example(name: &str) -> String {
 }
 
 fn verify(folder: &Folder, arguments: &[&str]) -> Output {
-    let output = folder.command("verify").args(arguments).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Output::of(folder.command("verify").args(arguments).output().unwrap())
 }
 
 #[test]

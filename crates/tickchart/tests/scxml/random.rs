@@ -143,6 +143,7 @@ fn the_compiled_chart_does_what_the_standard_says() {
             let (delta_time, inputs) = draw_inputs(rng);
             let before: Vec<_> = (0..INSTANCES).map(|slot| crowd.configuration(slot)).collect();
             crowd.give(&inputs);
+            let wild_before = wild;
             for (slot, (story, before)) in crowd.tick(delta_time).into_iter().zip(before).enumerate() {
                 let (oracle, Inputs { set, sent }) = (&mut oracles[slot], &inputs[slot]);
                 assert_each_step_legal(document, before, &story);
@@ -168,10 +169,14 @@ fn the_compiled_chart_does_what_the_standard_says() {
                     crowd.chart.reset(crowd.instances[slot]).unwrap();
                 }
             }
+            // Such a chart loops whatever it is given, so further ticks would compare nothing.
+            if wild - wild_before == INSTANCES {
+                break;
+            }
         }
     });
     println!("{compared} ticks with {transitions} transitions were compared, and {wild} ran past a limit");
-    assert!(compared > 4 * wild && transitions > compared / 2);
+    assert!(compared > 10_000 && compared > 4 * wild && transitions > compared / 2);
 }
 
 /// Also forces states, and lets faults happen.
