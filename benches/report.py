@@ -120,7 +120,12 @@ class Suite:
             size = round(self.bytes_each("guard", *options))
             for count in [10_000, 1_000_000]:
                 floor = self.measure("guard", count, f"floor={size}")
-                yield [f"{size}, a guard with {name}-bit floats", f"{count:,}", f"{floor.chart.median:.2f}", f"{floor.ratio:.2f}"]
+                yield [
+                    f"{size}, a guard with {name}-bit floats",
+                    f"{count:,}",
+                    f"{floor.chart.median:.2f}",
+                    f"{floor.ratio:.2f}",
+                ]
 
     def plot(self, path: Path) -> None:
         series = [("guard", ""), ("guard", "native"), ("guard", "structs")]
@@ -150,7 +155,10 @@ def main() -> None:
     print_table([*header, "Target"], ([*suite.row(*case[:4]), f"{case[4]:g}"] for case in TARGETS))
     print_table(header, (suite.row(*case) for case in OTHERS))
     print_table(["Bytes read and written", "Instances", "Median", "Times faster"], suite.floors())
-    sizes = ([chart, f"{suite.bytes_each(chart, '--single-precision'):.1f}", f"{suite.bytes_each(chart):.1f}"] for chart in CHARTS)
+    sizes = (
+        [chart, f"{suite.bytes_each(chart, '--single-precision'):.1f}", f"{suite.bytes_each(chart):.1f}"]
+        for chart in CHARTS
+    )
     print_table(["Chart", "Bytes, 32-bit floats", "Bytes, 64-bit floats"], sizes)
     if arguments.plot:
         suite.plot(arguments.plot)
