@@ -70,3 +70,32 @@ func test_a_reload_keeps_states_values_ids_and_connections() -> void:
 	equal([heard, node.get_output_int(laps)], [[&"Waiting", &"Running", "won", &"Done"], 1])
 	crowd.force(0, &"Done")
 	check(crowd.is_active(0, &"Done"))
+
+
+func test_a_file_is_reloaded_with_its_imports_and_a_broken_edit_is_news_once() -> void:
+	const MAIN := 'import "part"\nscchart Main { output int level\ninitial state S is Part }'
+	const PART := "scchart Part { output int level\nduring do level = 1 }"
+	_write("user://main.sctx", MAIN)
+	_write("user://part.sctx", PART)
+	var chart := TickchartChart.load_file("user://main.sctx")
+	var node := add(chart)
+	node.tick(0)
+	check(not chart.is_stale() and chart.get_text().begins_with('import "part"'))
+	equal([chart.has_var(&"level"), chart.has_var(&"levle")], [true, false])
+	equal([chart.has_state(&"S"), chart.has_state(&"T")], [true, false])
+
+	_write("user://part.sctx", PART.replace("level = 1", "levle = 1"))
+	check(chart.is_stale() and not chart.reload_file() and not chart.is_stale())
+	one_error(["part.sctx:2", "levle"])
+	_write("user://part.sctx", PART)
+	check(chart.is_stale() and chart.reload_file())
+	equal(chart.get_diagnostics().size(), 0, "diagnostics after the edit is undone")
+
+	_write("user://part.sctx", PART.replace("1", "2"))
+	check(chart.reload_file())
+	node.tick(0)
+	equal(node.level, 2)
+
+
+func _write(path: String, text: String) -> void:
+	FileAccess.open(path, FileAccess.WRITE).store_string(text)

@@ -15,6 +15,8 @@ pub struct Asset(Mutex<Content>);
 #[derive(Default)]
 struct Content {
     sources: Arc<Sources>,
+    /// Those of the last reload, if they did not compile.
+    refused: Option<Arc<Sources>>,
     /// It is compiled when it is first needed.
     compiled: Option<Compiled>,
     crowds: Vec<Weak<Pool>>,
@@ -65,7 +67,23 @@ impl Asset {
             Ok(()) => Compiled::of(&sources),
         };
         compiled.diagnostics.iter().for_each(report::diagnostic);
-        Self(Mutex::new(Content { sources: Arc::new(sources), compiled: Some(compiled), crowds: Vec::new() }))
+        Self(Mutex::new(Content { sources: Arc::new(sources), compiled: Some(compiled), ..Content::default() }))
+    }
+
+    /// A broken edit is news only once.
+    pub fn is_stale(&self) -> bool {
+        let content = self.0.lock();
+        content.refused.as_ref().unwrap_or(&content.sources).is_stale()
+    }
+
+    /// The sources as the disk has them now. Only compiling tells which files they import.
+    pub fn read_again(&self) -> Sources {
+        let mut sources = Sources::clone(&self.sources());
+        sources.files.clear();
+        sources.folders.clear();
+        let (file, options) = (sources.file.clone(), sources.options.clone());
+        drop(Chart::load(&file, &options, false, &mut Recorder(&mut sources)));
+        sources
     }
 
     pub fn sources(&self) -> Arc<Sources> {
@@ -113,7 +131,7 @@ impl Asset {
         let mut content = self.0.lock();
         let running = content.compiled.as_ref().and_then(|compiled| compiled.pool.clone());
         let crowds: Vec<_> = content.crowds.iter().filter_map(Weak::upgrade).collect();
-        if running.is_some() && *content.sources == sources {
+        if running.is_some() && content.refused.is_none() && *content.sources == sources {
             return true;
         }
         // The editor runs no nodes, and has to show a broken chart as broken.
@@ -135,7 +153,9 @@ impl Asset {
         let mut content = self.0.lock();
         content.compiled = Some(Compiled { pool: Some(pool), diagnostics });
         if outcome.is_ok() {
-            content.sources = Arc::new(sources);
+            (content.sources, content.refused) = (Arc::new(sources), None);
+        } else {
+            content.refused = Some(Arc::new(sources));
         }
         outcome.is_ok()
     }

@@ -92,16 +92,33 @@ impl TickchartChart {
         Self::replace(this, sources) && asset.pool().is_some()
     }
 
+    /// Like [method reload_text], with the main file and its imports as the disk has them now. For a mod that is edited
+    /// during play, call it when [method is_stale] is true.
+    #[func(gd_self)]
+    fn reload_file(this: Gd<Self>) -> bool {
+        let asset = Arc::clone(&this.bind().asset);
+        Self::replace(this, asset.read_again()) && asset.pool().is_some()
+    }
+
+    /// The main file's text, as for a copy that a modder can start from. An exported game has no other source of it.
+    /// It is empty if the file is not UTF-8.
+    #[func]
+    fn get_text(&self) -> GString {
+        let sources = self.asset.sources();
+        let bytes = sources.files.get(&sources.file).and_then(Option::as_deref).unwrap_or_default();
+        str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).unwrap_or_default().into()
+    }
+
     /// Whether the chart can run.
     #[func]
     fn is_valid(&self) -> bool {
         self.asset.pool().is_some()
     }
 
-    /// Whether one of the files that it was compiled from has changed on the disk since.
+    /// Whether one of its files has changed on the disk since the last load or reload, be that one that failed.
     #[func]
     fn is_stale(&self) -> bool {
-        self.asset.sources().is_stale()
+        self.asset.is_stale()
     }
 
     /// The errors and warnings of the last load or reload, each with `is_error`, `message`, `file`, `line` and `column`.
@@ -125,6 +142,18 @@ impl TickchartChart {
     fn find_var(&self, name: GString) -> u32 {
         let find = |pool: Arc<crate::pool::Pool>| pool.attempt(&name, pool.find_var(&StringName::from(&name)));
         self.asset.pool().and_then(find).unwrap_or(0)
+    }
+
+    /// Whether [method find_var] would find this name. A mod's table or script has only the inputs that it uses.
+    #[func]
+    fn has_var(&self, name: StringName) -> bool {
+        self.asset.pool().is_some_and(|pool| pool.find_var(&name).is_ok())
+    }
+
+    /// Whether the chart has a state with this path.
+    #[func]
+    fn has_state(&self, path: StringName) -> bool {
+        self.asset.pool().is_some_and(|pool| pool.find_state(&path).is_ok())
     }
 
     /// Whether the chart still has what a class from `tickchart gen gdscript` expects. If not, it gives one error.
