@@ -14,6 +14,9 @@ use crate::{Counterexample, Mistake, Place, Text};
 /// A check that only yields a warning, or is one of many, gets this share of the ticks.
 pub(crate) const SMALL_SHARE: u64 = 32;
 
+/// What a search for a warning may take even after the quickest proof.
+const TICKS_FOR_WARNINGS: u64 = 1 << 15;
+
 /// How to verify. Start from [`default`](Self::default) and set the fields that differ.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -217,8 +220,9 @@ impl Verifier {
             return finding;
         }
 
+        // In a large chart, showing that a premise can come true may be far harder than the proof was.
+        let most_ticks = (self.options.max_ticks / SMALL_SHARE).min(TICKS_FOR_WARNINGS + 4 * finding.progress.ticks);
         let mut holds = |question: Question| {
-            let most_ticks = self.options.max_ticks / SMALL_SHARE;
             matches!(self.ask(&self.subject, &question, most_ticks, report).verdict, Verdict::Holds)
         };
         let never = Formula::Now(Expr::bool(false));
