@@ -6,7 +6,7 @@ func test_the_menu_offers_the_scenes() -> void:
 	var menu: Node = load("res://demo/menu.tscn").instantiate()
 	add_child(menu)
 	var titles := menu.get_node("Scenes").get_children().map(func(button: Button) -> String: return button.text)
-	for title: String in ["Character", "Elevator", "Rolling Ball"]:
+	for title: String in ["Character", "Elevator", "Rolling Ball", "Skirmish", "Tanks"]:
 		check(title in titles, title)
 
 

@@ -1,5 +1,8 @@
 extends SceneTree
 ## Plays the demo's scenes, and saves the manual's pictures in the folder that follows `--`.
+## A second folder gets the frames of the recording.
+
+const RECORDED_FPS := 12
 
 
 func _initialize() -> void:
@@ -15,6 +18,17 @@ func _initialize() -> void:
 
 	await _open("rolling_ball")
 	await _save("rolling-ball", 13.7)
+
+	await _open("skirmish")
+	await _save("skirmish", 10.5)
+	current_scene.begin(current_scene.CROWD_A_SIDE)
+	await _save("crowd", 13)
+
+	await _open("tanks")
+	current_scene.is_on_autopilot = true
+	current_scene.get_node("Arena").match_seed = 0
+	current_scene.get_node("Field").send(&"restart")
+	await _record(OS.get_cmdline_user_args()[1], 2.5, 15)
 	quit()
 
 
@@ -25,9 +39,22 @@ func _open(scene: String) -> void:
 
 
 func _save(picture: String, seconds: float) -> void:
+	var image := await _shoot(roundi(seconds * 60))
+	image.save_png(OS.get_cmdline_user_args()[0].path_join("godot-%s.png" % picture))
+
+
+func _record(folder: String, start: float, seconds: float) -> void:
+	await _shoot(roundi(start * 60))
+	for frame in roundi(seconds * RECORDED_FPS):
+		var image := await _shoot(roundi(60.0 / RECORDED_FPS))
+		image.save_png(folder.path_join("%04d.png" % frame))
+
+
+## Only the last of the frames is drawn, which is much quicker without a graphics card.
+func _shoot(frames: int) -> Image:
 	RenderingServer.render_loop_enabled = false
-	await create_timer(seconds).timeout
+	for frame in maxi(frames, 1):
+		await process_frame
 	RenderingServer.render_loop_enabled = true
 	await RenderingServer.frame_post_draw
-	var folder := OS.get_cmdline_user_args()[0]
-	root.get_texture().get_image().save_png(folder.path_join("godot-%s.png" % picture))
+	return root.get_texture().get_image()
