@@ -134,7 +134,7 @@ impl<'a> Parser<'a> {
 
     /// A type, and the variables that have it.
     fn declarations(&mut self) -> Parsed<Vec<Declaration>> {
-        let Some(ty) = self.peek_type() else {
+        let Some(mut ty) = self.peek_type() else {
             let found = self.peek();
             let foreign = [("int", "integer"), ("double", "float"), ("real", "float"), ("boolean", "bool")];
             let meant = foreign.iter().find(|(word, _)| found.is(word)).map(|(_, meant)| *meant);
@@ -156,6 +156,12 @@ impl<'a> Parser<'a> {
             declarations.push(Declaration { ty, name, value });
             if !self.eat(",") {
                 return Ok(declarations);
+            }
+            // A type's word is no keyword, so alone it is a name.
+            let has_name = self.tokens.get(self.at + 1).is_some_and(|next| next.is_name() && !next.starts_line);
+            if let Some(another) = self.peek_type().filter(|_| has_name) {
+                ty = another;
+                self.advance();
             }
         }
     }
