@@ -123,6 +123,7 @@ func test_the_crowd_has_100000_units_that_all_think_in_each_frame() -> void:
 	await frames(3)
 	for army: Army in [scene.battle.blue, scene.battle.red]:
 		equal(army.activities.count(Army.Activity.MARCH), 50000)
+	await frames(Skirmish.FRAMES_PER_READING)
 	check("100000 units" in scene.get_node("Cost").text, scene.get_node("Cost").text)
 
 

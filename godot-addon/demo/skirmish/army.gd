@@ -21,7 +21,7 @@ const HEALING_PER_SECOND := 14.0
 ## The distance of an enemy when none is left.
 const FAR := 1e6
 ## A script cannot move 50,000 units in a frame, so they take turns. All their charts tick in every frame.
-const MOVES_PER_FRAME := 1500
+const MOVES_PER_FRAME := 1000
 
 var crowd := TickchartCrowd.new()
 var bounds: Rect2

@@ -9,6 +9,7 @@ const BLUE := preload("blue.fsm")
 const RED := preload("red.behavior")
 const CROWD_A_SIDE := 50000
 const PICKING_RADIUS := 24.0
+const FRAMES_PER_READING := 30
 
 var battle: Battle
 ## The blue unit that takes the next order, or -1 for all three.
@@ -16,8 +17,9 @@ var selected := -1
 
 var _mods: Array[Mod] = [Mod.new(BLUE), Mod.new(RED)]
 var _battles := 0
-var _chart_milliseconds := 0.0
-var _step_milliseconds := 0.0
+## Of the frames since the cost was last shown.
+var _chart_microseconds: Array[int] = []
+var _game_microseconds: Array[int] = []
 
 
 func _ready() -> void:
@@ -29,13 +31,10 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	var start := Time.get_ticks_usec()
 	battle.step(delta)
-	_step_milliseconds = lerpf(_step_milliseconds, (Time.get_ticks_usec() - start) / 1000.0, 0.05)
-	_chart_milliseconds = lerpf(_chart_milliseconds, battle.chart_microseconds / 1000.0, 0.05)
-	var share := _chart_milliseconds / (10 * delta)
-	var figures := [
-		2 * battle.blue.positions.size(), _chart_milliseconds, share, _step_milliseconds - _chart_milliseconds
-	]
-	$Cost.text = "%d units.   Charts: %.2f ms, %.1f%% of a frame.   Moving and sensing: %.2f ms." % figures
+	_game_microseconds.append(Time.get_ticks_usec() - start - battle.chart_microseconds)
+	_chart_microseconds.append(battle.chart_microseconds)
+	if _chart_microseconds.size() == FRAMES_PER_READING:
+		_show_cost(delta)
 
 
 func _unhandled_input(event: InputEvent) -> void:
@@ -73,6 +72,20 @@ func click(at: Vector2) -> void:
 		for slot in Army.SQUAD:
 			battle.blue.order(slot, at + Vector2(0, (slot - 1) * Battle.SPACING))
 	selected = -1
+
+
+func _show_cost(delta: float) -> void:
+	var charts := _take_median(_chart_microseconds) / 1000.0
+	var game := _take_median(_game_microseconds) / 1000.0
+	var figures := [2 * battle.blue.positions.size(), charts, charts / (10 * delta), game]
+	$Cost.text = "%d units.   Charts: %.2f ms, %.1f%% of a frame.   Moving and sensing: %.2f ms." % figures
+
+
+func _take_median(times: Array[int]) -> int:
+	times.sort()
+	var median := times[int(times.size() * 0.5)]
+	times.clear()
+	return median
 
 
 func _on_watch_timeout() -> void:
