@@ -125,7 +125,9 @@ fn not_ticking() -> Failure {
 ///
 /// The second lock holds the chart, with its generation, during a split tick. Nobody who holds it waits for the first.
 #[repr(align(64))]
-struct Cell(Mutex<Entry>, RwLock<Option<(u64, Ticking)>>);
+struct Cell(Mutex<Entry>, TickLock);
+
+type TickLock = RwLock<Option<(u64, Ticking)>>;
 
 static CELLS: [Cell; 1 << CELL_BITS] =
     [const { Cell(Mutex::new(Entry { generation: 0, loaded: None, is_ticking: false }), RwLock::new(None)) }; _];
@@ -254,7 +256,7 @@ impl tickchart_chart {
         work(self.lock()?.loaded(|| self.invalid())?)
     }
 
-    fn tick_lock(self) -> Outcome<(&'static RwLock<Option<(u64, Ticking)>>, u64)> {
+    fn tick_lock(self) -> Outcome<(&'static TickLock, u64)> {
         let (cell, generation) = CellNumber::unpack(self.id, CHART_KIND).ok_or_else(|| self.invalid())?;
         Ok((&CELLS[usize::from(cell.0)].1, generation))
     }

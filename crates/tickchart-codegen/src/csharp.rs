@@ -1,6 +1,7 @@
 //! A typed class on the Unity package's `Actor`, for Unity and for plain .NET.
 
 use crate::escape::{self, csharp_string};
+use crate::naming::type_tag;
 use crate::{Case, File, Function, Interface, Parameter, Scope, Signal, ValueType, Variable, Writer, emit, keywords};
 
 /// The types that the class mentions, which neither it nor one of its members may hide.
@@ -95,18 +96,6 @@ fn write_strings(out: &mut Writer, name: &str, texts: impl Iterator<Item = impl 
         texts.for_each(|text| emit!(out, "{},", csharp_string(text.as_ref())));
     });
     out.blank();
-}
-
-fn data_type(ty: ValueType) -> &'static str {
-    match ty {
-        ValueType::Bool => "Bool",
-        ValueType::Int | ValueType::Enum(_) => "Int",
-        ValueType::Float => "Float",
-        ValueType::String => "String",
-        ValueType::Entity => "Entity",
-        ValueType::Vec2 => "Vec2",
-        ValueType::Vec3 => "Vec3",
-    }
 }
 
 /// The expression as something that converts to a `Value`.
@@ -209,7 +198,7 @@ impl Class<'_> {
 
     fn write_variable(&self, out: &mut Writer, variable: &Variable<'_>, name: &str, field: &str) {
         let ty = self.type_name(variable.ty);
-        let get = |id: &str| self.cast(variable.ty, &format!("Actor.Get({id}, DataType.{})", data_type(variable.ty)));
+        let get = |id: &str| self.cast(variable.ty, &format!("Actor.Get({id}, DataType.{})", type_tag(variable.ty)));
         let set = |id: &str| format!("Actor.Set({id}, {})", to_value(variable.ty, "value"));
         write_doc(out, variable.doc);
         if !variable.shape.is_empty() {

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use heck::{ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 
+use crate::ValueType;
+
 /// The words that each language keeps for itself, for [`Scope::reserve`].
 pub mod keywords {
     /// C and C++, with the lower-case macros of the usual system headers.
@@ -158,6 +160,19 @@ impl Scope {
 
     fn members(&self, stem: &str, patterns: &[&str]) -> Vec<String> {
         patterns.iter().map(|pattern| self.key(&pattern.replace("{}", stem))).collect()
+    }
+}
+
+/// A type's name in the enums of the Unity and Unreal wrappers, and for most its member of `FTickchartValue`.
+pub(crate) fn type_tag(ty: ValueType) -> &'static str {
+    match ty {
+        ValueType::Bool => "Bool",
+        ValueType::Int | ValueType::Enum(_) => "Int",
+        ValueType::Float => "Float",
+        ValueType::String => "String",
+        ValueType::Entity => "Entity",
+        ValueType::Vec2 => "Vec2",
+        ValueType::Vec3 => "Vec3",
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::cpp::write_checks;
 use crate::escape::c_string;
+use crate::naming::type_tag;
 use crate::{Case, File, Interface, Parameter, Scope, ValueType, Variable, Writer, emit};
 
 /// What the class inherits or declares that a chart's name could give, and such macros of Windows.
@@ -75,19 +76,6 @@ struct Component<'a> {
     delegates: Vec<Delegate<'a>>,
 }
 
-/// The value's `ETickchartType`, which for most is its member of `FTickchartValue` too.
-fn tag(ty: ValueType) -> &'static str {
-    match ty {
-        ValueType::Bool => "Bool",
-        ValueType::Int | ValueType::Enum(_) => "Int",
-        ValueType::Float => "Float",
-        ValueType::String => "String",
-        ValueType::Entity => "Entity",
-        ValueType::Vec2 => "Vec2",
-        ValueType::Vec3 => "Vec3",
-    }
-}
-
 fn list(parameters: &[(String, String)], separator: &str) -> String {
     parameters.iter().map(|(ty, name)| format!("{ty}{separator}{name}")).collect::<Vec<_>>().join(", ")
 }
@@ -139,9 +127,9 @@ impl<'a> Component<'a> {
         match ty {
             ValueType::Bool => format!("{value}.bBool"),
             ValueType::Float | ValueType::Enum(_) => {
-                format!("static_cast<{}>({value}.{})", self.type_name(ty), tag(ty))
+                format!("static_cast<{}>({value}.{})", self.type_name(ty), type_tag(ty))
             }
-            _ => format!("{value}.{}", tag(ty)),
+            _ => format!("{value}.{}", type_tag(ty)),
         }
     }
 
@@ -228,7 +216,7 @@ impl<'a> Component<'a> {
         let found = format!("NameOfVariable({index}, {{{}}})", indices.join(", "));
         let mut parameters: Vec<_> = indices.into_iter().map(|name| ("int32".to_owned(), name)).collect();
 
-        let body = format!("return {};", self.unpack(ty, &format!("Read({found}, ETickchartType::{})", tag(ty))));
+        let body = format!("return {};", self.unpack(ty, &format!("Read({found}, ETickchartType::{})", type_tag(ty))));
         let (result, name) = (self.type_name(ty).to_owned(), format!("Get{stem}"));
         self.methods.push(Method { doc, is_pure: true, result, name, parameters: parameters.clone(), body });
         if variable.is_input {

@@ -99,7 +99,8 @@ fn compile_xml(file: FileId, sources: &Sources, options: &Options, report: &mut 
             "state" | "parallel" => statechart_xml::compile(&root, sources, options, report),
             other => {
                 let diagnostic = Diagnostic::error("format", format!("`<{other}>` does not start a chart"), root.span);
-                report.push(diagnostic.help("the root element of a chart is `<scxml>`, or `<state>` in statechart XML"));
+                report
+                    .push(diagnostic.help("the root element of a chart is `<scxml>`, or `<state>` in statechart XML"));
                 None
             }
         }

@@ -132,6 +132,30 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    /// How charts write it, unless it is a function.
+    pub const fn symbol(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::And => "&",
+            Self::Or => "|",
+            Self::Xor => "^",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+            Self::ShiftRightUnsigned => ">>>",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+            Self::Min | Self::Max | Self::Power | Self::Atan2 => return None,
+        })
+    }
+
     /// Whether the result is a bool whatever the operands are.
     pub const fn is_comparison(self) -> bool {
         use BinaryOp::*;

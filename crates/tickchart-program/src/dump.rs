@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter, from_fn};
 
 use crate::{
-    BinaryOp, Constant, EnumId, Expr, FaultId, History, Location, Mark, Parameter, Program, RegisterId, RoutineId,
-    StateId, Stmt, TransitionId, UnaryOp, ValueType,
+    Constant, EnumId, Expr, FaultId, History, Location, Mark, Parameter, Program, RegisterId, RoutineId, StateId, Stmt,
+    TransitionId, UnaryOp, ValueType,
 };
 
 impl Display for Program {
@@ -49,29 +49,6 @@ fn dimensions<'a>(shape: impl IntoIterator<Item = &'a u32>) -> String {
 
 fn name_in<T>(table: &[T], index: usize, name: fn(&T) -> &String) -> &str {
     table.get(index).map_or("?", |entry| name(entry))
-}
-
-fn symbol(op: BinaryOp) -> Option<&'static str> {
-    Some(match op {
-        BinaryOp::Add => "+",
-        BinaryOp::Subtract => "-",
-        BinaryOp::Multiply => "*",
-        BinaryOp::Divide => "/",
-        BinaryOp::Remainder => "%",
-        BinaryOp::And => "&",
-        BinaryOp::Or => "|",
-        BinaryOp::Xor => "^",
-        BinaryOp::ShiftLeft => "<<",
-        BinaryOp::ShiftRight => ">>",
-        BinaryOp::ShiftRightUnsigned => ">>>",
-        BinaryOp::Equal => "==",
-        BinaryOp::NotEqual => "!=",
-        BinaryOp::Less => "<",
-        BinaryOp::LessOrEqual => "<=",
-        BinaryOp::Greater => ">",
-        BinaryOp::GreaterOrEqual => ">=",
-        BinaryOp::Min | BinaryOp::Max | BinaryOp::Power | BinaryOp::Atan2 => return None,
-    })
 }
 
 #[derive(Clone, Copy)]
@@ -242,7 +219,7 @@ impl<'a> Dump<'a> {
     /// In brackets if it has an infix operator.
     fn operand(self, expr: &Expr) -> impl Display {
         from_fn(move |f| match expr {
-            Expr::Binary(op, ..) if symbol(*op).is_some() => write!(f, "({})", self.expr(expr)),
+            Expr::Binary(op, ..) if op.symbol().is_some() => write!(f, "({})", self.expr(expr)),
             Expr::Select(..) => write!(f, "({})", self.expr(expr)),
             _ => self.write_expr(f, expr),
         })
@@ -257,7 +234,7 @@ impl<'a> Dump<'a> {
             Expr::Unary(UnaryOp::Not, operand) => write!(f, "!{}", self.operand(operand)),
             Expr::Unary(UnaryOp::Negate, operand) => write!(f, "-{}", self.operand(operand)),
             Expr::Unary(op, operand) => write!(f, "{}({})", word(op), self.expr(operand)),
-            Expr::Binary(op, left, right) => match symbol(*op) {
+            Expr::Binary(op, left, right) => match op.symbol() {
                 Some(symbol) => write!(f, "{} {symbol} {}", self.operand(left), self.operand(right)),
                 None => write!(f, "{}({}, {})", word(op), self.expr(left), self.expr(right)),
             },

@@ -261,6 +261,18 @@ pub enum ValueType {
     Enum(EnumId),
 }
 
+impl From<Type> for ValueType {
+    fn from(ty: Type) -> Self {
+        match ty {
+            Type::Bool => Self::Bool,
+            Type::Int => Self::Int,
+            Type::Float => Self::Float,
+            Type::String => Self::String,
+            Type::Entity => Self::Entity,
+        }
+    }
+}
+
 impl ValueType {
     /// The type of each of its cells.
     pub const fn cell_type(self) -> Type {

@@ -66,7 +66,7 @@ pub fn instrument(program: &Program) -> (Program, Vec<Test>) {
     probed.functions.extend(signatures.into_iter().map(|(types, _)| Function {
         name: LISTENER.to_owned(),
         kind: FunctionKind::Query,
-        parameters: types.into_iter().map(|ty| Parameter::new("", value_type(ty))).collect(),
+        parameters: types.into_iter().map(|ty| Parameter::new("", ty.into())).collect(),
         result: None,
     }));
     (probed, rewriter.tests)
@@ -168,7 +168,9 @@ impl Rewriter<'_> {
                     }
                     _ => right,
                 };
-                symbol(*op).map(|symbol| (self.operand(left, arguments), symbol, self.operand(right, arguments)))
+                op.symbol()
+                    .filter(|_| op.is_comparison())
+                    .map(|symbol| (self.operand(left, arguments), symbol, self.operand(right, arguments)))
             }
             _ => None,
         };
@@ -202,7 +204,7 @@ impl Rewriter<'_> {
             _ => None,
         };
         arguments.push(expr.clone());
-        let ty = enumeration.map_or_else(|| value_type(self.type_of(expr)), ValueType::Enum);
+        let ty = enumeration.map_or_else(|| self.type_of(expr).into(), ValueType::Enum);
         Operand { slot: arguments.len() - 2, ty }
     }
 
@@ -257,26 +259,4 @@ fn has_word(text: &str, word: &str) -> bool {
     let is_letter = |character: char| character.is_alphanumeric() || character == '_';
     let stands_alone = |at: usize| !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter);
     !word.is_empty() && text.match_indices(word).any(|(at, _)| stands_alone(at))
-}
-
-fn symbol(op: BinaryOp) -> Option<&'static str> {
-    Some(match op {
-        BinaryOp::Equal => "==",
-        BinaryOp::NotEqual => "!=",
-        BinaryOp::Less => "<",
-        BinaryOp::LessOrEqual => "<=",
-        BinaryOp::Greater => ">",
-        BinaryOp::GreaterOrEqual => ">=",
-        _ => return None,
-    })
-}
-
-fn value_type(ty: Type) -> ValueType {
-    match ty {
-        Type::Bool => ValueType::Bool,
-        Type::Int => ValueType::Int,
-        Type::Float => ValueType::Float,
-        Type::String => ValueType::String,
-        Type::Entity => ValueType::Entity,
-    }
 }

@@ -127,24 +127,8 @@ fn unary(dialect: &(impl Dialect + ?Sized), op: UnaryOp, inner: &Expr) -> (Strin
 }
 
 /// C's symbol for an operator that it has.
-pub const fn symbol(op: BinaryOp) -> &'static str {
-    match op {
-        BinaryOp::Add => "+",
-        BinaryOp::Subtract => "-",
-        BinaryOp::Multiply => "*",
-        BinaryOp::Divide => "/",
-        BinaryOp::Remainder => "%",
-        BinaryOp::And => "&",
-        BinaryOp::Or => "|",
-        BinaryOp::Xor => "^",
-        BinaryOp::Equal => "==",
-        BinaryOp::NotEqual => "!=",
-        BinaryOp::Less => "<",
-        BinaryOp::LessOrEqual => "<=",
-        BinaryOp::Greater => ">",
-        BinaryOp::GreaterOrEqual => ">=",
-        _ => "",
-    }
+pub fn symbol(op: BinaryOp) -> &'static str {
+    op.symbol().unwrap_or_default()
 }
 
 /// What follows `int_` or `real_` in the name of the function for an operator.

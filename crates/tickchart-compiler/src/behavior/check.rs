@@ -11,7 +11,7 @@ use tickchart_program::{
 use super::ast::{self, Declaration, Expression, File, Name, Repeat, Statement, StatementKind};
 use super::steps::{Behavior, Change, ChangeKind, Loop, Point, Script, Step};
 use super::values::{Values, Variable};
-use crate::draft::{Access, Draft, brief, set, suggesting, value_type};
+use crate::draft::{Access, Draft, brief, set, suggesting};
 use crate::report::Report;
 use crate::suggest::listing;
 use crate::{Diagnostic, Span, fold};
@@ -97,7 +97,7 @@ const fn change(kind: ChangeKind, span: Span) -> Step {
 
 /// A call that is reported to the game.
 pub fn command(draft: &mut Draft<'_>, name: &str, arguments: Vec<(Expr, Type)>) -> Stmt {
-    let parameters = arguments.iter().map(|(_, ty)| Parameter::new("", value_type(*ty))).collect();
+    let parameters = arguments.iter().map(|(_, ty)| Parameter::new("", (*ty).into())).collect();
     let function = Function { name: name.to_owned(), kind: FunctionKind::Command, parameters, result: None };
     let arguments = arguments.into_iter().map(|(value, _)| value).collect();
     Stmt::Call { function: draft.builder.function(function), arguments, results: Vec::new() }

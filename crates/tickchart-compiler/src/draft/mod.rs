@@ -6,8 +6,8 @@ mod state_stack;
 pub use state_stack::StateStack;
 use tickchart_program::{
     Block, EntryPoints, Expr, FaultId, FaultKind, FaultSite, FileId, Mark, Phase, Probe, ProbeId, Program, Region,
-    RegionId, Register, RegisterId, Role, Signal, State, StateId, Stmt, Transition, TransitionId, Type, ValueType,
-    Variable, VariableKind,
+    RegionId, Register, RegisterId, Role, Signal, State, StateId, Stmt, Transition, TransitionId, Type, Variable,
+    VariableKind,
 };
 
 use crate::builder::Builder;
@@ -176,7 +176,7 @@ impl<'a> Draft<'a> {
         let Register { ty, role, .. } = self.builder.program.registers[register.index()];
         self.builder.program.outline.variables.push(Variable {
             name: name.to_owned(),
-            ty: value_type(ty),
+            ty: ty.into(),
             shape: Vec::new(),
             kind: match role {
                 Role::Event => VariableKind::Signal,
@@ -232,16 +232,6 @@ impl<'a> Draft<'a> {
             report.push(Diagnostic::error("limit", format!("the compiled chart cannot be run: {invalid}"), self.head));
         }
         (!report.has_errors()).then_some(self.builder.program)
-    }
-}
-
-pub const fn value_type(ty: Type) -> ValueType {
-    match ty {
-        Type::Bool => ValueType::Bool,
-        Type::Int => ValueType::Int,
-        Type::Float => ValueType::Float,
-        Type::String => ValueType::String,
-        Type::Entity => ValueType::Entity,
     }
 }
 

@@ -1,5 +1,7 @@
 //! The SCCharts front end, as far as it can be tested without running a chart.
 
+#![allow(clippy::unwrap_used, reason = "helpers of tests")]
+
 mod files;
 mod limits;
 mod mistakes;

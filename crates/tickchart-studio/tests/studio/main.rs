@@ -1,6 +1,6 @@
 //! The studio's server and the library's listener, over their sockets. `tests/browser` tests the page.
 
-#![expect(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
+#![expect(clippy::unwrap_used, reason = "helpers of tests")]
 
 mod attach;
 mod client;

@@ -189,7 +189,7 @@ impl<'a> Elaborator<'a> {
             self.take_sleep(register, sleep, span);
         }
         // Using the tick's own argument saves reading a register.
-        let is_as_given = !self.variable(delta).is_written && !(self.time.simulates_sleep && sleep.is_some());
+        let is_as_given = !(self.variable(delta).is_written || self.time.simulates_sleep && sleep.is_some());
         let value = match ty {
             ValueType::Float if is_as_given || own_type != ty => Value::float(given),
             _ => Value::new(own_type, Expr::Read(register)),

@@ -3,7 +3,7 @@
 use tickchart_program::{Block, Expr, Function, FunctionKind, Parameter, Stmt, Type};
 
 use super::Lowerer;
-use crate::draft::{branch, brief, value_type};
+use crate::draft::{branch, brief};
 use crate::scxml::expression::{Expression, Kind, Operator};
 use crate::scxml::model::{Action, Place};
 
@@ -45,7 +45,7 @@ impl Lowerer<'_> {
         if let Some(value) = value {
             self.add_parts(value, &mut arguments, code);
         }
-        let parameters = arguments.iter().map(|value| Parameter::new("", value_type(self.type_of(value)))).collect();
+        let parameters = arguments.iter().map(|value| Parameter::new("", self.type_of(value).into())).collect();
         let function = Function { name: "log".to_owned(), kind: FunctionKind::Either, parameters, result: None };
         code.push(Stmt::Call { function: self.draft.builder.function(function), arguments, results: Vec::new() });
     }

@@ -37,7 +37,7 @@ impl Lowerer<'_> {
             (self.entries.own[index], self.ways_out[index].own) = match &self.mail.timers {
                 Some((timers, _)) if has_actions => {
                     // Between ticks, nothing else has told the actions what time it is.
-                    let prepare = vec![timers.be_on_time()];
+                    let prepare = [timers.be_on_time()];
                     let (enter, exit) = (self.shared("begin", index, enter), self.shared("quit", index, exit));
                     self.draft.set_routines(id, [&prepare[..], &enter].concat(), [&prepare[..], &exit].concat());
                     (enter, exit)

@@ -9,7 +9,7 @@ use tickchart_program::{
 use super::Lowerer;
 use super::queue::{Column, Queue, enumeration};
 use super::timers::Timers;
-use crate::draft::{Draft, branch, brief, switch, value_type, when};
+use crate::draft::{Draft, branch, brief, switch, when};
 use crate::fold;
 use crate::scxml::events::{Events, NONE};
 use crate::scxml::model::{Chart, Delay, Destination, ROOT, Send, done_event};
@@ -187,7 +187,7 @@ impl Lowerer<'_> {
     /// An event that goes both ways is one signal, with the fields of both.
     pub(super) fn add_signals(&mut self) {
         let (chart, events) = (self.chart, self.events);
-        let mut signals: BTreeMap<&str, (BTreeSet<usize>, Option<usize>, Option<&Send>)> = BTreeMap::new();
+        let mut signals: BTreeMap<&str, (BTreeSet<usize>, _, Option<&Send>)> = BTreeMap::new();
         for (number, event) in events.list.iter().enumerate().filter(|(_, event)| event.is_input) {
             signals.insert(&event.name, (event.fields.iter().copied().collect(), Some(number), None));
         }
@@ -216,7 +216,7 @@ impl Lowerer<'_> {
             let list = &mut self.draft.builder.program.outline.signals;
             list.push(Signal {
                 name: name.to_owned(),
-                parameters: parameters.map(|(it, ty)| Parameter::new(field_name(chart, *it), value_type(ty))).collect(),
+                parameters: parameters.map(|(it, ty)| Parameter::new(field_name(chart, *it), ty.into())).collect(),
                 send,
                 arguments,
                 is_output: output.is_some(),
