@@ -5,6 +5,7 @@
 
 #![expect(unsafe_code, reason = "this is the C boundary")]
 #![expect(non_camel_case_types, reason = "the types have their C names")]
+#![cfg_attr(not(feature = "compiler"), allow(dead_code, reason = "the header has the same constants in every build"))]
 
 mod catalog;
 mod description;
@@ -51,8 +52,8 @@ mod native;
 
 #[cfg(feature = "rust-names")]
 pub use {
-    bind::*, control::*, debugger::*, describe::*, diagnostics::*, events::*, info::*, instances::*, jobs::*, load::*,
-    migrate::*, record::*, registry::*, rollback::*, source::*, status::*, value::*, variables::*,
+    bind::*, control::*, debugger::*, describe::*, diagnostics::*, events::*, fields::*, info::*, instances::*,
+    jobs::*, load::*, migrate::*, record::*, registry::*, rollback::*, source::*, status::*, value::*, variables::*,
 };
 
 #[cfg(all(test, feature = "compiler"))]

@@ -31,6 +31,7 @@ fn no_checkpoint(number: u32) -> Failure {
 pub extern "C" fn tickchart_checkpoint(chart: tickchart_chart, number: u32) -> tickchart_status {
     guard(|| {
         chart.with(|Loaded { chart, checkpoints, .. }| {
+            checkpoints.try_reserve(usize::from(!checkpoints.contains_key(&number)))?;
             Ok(chart.checkpoint_into(checkpoints.entry(number).or_default())?)
         })
     })

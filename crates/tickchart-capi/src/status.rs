@@ -1,6 +1,6 @@
 //! Statuses, messages and versions, and the guard that every call runs in.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -62,16 +62,20 @@ pub const TICKCHART_INTERNAL_ERROR: tickchart_status = 21;
 /// A native kernel is of another chart, of other load options or of another version of Tickchart.
 pub const TICKCHART_KERNEL_MISMATCH: tickchart_status = 22;
 
-/// Boxed, so that the result of a call that succeeds fits a register.
+/// Boxed, so that the result of a call that succeeds stays in registers.
 #[derive(Debug)]
-pub(crate) struct Failure(Box<(tickchart_status, String)>);
+pub(crate) enum Failure {
+    Explained(Box<(tickchart_status, String)>),
+    /// There may be no memory for a message either.
+    OutOfMemory,
+}
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 impl Failure {
     #[cold]
     pub fn new(status: tickchart_status, message: impl ToString) -> Self {
-        Self(Box::new((status, message.to_string())))
+        Self::Explained(Box::new((status, message.to_string())))
     }
 
     /// For a number that is none of the header's constants for `name`.
@@ -82,7 +86,8 @@ impl Failure {
 
     /// Says what the failure is about.
     pub fn about(self, subject: impl std::fmt::Display) -> Self {
-        Self::new(self.0.0, format_args!("{subject}: {}", self.0.1))
+        let Self::Explained(failure) = self else { return self };
+        Self::new(failure.0, format_args!("{subject}: {}", failure.1))
     }
 }
 
@@ -106,7 +111,7 @@ impl From<Error> for Failure {
             Error::UnboundFunction(_) => TICKCHART_UNBOUND_FUNCTION,
             Error::InvalidSnapshot(_) => TICKCHART_INVALID_SNAPSHOT,
             Error::KernelMismatch(_) => TICKCHART_KERNEL_MISMATCH,
-            Error::OutOfMemory => TICKCHART_OUT_OF_MEMORY,
+            Error::OutOfMemory => return Self::OutOfMemory,
             _ => TICKCHART_INTERNAL_ERROR,
         };
         Self::new(status, error)
@@ -115,12 +120,14 @@ impl From<Error> for Failure {
 
 impl From<std::collections::TryReserveError> for Failure {
     fn from(_: std::collections::TryReserveError) -> Self {
-        Error::OutOfMemory.into()
+        Self::OutOfMemory
     }
 }
 
 thread_local! {
     static LAST_ERROR: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    /// Apart from the message, whose first use allocates to register its destructor.
+    static WAS_OUT_OF_MEMORY: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Runs the body of an exported function.
@@ -140,7 +147,9 @@ fn panicked(panic: &(dyn std::any::Any + Send)) -> Failure {
 }
 
 #[cold]
-fn record(Failure(failure): Failure) -> tickchart_status {
+fn record(failure: Failure) -> tickchart_status {
+    WAS_OUT_OF_MEMORY.set(matches!(failure, Failure::OutOfMemory));
+    let Failure::Explained(failure) = failure else { return TICKCHART_OUT_OF_MEMORY };
     let (status, message) = *failure;
     // A thread that is ending has no storage left; the status still tells.
     let _ = LAST_ERROR.try_with(|last| refill(&mut last.borrow_mut(), &message.replace('\0', "\\0")));
@@ -150,6 +159,9 @@ fn record(Failure(failure): Failure) -> tickchart_status {
 /// The message of this thread's last failure; never NULL. It is valid until the thread's next failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn tickchart_last_error() -> *const c_char {
+    if WAS_OUT_OF_MEMORY.get() {
+        return c"out of memory".as_ptr();
+    }
     let message = LAST_ERROR.try_with(|last| last.borrow().first().map(|_| last.borrow().as_ptr().cast()));
     message.ok().flatten().unwrap_or(c"".as_ptr())
 }

@@ -71,14 +71,16 @@ fn age(chart: Handle, turret: Handle) -> f64 {
 }
 
 #[test]
-fn every_function_in_the_header_is_exported() {
-    let header = header::committed();
-    let code = header.lines().filter(|line| !line.starts_with([' ', '/', '#']) && !line.starts_with("typedef"));
-    let names: Vec<&str> = code.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
-    assert!(names.contains(&"tickchart_last_error") && names.contains(&"tickchart_tick_all"));
-    for name in names {
+fn every_symbol_that_was_ever_exported_still_is() {
+    let listed: Vec<&str> = include_str!("symbols.txt").lines().filter(|line| !line.starts_with('#')).collect();
+    let declared = header::functions();
+    for name in &listed {
         // SAFETY: the symbol is only looked up.
-        assert!(unsafe { LIBRARY.get::<*const c_void>(name) }.is_ok(), "{name}");
+        let is_exported = unsafe { LIBRARY.get::<*const c_void>(*name) }.is_ok();
+        assert!(is_exported && declared.iter().any(|each| each == name), "{name} is gone, and games link to it");
+    }
+    for name in declared {
+        assert!(listed.contains(&&*name), "add {name} to symbols.txt");
     }
 }
 

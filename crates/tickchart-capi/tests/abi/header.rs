@@ -3,8 +3,15 @@ use std::path::Path;
 
 use crate::toolchain::{Language, compiler, root, succeed};
 
-pub fn committed() -> String {
+fn committed() -> String {
     fs::read_to_string(root().join("include/tickchart.h")).unwrap()
+}
+
+/// The names of the functions that the header declares.
+pub fn functions() -> Vec<String> {
+    let header = committed();
+    let code = header.lines().filter(|line| !line.starts_with([' ', '/', '#']) && !line.starts_with("typedef"));
+    code.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).map(str::to_owned).collect()
 }
 
 #[test]
@@ -27,9 +34,8 @@ fn the_header_is_c99_without_implicit_padding() {
 
 #[test]
 fn the_cpp_layer_and_the_unreal_plugin_have_every_function() {
-    let header = committed();
-    let declared = header.lines().filter(|line| !line.starts_with(['/', ' ', '#']) && !line.starts_with("typedef"));
-    let names: Vec<_> = declared.filter_map(|line| line.split_once('(')?.0.rsplit("tickchart_").next()).collect();
+    let functions = functions();
+    let names: Vec<_> = functions.iter().filter_map(|name| name.strip_prefix("tickchart_")).collect();
     assert!(names.contains(&"tick_all"));
     let read = |path| fs::read_to_string(root().join(path)).unwrap();
     let layer = read("include/tickchart.hpp");

@@ -25,12 +25,49 @@ fn build(name: &str) -> Host {
 }
 
 #[test]
+fn eight_threads_load_tick_reload_and_unload_at_once() {
+    build("threads").run();
+}
+
+/// These watch the process through Linux and glibc, and would not work under valgrind.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod process {
+    use super::{Host, build};
+
+    #[test]
+    fn a_million_instances_come_and_go_in_flat_memory() {
+        build("churn").run();
+    }
+
+    #[test]
+    fn running_out_of_memory_gives_a_status() {
+        build("exhaustion").run();
+    }
+
+    #[test]
+    fn the_limits_of_a_running_chart_hold_on_both_sides() {
+        build("limits").run();
+    }
+
+    #[test]
+    fn closing_the_library_leaves_no_thread() {
+        Host::build_unlinked("crates/tickchart-capi/tests/c/unload.c").run();
+    }
+}
+
+#[test]
 fn the_example_opens_its_door_through_either_library() {
     let printed = Host::build(Language::C99, "examples/host.c").run();
     let lines: Vec<&str> = printed.lines().collect();
     assert!(lines[..3].iter().all(|line| line.contains("openness 0.00")), "{printed}");
     assert!(lines.iter().any(|line| line.contains("openness 1.00") && line.contains("emitted opened")), "{printed}");
     assert_eq!(Host::build_static("examples/host.c").run(), printed);
+}
+
+#[test]
+#[ignore = "needs valgrind; scripts/test runs it"]
+fn the_example_is_clean_under_valgrind() {
+    Host::build(Language::C99, "examples/host.c").run_under_valgrind();
 }
 
 #[test]
@@ -46,10 +83,10 @@ mod cpp {
     use super::{Host, Language};
 
     #[test]
-    #[ignore = "needs a C++ compiler; scripts/test runs it"]
+    #[ignore = "needs a C++ compiler and valgrind; scripts/test runs it"]
     fn the_layer_works_in_the_oldest_and_newest_standard_that_engines_use() {
-        for standard in ["c++14", "c++20"] {
-            Host::build(Language::Cpp(standard), "crates/tickchart-capi/tests/c/layer.cpp").run();
-        }
+        let build = |standard| Host::build(Language::Cpp(standard), "crates/tickchart-capi/tests/c/layer.cpp");
+        build("c++14").run_under_valgrind();
+        build("c++20").run();
     }
 }

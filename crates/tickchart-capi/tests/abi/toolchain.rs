@@ -74,6 +74,12 @@ impl Host {
         Self::link(compiler(Language::C99).arg(source).arg(library("a")).arg("-ldl"))
     }
 
+    /// It opens the library itself, at the path `LIBRARY`.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    pub fn build_unlinked(source: &str) -> Self {
+        Self::link(compiler(Language::C99).arg(source).arg(format!("-DLIBRARY={:?}", shared_library())).arg("-ldl"))
+    }
+
     fn link(compile: &mut Command) -> Self {
         let host = Self(TempDir::new().unwrap());
         succeed(compile.args(["-pthread", "-lm", "-o"]).arg(host.path()));
