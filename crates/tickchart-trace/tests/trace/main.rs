@@ -5,6 +5,7 @@ mod eso;
 mod jsonl;
 mod ktrace;
 mod record;
+mod released;
 
 use std::path::Path;
 
