@@ -8,6 +8,7 @@ mod completions;
 mod draw;
 mod examples;
 mod inspect;
+mod limits;
 mod run;
 mod studio;
 mod test;

@@ -1,4 +1,4 @@
-//! Both sides of each limit, on the small stack of a game's worker thread.
+//! Deep and hostile charts, on the small stack of a game's worker thread. The command's tests take each limit exactly.
 
 use tickchart_compiler::limits;
 
@@ -42,20 +42,6 @@ fn nested_states() {
 }
 
 #[test]
-fn nested_references_and_bases() {
-    let references = |n: usize| {
-        (0..n).map(|i| format!("scchart C{i} {{ initial state S is C{} }}\n", i + 1)).collect::<String>()
-            + &format!("scchart C{n} {{ }}")
-    };
-    check_limit(references, limits::NESTING);
-    let bases = |n: usize| {
-        (0..n).map(|i| format!("scchart C{i} extends C{} {{ }}\n", i + 1)).collect::<String>()
-            + &format!("scchart C{n} {{ }}")
-    };
-    check_limit(bases, limits::NESTING);
-}
-
-#[test]
 fn brackets() {
     let chart = |n: usize| {
         format!("scchart C {{ input int a output int x during do x = {}a{} }}", "(".repeat(n), ")".repeat(n))
@@ -69,25 +55,6 @@ fn brackets() {
     }
     check_refused(format!("scchart C {{ {} }}", "region {".repeat(100_000)));
     check_refused(format!("scchart C {{ {} }}", "struct {".repeat(100_000)));
-}
-
-#[test]
-fn operators_and_transitions() {
-    check_limit(
-        |n| format!("scchart C {{ input int a output int x during do x = a{} }}", " + a".repeat(n)),
-        limits::CHAIN,
-    );
-    let transitions = |n: usize| (0..n).map(|i| format!("if a == {i} go to S\n")).collect::<String>();
-    check_limit(|n| format!("scchart C {{ input int a initial state S {} }}", transitions(n)), limits::CHAIN);
-}
-
-#[test]
-fn states() {
-    // Each copy of the region has one, beside the root.
-    let chart = |n: usize| format!("scchart C {{ region for i : 2 to {n} {{ initial state S }} }}");
-    assert!(compiled(&chart(limits::STATES)).program.is_some());
-    check_refused(chart(limits::STATES + 1));
-    check_refused(chart(2_000_000_000));
 }
 
 #[test]
@@ -109,14 +76,9 @@ fn copies_that_multiply() {
     check_refused(format!("scchart C {{ output int n {methods} method m60() {{ n++ }} during do m0() }}"));
     let constants = levels(&|i, j| format!("const float c{j} = c{i} + c{i}\n"));
     check_refused(format!("scchart C {{ const float c0 = 1.5 {constants} }}"));
+    check_refused("scchart C { region for i : 1 to 2000000000 { initial state S } }".to_owned());
     check_refused("scchart C { region for i : 0 to 999 { initial state S { int cells[65536] } } }".to_owned());
     check_refused(format!("scchart C {{ {} int x {} }}", "struct {".repeat(40), "} a, b ".repeat(40)));
-}
-
-#[test]
-fn file_size() {
-    let chart = |n: usize| "scchart C { }".to_owned() + &" ".repeat(n - 13);
-    check_limit(chart, limits::FILE_BYTES);
 }
 
 #[test]

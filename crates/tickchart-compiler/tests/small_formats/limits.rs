@@ -44,16 +44,6 @@ fn nested_xml_states() {
 }
 
 #[test]
-fn transitions_of_one_state() {
-    let xml =
-        |n| format!("<state id='S'>{}</state>", each(n, |i, _| format!("<transition cond='c{i}' target='S'/>\n")));
-    check_limit("scmx", xml, limits::CHAIN);
-    let condition =
-        |i, _| format!("CONDITION_{i}_VAR=x\nCONDITION_{i}_FUNC=<\nCONDITION_{i}_VAL={i}\nOUTPUT_STATE_{i}=PUSH S\n");
-    check_limit("fsm", |n| format!("[STATE_0]\nSTATE=S\n{}", each(n, condition)), limits::CHAIN);
-}
-
-#[test]
 fn pseudo_states_that_fork_and_meet_again_do_not_multiply() {
     let fork = |i, j| {
         format!("<pseudo id='P{i}'><transition cond='a' target='P{j}'/><transition cond='b' target='P{j}'/></pseudo>\n")
