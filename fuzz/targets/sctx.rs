@@ -1,0 +1,4 @@
+//! SCCharts text.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| tickchart_fuzz::source::check("chart.sctx", input));
