@@ -56,7 +56,13 @@ fn mirrored(op: BinaryOp) -> Option<BinaryOp> {
     }
 }
 
-/// `left op right`, if it needs no operator. Adding 0.0 does: it turns -0.0 into 0.0.
+/// Whether it is a power of two whose reciprocal is exact in either precision.
+fn has_exact_reciprocal(divisor: f64) -> bool {
+    let fraction = divisor.to_bits() & ((1 << (f64::MANTISSA_DIGITS - 1)) - 1);
+    fraction == 0 && (divisor as f32).is_normal() && (divisor.recip() as f32).is_normal()
+}
+
+/// `left op right`, if it needs no operator or a cheaper one. Adding 0.0 stays: it turns -0.0 into 0.0.
 fn with_constant(op: BinaryOp, left: &mut Expr, right: Constant) -> Option<Expr> {
     use {BinaryOp::*, Constant::*};
     match (op, right) {
@@ -64,6 +70,9 @@ fn with_constant(op: BinaryOp, left: &mut Expr, right: Constant) -> Option<Expr>
         | (Or | Xor | NotEqual, Bool(false))
         | (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned, Int(0))
         | (Multiply | Divide, Int(1) | Float(1.0)) => Some(take(left)),
+        (Divide, Float(divisor)) if has_exact_reciprocal(divisor) => {
+            Some(take(left).binary(Multiply, Expr::float(divisor.recip())))
+        }
         (Equal, Bool(false)) | (Xor | NotEqual, Bool(true)) => Some(take(left).unary(UnaryOp::Not)),
         (And, Bool(false)) | (Or, Bool(true)) | (And | Multiply, Int(0)) => Some(Expr::Constant(right)),
         _ => None,
