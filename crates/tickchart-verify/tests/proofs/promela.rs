@@ -105,23 +105,10 @@ impl<'a> Translation<'a> {
             Expr::Unary(UnaryOp::Not, operand) => format!("(!{})", self.expr(operand)),
             Expr::Select(test, yes, no) => format!("({} -> {} : {})", self.expr(test), self.expr(yes), self.expr(no)),
             Expr::Binary(op, left, right) => {
-                let signs = [
-                    Add,
-                    Subtract,
-                    Multiply,
-                    Remainder,
-                    And,
-                    Or,
-                    Xor,
-                    Equal,
-                    NotEqual,
-                    Less,
-                    LessOrEqual,
-                    Greater,
-                    GreaterOrEqual,
-                ];
-                let index = signs.iter().position(|known| known == op).unwrap_or_else(|| panic!("{op:?}"));
-                let sign = "+ - * % & | ^ == != < <= > >=".split(' ').nth(index).unwrap();
+                let arithmetic = [Add, Subtract, Multiply, Divide, Remainder, And, Or, Xor];
+                let comparisons = [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual];
+                let index = arithmetic.iter().chain(&comparisons).position(|known| known == op);
+                let sign = "+ - * / % & | ^ == != < <= > >=".split(' ').nth(index.unwrap()).unwrap();
                 format!("({} {sign} {})", self.expr(left), self.expr(right))
             }
             other => panic!("no translation for {other:?}"),
