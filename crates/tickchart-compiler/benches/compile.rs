@@ -42,17 +42,21 @@ fn deep(states: usize) -> String {
     format!("{HEAD} during if key > 0 do moved {} {closing} }}", (0..states).map(open).collect::<String>())
 }
 
-/// The least time in milliseconds, and the most heap memory in use at once, in megabytes.
-fn measure(source: &str) -> (f64, f64) {
-    let run = |_| {
-        ALLOCATOR.reset_peak_usage();
-        let (before, start) = (ALLOCATOR.current_usage(), Instant::now());
-        let compilation = compile("large.sctx", source.as_bytes(), &Options::default(), &mut NoImports);
-        let time = start.elapsed();
-        assert!(compilation.program.is_some(), "{:?}", compilation.diagnostics);
-        (time.as_secs_f64() * 1e3, (ALLOCATOR.peak_usage() - before) as f64 / 1e6)
-    };
-    (0..20).map(run).fold((f64::MAX, 0.0), |(time, memory), run| (time.min(run.0), memory.max(run.1)))
+/// For each source, the least time in milliseconds, and the most heap memory in use at once, in megabytes. They take
+/// turns, so that a busy spell of the machine does not distort their ratios.
+fn measure(sources: &[String]) -> Vec<(f64, f64)> {
+    let mut results = vec![(f64::MAX, 0.0); sources.len()];
+    for _ in 0..20 {
+        for (source, (time, memory)) in sources.iter().zip(&mut results) {
+            ALLOCATOR.reset_peak_usage();
+            let (before, start) = (ALLOCATOR.current_usage(), Instant::now());
+            let compilation = compile("large.sctx", source.as_bytes(), &Options::default(), &mut NoImports);
+            *time = time.min(start.elapsed().as_secs_f64() * 1e3);
+            *memory = (ALLOCATOR.peak_usage() - before) as f64 / 1e6;
+            assert!(compilation.program.is_some(), "{:?}", compilation.diagnostics);
+        }
+    }
+    results
 }
 
 fn main() {
@@ -65,8 +69,8 @@ fn main() {
     ];
     for (name, chart, sizes) in charts {
         let mut smaller: Option<(f64, f64)> = None;
-        for states in sizes {
-            let (time, memory) = measure(&chart(*states));
+        let sources: Vec<_> = sizes.iter().copied().map(chart).collect();
+        for (states, (time, memory)) in sizes.iter().zip(measure(&sources)) {
             let growth = smaller.replace((time, memory));
             let growth = growth.map_or(String::new(), |(t, m)| format!("{:7.1} {:9.1}", time / t, memory / m));
             println!("{name:8} {states:7} {time:9.2} {memory:9.2} {growth}");
