@@ -6,7 +6,7 @@ ROOMS, SPOTS = 40, 4
 
 
 def neighbours(room: int) -> tuple[int, int]:
-    return (room + 1) % ROOMS, (room * 7 + 3) % ROOMS
+    return (room + 1) % ROOMS, (room * 7 + 4) % ROOMS
 
 
 def threshold(room: int, spot: int) -> float:

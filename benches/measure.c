@@ -40,7 +40,11 @@ static double now(void) {
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
-__attribute__((noinline, target_clones("avx2", "default"))) static void touch(uint64_t *words, size_t bytes) {
+#if defined(__x86_64__) && defined(__linux__)
+__attribute__((target_clones("avx2", "default")))
+#endif
+static void
+touch(uint64_t *words, size_t bytes) {
     for (uint64_t *line = words, *end = words + bytes / 64 * 8; line < end; line += 8) {
         for (int word = 0; word < 8; word++) {
             line[word]++;
