@@ -41,10 +41,12 @@ static double now(void) {
 }
 
 #if defined(__x86_64__) && defined(__linux__)
-__attribute__((target_clones("avx2", "default")))
+#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDEST_VECTORS
 #endif
-static void
-touch(uint64_t *words, size_t bytes) {
+
+WIDEST_VECTORS static void touch(uint64_t *words, size_t bytes) {
     for (uint64_t *line = words, *end = words + bytes / 64 * 8; line < end; line += 8) {
         for (int word = 0; word < 8; word++) {
             line[word]++;

@@ -11,7 +11,8 @@ using tickchart::Entity;
 using tickchart::Instance;
 using tickchart::InstanceView;
 
-static_assert(!std::is_copy_constructible<Chart>::value && !std::is_copy_assignable<Instance>::value, "one owner");
+static_assert(!std::is_copy_constructible<Chart>::value, "one owner");
+static_assert(!std::is_copy_assignable<Instance>::value, "one owner");
 static_assert(std::is_nothrow_move_constructible<Instance>::value, "vectors can move instances");
 static_assert(!std::is_constructible<tickchart::Value, int *>::value, "a pointer is no bool");
 
