@@ -65,6 +65,20 @@ impl Vectors for Avx2 {
     }
 
     #[inline(always)]
+    fn groups(self, plane: &Plane) -> u64 {
+        let [a, b, c, d]: [__m256i; 4] = cast(plane.0);
+        // SAFETY: there is an `Avx2`, so the processor has these instructions.
+        unsafe {
+            let is_zero = inlined!(|groups| _mm256_cmpeq_epi16(groups, _mm256_setzero_si256()));
+            let empty = inlined!(|low, high| {
+                let bytes = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(is_zero(low), is_zero(high)));
+                u64::from(_mm256_movemask_epi8(bytes) as u32)
+            });
+            !(empty(a, b) | empty(c, d) << 32)
+        }
+    }
+
+    #[inline(always)]
     fn blend_narrow(self, old: Group<u32>, new: Group<u32>, lanes: u16) -> Group<u32> {
         let (mut old, new): ([__m256; 2], [__m256; 2]) = (cast(old), cast(new));
         let shifts: [__m256i; 2] = cast([31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16]);

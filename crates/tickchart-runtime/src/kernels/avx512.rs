@@ -54,6 +54,13 @@ impl Vectors for Avx512 {
     }
 
     #[inline(always)]
+    fn groups(self, plane: &Plane) -> u64 {
+        let [low, high]: [__m512i; 2] = cast(plane.0);
+        // SAFETY: there is an `Avx512`, so the processor has these instructions.
+        unsafe { u64::from(_mm512_test_epi16_mask(low, low)) | u64::from(_mm512_test_epi16_mask(high, high)) << 32 }
+    }
+
+    #[inline(always)]
     fn blend_narrow(self, old: Group<u32>, new: Group<u32>, lanes: u16) -> Group<u32> {
         // SAFETY: there is an `Avx512`, so the processor has these instructions.
         cast(unsafe { _mm512_mask_blend_epi32(lanes, cast(old), cast(new)) })

@@ -3,6 +3,12 @@
 
 /// A closure that must become part of its caller, because only that is compiled for wider vectors.
 macro_rules! inlined {
+    (move || $body:expr) => {
+        $crate::kernels::once(
+            #[inline(always)]
+            move || $body,
+        )
+    };
     ($closure:expr) => {
         std::convert::identity(
             #[inline(always)]
@@ -12,6 +18,12 @@ macro_rules! inlined {
 }
 
 pub(crate) use inlined;
+
+/// Makes a closure `FnOnce` only. Any other kind is called through a function that might not be inlined.
+#[inline(always)]
+pub(crate) fn once(code: impl FnOnce()) -> impl FnOnce() {
+    code
+}
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -23,7 +35,7 @@ use std::cell::Cell;
 use bytemuck::cast;
 
 use crate::Kernels;
-use crate::storage::Plane;
+use crate::storage::{Plane, WORDS};
 
 /// The lanes that a kernel handles at once.
 pub(crate) const GROUP: usize = 16;
@@ -59,6 +71,19 @@ pub(crate) trait Vectors: Copy {
     #[inline(always)]
     fn occupied(self, plane: &Plane) -> u64 {
         (!holding(Relation::Equal, plane.0, [0; GROUP])).into()
+    }
+
+    /// A bit for each group that has a lane.
+    #[inline(always)]
+    fn groups(self, plane: &Plane) -> u64 {
+        // The sum carries into the top bit of each group that has a lane, and the product brings those four together.
+        const LOW: u64 = 0x7fff_7fff_7fff_7fff;
+        let mut groups = 0;
+        for (index, word) in plane.0.into_iter().enumerate() {
+            let tops = (((word & LOW) + LOW) | word) & !LOW;
+            groups |= tops.wrapping_mul(0x2000_4000_8001) >> 60 << (GROUPS * index);
+        }
+        groups
     }
 
     /// `new` in the `lanes`, and `old` in the others.
@@ -123,12 +148,26 @@ fn join(bits: impl Fn(usize) -> u16) -> u64 {
     cast::<_, u64>([bits(0).to_le(), bits(1).to_le(), bits(2).to_le(), bits(3).to_le()]).to_le()
 }
 
-/// A column lane by lane.
+/// A column group by group.
 #[inline(always)]
 #[expect(unsafe_code, reason = "`Cell` has no safe way to flatten arrays")]
-pub(crate) fn flat<W>(chunks: &[Chunk<W>]) -> &[Cell<W>] {
-    // SAFETY: a `Cell` has the layout of its content, and a chunk is 64 values in a row.
-    unsafe { std::slice::from_raw_parts(chunks.as_ptr().cast(), chunks.len() * 64) }
+pub(crate) fn flat<W>(chunks: &[Chunk<W>]) -> &[Cell<Group<W>>] {
+    // SAFETY: a `Cell` has the layout of its content, and a chunk is its groups in a row.
+    unsafe { std::slice::from_raw_parts(chunks.as_ptr().cast(), chunks.len() * GROUPS) }
+}
+
+/// A plane word by word.
+#[inline(always)]
+#[expect(unsafe_code, reason = "`Cell` has no safe way to reach a field")]
+pub(crate) fn words_of(plane: &Cell<Plane>) -> &[Cell<u64>; WORDS] {
+    // SAFETY: a `Cell` has the layout of its content, and a plane is its words in a row.
+    unsafe { &*std::ptr::from_ref(plane).cast() }
+}
+
+/// The bits of a plane that belong to a group.
+#[inline(always)]
+pub(crate) fn group_of(plane: &Cell<Plane>, group: usize) -> u16 {
+    (words_of(plane)[group / GROUPS % WORDS].get() >> (group % GROUPS * GROUP)) as u16
 }
 
 /// All ones if `lane` is among `lanes`.
@@ -154,10 +193,10 @@ fn holding<T: PartialOrd + Copy>(relation: Relation, left: Group<T>, right: Grou
 /// Asks for the line that holds `place` to be brought into the second-level cache.
 #[inline(always)]
 #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), expect(unsafe_code, reason = "an intrinsic"))]
-pub(crate) fn prefetch<T>(place: &T) {
-    let address = std::ptr::from_ref(place).cast::<i8>();
+pub(crate) fn prefetch<T>(place: *const T) {
+    let address = place.cast::<i8>();
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has this instruction, and it changes nothing.
+    // SAFETY: every x86-64 processor has this instruction, and it changes nothing, whatever the address.
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address);
     }

@@ -7,9 +7,9 @@ use tickchart_program::arithmetic::{Real, int_binary, int_unary, random_step};
 use tickchart_program::{BinaryOp, UnaryOp};
 
 use super::run::{View, plane};
-use super::{Area, Compare, Compute, Formula, Input, Number, Relation, Store};
+use super::{Area, Compare, Compute, Formula, Input, Number, Relation};
 use crate::code::Float;
-use crate::kernels::{Chunk, Comparison, EQUAL_BITS, GROUP, GROUPS, Group, Groups, Vectors, flat, inlined};
+use crate::kernels::{Chunk, Comparison, EQUAL_BITS, GROUP, GROUPS, Group, Groups, Vectors, inlined, words_of};
 use crate::slots::ones;
 use crate::storage::{Line, Plane, WORDS};
 
@@ -19,7 +19,7 @@ pub(super) fn chunks_of<W: Pod>(lines: &mut [Line]) -> &[Chunk<W>] {
 }
 
 /// What a column holds.
-trait Word: Pod + Default + Into<u64> {
+pub(super) trait Word: Pod + Default + Into<u64> {
     fn truncate(bits: u64) -> Self;
     fn columns<'a>(view: &View<'a>, side: usize) -> &'a [Chunk<Self>];
     fn blend<V: Vectors>(vectors: V, old: Group<Self>, new: Group<Self>, lanes: u16) -> Group<Self>;
@@ -86,23 +86,6 @@ fn lanes_of(plane: &Plane, word: usize, group: usize) -> u16 {
     bytemuck::cast_ref::<_, [[u16; GROUPS]; WORDS]>(&plane.0)[word % WORDS][group]
 }
 
-/// Writes the lanes of `mask` in these `words` of it.
-#[inline(always)]
-fn store<V: Vectors, W: Word>(
-    vectors: V,
-    to: &[Chunk<W>],
-    mask: &Plane,
-    words: u64,
-    new: impl Fn(usize, usize) -> Group<W>,
-) {
-    for word in ones(words) {
-        for (group, to) in to[word].as_array_of_cells().iter().enumerate() {
-            let new = new(word, group);
-            to.set(W::blend(vectors, to.get(), new, lanes_of(mask, word, group)));
-        }
-    }
-}
-
 /// Runs `$kernel` with `$op` bound to a constant, so that each operator gets a loop of its own.
 macro_rules! specialise {
     ($value:expr, $op:ident: $type:ident in [$($variant:ident)*] => $kernel:expr) => {
@@ -136,9 +119,26 @@ macro_rules! with_source {
 impl<'a> View<'a> {
     /// As long as the instances' columns are, so that one check of an index serves all operands.
     #[inline(always)]
-    fn column<W: Word>(&self, area: Area) -> &'a [Chunk<W>] {
-        let side = usize::from(area.in_instance);
-        &W::columns(self, side)[area.index as usize * self.lengths[side]..][..self.length]
+    pub(super) fn column<W: Word>(&self, area: Area) -> &'a [Chunk<W>] {
+        &W::columns(self, area.side())[area.index() * self.lengths[area.side()]..][..self.length]
+    }
+
+    /// Runs `body` for each word in which `mask` has a lane. If those are most, it runs for all: then the loop neither
+    /// waits for the mask, nor ends where nobody predicted.
+    #[inline(always)]
+    fn for_words<V: Vectors>(&self, vectors: V, mask: &Plane, body: impl Fn(usize)) {
+        let words = vectors.occupied(mask);
+        if words.count_ones() as usize * 4 > self.length * 3 {
+            let ahead = self.ahead.share_of_loop();
+            for word in 0..self.length.min(WORDS) {
+                ahead.fetch(word);
+                body(word);
+            }
+        } else {
+            for word in ones(words) {
+                body(word);
+            }
+        }
     }
 
     #[inline(always)]
@@ -153,6 +153,7 @@ impl<'a> View<'a> {
             (_, Number::Single) => self.compute_floats::<V, f32, u32>(vectors, op),
             (_, Number::Double) => self.compute_floats::<V, f64, u64>(vectors, op),
             (_, Number::Entity) => self.unary(vectors, op, random_step),
+            (Formula::MultiplyAdd(_), Number::Int) => {}
             (Formula::Unary(unary), Number::Int) => specialise!(unary, OP: UnaryOp in [Not Negate Abs] => {
                 self.unary(vectors, op, inlined!(|a: u32| int_unary(OP, a as i32) as u32));
             }),
@@ -178,6 +179,14 @@ impl<'a> View<'a> {
             Formula::Binary(binary) => specialise!(binary, OP: BinaryOp in [Add Subtract Multiply Divide Min Max] => {
                 self.binary(vectors, op, inlined!(|a: W, b: W| bits(Real::binary(float(a), OP, float(b)))));
             }),
+            Formula::MultiplyAdd(addend) => self.ternary(
+                vectors,
+                op,
+                addend,
+                inlined!(|a: W, b: W, c: W| {
+                    bits(Real::binary(Real::binary(float(a), BinaryOp::Multiply, float(b)), BinaryOp::Add, float(c)))
+                }),
+            ),
             Formula::Copy | Formula::Select(_) => {}
         }
     }
@@ -186,16 +195,18 @@ impl<'a> View<'a> {
     #[inline(always)]
     fn write<V: Vectors, W: Word>(&self, vectors: V, op: &Compute, result: impl Fn(usize, usize) -> Group<W>) {
         let (mask, to) = (self.mask(op.mask), self.column::<W>(op.to));
-        let words = vectors.occupied(&mask);
         if !V::HAS_MASKS && (op.may_overwrite || vectors.is_empty(&plane!(word => !mask.0[word]))) {
-            for word in ones(words) {
-                for (group, to) in to[word].as_array_of_cells().iter().enumerate() {
+            let write_all =
+                inlined!(|word: usize| for (group, to) in to[word].as_array_of_cells().iter().enumerate() {
                     to.set(result(word, group));
-                }
-            }
-        } else {
-            store(vectors, to, &mask, words, result);
+                });
+            return self.for_words(vectors, &mask, write_all);
         }
+        let write_some = inlined!(|word: usize| for (group, to) in to[word].as_array_of_cells().iter().enumerate() {
+            let new = result(word, group);
+            to.set(W::blend(vectors, to.get(), new, lanes_of(&mask, word, group)));
+        });
+        self.for_words(vectors, &mask, write_some);
     }
 
     #[inline(always)]
@@ -231,55 +242,29 @@ impl<'a> View<'a> {
     }
 
     #[inline(always)]
+    fn ternary<V: Vectors, W: Word>(&self, vectors: V, op: &Compute, third: Input, formula: impl Fn(W, W, W) -> W) {
+        vectors.call(inlined!(move || {
+            let left = self.column::<W>(op.left);
+            with_source!(self, op.right, right => with_source!(self, third, third => {
+                self.write(vectors, op, inlined!(|word: usize, group: usize| {
+                    let mut result: Group<W> = left.group(word, group);
+                    let (right, third): (Group<W>, Group<W>) = (right.group(word, group), third.group(word, group));
+                    for lane in 0..GROUP {
+                        result[lane] = formula(result[lane], right[lane], third[lane]);
+                    }
+                    result
+                }));
+            }));
+        }));
+    }
+
+    #[inline(always)]
     fn select<V: Vectors, W: Word>(&self, vectors: V, op: &Compute, condition: Area) {
         vectors.call(inlined!(move || {
             let (condition, then) = (self.plane(condition).get(), self.column::<W>(op.left));
             with_source!(self, op.right, otherwise => self.write(vectors, op, inlined!(|word: usize, group: usize| {
                 W::blend(vectors, otherwise.group(word, group), then.group(word, group), lanes_of(&condition, word, group))
             })));
-        }));
-    }
-
-    #[inline(always)]
-    pub(super) fn store_constants<V: Vectors>(&self, vectors: V, op: &Store, mask: Plane) {
-        if op.is_wide {
-            self.store_pair::<V, u64>(vectors, op, mask);
-        } else {
-            self.store_pair::<V, u32>(vectors, op, mask);
-        }
-    }
-
-    /// Most constants are stored by transitions, which few lanes take. One loop visits just those, since the end of
-    /// each loop is a branch that cannot be predicted.
-    #[inline(always)]
-    fn store_pair<V: Vectors, W: Word>(&self, vectors: V, op: &Store, mut mask: Plane) {
-        const EVERY_WORD: u64 = (1 << WORDS) - 1;
-        let (mut words, rest) = (vectors.occupied(&mask), &mut mask);
-        vectors.call(inlined!(move || {
-            let [(first, first_bits), (second, second_bits)] = op.columns;
-            let (first, second) = (self.column::<W>(first), self.column::<W>(second));
-            let mut patience = if words == EVERY_WORD { 0 } else { 8 * size_of::<W>() };
-            while patience > 0 {
-                if words == 0 {
-                    return;
-                }
-                let word = words.trailing_zeros() as usize % WORDS;
-                let lane = word * 64 + rest.0[word].trailing_zeros() as usize;
-                rest.0[word] &= rest.0[word].wrapping_sub(1);
-                words &= words - u64::from(rest.0[word] == 0);
-                flat(first)[lane].set(W::truncate(first_bits));
-                flat(second)[lane].set(W::truncate(second_bits));
-                patience -= 1;
-            }
-            for (area, bits) in &op.columns[usize::from(op.columns[0].0 == op.columns[1].0)..] {
-                store(
-                    vectors,
-                    self.column(*area),
-                    rest,
-                    words,
-                    inlined!(|_: usize, _: usize| [W::truncate(*bits); GROUP]),
-                );
-            }
         }));
     }
 
@@ -316,14 +301,14 @@ impl<'a> View<'a> {
     fn test<V: Vectors, W: Word>(&self, vectors: V, op: &Compare, form: impl Fn() -> (Comparison, bool)) {
         vectors.call(inlined!(move || {
             let (mask, left, (test, is_mirrored)) = (self.mask(op.mask), self.column::<W>(op.left), form());
-            let mut result = Plane::default();
-            with_source!(self, op.right, right => for word in ones(vectors.occupied(&mask)) {
+            let to = words_of(self.plane(op.to));
+            with_source!(self, op.right, right => self.for_words(vectors, &mask, inlined!(|word: usize| {
                 let left = inlined!(|group: usize| left.group(word, group));
                 let right = inlined!(|group: usize| right.group(word, group));
-                result.0[word % WORDS] =
+                let holds =
                     if is_mirrored { W::compare(vectors, test, right, left) } else { W::compare(vectors, test, left, right) };
-            });
-            self.put(op.to, result);
+                to[word % WORDS].set(holds);
+            })));
         }));
     }
 }

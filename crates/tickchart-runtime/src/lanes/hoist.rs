@@ -1,12 +1,12 @@
 //! Runs once what several cases of a switch begin with, such as the advance of a clock. Lanes pay for each case,
 //! while the scalar executor would only pay for the extra test.
 
-use tickchart_program::{BinaryOp, Expr, Stmt};
+use tickchart_program::{BinaryOp, Constant, Expr, Stmt};
 
 pub(super) type Case<'a> = (i32, &'a [Stmt]);
 
-/// Removes a computation from the start of several cases, and returns it under a test for those.
-pub(super) fn take_shared_head(value: &Expr, cases: &mut [Case<'_>]) -> Option<Stmt> {
+/// Removes a computation from the start of several cases, and returns it with their keys.
+pub(super) fn take_shared_head<'a>(value: &Expr, cases: &mut [Case<'a>]) -> Option<(Vec<i32>, &'a Stmt)> {
     let Expr::Read(tested) = value else { return None };
     // What many cases share is likely to be in one of these.
     let samples = [cases.first(), cases.get(cases.len() / 2), cases.last()].map(|case| case?.1.first());
@@ -16,18 +16,24 @@ pub(super) fn take_shared_head(value: &Expr, cases: &mut [Case<'_>]) -> Option<S
         }
         let shares = |(_, body): &Case<'_>| body.first().is_some_and(|first| first.is_same_assignment(head));
         let keys: Vec<i32> = cases.iter().filter(|case| shares(case)).map(|(key, _)| *key).collect();
-        let runs: Vec<&[i32]> = keys.chunk_by(|a, b| a.checked_add(1) == Some(*b)).collect();
-        if runs.len() > 4 || runs.len() == keys.len() || keys.len() * 2 < cases.len() {
+        if runs(&keys).count() > 4 || keys.len() < 2 || keys.len() * 2 < cases.len() {
             return None;
         }
         cases.iter_mut().filter(|case| shares(case)).for_each(|(_, body)| *body = &body[1..]);
-        let test = |op, key| value.clone().binary(op, Expr::int(key));
-        let tests = runs.iter().map(|run| match **run {
-            [low, .., high] => {
-                test(BinaryOp::GreaterOrEqual, low).binary(BinaryOp::And, test(BinaryOp::LessOrEqual, high))
-            }
-            _ => test(BinaryOp::Equal, run[0]),
-        });
-        Some(Stmt::If(tests.reduce(|a, b| a.binary(BinaryOp::Or, b))?, vec![head.clone()], Vec::new()))
+        Some((keys, head))
     })
+}
+
+fn runs(keys: &[i32]) -> impl Iterator<Item = &[i32]> {
+    keys.chunk_by(|a, b| a.checked_add(1) == Some(*b))
+}
+
+/// Whether `value` is one of the `keys`.
+pub(super) fn is_among(value: &Expr, keys: &[i32]) -> Expr {
+    let test = |op, key| value.clone().binary(op, Expr::int(key));
+    let tests = runs(keys).map(|run| match *run {
+        [low, .., high] => test(BinaryOp::GreaterOrEqual, low).binary(BinaryOp::And, test(BinaryOp::LessOrEqual, high)),
+        _ => test(BinaryOp::Equal, run[0]),
+    });
+    tests.reduce(|a, b| a.binary(BinaryOp::Or, b)).unwrap_or(Expr::Constant(Constant::Bool(false)))
 }

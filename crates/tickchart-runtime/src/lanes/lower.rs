@@ -8,9 +8,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use tickchart_program::{BinaryOp, Block, Constant, Expr, FaultId, Stmt, Type, UnaryOp};
 
-use super::hoist::{Case, take_shared_head};
+use super::facts::Facts;
+use super::hoist::{Case, is_among, take_shared_head};
 use super::select::Builder;
-use super::{ALL, Area, Code, Mask, Op, Test, ZEROS};
+use super::{ALL, Area, Code, Mask, Op, Test, WIDEST_DECODE, ZEROS};
 use crate::Settings;
 use crate::code::{InUse, Lowering, Prepared, Step, Target};
 use crate::kernels::Processor;
@@ -32,6 +33,8 @@ struct Placed {
 struct Lowerer<'a> {
     values: Lowering<'a, Builder>,
     routines: Vec<Placed>,
+    /// The highest mask that is in use.
+    top: Mask,
     /// The highest mask of the routine being lowered.
     last: Mask,
     fuel: Option<Address>,
@@ -42,6 +45,7 @@ impl Code {
         let mut lowerer = Lowerer {
             values: Lowering::new(source, builder(source, shape, settings)),
             routines: vec![Placed::default(); source.routines.len()],
+            top: ALL,
             last: ALL,
             fuel: None,
         };
@@ -60,14 +64,15 @@ impl Code {
 
 fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder {
     let layout = Layout::rows(shape.extent.row_words).with(shape.persistent.iter().map(|index| &shape.homes[*index]));
-    // The plane and the columns that are reserved come before those of the temporaries.
-    let reserved = Layout { planes: 1, narrow: 1, wide: 1, ..Layout::rows(source.frame.row_words) };
+    // The planes and the columns that are reserved come before those of the temporaries.
+    let reserved = Layout { planes: 2, narrow: 1, wide: 1, ..Layout::rows(source.frame.row_words) };
     let mut scratch_layout = reserved.with(source.temporaries.iter().map(|index| &source.homes[*index]));
     let float = Kind::of(Type::Float, source.program.precision);
     let delta_time = Address::new(false, scratch_layout.add(float), float == Kind::Wide);
     let code = Code {
         ops: Vec::new(),
         steps: Vec::new(),
+        constants: Default::default(),
         start: 0,
         entry: ALL,
         last: ALL,
@@ -76,11 +81,29 @@ fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder
         scratch_layout,
         delta_time: Place::Constant(0),
     };
-    Builder { code, mask: ALL, delta_time, uses_delta_time: false, intermediates: FxHashSet::default() }
+    Builder {
+        code,
+        mask: ALL,
+        delta_time,
+        uses_delta_time: false,
+        intermediates: FxHashSet::default(),
+        facts: Facts::default(),
+    }
 }
 
 fn assigns_constants(block: &Block) -> bool {
     !block.is_empty() && block.iter().all(|statement| matches!(statement, Stmt::Assign(_, Expr::Constant(_))))
+}
+
+/// A bit for each of the keys that fit so many bits.
+fn key_set(keys: impl Iterator<Item = i32>, bits: u8) -> u8 {
+    keys.filter(|key| (0..1 << bits).contains(key)).fold(0, |set, key| set | 1 << key)
+}
+
+/// Whether the code finds an empty mask about as soon as a test for that would.
+fn skips_by_itself(block: &[Stmt]) -> bool {
+    let [Stmt::If(condition, ..)] = block else { return false };
+    condition.operands().all(|operand| matches!(operand, Expr::Read(_) | Expr::Constant(_)))
 }
 
 /// What runs in the lanes on one side of a test; `None` if nothing does.
@@ -101,19 +124,31 @@ impl<'a> Lowerer<'a> {
         let here = self.here();
         if let Op::Narrow { skip, .. }
         | Op::Flip { skip, .. }
-        | Op::Case { skip, .. }
+        | Op::Unite { skip, .. }
+        | Op::Enter { skip, .. }
         | Op::Take { skip: Some(skip), .. } = &mut self.values.target.code.ops[index as usize]
         {
             *skip = here;
         }
     }
 
-    /// Moves on to the next mask, and returns the outer one and that.
-    fn descend(&mut self) -> (Mask, Mask) {
-        let outer = self.values.target.mask;
-        self.values.target.mask = outer + 1;
-        self.last = self.last.max(outer + 1);
-        (outer, outer + 1)
+    /// Takes `count` masks until [`ascend`](Self::ascend), and moves on to the first. Returns the outer mask and that.
+    fn descend(&mut self, count: Mask) -> (Mask, Mask) {
+        let first = self.top + 1;
+        self.top += count;
+        self.last = self.last.max(self.top);
+        (std::mem::replace(&mut self.values.target.mask, first), first)
+    }
+
+    fn ascend(&mut self, outer: Mask, first: Mask) {
+        (self.values.target.mask, self.top) = (outer, first - 1);
+    }
+
+    /// Lowers one of several branches, in which these facts hold at first.
+    fn branch(&mut self, facts: Facts, code: impl FnOnce(&mut Self)) {
+        let of_others = std::mem::replace(&mut self.values.target.facts, facts);
+        code(self);
+        self.values.target.facts = self.values.target.facts.joined(of_others);
     }
 
     fn routine(&mut self, index: usize, fuel: u32) {
@@ -125,11 +160,12 @@ impl<'a> Lowerer<'a> {
             _ => {}
         });
         let (start, entry) = (self.here(), below + 1);
-        (self.values.target.mask, self.last) = (entry, entry);
+        (self.values.target.mask, self.top, self.last) = (entry, entry, entry);
         if let Some(tank) = self.fuel.filter(|_| index == source.tick.index()) {
             self.values.assign_to(tank, &Expr::int(fuel as i32));
         }
         self.block(&source.routines[index]);
+        self.values.target.settle();
         self.push(Op::Return);
         self.routines[index] = Placed { start, entry, last: self.last };
     }
@@ -155,6 +191,7 @@ impl<'a> Lowerer<'a> {
                 Stmt::While(condition, body, fault) => self.repeat(condition, body, *fault),
                 Stmt::Run(callee) => {
                     let Placed { start, entry, .. } = self.routines[callee.index()];
+                    self.values.target.settle();
                     self.push(Op::Run { to: entry, from: self.values.target.mask, start });
                 }
                 _ => self.values.simple(statement),
@@ -165,6 +202,9 @@ impl<'a> Lowerer<'a> {
     fn condition(&mut self, condition: &Expr) -> Test {
         match condition {
             Expr::Unary(UnaryOp::Not, inner) => !self.condition(inner),
+            Expr::Binary(BinaryOp::NotEqual, left, right) => {
+                !self.condition(&Expr::Binary(BinaryOp::Equal, left.clone(), right.clone()))
+            }
             _ => {
                 let value = self.values.value(condition).0;
                 self.test(value)
@@ -190,28 +230,27 @@ impl<'a> Lowerer<'a> {
 
     fn split(&mut self, test: Test, then: Branch<'_, 'a>, otherwise: Branch<'_, 'a>) {
         let Some(first) = then.or(otherwise) else { return };
-        let (from, to) = self.descend();
+        let (from, to) = self.descend(1);
         let (test, second) = (if then.is_some() { test } else { !test }, then.and(otherwise));
         let mut last = self.push(Op::Narrow { to, from, test, skip: 0 });
-        first(self);
+        let facts = self.values.target.facts;
+        self.branch(facts.knowing(test.plane, 1, !test.invert), first);
         let ops = &mut self.values.target.code.ops;
         if let [_, Op::Assign { constants, .. }] = &ops[last as usize..] {
-            ops[last as usize] = Op::Take { from, test, constants: constants.clone(), skip: second.map(|_| 0) };
+            ops[last as usize] = Op::Take { to, from, test, constants: *constants, skip: second.map(|_| 0) };
             ops.pop();
         } else if second.is_some() {
             self.land(last);
             last = self.push(Op::Flip { to, from, skip: 0 });
         }
-        second.inspect(|second| second(self));
+        second.inspect(|second| self.branch(facts.knowing(test.plane, 1, test.invert), second));
         self.land(last);
-        self.values.target.mask = from;
+        self.ascend(from, to);
     }
 
     fn switch(&mut self, value: &Expr, cases: &[(i32, Block)]) {
         let mut cases: Vec<Case<'_>> = cases.iter().map(|(key, body)| (*key, body.as_slice())).collect();
-        while let Some(shared) = take_shared_head(value, &mut cases) {
-            self.block(&[shared]);
-        }
+        let heads: Vec<_> = std::iter::from_fn(|| take_shared_head(value, &mut cases)).collect();
         cases.retain(|(_, body)| !body.is_empty());
         let address = if let Expr::Read(_) | Expr::Constant(_) = value {
             self.values.value(value).0
@@ -221,36 +260,73 @@ impl<'a> Lowerer<'a> {
             self.values.in_use = InUse::default();
             kept
         };
-        match self.values.target.planes(address) {
-            Some((first, bits)) => {
-                let below = |bound: i32| cases.partition_point(|(key, _)| *key < bound);
-                self.by_planes(first, bits, &cases[below(0)..below(1 << bits)]);
-            }
-            None => self.by_halves(address, &cases),
+        let planes = self.values.target.planes(address);
+        if let Some((_, bits)) = planes {
+            cases.retain(|(key, _)| (0..1 << bits).contains(key));
+        }
+        if let Some((first, bits @ 2..=WIDEST_DECODE)) = planes.filter(|_| !heads.is_empty()) {
+            let shared = heads.iter().fold(0, |all, (keys, _)| all | key_set(keys.iter().copied(), bits));
+            let keys = shared | key_set(cases.iter().map(|(key, _)| *key), bits);
+            return self.decoded(first, bits, keys, |this, masks| {
+                heads.iter().for_each(|(keys, head)| this.shared_head(masks, bits, keys, head));
+                this.cases(masks, first, bits, &cases);
+            });
+        }
+        for (keys, head) in heads {
+            self.block(&[Stmt::If(is_among(value, &keys), vec![head.clone()], Vec::new())]);
+        }
+        match (planes, &cases[..]) {
+            (Some((first, bits)), [] | [_, _, ..]) => self.by_planes(first, bits, &cases),
+            _ => self.by_halves(address, &cases),
+        }
+    }
+
+    /// Sorts the lanes into a mask for each key, and gives `cases` the first of those.
+    fn decoded(&mut self, value: Area, bits: u8, keys: u8, cases: impl FnOnce(&mut Self, Mask)) {
+        let (from, to) = self.descend(1 << bits);
+        self.push(Op::Decode { to, from, value, bits, keys });
+        cases(self, to);
+        self.ascend(from, to);
+    }
+
+    fn shared_head(&mut self, first: Mask, bits: u8, keys: &[i32], head: &Stmt) {
+        let chosen = key_set(keys.iter().copied(), bits);
+        let (outer, to) = self.descend(1);
+        let unite = self.push(Op::Unite { to, first, chosen, skip: 0 });
+        self.branch(self.values.target.facts, |this| this.block(std::slice::from_ref(head)));
+        self.land(unite);
+        self.ascend(outer, to);
+    }
+
+    fn cases(&mut self, masks: Mask, first: Area, bits: u8, cases: &[Case<'_>]) {
+        let facts = self.values.target.facts;
+        for (key, body) in cases {
+            let mask = masks + *key as Mask % (1 << bits);
+            self.values.target.mask = mask;
+            let enter = (!skips_by_itself(body)).then(|| self.push(Op::Enter { mask, skip: 0 }));
+            self.branch(facts.knowing(first, bits, *key as u64), |this| this.block(body));
+            enter.inspect(|enter| self.land(*enter));
         }
     }
 
     /// The lanes and the keys agree in all bits but the lowest `bits`.
     fn by_planes(&mut self, first: Area, bits: u8, cases: &[Case<'_>]) {
-        let Some(bit) = bits.checked_sub(1) else {
-            return cases.iter().for_each(|(_, body)| self.block(body));
-        };
-        if cases.len() <= LONGEST_CHAIN && bits > 1 {
-            let ((outer, rest), (_, to)) = (self.descend(), self.descend());
-            for (index, (key, body)) in cases.iter().enumerate() {
-                let from = if index == 0 { outer } else { rest };
-                let case = self.push(Op::Case { to, from, value: first, bits, key: *key as u32, skip: 0 });
-                self.block(body);
-                self.land(case);
+        match bits {
+            _ if cases.is_empty() => {}
+            0 => cases.iter().for_each(|(_, body)| self.block(body)),
+            2..=WIDEST_DECODE => {
+                let keys = key_set(cases.iter().map(|(key, _)| key % (1 << bits)), bits);
+                self.decoded(first, bits, keys, |this, masks| this.cases(masks, first, bits, cases));
             }
-            self.values.target.mask = outer;
-            return;
+            _ => {
+                let bit = bits - 1;
+                let (clear, set) = cases.split_at(cases.partition_point(|(key, _)| key >> bit & 1 == 0));
+                let run_clear = |this: &mut Self| this.by_planes(first, bit, clear);
+                let run_set = |this: &mut Self| this.by_planes(first, bit, set);
+                let test = Test { plane: first.plus(bit), invert: u64::MAX };
+                self.split(test, (!clear.is_empty()).then_some(&run_clear), (!set.is_empty()).then_some(&run_set));
+            }
         }
-        let (clear, set) = cases.split_at(cases.partition_point(|(key, _)| key >> bit & 1 == 0));
-        let (run_clear, run_set) =
-            (|this: &mut Self| this.by_planes(first, bit, clear), |this: &mut Self| this.by_planes(first, bit, set));
-        let test = Test { plane: first.plus(bit), invert: u64::MAX };
-        self.split(test, (!clear.is_empty()).then_some(&run_clear), (!set.is_empty()).then_some(&run_set));
     }
 
     fn by_halves(&mut self, value: Address, cases: &[Case<'_>]) {
@@ -275,7 +351,8 @@ impl<'a> Lowerer<'a> {
 
     fn repeat(&mut self, condition: &Expr, body: &Block, fault: FaultId) {
         let Some(fuel) = self.fuel else { return };
-        let (from, looping) = self.descend();
+        self.values.target.settle();
+        let (from, looping) = self.descend(1);
         let begin = self.push(Op::Narrow { to: looping, from, test: Test { plane: ZEROS, invert: u64::MAX }, skip: 0 });
         let test = self.condition(condition);
         let done = self.push(Op::Narrow { to: looping, from: looping, test, skip: 0 });
@@ -291,8 +368,10 @@ impl<'a> Lowerer<'a> {
             right: one,
         });
         self.block(body);
+        self.values.target.settle();
         self.push(Op::Jump(begin + 1));
         [begin, done, dry].into_iter().for_each(|index| self.land(index));
-        self.values.target.mask = from;
+        self.values.target.settle();
+        self.ascend(from, looping);
     }
 }

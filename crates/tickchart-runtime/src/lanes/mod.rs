@@ -1,8 +1,11 @@
 //! The executor for crowds. Each instruction handles a whole block of instances under a mask, and code whose mask
 //! is empty is skipped.
 
+mod ahead;
 mod columns;
+mod constants;
 mod estimate;
+mod facts;
 mod hoist;
 mod lower;
 mod run;
@@ -10,6 +13,7 @@ mod select;
 
 use std::sync::Arc;
 
+use constants::{Constants, QUEUE, Tables, Waiting};
 pub(crate) use estimate::smallest_crowd;
 use tickchart_program::{BinaryOp, UnaryOp};
 
@@ -29,19 +33,32 @@ const ALL: Mask = 0;
 
 /// A plane or a column of the instances or of the scratch block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Area {
-    in_instance: bool,
-    index: u32,
-}
+struct Area(u32);
 
 impl Area {
+    const fn new(in_instance: bool, index: u32) -> Self {
+        Self(index << 1 | in_instance as u32)
+    }
+
+    /// 0 for the scratch block, and 1 for the instances.
+    const fn side(self) -> usize {
+        self.0 as usize & 1
+    }
+
+    const fn index(self) -> usize {
+        self.0 as usize >> 1
+    }
+
     const fn plus(self, offset: u8) -> Self {
-        Self { index: self.index + offset as u32, ..self }
+        Self(self.0 + 2 * offset as u32)
     }
 }
 
 /// The scratch plane that is false in all lanes.
-const ZEROS: Area = Area { in_instance: false, index: 0 };
+const ZEROS: Area = Area::new(false, 0);
+
+/// The most bits of an int that one instruction sorts lanes by.
+const WIDEST_DECODE: u8 = 3;
 
 /// A plane, or its complement.
 #[derive(Clone, Copy, Debug)]
@@ -90,6 +107,8 @@ enum Formula {
     /// Of the left input. For `ToInt` and `ToFloat`, the number is the kind of float.
     Unary(UnaryOp),
     Binary(BinaryOp),
+    /// Of floats: the product of both inputs, rounded, plus this one.
+    MultiplyAdd(Input),
     /// The left input where the plane is set, and otherwise the right.
     Select(Area),
 }
@@ -107,32 +126,17 @@ struct Compute {
     may_overwrite: bool,
 }
 
-/// Writes a plane.
+/// Writes a scratch plane, in the lanes of the mask and maybe in others.
 #[derive(Clone, Copy, Debug)]
 struct Compare {
     relation: Relation,
     /// Whether the relation is that of the right input to the left.
     is_mirrored: bool,
     number: Number,
-    to: Output,
+    to: Area,
     left: Area,
     right: Input,
     mask: Mask,
-}
-
-/// Constants for two columns of one width, or the same one twice.
-#[derive(Clone, Copy, Debug)]
-struct Store {
-    columns: [(Area, u64); 2],
-    is_wide: bool,
-}
-
-/// Constants to assign. Planes are set first, and then cleared.
-#[derive(Clone, Debug, Default)]
-struct Constants {
-    set: Vec<Area>,
-    cleared: Vec<Area>,
-    stores: Vec<Store>,
 }
 
 /// An instruction. Lanes outside its mask keep their values.
@@ -159,27 +163,40 @@ enum Op {
         start: u32,
     },
     Return,
-    /// `to` is the lanes of `from` whose bit-sliced int is `key`, and `to - 1` the others. Jumps to `skip` if there
-    /// are none of the former.
-    Case {
+    /// `to + key` is the lanes of `from` in which two or three planes spell a key that `keys` has a bit for.
+    Decode {
         to: Mask,
         from: Mask,
         value: Area,
         bits: u8,
-        key: u32,
+        keys: u8,
+    },
+    /// `to` is the lanes of the masks from `first` on that `chosen` has a bit for. Jumps to `skip` if there are none.
+    Unite {
+        to: Mask,
+        first: Mask,
+        chosen: u8,
+        skip: u32,
+    },
+    /// Jumps to `skip` if the mask is empty.
+    Enter {
+        mask: Mask,
         skip: u32,
     },
     Assign {
-        constants: Box<Constants>,
+        constants: Constants,
         mask: Mask,
     },
-    /// What most transitions come to: `Narrow`, `Assign`, and a `Flip` to `from + 1` if there is a `skip`.
+    /// What most transitions come to: `Narrow`, `Assign`, and a `Flip` if there is a `skip`.
     Take {
+        to: Mask,
         from: Mask,
         test: Test,
-        constants: Box<Constants>,
+        constants: Constants,
         skip: Option<u32>,
     },
+    /// Makes the stores of constants that wait.
+    Flush,
     And(Output, Test, Test),
     Xor(Output, Area, Area),
     /// Whether a bit-sliced int is `key`, which fits its bits; or, with `or_more`, at least that.
@@ -190,8 +207,8 @@ enum Op {
         key: u32,
         or_more: bool,
     },
-    Compute(Box<Compute>),
-    Compare(Box<Compare>),
+    Compute(Compute),
+    Compare(Compare),
     /// An entry of [`Code::steps`], lane by lane.
     Each {
         step: u32,
@@ -204,6 +221,7 @@ enum Op {
 pub(crate) struct Code {
     ops: Vec<Op>,
     steps: Vec<Step>,
+    constants: Tables,
     start: u32,
     /// The mask that the tick starts under.
     entry: Mask,
@@ -223,6 +241,8 @@ pub(crate) struct Scratch {
     block: Block,
     masks: Vec<Plane>,
     returns: Vec<u32>,
+    queued_masks: Vec<Plane>,
+    queue: [Waiting; QUEUE],
     /// The bits of the delta time, if all lanes have the same.
     uniform_time: Option<u64>,
 }
@@ -234,6 +254,7 @@ impl Code {
             scratch.uniform_time = None;
         }
         grow(&mut scratch.masks, self.last as usize + 1, Plane([u64::MAX; WORDS]))?;
+        grow(&mut scratch.queued_masks, QUEUE, Plane::default())?;
         grow(&mut scratch.returns, self.last as usize, 0)?;
         scratch.block.reserve(&self.scratch_layout, lanes)
     }

@@ -2,14 +2,16 @@
 
 use std::cell::Cell;
 
+use super::ahead::Ahead;
 use super::columns::chunks_of;
-use super::{Area, Code, Constants, Mask, Op, Output, Scratch, Test};
+use super::constants::Queue;
+use super::{Area, Code, Mask, Op, Output, Scratch, Test};
 use crate::code::Step;
 use crate::host::Context;
-use crate::kernels::{self, Chunk, Task, Vectors};
+use crate::kernels::{Chunk, Task, Vectors};
 use crate::memory::{Address, Memory, Read};
 use crate::slots::ones;
-use crate::storage::{Block, Layout, Line, Plane, WORDS};
+use crate::storage::{Block, Layout, Plane, WORDS};
 
 pub(super) struct Machine<'a> {
     pub code: &'a Code,
@@ -22,7 +24,7 @@ pub(super) struct Machine<'a> {
 
 /// The memory as cells, since any operands may be the same. Each pair is the scratch block's and the instances'.
 pub(super) struct View<'a> {
-    planes: [&'a [Cell<Plane>]; 2],
+    pub planes: [&'a [Cell<Plane>]; 2],
     masks: &'a [Cell<Plane>],
     pub narrow: [&'a [Chunk<u32>]; 2],
     pub wide: [&'a [Chunk<u64>]; 2],
@@ -31,17 +33,14 @@ pub(super) struct View<'a> {
     /// The lesser of those.
     pub length: usize,
     pub uniform_time: Option<u64>,
+    pub ahead: Ahead,
+    pub queue: Queue<'a>,
 }
 
-/// The planes of the following block that are fetched before a block runs. Large charts seldom touch all.
-const PLANES_AHEAD: usize = 32;
-
 /// How far the code has come.
-struct Position<'a> {
+struct Position {
     next: u32,
     depth: usize,
-    /// The columns of the following block that are still to be fetched, a few lines with each instruction.
-    ahead: [&'a [[Line; 8]]; 2],
 }
 
 /// All ones or all zeros.
@@ -85,14 +84,10 @@ impl Machine<'_> {
     #[inline(always)]
     fn interpret<V: Vectors>(mut self, vectors: V, context: &mut Context<'_>) {
         let code = self.code;
-        let columns =
-            self.following.map_or([&[][..]; 2], |block| [block.narrow.as_chunks().0, block.wide.as_chunks().0]);
-        for plane in self.following.iter().flat_map(|block| &block.planes).take(PLANES_AHEAD) {
-            bytemuck::cast_ref::<_, [Line; 2]>(plane).iter().for_each(kernels::prefetch);
-        }
-        let mut at = Position { next: code.start, depth: 0, ahead: columns };
+        let (mut at, mut queued) = (Position { next: code.start, depth: 0 }, 0);
+        let mut ahead = self.following.map(Ahead::new).unwrap_or_default();
         loop {
-            let Scratch { block: scratch, masks, returns, uniform_time } = self.scratch;
+            let Scratch { block: scratch, masks, returns, queued_masks, queue, uniform_time } = self.scratch;
             let view = View {
                 planes: [cells(&mut scratch.planes), cells(&mut self.block.planes)],
                 masks: cells(masks),
@@ -101,8 +96,15 @@ impl Machine<'_> {
                 lengths: [scratch.chunks, self.block.chunks],
                 length: scratch.chunks.min(self.block.chunks),
                 uniform_time: *uniform_time,
+                ahead,
+                queue: Queue {
+                    masks: cells(queued_masks),
+                    entries: Cell::from_mut(queue).as_array_of_cells(),
+                    length: queued.into(),
+                },
             };
             let Some((step, mask)) = view.run(vectors, code, &mut at, returns) else { return };
+            (ahead, queued) = (view.ahead, view.queue.length.get());
             self.each(&code.steps[step as usize], &mask, vectors.occupied(&mask), context);
         }
     }
@@ -123,7 +125,7 @@ impl Machine<'_> {
 impl View<'_> {
     #[inline(always)]
     pub fn plane(&self, area: Area) -> &Cell<Plane> {
-        &self.planes[usize::from(area.in_instance)][area.index as usize]
+        &self.planes[area.side()][area.index()]
     }
 
     #[inline(always)]
@@ -139,7 +141,7 @@ impl View<'_> {
     }
 
     #[inline(always)]
-    pub fn put(&self, Output { to: Test { plane, invert }, mask }: Output, result: Plane) {
+    fn put(&self, Output { to: Test { plane, invert }, mask }: Output, result: Plane) {
         let (to, mut new) = (self.plane(plane), plane!(word => result.0[word] ^ invert));
         if let Some(mask) = mask {
             let (old, mask) = (to.get(), self.mask(mask));
@@ -150,20 +152,12 @@ impl View<'_> {
 
     /// Runs to the end, or to a step that must go lane by lane.
     #[inline(always)]
-    fn run<V: Vectors>(
-        &self,
-        vectors: V,
-        code: &Code,
-        at: &mut Position<'_>,
-        returns: &mut [u32],
-    ) -> Option<(u32, Plane)> {
-        let (ops, mut next, depth, ahead) = (code.ops.as_slice(), at.next, &mut at.depth, &mut at.ahead);
+    fn run<V: Vectors>(&self, vectors: V, code: &Code, at: &mut Position, returns: &mut [u32]) -> Option<(u32, Plane)> {
+        let (ops, mut next, depth) = (code.ops.as_slice(), at.next, &mut at.depth);
         loop {
             let op = &ops[next as usize];
             next += 1;
-            if let Some(lines) = ahead[0].split_off_first().or_else(|| ahead[1].split_off_first()) {
-                lines.iter().for_each(kernels::prefetch);
-            }
+            self.ahead.fetch_for_instruction();
             match *op {
                 Op::Narrow { to, from, test: Test { plane, invert }, skip } => {
                     let (from, plane) = (self.mask(from), self.plane(plane).get());
@@ -188,27 +182,36 @@ impl View<'_> {
                     *depth = depth.checked_sub(1)?;
                     next = returns[*depth];
                 }
-                Op::Case { to, from, value, bits, key, skip } => {
-                    let from = self.mask(from);
-                    let lanes = self.equal(value, bits, key, from);
-                    self.masks[to as usize - 1].set(plane!(word => from.0[word] ^ lanes.0[word]));
+                Op::Decode { to, from, value, bits, keys } => self.decode(to, from, self.slices(value, bits), keys),
+                Op::Unite { to, first, chosen, skip } => {
+                    let mut lanes = Plane::default();
+                    for offset in ones(chosen.into()) {
+                        let mask = self.mask(first + offset as Mask);
+                        lanes = plane!(word => lanes.0[word] | mask.0[word]);
+                    }
                     if self.set_mask(vectors, to, lanes) {
                         next = jump(skip);
                     }
                 }
-                Op::Assign { ref constants, mask } => self.assign(vectors, constants, self.mask(mask)),
-                Op::Take { from, test: Test { plane, invert }, ref constants, skip } => {
+                Op::Enter { mask, skip } => {
+                    if vectors.is_empty(&self.mask(mask)) {
+                        next = jump(skip);
+                    }
+                }
+                Op::Assign { ref constants, mask } => self.assign(vectors, &code.constants, constants, self.mask(mask)),
+                Op::Take { to, from, test: Test { plane, invert }, ref constants, skip } => {
                     let (lanes, plane) = (self.mask(from), self.plane(plane).get());
                     let taken = plane!(word => lanes.0[word] & (plane.0[word] ^ invert));
                     if let Some(skip) = skip
-                        && self.set_mask(vectors, from + 1, plane!(word => lanes.0[word] ^ taken.0[word]))
+                        && self.set_mask(vectors, to, plane!(word => lanes.0[word] ^ taken.0[word]))
                     {
                         next = jump(skip);
                     }
-                    if !vectors.is_empty(&taken) {
-                        self.assign(vectors, constants, taken);
+                    if constants.are_few() || !vectors.is_empty(&taken) {
+                        self.assign(vectors, &code.constants, constants, taken);
                     }
                 }
+                Op::Flush => self.flush(vectors, &code.constants),
                 Op::And(to, left, right) => {
                     let (a, b) = (self.plane(left.plane).get(), self.plane(right.plane).get());
                     self.put(to, plane!(word => (a.0[word] ^ left.invert) & (b.0[word] ^ right.invert)));
@@ -218,9 +221,7 @@ impl View<'_> {
                     self.put(to, plane!(word => a.0[word] ^ b.0[word]));
                 }
                 Op::Rank { to, value, bits, key, or_more: true } => self.put(to, self.at_least(value, bits, key)),
-                Op::Rank { to, value, bits, key, .. } => {
-                    self.put(to, self.equal(value, bits, key, Plane([u64::MAX; _])))
-                }
+                Op::Rank { to, value, bits, key, .. } => self.put(to, self.equal(value, bits, key)),
                 Op::Compute(ref op) => self.compute(vectors, op),
                 Op::Compare(ref op) => self.compare(vectors, op),
                 Op::Each { step, mask } => {
@@ -232,28 +233,27 @@ impl View<'_> {
     }
 
     #[inline(always)]
-    fn assign<V: Vectors>(&self, vectors: V, Constants { set, cleared, stores }: &Constants, mask: Plane) {
-        for to in set {
-            let (to, old) = (self.plane(*to), self.plane(*to).get());
-            to.set(plane!(word => old.0[word] | mask.0[word]));
-        }
-        for to in cleared {
-            let (to, old) = (self.plane(*to), self.plane(*to).get());
-            to.set(plane!(word => old.0[word] & !mask.0[word]));
-        }
-        for store in stores {
-            self.store_constants(vectors, store, mask);
+    fn decode(&self, to: Mask, from: Mask, planes: &[Cell<Plane>], keys: u8) {
+        const INVERT: [u64; 2] = [u64::MAX, 0];
+        let (from, top) = (self.mask(from), planes.len() - 1);
+        let (low, middle, high) = (planes[0].get(), planes[1].get(), planes[top].get());
+        for key in ones(keys.into()) {
+            let invert = [INVERT[key & 1], INVERT[key >> 1 & 1], INVERT[key >> top & 1]];
+            self.masks[to as usize + key].set(plane!(word => {
+                from.0[word] & (low.0[word] ^ invert[0]) & (middle.0[word] ^ invert[1]) & (high.0[word] ^ invert[2])
+            }));
         }
     }
 
     #[inline(always)]
     fn slices(&self, first: Area, bits: u8) -> &[Cell<Plane>] {
-        &self.planes[usize::from(first.in_instance)][first.index as usize..][..bits.into()]
+        &self.planes[first.side()][first.index()..][..bits.into()]
     }
 
-    /// Those of `lanes` in which a bit-sliced int is `key`.
+    /// The lanes in which a bit-sliced int is `key`.
     #[inline(always)]
-    fn equal(&self, value: Area, bits: u8, mut key: u32, mut lanes: Plane) -> Plane {
+    fn equal(&self, value: Area, bits: u8, mut key: u32) -> Plane {
+        let mut lanes = Plane([u64::MAX; WORDS]);
         for plane in self.slices(value, bits) {
             let (plane, invert) = (plane.get(), spread(key & 1 == 0));
             lanes = plane!(word => lanes.0[word] & (plane.0[word] ^ invert));

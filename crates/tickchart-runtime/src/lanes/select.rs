@@ -4,17 +4,17 @@ use rustc_hash::FxHashSet;
 use tickchart_program::arithmetic::{compare, int_binary};
 use tickchart_program::{BinaryOp, Type, UnaryOp};
 
+use super::constants::{Constants, Store, Tables};
+use super::facts::Facts;
 use super::run::spread;
-use super::{
-    Area, Code, Compare, Compute, Constants, Formula, Input, Mask, Number, Op, Output, Relation, Store, Test, ZEROS,
-};
+use super::{Area, Code, Compare, Compute, Formula, Input, Mask, Number, Op, Output, Relation, Test, ZEROS};
 use crate::code::{Step, Target};
 use crate::memory::Address;
 use crate::shape::Kind;
 use crate::storage::Place;
 
-/// Keeps lowering linear in the length of a run of assignments.
-const LONGEST_SEARCH: usize = 64;
+/// Holds a comparison on its way to a variable.
+const SPARE_PLANE: Area = ZEROS.plus(1);
 
 pub(super) struct Builder {
     pub code: Code,
@@ -24,6 +24,7 @@ pub(super) struct Builder {
     pub uses_delta_time: bool,
     /// Places that hold nothing from one statement to the next.
     pub intermediates: FxHashSet<Address>,
+    pub facts: Facts,
 }
 
 impl Target for Builder {
@@ -44,6 +45,7 @@ impl Target for Builder {
 
     fn emit(&mut self, step: Step) {
         if self.emit_for_all(&step).is_none() {
+            self.settle();
             self.code.ops.push(Op::Each { step: self.code.steps.len() as u32, mask: self.mask });
             self.code.steps.push(step);
         }
@@ -72,7 +74,7 @@ impl Builder {
     /// The first plane of a bool or a bit-sliced int, and how many it has.
     pub fn planes(&self, at: Address) -> Option<(Area, u8)> {
         let Place::Planes { first, bits } = self.place(at)? else { return None };
-        Some((Area { in_instance: at.in_instance(), index: first }, bits))
+        Some((Area::new(at.in_instance(), first), bits))
     }
 
     fn bits_of_constant(&self, at: Address) -> Option<u64> {
@@ -86,58 +88,85 @@ impl Builder {
 
     fn column(&self, at: Address) -> Option<Area> {
         let (Place::Narrow(index) | Place::Wide(index)) = self.place(at)? else { return None };
-        Some(Area { in_instance: at.in_instance(), index })
+        Some(Area::new(at.in_instance(), index))
     }
 
-    fn input(&self, at: Address) -> Option<Input> {
-        let column = self.column(at).map(if at == self.delta_time { Input::DeltaTime } else { Input::Column });
+    /// Makes the stores that wait in the lanes of the mask.
+    fn flush(&mut self) {
+        if self.facts.flush() {
+            self.code.ops.push(Op::Flush);
+        }
+    }
+
+    /// Prepares for code that may read and write anything.
+    pub fn settle(&mut self) {
+        self.flush();
+        self.facts = Facts::default();
+    }
+
+    /// A column that is about to be read or written.
+    fn settled(&mut self, at: Address) -> Option<Area> {
+        let column = self.column(at)?;
+        if self.facts.may_wait(column, at.is_wide()) {
+            self.flush();
+        }
+        Some(column)
+    }
+
+    fn input(&mut self, at: Address) -> Option<Input> {
+        let column = self.settled(at).map(if at == self.delta_time { Input::DeltaTime } else { Input::Column });
         column.or_else(|| self.bits_of_constant(at).map(Input::Constant))
     }
 
     /// A left operand must be a column, so a constant is spread over a spare one.
     fn left_column(&mut self, at: Address) -> Option<Area> {
-        self.column(at).or_else(|| {
-            let spare = Area { in_instance: false, index: 0 };
-            self.store(spare, at.is_wide(), self.bits_of_constant(at)?);
-            Some(spare)
+        self.settled(at).or_else(|| {
+            let (to, right) = (Area::new(false, 0), Input::Constant(self.bits_of_constant(at)?));
+            let (formula, number, mask) = (Formula::Copy, number(Type::Int, at), self.mask);
+            self.code.ops.push(Op::Compute(Compute {
+                formula,
+                number,
+                to,
+                left: to,
+                right,
+                mask,
+                may_overwrite: true,
+            }));
+            Some(to)
         })
     }
 
     /// Emits the constants that `add` appends, in one instruction with those just before. No jump lands between two
     /// such, since a branch's code has a mask of its own.
-    fn assign(&mut self, add: impl FnOnce(&mut Constants)) {
-        let ops = &mut self.code.ops;
+    fn assign<T>(&mut self, add: impl FnOnce(&mut Tables, &mut Constants) -> T) -> T {
+        let Code { ops, constants: tables, .. } = &mut self.code;
         let mut constants = match ops.pop_if(|op| matches!(op, Op::Assign { mask, .. } if *mask == self.mask)) {
             Some(Op::Assign { constants, .. }) => constants,
-            _ => Box::default(),
+            _ => tables.begin(),
         };
-        add(&mut constants);
+        let result = add(tables, &mut constants);
         ops.push(Op::Assign { constants, mask: self.mask });
+        result
     }
 
-    fn store(&mut self, to: Area, is_wide: bool, bits: u64) {
-        self.assign(|Constants { stores, .. }| match stores.last_mut() {
-            Some(last) if last.is_wide == is_wide && last.columns[0] == last.columns[1] => last.columns[1] = (to, bits),
-            _ => stores.push(Store { columns: [(to, bits); 2], is_wide }),
-        });
+    fn store(&mut self, column: Area, is_wide: bool, bits: u64) {
+        self.facts.add_waiting(column, is_wide);
+        self.assign(|tables, constants| tables.add_store(constants, Store { column, is_wide, bits }));
     }
 
     fn fill(&mut self, to: Area, bits: u8, value: u64) {
         for bit in 0..bits {
             let (plane, is_set) = (to.plus(bit), value >> bit & 1 != 0);
-            // Planes are set before any is cleared, so a plane that is set after that needs another instruction.
-            if is_set
-                && let Some(Op::Assign { constants, .. }) = self.code.ops.last()
-                && (constants.cleared.len() > LONGEST_SEARCH || constants.cleared.contains(&plane))
-            {
-                self.code.ops.push(Op::Assign { constants: Box::default(), mask: self.mask });
+            while !self.facts.is_known(plane, is_set) && !self.assign(|tables, to| tables.add_fill(to, plane, is_set)) {
+                self.code.ops.push(Op::Assign { constants: self.code.constants.begin(), mask: self.mask });
             }
-            self.assign(|constants| if is_set { &mut constants.set } else { &mut constants.cleared }.push(plane));
         }
+        self.facts = self.facts.knowing(to, bits, value);
     }
 
     /// A bool as the result of an instruction.
-    fn output(&self, to: Address, invert: bool) -> Option<Output> {
+    fn output(&mut self, to: Address, invert: bool) -> Option<Output> {
+        self.facts.forget(self.planes(to)?.0);
         let mask = Some(self.mask).filter(|_| !self.intermediates.contains(&to));
         Some(Output { to: Test { plane: self.planes(to)?.0, invert: spread(invert) }, mask })
     }
@@ -179,6 +208,10 @@ impl Builder {
             Step::Binary { op, ty, to, left, right } if op.is_comparison() => {
                 self.rank(op, to, left, right).or_else(|| self.compare(op, number(ty, left), to, left, right))
             }
+            Step::Binary { op: B::Add, ty: Type::Float, to, left, right } => self
+                .multiply_add(to, left, right)
+                .or_else(|| self.multiply_add(to, right, left))
+                .or_else(|| self.compute(Formula::Binary(B::Add), number(Type::Float, to), to, left, right)),
             Step::Binary { op, ty, to, left, right } => {
                 self.compute(Formula::Binary(op), number(ty, to), to, left, right)
             }
@@ -197,6 +230,7 @@ impl Builder {
         }
         let (from, from_bits) = self.planes(from)?;
         for bit in 0..bits {
+            self.facts.forget(to.plus(bit));
             let source = if bit < from_bits { from.plus(bit) } else { ZEROS };
             let to = Output { to: Test { plane: to.plus(bit), invert: 0 }, mask: Some(mask) };
             self.code.ops.push(Op::Xor(to, source, ZEROS));
@@ -249,17 +283,32 @@ impl Builder {
             BinaryOp::LessOrEqual | BinaryOp::GreaterOrEqual => (Relation::LessOrEqual, op == BinaryOp::GreaterOrEqual),
             _ => (Relation::Equal, false),
         };
-        let (to, mask) = (self.output(to, op == BinaryOp::NotEqual)?, self.mask);
-        self.code.ops.push(Op::Compare(Box::new(Compare { relation, is_mirrored, number, to, left, right, mask })));
+        let (output, mask) = (self.output(to, op == BinaryOp::NotEqual)?, self.mask);
+        let to = if output.mask.is_some() || output.to.invert != 0 { SPARE_PLANE } else { output.to.plane };
+        self.code.ops.push(Op::Compare(Compare { relation, is_mirrored, number, to, left, right, mask }));
+        if to == SPARE_PLANE {
+            self.code.ops.push(Op::Xor(output, SPARE_PLANE, ZEROS));
+        }
         Some(())
     }
 
     fn compute(&mut self, formula: Formula, number: Number, to: Address, left: Address, right: Address) -> Option<()> {
         let may_overwrite = self.intermediates.contains(&to);
-        let (to, right, left) = (self.column(to)?, self.input(right)?, self.left_column(left)?);
+        let (to, right, left) = (self.settled(to)?, self.input(right)?, self.left_column(left)?);
         let computation = Compute { formula, number, to, left, right, mask: self.mask, may_overwrite };
-        self.code.ops.push(Op::Compute(Box::new(computation)));
+        self.code.ops.push(Op::Compute(computation));
         Some(())
+    }
+
+    /// Makes a sum part of the instruction before, if that gives its `product`.
+    fn multiply_add(&mut self, to: Address, product: Address, addend: Address) -> Option<()> {
+        let (column, addend, may_overwrite) =
+            (self.settled(to)?, self.input(addend)?, self.intermediates.contains(&to));
+        let product = self.column(product).filter(|_| self.intermediates.contains(&product))?;
+        let Some(Op::Compute(last)) = self.code.ops.last_mut() else { return None };
+        let is_float = last.number == number(Type::Float, to);
+        (is_float && last.to == product && matches!(last.formula, Formula::Binary(BinaryOp::Multiply)))
+            .then(|| *last = Compute { formula: Formula::MultiplyAdd(addend), to: column, may_overwrite, ..*last })
     }
 
     fn select(&mut self, to: Address, condition: Address, then: Address, otherwise: Address) -> Option<()> {

@@ -98,7 +98,7 @@ impl<'a> Ahead<'a> {
     }
 
     fn fetch_share(&mut self) {
-        self.0.next().into_iter().flat_map(|share| share.iter().step_by(64)).for_each(prefetch);
+        self.0.next().into_iter().flat_map(|share| share.iter().step_by(64)).for_each(|byte| prefetch(byte));
     }
 }
 
