@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::OutOfMemory;
 use crate::allocation::{copy, filled, grow, reserve_for};
+use crate::kernels::prefetch;
+use crate::storage::{Plane, WORDS};
 
 /// One actor. It stays harmless after it is destroyed, and no other chart accepts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -134,10 +136,25 @@ impl Occupancy {
         self.live.get(word).copied().unwrap_or(0)
     }
 
+    /// Like [`ticking`](Self::ticking), for all words of a block.
+    #[inline]
+    pub fn ticking_in(&self, block: usize) -> Plane {
+        match self.live.as_chunks().0.get(block).filter(|_| self.paused.is_unused()) {
+            Some(words) => Plane(*words),
+            None => Plane(std::array::from_fn(|word| self.ticking(block * WORDS + word))),
+        }
+    }
+
     /// Like [`live`](Self::live), less those that are paused.
     #[inline]
     pub fn ticking(&self, word: usize) -> u64 {
         self.live(word) & !self.paused.get(word)
+    }
+
+    /// Asks for some words of [`live`](Self::live) to be brought into the cache.
+    #[inline]
+    pub fn fetch_live(&self, words: std::ops::Range<usize>) {
+        self.live.get(words).into_iter().flatten().step_by(7).for_each(|word| prefetch(word));
     }
 
     /// The generations of the slots in a range that starts at or below [`slot_count`](Self::slot_count).
@@ -174,13 +191,21 @@ pub(crate) struct Slots {
     /// The last generation given out in each slot. A restore leaves it alone, so none is given twice.
     issued: Vec<u32>,
     before_first: u32,
+    /// Grows whenever a slot may have changed hands.
+    pub revision: u64,
 }
 
 impl Slots {
     pub fn new(first_generation: u32) -> Self {
         static POOLS: AtomicU32 = AtomicU32::new(0);
         let pool = POOLS.fetch_add(1, Ordering::Relaxed);
-        Self { pool, now: Occupancy::default(), issued: Vec::new(), before_first: first_generation.max(1) - 1 }
+        Self {
+            pool,
+            now: Occupancy::default(),
+            issued: Vec::new(),
+            before_first: first_generation.max(1) - 1,
+            revision: 0,
+        }
     }
 
     #[inline]
@@ -215,7 +240,7 @@ impl Slots {
             wanted.count += 1;
         }
         slots().for_each(|slot| self.issued[slot] = self.issued[slot].max(wanted.generations[slot]));
-        self.now = wanted;
+        (self.now, self.revision) = (wanted, self.revision + 1);
         Ok(())
     }
 
@@ -252,6 +277,7 @@ impl Slots {
 
     /// Fills the slot that [`prepare`](Self::prepare) gave.
     pub fn occupy(&mut self, slot: usize) -> Instance {
+        self.revision += 1;
         let now = &mut self.now;
         now.generations.resize(now.generations.len().max(slot + 1), 0);
         self.issued[slot] += 1;
@@ -262,6 +288,7 @@ impl Slots {
     }
 
     pub fn vacate(&mut self, slot: usize) {
+        self.revision += 1;
         let now = &mut self.now;
         now.generations[slot] = 0;
         now.live[slot / 64] &= !(1 << (slot % 64));

@@ -79,6 +79,23 @@ impl Vectors for Avx2 {
     }
 
     #[inline(always)]
+    fn transpose(self, row: impl Fn(usize) -> [u32; 4]) -> [Group<u32>; 4] {
+        // SAFETY: there is an `Avx2`, so the processor has these instructions.
+        unsafe {
+            let eight = inlined!(|first: usize| {
+                let pair = inlined!(|at: usize| opaque(_mm256_setr_m128i(cast(row(at)), cast(row(at + 4)))));
+                let (a, b, c, d) = (pair(first), pair(first + 1), pair(first + 2), pair(first + 3));
+                let low = [_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d)];
+                let high = [_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d)];
+                let (even, odd) = (_mm256_unpacklo_epi64, _mm256_unpackhi_epi64);
+                [even(low[0], low[1]), odd(low[0], low[1]), even(high[0], high[1]), odd(high[0], high[1])]
+            });
+            let (low, high) = (eight(0), eight(8));
+            cast([low[0], high[0], low[1], high[1], low[2], high[2], low[3], high[3]])
+        }
+    }
+
+    #[inline(always)]
     fn blend_narrow(self, old: Group<u32>, new: Group<u32>, lanes: u16) -> Group<u32> {
         let (mut old, new): ([__m256; 2], [__m256; 2]) = (cast(old), cast(new));
         let shifts: [__m256i; 2] = cast([31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16]);

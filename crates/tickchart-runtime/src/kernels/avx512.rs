@@ -6,15 +6,16 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
+use super::avx2::Avx2;
 use super::{Comparison, Group, Groups, Plane, Relation, Vectors, join};
 use crate::Kernels;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Avx512(());
+pub(crate) struct Avx512(Avx2);
 
 impl Avx512 {
     pub fn detect() -> Option<Self> {
-        Kernels::Avx512.is_supported().then_some(Self(()))
+        Avx2::detect().filter(|_| Kernels::Avx512.is_supported()).map(Self)
     }
 }
 
@@ -58,6 +59,11 @@ impl Vectors for Avx512 {
         let [low, high]: [__m512i; 2] = cast(plane.0);
         // SAFETY: there is an `Avx512`, so the processor has these instructions.
         unsafe { u64::from(_mm512_test_epi16_mask(low, low)) | u64::from(_mm512_test_epi16_mask(high, high)) << 32 }
+    }
+
+    #[inline(always)]
+    fn transpose(self, row: impl Fn(usize) -> [u32; 4]) -> [Group<u32>; 4] {
+        self.0.transpose(row)
     }
 
     #[inline(always)]

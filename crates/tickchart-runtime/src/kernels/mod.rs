@@ -86,6 +86,16 @@ pub(crate) trait Vectors: Copy {
         groups
     }
 
+    /// The first words of a group's rows, their second words, and so on.
+    #[inline(always)]
+    fn transpose(self, row: impl Fn(usize) -> [u32; 4]) -> [Group<u32>; 4] {
+        let mut columns = [[0; GROUP]; 4];
+        for lane in 0..GROUP {
+            [columns[0][lane], columns[1][lane], columns[2][lane], columns[3][lane]] = row(lane);
+        }
+        columns
+    }
+
     /// `new` in the `lanes`, and `old` in the others.
     #[inline(always)]
     fn blend_narrow(self, mut old: Group<u32>, new: Group<u32>, lanes: u16) -> Group<u32> {
@@ -146,6 +156,27 @@ impl<W, F: Fn(usize) -> Group<W>> Groups<W> for F {}
 #[inline(always)]
 fn join(bits: impl Fn(usize) -> u16) -> u64 {
     cast::<_, u64>([bits(0).to_le(), bits(1).to_le(), bits(2).to_le(), bits(3).to_le()]).to_le()
+}
+
+/// Four words from each of 64 structs.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a> {
+    bytes: &'a [u8],
+    stride: usize,
+}
+
+impl<'a> Rows<'a> {
+    #[inline(always)]
+    pub fn new(bytes: &'a [u8], stride: usize) -> Option<Self> {
+        (stride.checked_mul(63)? <= bytes.len().checked_sub(size_of::<[u32; 4]>())?).then_some(Self { bytes, stride })
+    }
+
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "a check for each row would take longer than the rest of a transposition")]
+    pub fn get(self, row: usize) -> [u32; 4] {
+        // SAFETY: `new` found the last row to lie within the bytes.
+        unsafe { self.bytes.as_ptr().add(row % 64 * self.stride).cast::<[u32; 4]>().read_unaligned() }
+    }
 }
 
 /// A column group by group.

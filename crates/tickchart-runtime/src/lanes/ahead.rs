@@ -1,16 +1,10 @@
-//! Fetches the block that runs next, a little at a time. A burst would only wait for memory.
+//! Fetches the block that runs next, a little at a time. A burst would only wait for memory, so all work takes
+//! a share that goes with its time: about a line in a dozen cycles.
 
 use std::cell::Cell;
 
 use crate::kernels::prefetch;
 use crate::storage::{Block, Line, WORDS};
-
-/// The most planes that are fetched. Large charts seldom touch all.
-const PLANES: usize = 32;
-
-/// The lines that an instruction fetches, and that a loop over a column fetches with each word.
-const LINES_OF_INSTRUCTION: usize = 4;
-const LINES_OF_WORD: usize = 2;
 
 /// Addresses that are never read through, so a share may reach beyond its stretch.
 #[derive(Clone, Default)]
@@ -26,28 +20,28 @@ struct Stretch {
 }
 
 impl Stretch {
-    fn of<T>(items: &[T]) -> Self {
-        Self { next: items.as_ptr_range().start.cast(), end: items.as_ptr_range().end.cast() }
+    fn of(lines: &[Line]) -> Self {
+        Self { next: lines.as_ptr_range().start, end: lines.as_ptr_range().end }
     }
 }
 
-/// Lines for a loop to fetch.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Share(Option<*const Line>);
+/// Lines for a loop to fetch, so many with each word.
+#[derive(Clone, Copy)]
+pub(super) struct Share(Option<*const Line>, usize);
 
 impl Share {
     #[inline(always)]
     pub fn fetch(self, word: usize) {
-        if let Some(first) = self.0 {
-            (0..LINES_OF_WORD).for_each(|line| prefetch(first.wrapping_add(word * LINES_OF_WORD + line)));
+        if let Self(Some(first), lines) = self {
+            (0..lines).for_each(|line| prefetch(first.wrapping_add(word * lines + line)));
         }
     }
 }
 
 impl Ahead {
-    pub fn new(Block { planes, narrow, wide, .. }: &Block) -> Self {
+    pub fn new(block @ Block { narrow, wide, .. }: &Block) -> Self {
         let columns = if narrow.is_empty() { [wide, narrow] } else { [narrow, wide] };
-        let planes = Stretch::of(&planes[..planes.len().min(PLANES)]);
+        let planes = Stretch::of(block.first_planes());
         Self { now: planes.into(), later: columns.map(|lines| Stretch::of(lines)).into() }
     }
 
@@ -67,14 +61,12 @@ impl Ahead {
     }
 
     #[inline(always)]
-    pub fn fetch_for_instruction(&self) {
-        if let Some(first) = self.take(LINES_OF_INSTRUCTION) {
-            (0..LINES_OF_INSTRUCTION).for_each(|line| prefetch(first.wrapping_add(line)));
-        }
+    pub fn fetch(&self, lines: usize) {
+        Share(self.take(lines), lines).fetch(0);
     }
 
     #[inline(always)]
-    pub fn share_of_loop(&self) -> Share {
-        Share(self.take(WORDS * LINES_OF_WORD))
+    pub fn share_of_loop(&self, lines: usize) -> Share {
+        Share(self.take(WORDS * lines), lines)
     }
 }

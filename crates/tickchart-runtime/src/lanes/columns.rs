@@ -126,10 +126,10 @@ impl<'a> View<'a> {
     /// Runs `body` for each word in which `mask` has a lane. If those are most, it runs for all: then the loop neither
     /// waits for the mask, nor ends where nobody predicted.
     #[inline(always)]
-    fn for_words<V: Vectors>(&self, vectors: V, mask: &Plane, body: impl Fn(usize)) {
+    fn for_words<V: Vectors>(&self, vectors: V, mask: &Plane, lines_ahead: usize, body: impl Fn(usize)) {
         let words = vectors.occupied(mask);
         if words.count_ones() as usize * 4 > self.length * 3 {
-            let ahead = self.ahead.share_of_loop();
+            let ahead = self.ahead.share_of_loop(lines_ahead);
             for word in 0..self.length.min(WORDS) {
                 ahead.fetch(word);
                 body(word);
@@ -176,6 +176,11 @@ impl<'a> View<'a> {
             Formula::Unary(unary) => specialise!(unary, OP: UnaryOp in [Negate Abs Sqrt Floor Ceil] => {
                 self.unary(vectors, op, inlined!(|a: W| bits(float(a).unary(OP))));
             }),
+            // A clock. To add -0 changes no number, and saves reading the column a second time.
+            Formula::Binary(BinaryOp::Add) if op.to == op.left && !V::HAS_MASKS => {
+                let add = inlined!(|a: W, b: W| bits(Real::binary(float(a), BinaryOp::Add, float(b))));
+                self.accumulate(vectors, op, W::truncate(1 << (8 * size_of::<W>() - 1)), add);
+            }
             Formula::Binary(binary) => specialise!(binary, OP: BinaryOp in [Add Subtract Multiply Divide Min Max] => {
                 self.binary(vectors, op, inlined!(|a: W, b: W| bits(Real::binary(float(a), OP, float(b)))));
             }),
@@ -200,13 +205,13 @@ impl<'a> View<'a> {
                 inlined!(|word: usize| for (group, to) in to[word].as_array_of_cells().iter().enumerate() {
                     to.set(result(word, group));
                 });
-            return self.for_words(vectors, &mask, write_all);
+            return self.for_words(vectors, &mask, size_of::<W>() / 4, write_all);
         }
         let write_some = inlined!(|word: usize| for (group, to) in to[word].as_array_of_cells().iter().enumerate() {
             let new = result(word, group);
             to.set(W::blend(vectors, to.get(), new, lanes_of(&mask, word, group)));
         });
-        self.for_words(vectors, &mask, write_some);
+        self.for_words(vectors, &mask, size_of::<W>() / 2, write_some);
     }
 
     #[inline(always)]
@@ -237,6 +242,24 @@ impl<'a> View<'a> {
                     result[lane] = formula(result[lane], right[lane]);
                 }
                 result
+            })));
+        }));
+    }
+
+    /// Combines a column with the right input in the lanes of the mask, and with `neutral` in others.
+    #[inline(always)]
+    fn accumulate<V: Vectors, W: Word>(&self, vectors: V, op: &Compute, neutral: W, formula: impl Fn(W, W) -> W) {
+        vectors.call(inlined!(move || {
+            let (mask, to) = (self.mask(op.mask), self.column::<W>(op.to));
+            with_source!(self, op.right, right => self.for_words(vectors, &mask, size_of::<W>() / 2, inlined!(|word: usize| {
+                for (group, to) in to[word].as_array_of_cells().iter().enumerate() {
+                    let right = W::blend(vectors, [neutral; GROUP], right.group(word, group), lanes_of(&mask, word, group));
+                    let mut result = to.get();
+                    for lane in 0..GROUP {
+                        result[lane] = formula(result[lane], right[lane]);
+                    }
+                    to.set(result);
+                }
             })));
         }));
     }
@@ -302,7 +325,7 @@ impl<'a> View<'a> {
         vectors.call(inlined!(move || {
             let (mask, left, (test, is_mirrored)) = (self.mask(op.mask), self.column::<W>(op.left), form());
             let to = words_of(self.plane(op.to));
-            with_source!(self, op.right, right => self.for_words(vectors, &mask, inlined!(|word: usize| {
+            with_source!(self, op.right, right => self.for_words(vectors, &mask, size_of::<W>() / 4, inlined!(|word: usize| {
                 let left = inlined!(|group: usize| left.group(word, group));
                 let right = inlined!(|group: usize| right.group(word, group));
                 let holds =

@@ -160,6 +160,7 @@ impl View<'_> {
         vectors.call(inlined!(move || {
             for (mask, entry) in self.queue.masks.iter().zip(self.queue.entries).take(self.queue.length.take()) {
                 for pair in between(&tables.stores, entry.get().stores) {
+                    self.ahead.fetch(4);
                     match [pair[0].is_wide, pair[1].is_wide] {
                         [false, false] => self.store_pair::<V, u32, u32>(vectors, pair, mask, entry.get()),
                         [false, true] => self.store_pair::<V, u32, u64>(vectors, pair, mask, entry.get()),

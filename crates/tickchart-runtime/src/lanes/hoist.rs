@@ -1,7 +1,7 @@
 //! Runs once what several cases of a switch begin with, such as the advance of a clock. Lanes pay for each case,
 //! while the scalar executor would only pay for the extra test.
 
-use tickchart_program::{BinaryOp, Constant, Expr, Stmt};
+use tickchart_program::{BinaryOp, Constant, Expr, RegisterId, Stmt};
 
 pub(super) type Case<'a> = (i32, &'a [Stmt]);
 
@@ -22,6 +22,24 @@ pub(super) fn take_shared_head<'a>(value: &Expr, cases: &mut [Case<'a>]) -> Opti
         cases.iter_mut().filter(|case| shares(case)).for_each(|(_, body)| *body = &body[1..]);
         Some((keys, head))
     })
+}
+
+/// Whether `statement` may run before or after the assignment to the first of `used`, which reads the others.
+fn is_independent(statement: &Stmt, used: &[RegisterId]) -> bool {
+    let mut is_apart = !matches!(statement, Stmt::Run(_)) && !statement.written().iter().any(|to| used.contains(to));
+    statement.expressions().for_each(|expr| expr.visit_reads(&mut |read| is_apart &= read != used[0]));
+    is_apart && statement.blocks().flatten().all(|inner| is_independent(inner, used))
+}
+
+/// A copy of `head` inside `body` that may as well run after all of it. One in an inner switch stays, since that may
+/// share it among its own cases.
+pub(super) fn find_postponable<'a>(body: &'a [Stmt], head: &Stmt) -> Option<&'a Stmt> {
+    let mut used = head.written().to_vec();
+    head.expressions().for_each(|expr| expr.visit_reads(&mut |read| used.push(read)));
+    match body.iter().rfind(|statement| !is_independent(statement, &used))? {
+        Stmt::If(_, then, otherwise) => find_postponable(then, head).or_else(|| find_postponable(otherwise, head)),
+        last => last.is_same_assignment(head).then_some(last),
+    }
 }
 
 fn runs(keys: &[i32]) -> impl Iterator<Item = &[i32]> {

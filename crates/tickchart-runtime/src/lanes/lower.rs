@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tickchart_program::{BinaryOp, Block, Constant, Expr, FaultId, Stmt, Type, UnaryOp};
 
 use super::facts::Facts;
-use super::hoist::{Case, is_among, take_shared_head};
+use super::hoist::{Case, find_postponable, is_among, take_shared_head};
 use super::select::Builder;
 use super::{ALL, Area, Code, Mask, Op, Test, WIDEST_DECODE, ZEROS};
 use crate::Settings;
@@ -38,6 +38,8 @@ struct Lowerer<'a> {
     /// The highest mask of the routine being lowered.
     last: Mask,
     fuel: Option<Address>,
+    /// Assignments, by their address, that only add their lanes to a mask, under which they run later.
+    postponed: FxHashMap<*const Stmt, Mask>,
 }
 
 impl Code {
@@ -48,6 +50,7 @@ impl Code {
             top: ALL,
             last: ALL,
             fuel: None,
+            postponed: FxHashMap::default(),
         };
         for (index, is_reached) in Stmt::reachable(&source.routines, [source.tick]).into_iter().enumerate() {
             if is_reached {
@@ -194,6 +197,10 @@ impl<'a> Lowerer<'a> {
                     self.values.target.settle();
                     self.push(Op::Run { to: entry, from: self.values.target.mask, start });
                 }
+                _ if let Some(to) = self.postponed.remove(&std::ptr::from_ref(statement)) => {
+                    self.values.target.flush();
+                    self.push(Op::Include { to, from: self.values.target.mask });
+                }
                 _ => self.values.simple(statement),
             }
         }
@@ -265,12 +272,7 @@ impl<'a> Lowerer<'a> {
             cases.retain(|(key, _)| (0..1 << bits).contains(key));
         }
         if let Some((first, bits @ 2..=WIDEST_DECODE)) = planes.filter(|_| !heads.is_empty()) {
-            let shared = heads.iter().fold(0, |all, (keys, _)| all | key_set(keys.iter().copied(), bits));
-            let keys = shared | key_set(cases.iter().map(|(key, _)| *key), bits);
-            return self.decoded(first, bits, keys, |this, masks| {
-                heads.iter().for_each(|(keys, head)| this.shared_head(masks, bits, keys, head));
-                this.cases(masks, first, bits, &cases);
-            });
+            return self.with_heads(first, bits, &heads, &cases);
         }
         for (keys, head) in heads {
             self.block(&[Stmt::If(is_among(value, &keys), vec![head.clone()], Vec::new())]);
@@ -281,20 +283,47 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Sorts the lanes into a mask for each key, and gives `cases` the first of those.
+    /// Sorts the lanes into a mask for each key, and gives `cases` the first of those. A spare one follows them.
     fn decoded(&mut self, value: Area, bits: u8, keys: u8, cases: impl FnOnce(&mut Self, Mask)) {
-        let (from, to) = self.descend(1 << bits);
+        let (from, to) = self.descend((1 << bits) + 1);
         self.push(Op::Decode { to, from, value, bits, keys });
         cases(self, to);
         self.ascend(from, to);
     }
 
-    fn shared_head(&mut self, first: Mask, bits: u8, keys: &[i32], head: &Stmt) {
-        let chosen = key_set(keys.iter().copied(), bits);
-        let (outer, to) = self.descend(1);
+    /// Cases that have the first head further inside go first, so that it runs once for them too.
+    fn with_heads(&mut self, first: Area, bits: u8, heads: &[(Vec<i32>, &Stmt)], cases: &[Case<'_>]) {
+        let shared = heads.iter().fold(0, |all, (keys, _)| all | key_set(keys.iter().copied(), bits));
+        let inside = |(key, body): &Case<'_>| {
+            find_postponable(body, heads[0].1).filter(|_| shared >> key & 1 == 0).map(std::ptr::from_ref)
+        };
+        let (early, others): (Vec<Case<'_>>, Vec<Case<'_>>) = cases.iter().partition(|case| inside(case).is_some());
+        self.decoded(first, bits, shared | key_set(cases.iter().map(|(key, _)| *key), bits), |this, masks| {
+            let (spare, before) = (masks + (1 << bits), this.values.target.facts);
+            let mut postponed = u16::from(!early.is_empty()) << (1 << bits);
+            if postponed != 0 {
+                this.push(Op::Unite { to: spare, first: masks, chosen: 0, skip: this.here() + 1 });
+            }
+            this.postponed.extend(early.iter().filter_map(inside).map(|statement| (statement, spare)));
+            this.cases(masks, first, bits, &early);
+            let after_early = std::mem::replace(&mut this.values.target.facts, before);
+            for (keys, head) in heads {
+                let chosen = u16::from(key_set(keys.iter().copied(), bits)) | std::mem::take(&mut postponed);
+                this.shared_head(masks, chosen, head);
+            }
+            this.cases(masks, first, bits, &others);
+            this.values.target.facts = this.values.target.facts.joined(after_early);
+        });
+    }
+
+    fn shared_head(&mut self, first: Mask, chosen: u16, head: &Stmt) {
+        let ((outer, to), facts) = (self.descend(1), self.values.target.facts);
         let unite = self.push(Op::Unite { to, first, chosen, skip: 0 });
-        self.branch(self.values.target.facts, |this| this.block(std::slice::from_ref(head)));
+        // Postponed lanes may have changed their planes.
+        self.values.target.facts = facts.joined(Facts::default());
+        self.block(std::slice::from_ref(head));
         self.land(unite);
+        self.values.target.facts = self.values.target.facts.joined(facts);
         self.ascend(outer, to);
     }
 

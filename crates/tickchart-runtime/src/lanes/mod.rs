@@ -175,8 +175,13 @@ enum Op {
     Unite {
         to: Mask,
         first: Mask,
-        chosen: u8,
+        chosen: u16,
         skip: u32,
+    },
+    /// Adds the lanes of `from` to `to`.
+    Include {
+        to: Mask,
+        from: Mask,
     },
     /// Jumps to `skip` if the mask is empty.
     Enter {

@@ -157,7 +157,7 @@ impl View<'_> {
         loop {
             let op = &ops[next as usize];
             next += 1;
-            self.ahead.fetch_for_instruction();
+            self.ahead.fetch(3);
             match *op {
                 Op::Narrow { to, from, test: Test { plane, invert }, skip } => {
                     let (from, plane) = (self.mask(from), self.plane(plane).get());
@@ -192,6 +192,10 @@ impl View<'_> {
                     if self.set_mask(vectors, to, lanes) {
                         next = jump(skip);
                     }
+                }
+                Op::Include { to, from } => {
+                    let (old, added) = (self.mask(to), self.mask(from));
+                    self.masks[to as usize].set(plane!(word => old.0[word] | added.0[word]));
                 }
                 Op::Enter { mask, skip } => {
                     if vectors.is_empty(&self.mask(mask)) {

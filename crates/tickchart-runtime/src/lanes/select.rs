@@ -92,7 +92,7 @@ impl Builder {
     }
 
     /// Makes the stores that wait in the lanes of the mask.
-    fn flush(&mut self) {
+    pub fn flush(&mut self) {
         if self.facts.flush() {
             self.code.ops.push(Op::Flush);
         }

@@ -15,7 +15,7 @@ use super::interface::{Area, Frame, Math, Stretch, Tick, math};
 use super::plan::Planned;
 use super::{KernelMismatch, NativeKernel, Reporting, Seat, Seats, chart_fingerprint};
 use crate::host::Context;
-use crate::kernels::Processor;
+use crate::kernels::{Processor, prefetch};
 use crate::memory::float_bits;
 use crate::shape::Shape;
 use crate::slots::Occupancy;
@@ -138,6 +138,7 @@ impl Code {
             _ => return,
         };
         let delta_time_mask = if scratch.uniform_time.is_some() { UNIFORM_LANES - 1 } else { usize::MAX };
+        rest.first().inspect(|next| next.first_planes().iter().for_each(|line| prefetch(line)));
         let stretch = |lines: &[Line]| Stretch { start: lines.as_ptr().cast(), bytes: size_of_val(lines) };
         let following = rest.first().map_or([&[][..]; 2], |next| [&next.narrow[..], &next.wide[..]]).map(stretch);
         let scratch_layout = &self.delegates.scratch_layout;

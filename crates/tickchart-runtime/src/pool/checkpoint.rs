@@ -47,6 +47,7 @@ impl Pool {
         self.host.slots.now.reserve_for(&checkpoint.slots)?;
         self.storage.copy_from(&checkpoint.storage, checkpoint.slots.slot_count())?;
         self.host.slots.now.copy_from(&checkpoint.slots);
+        self.host.slots.revision += 1;
         self.host.log.discard();
         self.record_snapshots(None);
         Ok(())

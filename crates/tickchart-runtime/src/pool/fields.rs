@@ -1,13 +1,15 @@
 //! Moves many variables at once between the instances and an array of the host's structs.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use tickchart_program::Type;
 
 use super::{Access, Pool};
 use crate::kernels::{Processor, prefetch};
 use crate::memory::Address;
-use crate::storage::{ChangeReader, Converter, Delivered, LANES, Layout};
+use crate::storage::{ChangeReader, Converter, Delivered, LANES, Layout, Pane, WINDOW};
 use crate::{Element, FloatMode, OutOfMemory, Span, allocation};
 
 /// Up to this many slots, moving a value at a time beats moving columns.
@@ -44,6 +46,8 @@ struct Number {
 struct Delivery {
     /// Of the instances that it was given the values of.
     generations: Vec<u32>,
+    /// Of the slots, when those were last compared.
+    revision: u64,
     cells: Vec<Delivered>,
 }
 
@@ -52,7 +56,12 @@ struct Delivery {
 pub struct Fields {
     processor: Processor,
     stride: usize,
+    /// An input that is bound twice takes the later field.
     inputs: Vec<Number>,
+    /// The same inputs for a crowd: by the offset of their window, and those that fit none.
+    windows: BTreeMap<usize, Vec<Pane>>,
+    loose: Vec<Number>,
+    bound: FxHashSet<Address>,
     outputs: Vec<Number>,
     changes: Vec<Number>,
     /// The layout of the instances, and the address of the structs, that the deliveries were made for.
@@ -68,6 +77,7 @@ impl Fields {
 
     /// Adds a variable that is no string and, as an input, no parameter. It must lie within the struct.
     pub fn add(&mut self, access: &Access, direction: Direction, element: Element, offset: usize) {
+        let known_inputs = self.inputs.len();
         let (field, numbers) = match direction {
             Direction::Input => (access.written(), &mut self.inputs),
             Direction::Output => (Some(access.read()), &mut self.outputs),
@@ -82,6 +92,13 @@ impl Fields {
             offset: offset + cell * element.size(),
             converter: Converter::new(element, ty, at.is_wide()),
         }));
+        for input @ &Number { at, ty, element, offset, .. } in &self.inputs[known_inputs..] {
+            match Pane::new(at, ty, element, offset).filter(|_| self.bound.insert(at)) {
+                Some(pane) => self.windows.entry(offset - offset % WINDOW).or_default().push(pane),
+                None => self.loose.push(*input),
+            }
+            self.bound.insert(at);
+        }
     }
 
     fn span(&self, count: usize) -> Span {
@@ -178,10 +195,12 @@ impl Pool {
         for (piece, start) in slots.pieces() {
             let size = piece.count * fields.stride;
             let next = data.get(start + size..start + 2 * size).filter(|_| is_far);
-            let mut next = Ahead::new(next.unwrap_or_default(), fields.inputs.len());
-            for &Number { at, ty, element, offset, .. } in &fields.inputs {
-                next.fetch_share();
-                Ahead::new(delivered.next().unwrap_or_default(), 1).fetch_share();
+            Ahead::new(next.unwrap_or_default(), 1).fetch_share();
+            delivered.by_ref().take(4).for_each(|bytes| Ahead::new(bytes, 1).fetch_share());
+            for (offset, panes) in &fields.windows {
+                self.storage.write_window(fields.processor, panes, piece, &data[start + offset..]);
+            }
+            for &Number { at, ty, element, offset, .. } in &fields.loose {
                 self.storage.write_span(at, ty, Span { element, ..piece }, &data[start + offset..]);
             }
         }
@@ -215,9 +234,12 @@ impl Pool {
                 self.storage.read_span(at, ty, Span { element, ..piece }, occupancy, &mut data[start + offset..]);
             }
         }
-        let Some(Delivery { generations, cells }) = fields.deliveries.get_mut(slots.first / LANES) else { return };
+        let Some(Delivery { generations, revision, cells }) = fields.deliveries.get_mut(slots.first / LANES) else {
+            return;
+        };
         let present = occupancy.generations(slots.first..slots.first + slots.count);
-        let is_current = generations == present;
+        let is_unrevised = std::mem::replace(revision, self.host.slots.revision) == *revision;
+        let is_current = is_unrevised && generations.len() == present.len() || generations == present;
         if !is_current {
             allocation::copy(generations, present);
         }

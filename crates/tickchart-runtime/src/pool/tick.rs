@@ -5,15 +5,12 @@ use std::ops::Range;
 use super::executors::{Compiled, Scratch};
 use super::{Loaded, Pool};
 use crate::host::Context;
-use crate::slots::{Occupancy, ones};
+use crate::slots::ones;
 use crate::storage::{Block, LANES, Layout, Plane, WORDS};
 use crate::{FloatMode, Recorded};
 
-/// The slots of a block that a tick does not pass by.
-#[inline]
-fn ticking(slots: &Occupancy, block: usize) -> Plane {
-    Plane(std::array::from_fn(|word| slots.ticking(block * WORDS + word)))
-}
+/// Beyond so many blocks, even their headers and the addresses of their pages are worth fetching ahead.
+const BLOCKS_IN_CACHE: usize = 64;
 
 fn slots_of(lanes: Plane, block: usize) -> impl Iterator<Item = usize> {
     (0..WORDS).flat_map(move |word| ones(lanes.0[word]).map(move |bit| block * LANES + word * 64 + bit))
@@ -29,7 +26,12 @@ pub(super) fn tick_each(
 ) {
     let Some(slots) = context.slots() else { return };
     for index in 0..count {
-        let lanes = ticking(slots, first + index);
+        if first + blocks.len() > BLOCKS_IN_CACHE {
+            blocks.get(index + 3).inspect(|far| far.fetch_header());
+            blocks.get(index + 2).inspect(|near| near.fetch_pages());
+            slots.fetch_live((first + index + 1) * WORDS..(first + index + 2) * WORDS);
+        }
+        let lanes = slots.ticking_in(first + index);
         let is_full = lanes.0.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX;
         let instances = if is_full { LANES } else { lanes.0.iter().map(|word| word.count_ones() as usize).sum() };
         if let Some(executor) = code.lanes_for(instances).filter(|_| !layout.is_rows()) {
@@ -44,17 +46,20 @@ pub(super) fn tick_each(
 
 impl Pool {
     /// Ticks one instance and publishes the events.
+    #[inline]
     pub fn tick(&mut self, slot: usize, delta_time: f64) {
         if !self.is_paused(slot) {
             let mode = FloatMode::standard();
-            self.prepare_tick(slot, delta_time, &mode);
+            if self.needs_preparing() {
+                self.prepare_tick(slot, delta_time, &mode);
+            }
             self.tick_one(slot, delta_time, &mode);
             self.record_ticks(Some(slot), delta_time);
         }
         self.host.log.publish();
     }
 
-    #[inline]
+    #[inline(always)]
     fn tick_one(&mut self, slot: usize, delta_time: f64, mode: &FloatMode) {
         let Loaded { program, executors, .. } = &mut self.loaded;
         let mut context = Context { program, host: Some(self.host.port()), mode, fuel: self.settings.loop_fuel };
@@ -86,7 +91,7 @@ impl Pool {
             return self.tick_blocks(0..count.div_ceil(LANES), delta_time, mode);
         }
         let slots = if count == 0 { 0 } else { self.host.slots.now.ticking(0) };
-        ones(slots).for_each(|slot| self.prepare_tick(slot, delta_time, mode));
+        self.prepare_blocks(0..1, delta_time, mode);
         ones(slots).for_each(|slot| self.tick_one(slot, delta_time, mode));
     }
 
@@ -110,15 +115,19 @@ impl Pool {
     }
 
     pub(super) fn prepare_blocks(&mut self, blocks: Range<usize>, delta_time: f64, mode: &FloatMode) {
-        if self.loaded.shape.stopwatch.is_some() || !self.host.getters.is_empty() {
+        if self.needs_preparing() {
             for block in blocks {
-                let slots = slots_of(ticking(&self.host.slots.now, block), block);
+                let slots = slots_of(self.host.slots.now.ticking_in(block), block);
                 slots.for_each(|slot| self.prepare_tick(slot, delta_time, mode));
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn needs_preparing(&self) -> bool {
+        self.loaded.shape.stopwatch.is_some() || !self.host.getters.is_empty()
+    }
+
     fn prepare_tick(&mut self, slot: usize, delta_time: f64, mode: &FloatMode) {
         if !self.host.getters.is_empty() {
             self.call_getters(slot, mode);

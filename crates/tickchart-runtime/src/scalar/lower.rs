@@ -96,7 +96,10 @@ impl Builder {
                 Op::Jump(target)
                 | Op::JumpIfOwn(.., target)
                 | Op::JumpUnlessOwn(.., target)
-                | Op::JumpOnThreshold(.., target)
+                | Op::JumpOnBelow(.., target)
+                | Op::JumpOnAtMost(.., target)
+                | Op::JumpOnAtLeast(.., target)
+                | Op::JumpOnAbove(.., target)
                 | Op::JumpOnInts(.., target)
                 | Op::JumpOnFloats(.., target)
                 | Op::Spend(target)
@@ -192,12 +195,16 @@ impl Lowering<'_, Builder> {
             }
             Expr::Binary(op, left, right) if op.is_comparison() && self.is_number(left) => {
                 let ((left, ty), (right, _)) = (self.value(left), self.value(right));
-                let outcomes = Outcomes::of(*op, when);
-                match ty {
-                    Type::Float if left.in_instance() && !right.in_instance() => {
-                        self.push(Op::JumpOnThreshold(outcomes, left, right, target));
+                match (ty, op, left.in_instance() && !right.in_instance()) {
+                    (Type::Float, BinaryOp::Less, true) => self.push(Op::JumpOnBelow(when, left, right, target)),
+                    (Type::Float, BinaryOp::LessOrEqual, true) => {
+                        self.push(Op::JumpOnAtMost(when, left, right, target))
                     }
-                    Type::Float => self.push(Op::JumpOnFloats(outcomes, left, right, target)),
+                    (Type::Float, BinaryOp::GreaterOrEqual, true) => {
+                        self.push(Op::JumpOnAtLeast(when, left, right, target))
+                    }
+                    (Type::Float, BinaryOp::Greater, true) => self.push(Op::JumpOnAbove(when, left, right, target)),
+                    (Type::Float, ..) => self.push(Op::JumpOnFloats(Outcomes::of(*op, when), left, right, target)),
                     _ => self.jump_on_ints(*op, when, left, right, target),
                 }
             }

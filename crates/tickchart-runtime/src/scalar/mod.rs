@@ -57,8 +57,12 @@ enum Op {
     Jump(u32),
     JumpIfOwn(Address, u32, u32),
     JumpUnlessOwn(Address, u32, u32),
-    /// Compares a float of the instance with one of the frame, such as a constant.
-    JumpOnThreshold(Outcomes, Address, Address, u32),
+    /// These four compare a float of the instance with one of the frame, such as a constant, and jump if the result is
+    /// the bool.
+    JumpOnBelow(bool, Address, Address, u32),
+    JumpOnAtMost(bool, Address, Address, u32),
+    JumpOnAtLeast(bool, Address, Address, u32),
+    JumpOnAbove(bool, Address, Address, u32),
     JumpOnInts(Outcomes, Address, Address, u32),
     JumpOnFloats(Outcomes, Address, Address, u32),
     /// Jumps through `length` entries of [`Code::tables`] from `table`, or goes on if the value is beyond them.
@@ -155,12 +159,17 @@ impl Code {
                 Op::JumpUnlessOwn(value, bits, target) => {
                     jump_if(memory.narrow(value.own()) != bits, &mut next, target)
                 }
-                Op::JumpOnThreshold(outcomes, a, b, target) => {
-                    jump_if(
-                        outcomes.include(float::<F>(a.own(), memory), float::<F>(b.shared(), memory)),
-                        &mut next,
-                        target,
-                    );
+                Op::JumpOnBelow(when, a, b, target) => {
+                    jump_if((float::<F>(a.own(), memory) < float(b.shared(), memory)) == when, &mut next, target);
+                }
+                Op::JumpOnAtMost(when, a, b, target) => {
+                    jump_if((float::<F>(a.own(), memory) <= float(b.shared(), memory)) == when, &mut next, target);
+                }
+                Op::JumpOnAtLeast(when, a, b, target) => {
+                    jump_if((float::<F>(a.own(), memory) >= float(b.shared(), memory)) == when, &mut next, target);
+                }
+                Op::JumpOnAbove(when, a, b, target) => {
+                    jump_if((float::<F>(a.own(), memory) > float(b.shared(), memory)) == when, &mut next, target);
                 }
                 Op::JumpOnInts(outcomes, a, b, target) => {
                     jump_if(outcomes.include(memory.narrow(a) as i32, memory.narrow(b) as i32), &mut next, target);

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use crate::OutOfMemory;
 use crate::allocation::{copy, filled, grow, reserve_for};
+use crate::kernels::prefetch;
 use crate::memory::{Address, load_words, store_words};
 use crate::shape::{Home, Kind};
 
@@ -148,6 +149,28 @@ impl Block {
         copy(&mut self.wide, &other.wide);
         copy(&mut self.rows, &other.rows);
         self.chunks = other.chunks;
+    }
+
+    /// Asks for the addresses of its parts to be brought into the cache.
+    #[inline]
+    pub fn fetch_header(&self) {
+        prefetch(self);
+        prefetch(std::ptr::from_ref(self).wrapping_byte_add(size_of::<Line>()));
+    }
+
+    /// Asks for a line of each of its first pages, so that the processor knows where they are when it needs the rest.
+    #[inline]
+    pub fn fetch_pages(&self) {
+        const PAGE: usize = 4096 / size_of::<Line>();
+        for lines in [self.first_planes(), &self.narrow[..], &self.wide[..]] {
+            lines.iter().step_by(PAGE).take(16).chain(lines.last()).for_each(|line| prefetch(line));
+        }
+    }
+
+    /// The planes that are worth fetching ahead. Large charts seldom touch all.
+    #[inline]
+    pub fn first_planes(&self) -> &[Line] {
+        cast_slice(&self.planes[..self.planes.len().min(32)])
     }
 
     pub fn bytes(&self) -> usize {

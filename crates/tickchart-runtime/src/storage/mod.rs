@@ -4,6 +4,7 @@ mod block;
 mod bulk;
 mod changes;
 mod element;
+mod windows;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ pub use bulk::Span;
 pub(crate) use changes::{ChangeReader, Delivered};
 pub(crate) use element::Converter;
 pub use element::Element;
+pub(crate) use windows::{Pane, WINDOW};
 
 use crate::memory::{self, Address, Field, Lend, Memory, Read, load_words, store_words};
 use crate::shape::Home;

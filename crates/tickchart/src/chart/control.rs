@@ -14,6 +14,7 @@ pub(super) fn checked_time(what: &str, value: f64) -> Result<f64> {
 
 impl Chart {
     /// Ticks one instance, and replaces the [`events`](Self::events).
+    #[inline]
     pub fn tick(&mut self, instance: Instance, delta_time: f64) -> Result<()> {
         let (slot, delta_time) = (self.runnable(instance)?, checked_time("delta time", delta_time)?);
         self.pool.tick(slot, delta_time);

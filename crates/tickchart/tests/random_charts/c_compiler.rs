@@ -20,10 +20,21 @@ pub fn build(files: &[File], arguments: &[&str]) -> TempDir {
     folder
 }
 
-#[expect(unsafe_code, reason = "this is the boundary to a kernel's C")]
 pub fn build_kernel(chart: &Chart, tuning: Tuning, kernels: Kernels) -> NativeKernel {
+    build_kernel_with(chart, tuning, kernels, "-O0")
+}
+
+/// Only such a kernel has the loops for full blocks.
+#[allow(dead_code, reason = "other tests share this file")]
+pub fn build_optimised_kernel(chart: &Chart, kernels: Kernels) -> NativeKernel {
+    build_kernel_with(chart, Tuning::Speed, kernels, "-Og")
+}
+
+#[expect(unsafe_code, reason = "this is the boundary to a kernel's C")]
+fn build_kernel_with(chart: &Chart, tuning: Tuning, kernels: Kernels, level: &str) -> NativeKernel {
     let source = generate_kernel(chart, "random", tuning).unwrap();
-    let folder = build(&source.files, &[option_for_only(kernels), "-shared", "-fPIC", &source.unit, "-o", "kernel"]);
+    let folder =
+        build(&source.files, &[level, option_for_only(kernels), "-shared", "-fPIC", &source.unit, "-o", "kernel"]);
     // SAFETY: the library is the generated kernel, and it is never unloaded.
     unsafe {
         let library = Box::leak(Box::new(Library::new(folder.path().join("kernel")).unwrap()));

@@ -53,8 +53,13 @@ fn check_executors(single_precision: bool) {
         all[2].kernels = Some(kernels[case.seed as usize % kernels.len()]);
         all.iter_mut().for_each(|options| options.single_precision = single_precision);
         // A mask word holds 64 instances, and a block 1,024.
-        let (crowd, frames) = if case.seed % 20 == 7 { (1030, 6) } else { (case.rng().pick(&[20, 30, 62, 70]), 20) };
-        play_together(&mut all.map(|options| load(&case.program, &options)), case, crowd, frames, &mut variety);
+        let (crowd, frames) = if case.seed % 15 == 7 { (1030, 6) } else { (case.rng().pick(&[20, 30, 62, 70]), 20) };
+        let mut charts = all.map(|options| load(&case.program, &options));
+        // Without reports between the statements, lanes take more shortcuts.
+        if case.seed % 4 < 2 {
+            charts.iter_mut().for_each(|chart| chart.subscribe(Subscription::default()).unwrap());
+        }
+        play_together(&mut charts, case, crowd, frames, &mut variety);
     });
     let Variety { instance_ticks, frames, configurations } = variety;
     println!("{instance_ticks} instance ticks; {configurations} different configurations in {frames} frames");

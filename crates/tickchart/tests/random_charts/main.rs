@@ -18,5 +18,6 @@ mod persistence;
 mod print;
 mod rng;
 mod semantics;
+mod shortcuts;
 mod standalone;
 mod tree;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use tickchart::program::arithmetic::{random_bits, random_step};
-use tickchart::{Backend, Chart, Direction, Element, Error, Field, LoadOptions, Strided, Subscription};
+use tickchart::{Backend, Chart, Direction, Element, Error, Field, Kernels, LoadOptions, Strided, Subscription};
 
 use crate::scene::options;
 
@@ -140,6 +140,58 @@ fn fields_move_what_the_calls_for_one_variable_move() {
             compare(count, &options, out, |chart, structs| chart.tick_fields(0.25, structs).unwrap());
         }
     }
+}
+
+#[test]
+fn aligned_inputs_arrive_from_structs_of_any_size() {
+    let source = "scchart Echo {
+      input float a, b input int c input bool d, e, f
+      initial state Idle
+    }";
+    // The last is bound twice, and takes the later field.
+    let inputs = [
+        ("a", Element::F32, 4),
+        ("d", Element::U8, 3),
+        ("e", Element::U8, 0),
+        ("c", Element::I32, 8),
+        ("f", Element::I32, 16),
+        ("b", Element::F32, 20),
+        ("b", Element::F32, 12),
+    ];
+    for (kernels, (size, bound)) in Kernels::supported().flat_map(|it| [(12, 4), (24, 7), (41, 7)].map(|to| (it, to))) {
+        let mut options = options(Backend::Lanes);
+        (options.kernels, options.single_precision) = (Some(kernels), size != 24);
+        let [mut plain, mut chart] = [(); 2].map(|()| Chart::load_memory("echo.sctx", source, &options).unwrap());
+        (0..1152).for_each(|_| _ = (plain.create().unwrap(), chart.create().unwrap()));
+        let mut seed = 1;
+        let structs: Vec<u8> = (0..1152 * size).map(|_| [0, 0, 0, 1, 0x40, 0x80][roll(&mut seed, 6)]).collect();
+        let fields: Vec<_> = inputs[..bound].iter().map(|input| field(&chart, Direction::Input, *input)).collect();
+        for Field { var, element, offset, .. } in &fields {
+            let slots = Strided { first_slot: 0, count: 1152, element: *element, stride: size };
+            plain.write_inputs(*var, slots, &structs[*offset..]).unwrap();
+        }
+        chart.bind_fields(&fields, size).unwrap();
+        chart.write_fields(&structs).unwrap();
+        assert_eq!(chart.checksum(), plain.checksum(), "structs of {size} bytes with {kernels:?}");
+        assert_ne!(chart.checksum(), {
+            chart.write_fields(&vec![0; structs.len()]).unwrap();
+            chart.checksum()
+        });
+    }
+}
+
+#[test]
+fn changed_outputs_are_given_anew_when_a_restore_brings_an_instance_back() {
+    let (mut chart, mut structs) = (sentries(100, &options(Backend::Lanes)), vec![0; 100 * SIZE]);
+    bind(&mut chart, Direction::ChangedOutput);
+    chart.tick_fields(0.25, &mut structs).unwrap();
+    let checkpoint = chart.checkpoint().unwrap();
+    chart.destroy(chart.instance_at(0).unwrap()).unwrap();
+    chart.read_fields(&mut structs).unwrap();
+    assert_eq!(structs[13], 0);
+    chart.restore(&checkpoint).unwrap();
+    chart.read_fields(&mut structs).unwrap();
+    assert_eq!(structs[13], 1);
 }
 
 #[test]

@@ -31,25 +31,25 @@ INLINE Longs spread_wide(uint16_t group, size_t part) {
     return (Longs)((Bits)_mm256_set1_epi16((short)group) << shifts);
 }
 
+/* In assembly, or a compiler may first compare the signs, or make a masked store, which some processors do slowly. */
 INLINE Ints pick_narrow(Ints condition, Ints then, Ints otherwise) {
-    return (Ints)_mm256_blendv_ps((__m256)otherwise, (__m256)then, (__m256)condition);
+    Ints picked;
+    __asm__("vblendvps {%3, %2, %1, %0|%0, %1, %2, %3}" : "=x"(picked) : "x"(otherwise), "x"(then), "x"(condition));
+    return picked;
 }
 
 INLINE Longs pick_wide(Longs condition, Longs then, Longs otherwise) {
-    return (Longs)_mm256_blendv_pd((__m256d)otherwise, (__m256d)then, (__m256d)condition);
+    Longs picked;
+    __asm__("vblendvpd {%3, %2, %1, %0|%0, %1, %2, %3}" : "=x"(picked) : "x"(otherwise), "x"(then), "x"(condition));
+    return picked;
 }
 
-/* The empty assembly keeps a compiler from making a masked store, which is very slow on some processors. */
 INLINE void store_narrow(void *to, uint16_t group, size_t part, Ints fresh) {
-    Ints merged = pick_narrow(spread_narrow(group, part), fresh, *(Ints *)to);
-    __asm__("" : "+x"(merged));
-    *(Ints *)to = merged;
+    *(Ints *)to = pick_narrow(spread_narrow(group, part), fresh, *(Ints *)to);
 }
 
 INLINE void store_wide(void *to, uint16_t group, size_t part, Longs fresh) {
-    Longs merged = pick_wide(spread_wide(group, part), fresh, *(Longs *)to);
-    __asm__("" : "+x"(merged));
-    *(Longs *)to = merged;
+    *(Longs *)to = pick_wide(spread_wide(group, part), fresh, (Longs) * (Ints *)to);
 }
 
 INLINE uint32_t gather_narrow(const Ints *results) {

@@ -22,7 +22,7 @@
 #define UNROLLED_IF_SHORT UNROLLED
 #if SETS & 64
 #define NAME(name) avx512_##name
-#define ROUTINE static __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2")))
+#define ROUTINE static __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi,bmi2,popcnt")))
 #define VECTOR_BYTES 64
 #include "@FILE@.inc"
 #undef NAME
@@ -32,7 +32,7 @@
 
 #if SETS & 32
 #define NAME(name) avx2_##name
-#define ROUTINE static __attribute__((target("avx2,bmi,bmi2")))
+#define ROUTINE static __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #define VECTOR_BYTES 32
 #include "@FILE@.inc"
 #undef NAME

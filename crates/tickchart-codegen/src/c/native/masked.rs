@@ -3,7 +3,7 @@
 //! A branch writes only its own lanes. So a later case of a switch can still test the register, in the lanes that
 //! have not run yet.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use tickchart::native::Action;
 use tickchart::program::{Expr, RegisterId};
@@ -11,8 +11,9 @@ use tickchart::program::{Expr, RegisterId};
 use super::Functions;
 use super::cells::{Cell, Cells};
 use super::cost::Costs;
+use super::hoist::{Case, find_postponable, registers, take_shared_head};
 use super::vector::{Assignment, Test, Vectors};
-use crate::c::scalar::Dialect;
+use crate::c::scalar::{Dialect, as_int};
 use crate::{Writer, emit};
 
 /// Statements that wait to share one loop over the mask.
@@ -22,6 +23,8 @@ struct Loop<'a> {
     lanes: Vec<&'a Action>,
     /// What the statements on columns read and write.
     touched: HashSet<RegisterId>,
+    /// Constants are mostly assigned by transitions, which few lanes take.
+    has_constant: bool,
 }
 
 pub struct Masked<'a, 'f> {
@@ -32,18 +35,25 @@ pub struct Masked<'a, 'f> {
     /// How many of the masks `m0`, `m1`, … and `t0`, `t1`, … the code uses.
     masks: usize,
     tests: usize,
-}
-
-fn registers(target: RegisterId, value: &Expr) -> Vec<RegisterId> {
-    let mut registers = vec![target];
-    value.visit_reads(&mut |register| registers.push(register));
-    registers
+    /// The registers that hold a known key in all lanes of the mask.
+    keys: Vec<(RegisterId, i32)>,
+    /// Assignments that only add their lanes to a mask, under which they run later.
+    postponed: Vec<(&'a Action, usize)>,
 }
 
 impl<'a, 'f> Masked<'a, 'f> {
     /// The body of a function whose lanes are in `*lanes`.
     pub fn routine(cells: Cells<'a>, costs: &'f Costs<'a>, functions: &'f mut Functions, body: &'a [Action]) -> String {
-        let mut this = Self { cells, costs, functions, waiting: Loop::default(), masks: 1, tests: 0 };
+        let mut this = Self {
+            cells,
+            costs,
+            functions,
+            waiting: Loop::default(),
+            masks: 1,
+            tests: 0,
+            keys: Vec::new(),
+            postponed: Vec::new(),
+        };
         let mut out = Writer::new("    ");
         this.block(&mut out, body, 0);
         let masks = (0..this.masks).map(|mask| format!("m{mask}"));
@@ -57,9 +67,10 @@ impl<'a, 'f> Masked<'a, 'f> {
     }
 
     fn flush(&mut self, out: &mut Writer, mask: usize) {
-        let Loop { columns, lanes, .. } = std::mem::take(&mut self.waiting);
+        let Loop { columns, lanes, has_constant, .. } = std::mem::take(&mut self.waiting);
         if !columns.is_empty() {
-            out.block(format!("GROUPS(m{mask},"), ")", |out| columns.iter().for_each(|statement| out.line(statement)));
+            let name = if has_constant { "GROUPS" } else { "MANY_GROUPS" };
+            out.block(format!("{name}(m{mask},"), ")", |out| columns.iter().for_each(|statement| out.line(statement)));
         }
         if !lanes.is_empty() {
             out.block(format!("EACH_LANE(m{mask}) {{"), "}", |out| {
@@ -69,9 +80,25 @@ impl<'a, 'f> Masked<'a, 'f> {
         }
     }
 
+    fn by_lanes(&mut self, action: &'a Action) {
+        self.keys.clear();
+        self.waiting.lanes.push(action);
+    }
+
+    /// Writes one of several branches, in which these keys are known at first.
+    fn branch(&mut self, out: &mut Writer, actions: &'a [Action], mask: usize, keys: Vec<(RegisterId, i32)>) {
+        let mut in_others = std::mem::replace(&mut self.keys, keys);
+        self.unless_empty(out, actions, mask);
+        in_others.retain(|key| self.keys.contains(key));
+        self.keys = in_others;
+    }
+
     fn action(&mut self, out: &mut Writer, action: &'a Action, mask: usize) {
+        if let Some(position) = self.postponed.iter().position(|(postponed, _)| std::ptr::eq(*postponed, action)) {
+            return emit!(out, "PLANES(M(m{}) |= M(m{mask}))", self.postponed.swap_remove(position).1);
+        }
         if self.costs.suits_lanes(action) {
-            return self.waiting.lanes.push(action);
+            return self.by_lanes(action);
         }
         if !matches!(action, Action::Assign(..)) || !self.waiting.lanes.is_empty() {
             self.flush(out, mask);
@@ -82,14 +109,16 @@ impl<'a, 'f> Masked<'a, 'f> {
                 let plane = self.tested(out, mask, |vectors| vectors.plane(condition));
                 let inner = self.inner(mask, 1);
                 emit!(out, "PLANES(M(m{inner}) = M(m{mask}) & {plane})");
-                self.unless_empty(out, then, inner);
+                let keys = self.keys.clone();
+                self.branch(out, then, inner, keys.clone());
                 if !otherwise.is_empty() {
                     emit!(out, "PLANES(M(m{inner}) ^= M(m{mask}))");
-                    self.unless_empty(out, otherwise, inner);
+                    self.branch(out, otherwise, inner, keys);
                 }
             }
             Action::Switch(register, cases) => self.switch(out, *register, cases, mask),
             Action::While(register, body) => {
+                self.keys.clear();
                 let inner = self.inner(mask, 1);
                 out.block(format!("for (m{inner} = m{mask};;) {{"), "}", |out| {
                     let plane = self.tested(out, inner, |vectors| vectors.plane(&Expr::Read(*register)));
@@ -97,11 +126,14 @@ impl<'a, 'f> Masked<'a, 'f> {
                     self.block(out, body, inner);
                 });
             }
-            Action::Run(routine) => emit!(out, "{}(run, m{mask}.word);", self.functions.for_block(routine.index())),
+            Action::Run(routine) => {
+                self.keys.clear();
+                emit!(out, "{}(run, m{mask}.word);", self.functions.for_block(routine.index()));
+            }
             Action::Optional(flag, body) => {
                 out.block(format!("if (wanted[{flag}]) {{"), "}", |out| self.block(out, body, mask));
             }
-            Action::Delegate(_) => self.waiting.lanes.push(action),
+            Action::Delegate(_) => self.by_lanes(action),
         }
     }
 
@@ -143,10 +175,14 @@ impl<'a, 'f> Masked<'a, 'f> {
     fn assign(&mut self, out: &mut Writer, action: &'a Action, parts: (RegisterId, &Expr, &Expr), mask: usize) {
         let (register, index, value) = parts;
         let cell = self.cells.cell(register, index);
+        let old_key = self.keys.extract_if(.., |(known, _)| *known == register).last().map(|(_, key)| key);
+        let changed_bits =
+            old_key.zip(as_int(value)).filter(|_| as_int(index) == Some(0)).map_or(-1, |(old, new)| old ^ new);
         match self.tested(out, mask, |vectors| vectors.assignment(cell, value)) {
-            None => self.waiting.lanes.push(action),
+            None => self.by_lanes(action),
             Some(Assignment::Column(statement)) => {
                 self.waiting.columns.push(statement);
+                self.waiting.has_constant |= matches!(value, Expr::Constant(_));
                 self.waiting.touched.extend(registers(register, value));
             }
             // It goes ahead of the waiting statements on columns, unless they share a register.
@@ -154,7 +190,7 @@ impl<'a, 'f> Masked<'a, 'f> {
                 if registers(register, value).iter().any(|register| self.waiting.touched.contains(register)) {
                     self.flush(out, mask);
                 }
-                for (to, from) in planes {
+                for (_, (to, from)) in planes.into_iter().enumerate().filter(|(bit, _)| changed_bits >> bit & 1 != 0) {
                     match &*from {
                         "NONE" => emit!(out, "PLANES({to} &= ~M(m{mask}))"),
                         "~NONE" => emit!(out, "PLANES({to} |= M(m{mask}))"),
@@ -166,42 +202,37 @@ impl<'a, 'f> Masked<'a, 'f> {
     }
 
     fn switch(&mut self, out: &mut Writer, register: RegisterId, cases: &'a [(i32, Vec<Action>)], mask: usize) {
-        let mut cases: Vec<(i32, &'a [Action])> = cases.iter().map(|(key, body)| (*key, &body[..])).collect();
-        let (rest, inner) = (self.inner(mask, 1), self.inner(mask, 2));
-        while let Some((keys, head)) = self.take_shared_head(register, &mut cases) {
-            let planes = |vectors: &mut Vectors<'a>| keys.iter().map(|key| vectors.case(register, *key)).collect();
-            let planes: Vec<String> = self.tested(out, mask, planes);
-            emit!(out, "PLANES(M(m{inner}) = M(m{mask}) & ({}))", planes.join(" | "));
-            self.unless_empty(out, head, inner);
-        }
+        let mut cases: Vec<Case<'a>> = cases.iter().map(|(key, body)| (*key, &body[..])).collect();
+        let (shared, rest) = (self.inner(mask, 1), self.inner(mask, 2));
         emit!(out, "PLANES(M(m{rest}) = M(m{mask}))");
-        for (key, body) in cases.into_iter().filter(|(_, body)| !body.is_empty()) {
-            let plane = self.tested(out, rest, |vectors| vectors.case(register, key));
-            emit!(out, "PLANES(M(m{inner}) = M(m{rest}) & {plane}; M(m{rest}) ^= M(m{inner}))");
-            self.unless_empty(out, body, inner);
+        // Planes are cheap to test again.
+        let is_in_planes = matches!(self.cells.cell(register, &Expr::int(0)), Cell::Planes(_));
+        while is_in_planes && let Some((keys, head)) = take_shared_head(self.cells, &mut cases) {
+            let planes = |vectors: &mut Vectors<'a>| keys.iter().map(|key| vectors.case(register, *key)).collect();
+            let planes: Vec<String> = self.tested(out, rest, planes);
+            emit!(out, "PLANES(M(m{shared}) = M(m{rest}) & ({}))", planes.join(" | "));
+            // The cases that have the head further inside go first. One that runs lane by lane keeps its own.
+            let mut early = Vec::new();
+            cases.retain(|case @ (key, body)| {
+                let inside = find_postponable(body, head).filter(|_| !keys.contains(key));
+                self.postponed.extend(inside.map(|action| (action, shared)));
+                early.extend(inside.map(|_| *case));
+                inside.is_none()
+            });
+            self.cases(out, register, &early, rest);
+            self.postponed.retain(|(_, mask)| *mask != shared);
+            self.branch(out, std::slice::from_ref(head), shared, self.keys.clone());
         }
+        self.cases(out, register, &cases, rest);
     }
 
-    /// Takes off the assignment to a column that most cases begin with, such as the advance of a clock, so that one
-    /// loop serves them all. That pays if the register is in planes, which are cheap to test again.
-    fn take_shared_head(
-        &self,
-        tested: RegisterId,
-        cases: &mut [(i32, &'a [Action])],
-    ) -> Option<(Vec<i32>, &'a [Action])> {
-        let Cell::Planes(_) = self.cells.cell(tested, &Expr::int(0)) else { return None };
-        // By their text, since `==` takes 0.0 for -0.0.
-        let mut sharers: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        for (position, (_, body)) in cases.iter().enumerate() {
-            if let Some(head @ Action::Assign(register, index, _)) = body.first()
-                && let Cell::Column(_) = self.cells.cell(*register, index)
-            {
-                sharers.entry(format!("{head:?}")).or_default().push(position);
-            }
+    /// Takes the lanes of each case out of the mask `rest`, and runs it.
+    fn cases(&mut self, out: &mut Writer, register: RegisterId, cases: &[Case<'a>], rest: usize) {
+        let (inner, keys) = (self.inner(rest, 1), self.keys.clone());
+        for (key, body) in cases.iter().filter(|(_, body)| !body.is_empty()) {
+            let plane = self.tested(out, rest, |vectors| vectors.case(register, *key));
+            emit!(out, "PLANES(M(m{inner}) = M(m{rest}) & {plane}; M(m{rest}) ^= M(m{inner}))");
+            self.branch(out, body, inner, [&keys[..], &[(register, *key)]].concat());
         }
-        let positions = sharers.into_values().max_by_key(Vec::len).filter(|positions| positions.len() > 1)?;
-        let head = &cases[positions[0]].1[..1];
-        positions.iter().for_each(|position| cases[*position].1 = &cases[*position].1[1..]);
-        Some((positions.iter().map(|position| cases[*position].0).collect(), head))
     }
 }

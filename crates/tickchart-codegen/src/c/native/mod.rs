@@ -4,6 +4,7 @@
 
 mod cells;
 mod cost;
+mod hoist;
 mod masked;
 mod vector;
 

@@ -29,6 +29,8 @@ typedef struct {
     const RealCell *const delta_time = (const RealCell *)run->frame.delta_time; \
     const size_t delta_time_mask = run->frame.delta_time_mask; \
     const uint8_t *const wanted = run->frame.wanted; \
+    Reals first_times = {0}; \
+    (void)first_times; \
     uint64_t sink
 
 #define PLANE(area, index) (area.planes + 16 * (size_t)(index))
@@ -68,14 +70,31 @@ static inline void write_planes(uint64_t *first, int bits, size_t lane, int32_t 
 #define DELEGATE(statement) run->frame.delegate(run->frame.runtime, statement, (uint32_t)lane)
 #define MATH(function, left, right) ((Real)run->frame.math(function, (double)(left), (double)(right)))
 
-/* The next 4 KiB that a loop over the block should fetch as it goes. When none is left, something near. */
-static inline const char *take_ahead(Run *run, const void *fallback) {
-    Stretch *from = &run->ahead[run->ahead[0].bytes < 4096];
-    if (from->bytes < 4096) return (const char *)fallback;
-    from->bytes -= 4096;
-    from->start += 4096;
-    return from->start - 4096;
+/* The next bytes that a loop over the block should fetch as it goes. When none are left, something near. */
+static inline uintptr_t take_ahead(Run *run, size_t bytes, const void *fallback) {
+    Stretch *from = &run->ahead[run->ahead[0].bytes < bytes];
+    if (from->bytes < bytes) return (uintptr_t)fallback;
+    from->bytes -= bytes;
+    from->start += bytes;
+    return (uintptr_t)(from->start - bytes);
 }
+
+/* Whether most of `all` bits are set. Then the block is a whole one, and a loop over all of it neither waits for the
+   mask nor ends where nobody predicted. */
+#ifdef __OPTIMIZE__
+#define ARE_MOST(bits, all) (__builtin_popcountll(bits) > all / 2)
+#else
+#define ARE_MOST(bits, all) 0
+#endif
+
+/* A loop over all words, which fetches so many lines with each. */
+#define ALL_WORDS(lines, ...) \
+    for (uintptr_t word = 0, ahead = take_ahead(run, 1024 * (lines), own.planes); word < 16; word++) { \
+        UNROLLED for (size_t line = 0; line < (lines); line++) { \
+            __builtin_prefetch((const void *)(ahead + (word * (lines) + line) * 64), 0, 2); \
+        } \
+        __VA_ARGS__ \
+    }
 
 #define UNROLLED _Pragma("GCC unroll 16")
 #define LOWEST(bits) ((size_t)__builtin_ctzll(bits))
@@ -102,37 +121,51 @@ static inline bool next_lane(const uint64_t *mask, uint64_t *words, uint64_t *bi
     return true;
 }
 
-/* Statements on the groups of 16 lanes in which a mask has a lane. Few groups take a transition, so the same loop
-   suits sparse and dense masks. `at` is the first lane of a vector. */
+/* Statements on the groups of 16 lanes in which a mask has a lane. `at` is the first lane of a vector. */
 #define GROUPS(mask, ...) \
-    for (uint64_t groups = groups_of(&mask); groups; groups &= groups - 1) { \
-        const size_t first = LOWEST(groups) * 16; \
-        const uint16_t group = mask.group[LOWEST(groups)]; \
+    for (uint64_t groups = groups_of(&mask); groups; groups &= groups - 1) \
+        GROUP(mask, LOWEST(groups), false, __VA_ARGS__)
+#define GROUP(mask, index, is_time_uniform, ...) \
+    { \
+        enum { IS_TIME_UNIFORM = is_time_uniform }; \
+        const size_t first = (index) * 16; \
+        const uint16_t group = mask.group[index]; \
         __VA_ARGS__ \
     }
+
+/* The same for a statement that many lanes may reach, such as the advance of a clock. */
+#define MANY_GROUPS(mask, ...) \
+    if (ARE_MOST(groups_of(&mask), 64) && delta_time_mask != SIZE_MAX) { \
+        first_times = *(const Reals *)delta_time; \
+        ALL_WORDS(sizeof(Real) / 2, UNROLLED for (size_t of_word = 0; of_word < 4; of_word++) \
+                                        GROUP(mask, word * 4 + of_word, true, __VA_ARGS__)) \
+    } else GROUPS(mask, __VA_ARGS__)
 #define SET(width, Vector, column, value) \
     UNROLLED for (size_t part = 0; part < 16; part += sizeof(Vector) / sizeof *column) { \
         const size_t at = first + part; \
         store_##width(column + at, group, part, (Vector)(value)); \
     }
-#define V(Vector, column) (*(const Vector *)(column + at))
-#define DELTA_TIME (*(const Reals *)(delta_time + (at & delta_time_mask)))
+/* All loads have one type, so that a compiler sees which are the same. */
+#define V(Vector, column) ((Vector) * (const Ints *)(column + at))
+#define HALF_INTS(column) (*(const HalfInts *)(column + at))
+#define DELTA_TIME (IS_TIME_UNIFORM ? first_times : *(const Reals *)(delta_time + (at & delta_time_mask)))
 #define LANES_OF(width, words) spread_##width(((const GroupCell *)(words))[at / 16], at % 16)
 typedef uint16_t GroupCell __attribute__((may_alias));
 
 /* Puts a comparison of columns in `to`, for the words in which a mask has a lane. */
 #define TEST(width, Vector, to, mask, condition) \
-    for (uint64_t words = words_of(&mask), ahead = (uintptr_t)take_ahead(run, own.planes); words; words &= words - 1) { \
-        enum { LANES = sizeof(Vector) / sizeof((Vector){0}[0]) }; \
-        UNROLLED for (size_t line = 0; line < 4; line++) { \
-            __builtin_prefetch((const void *)(uintptr_t)(ahead + LOWEST(words) * 256 + line * 64), 0, 2); \
+    if (ARE_MOST(words_of(&mask), 16)) { \
+        ALL_WORDS(sizeof((Vector){0}[0]) / 2, TEST_WORD(width, Vector, to, word, condition)) \
+    } else for (uint64_t words = words_of(&mask); words; words &= words - 1) { \
+        TEST_WORD(width, Vector, to, LOWEST(words), condition) \
+    }
+#define TEST_WORD(width, Vector, to, index, condition) \
+    UNROLLED_IF_SHORT for (size_t half = 0; half < 2; half++) { \
+        enum { LANES = sizeof(Vector) / sizeof((Vector){0}[0]), IS_TIME_UNIFORM = false }; \
+        Vector results[32 / LANES]; \
+        UNROLLED for (size_t part = 0; part < 32 / LANES; part++) { \
+            const size_t at = (index) * 64 + half * 32 + part * LANES; \
+            results[part] = (Vector)(condition); \
         } \
-        UNROLLED_IF_SHORT for (size_t half = 0; half < 2; half++) { \
-            Vector results[32 / LANES]; \
-            UNROLLED for (size_t part = 0; part < 32 / LANES; part++) { \
-                const size_t at = LOWEST(words) * 64 + half * 32 + part * LANES; \
-                results[part] = (Vector)(condition); \
-            } \
-            to.half[LOWEST(words) * 2 + half] = gather_##width(results); \
-        } \
+        to.half[(index) * 2 + half] = gather_##width(results); \
     }

@@ -206,7 +206,7 @@ impl<'a> Vectors<'a> {
             (UnaryOp::ToFloat, _) => {
                 let ints = match self.cells.source(operand) {
                     _ if are_floats_narrow => self.number(operand)?,
-                    Some(Cell::Column(column)) => format!("V(HalfInts, {column})"),
+                    Some(Cell::Column(column)) => format!("HALF_INTS({column})"),
                     _ => return None,
                 };
                 return Some(format!("__builtin_convertvector({ints}, Reals)"));
