@@ -51,10 +51,11 @@ fn source() -> String {
     format!(
         "scchart Shortcuts {{
   input float x, y
-  output float seen_unread, seen_read, seen_tested, stored, sum, drift, mixed
+  output float seen_unread, seen_read, seen_tested, stored, sum, drift, mixed, echoed
   output int count
   output bool differs, flag
   {declared}{}{switches}
+  region Reader {{ initial state Reading {{ during do echoed = stored + gain35 }} }}
   region Numbers {{
     initial state Low
     if x > 0.4 do stored = 2.0; count++; sum = stored * 3.0 + 1.0 go to High
