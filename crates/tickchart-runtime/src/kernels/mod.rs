@@ -197,8 +197,11 @@ pub(crate) fn words_of(plane: &Cell<Plane>) -> &[Cell<u64>; WORDS] {
 
 /// The bits of a plane that belong to a group.
 #[inline(always)]
+#[expect(unsafe_code, reason = "`Cell` has no safe way to view its content as another type")]
 pub(crate) fn group_of(plane: &Cell<Plane>, group: usize) -> u16 {
-    (words_of(plane)[group / GROUPS % WORDS].get() >> (group % GROUPS * GROUP)) as u16
+    // SAFETY: a `Cell` has the layout of its content, and any bits are a `u16`.
+    let groups: &[Cell<u16>; WORDS * GROUPS] = unsafe { &*std::ptr::from_ref(plane).cast() };
+    groups[if cfg!(target_endian = "little") { group } else { group ^ (GROUPS - 1) } % (WORDS * GROUPS)].get()
 }
 
 /// All ones if `lane` is among `lanes`.

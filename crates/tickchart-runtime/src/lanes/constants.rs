@@ -5,14 +5,12 @@
 
 use std::cell::Cell;
 
-use bytemuck::cast;
-
 use super::Area;
 use super::columns::Word;
 use super::run::{View, plane, spread};
 use crate::kernels::{GROUP, Vectors, flat, group_of, inlined};
 use crate::slots::ones;
-use crate::storage::{LANES, Plane, WORDS};
+use crate::storage::{Plane, WORDS};
 
 /// Keeps lowering linear in the length of a run of assignments.
 const LONGEST_SEARCH: usize = 64;
@@ -60,9 +58,8 @@ pub(super) const QUEUE: usize = 32;
 pub(super) struct Waiting {
     /// Entries of [`Tables::stores`].
     stores: [u32; 2],
-    /// The groups of the mask, by how many lanes they have.
-    one_or_two: u64,
-    more: u64,
+    /// The groups in which the mask has a lane.
+    groups: u64,
 }
 
 pub(super) struct Queue<'a> {
@@ -140,14 +137,9 @@ impl View<'_> {
 
     #[inline(always)]
     fn enqueue<V: Vectors>(&self, vectors: V, tables: &Tables, stores: [u32; 2], mask: Plane) {
-        let (Queue { masks, entries, length }, mut beyond_two) = (&self.queue, cast::<_, [u16; LANES / GROUP]>(mask));
-        for lanes in &mut beyond_two {
-            *lanes &= lanes.wrapping_sub(1);
-            *lanes &= lanes.wrapping_sub(1);
-        }
-        let (groups, more, last) = (vectors.groups(&mask), vectors.groups(&cast(beyond_two)), length.get());
+        let (Queue { masks, entries, length }, last) = (&self.queue, self.queue.length.get());
         masks[last].set(mask);
-        entries[last % QUEUE].set(Waiting { stores, one_or_two: groups & !more, more });
+        entries[last % QUEUE].set(Waiting { stores, groups: vectors.groups(&mask) });
         length.set(last + 1);
         if last + 1 == QUEUE {
             self.flush(vectors, tables);
@@ -171,7 +163,6 @@ impl View<'_> {
         }));
     }
 
-    /// Few lanes take a transition, so the first and the last of a group are mostly all.
     #[inline(always)]
     fn store_pair<V: Vectors, A: Word, B: Word>(
         &self,
@@ -182,19 +173,12 @@ impl View<'_> {
     ) {
         let (first, second) = (self.column::<A>(a.column), self.column::<B>(b.column));
         let (first_bits, second_bits) = (A::truncate(a.bits), B::truncate(b.bits));
-        for group in ones(entry.one_or_two) {
-            let lanes = u32::from(group_of(mask, group));
-            let (first, second) = (&flat(first)[group], &flat(second)[group]);
-            for lane in [lanes.trailing_zeros(), lanes.leading_zeros() ^ 31] {
-                first.as_array_of_cells()[lane as usize % GROUP].set(first_bits);
-                second.as_array_of_cells()[lane as usize % GROUP].set(second_bits);
-            }
-        }
-        for group in ones(entry.more) {
-            let lanes = group_of(mask, group);
-            let (first, second) = (&flat(first)[group], &flat(second)[group]);
-            first.set(A::blend(vectors, first.get(), [first_bits; GROUP], lanes));
-            second.set(B::blend(vectors, second.get(), [second_bits; GROUP], lanes));
+        for group in ones(entry.groups) {
+            let (first, second, lanes) = (&flat(first)[group], &flat(second)[group], group_of(mask, group));
+            // Both are read first, so that a column that is there twice does not wait for itself.
+            let old = (first.get(), second.get());
+            first.set(A::blend(vectors, old.0, [first_bits; GROUP], lanes));
+            second.set(B::blend(vectors, old.1, [second_bits; GROUP], lanes));
         }
     }
 }
