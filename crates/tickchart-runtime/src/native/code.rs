@@ -19,7 +19,7 @@ use crate::kernels::{Processor, prefetch};
 use crate::memory::float_bits;
 use crate::shape::Shape;
 use crate::slots::Occupancy;
-use crate::storage::{Block, Layout, Line, Place, Plane};
+use crate::storage::{BLOCKS_IN_CACHE, Block, LANES, Layout, Line, Place, Plane, WORDS};
 use crate::{Backend, OutOfMemory, Settings, Subscription};
 
 /// A kernel reads a uniform delta time from this many lanes, which stay in the cache.
@@ -130,7 +130,13 @@ impl Code {
         let Some((block, rest)) = blocks.split_first_mut() else { return };
         // A kernel checks no bounds, so lanes without storage must not reach it.
         let chunks = block.chunks.min(scratch.block.chunks);
-        let lanes = Plane(std::array::from_fn(|word| if word < chunks { lanes.0[word] } else { 0 }));
+        let stored;
+        let lanes = if chunks >= WORDS {
+            lanes
+        } else {
+            stored = Plane(std::array::from_fn(|word| if word < chunks { lanes.0[word] } else { 0 }));
+            &stored
+        };
         self.fuel.inspect(|column| scratch.block.narrow_mut(*column).fill(context.fuel));
         let delta_time = match self.delta_time() {
             Some(Place::Narrow(column)) => scratch.block.narrow(column).as_ptr().cast(),
@@ -138,7 +144,8 @@ impl Code {
             _ => return,
         };
         let delta_time_mask = if scratch.uniform_time.is_some() { UNIFORM_LANES - 1 } else { usize::MAX };
-        rest.first().inspect(|next| next.first_planes().iter().for_each(|line| prefetch(line)));
+        let next = rest.first().filter(|_| first_slot / LANES + rest.len() >= BLOCKS_IN_CACHE);
+        next.inspect(|next| next.first_planes().iter().for_each(|line| prefetch(line)));
         let stretch = |lines: &[Line]| Stretch { start: lines.as_ptr().cast(), bytes: size_of_val(lines) };
         let following = rest.first().map_or([&[][..]; 2], |next| [&next.narrow[..], &next.wide[..]]).map(stretch);
         let scratch_layout = &self.delegates.scratch_layout;

@@ -106,19 +106,6 @@ impl Fields {
     }
 }
 
-/// Memory that is needed next. It is fetched in shares between other work, since a burst would only wait.
-struct Ahead<'a>(std::slice::Chunks<'a, u8>);
-
-impl<'a> Ahead<'a> {
-    fn new(bytes: &'a [u8], shares: usize) -> Self {
-        Self(bytes.chunks(bytes.len().div_ceil(shares.max(1)).next_multiple_of(64).max(64)))
-    }
-
-    fn fetch_share(&mut self) {
-        self.0.next().into_iter().flat_map(|share| share.iter().step_by(64)).for_each(|byte| prefetch(byte));
-    }
-}
-
 impl Pool {
     /// Writes the inputs of the first `count` slots, which must exist, from that many structs.
     pub fn write_fields(&mut self, fields: &Fields, count: usize, data: &[u8]) {
@@ -193,10 +180,8 @@ impl Pool {
         let mut delivered =
             delivered.into_iter().flat_map(|delivery| &delivery.cells).flat_map(|cell| cell.bytes().chunks(1024));
         for (piece, start) in slots.pieces() {
-            let size = piece.count * fields.stride;
-            let next = data.get(start + size..start + 2 * size).filter(|_| is_far);
-            Ahead::new(next.unwrap_or_default(), 1).fetch_share();
-            delivered.by_ref().take(4).for_each(|bytes| Ahead::new(bytes, 1).fetch_share());
+            // The processor fetches the structs ahead by itself, but not what their outputs are compared with.
+            delivered.by_ref().take(4).flat_map(|bytes| bytes.iter().step_by(64)).for_each(|byte| prefetch(byte));
             for (offset, panes) in &fields.windows {
                 self.storage.write_window(fields.processor, panes, piece, &data[start + offset..]);
             }

@@ -6,11 +6,8 @@ use super::executors::{Compiled, Scratch};
 use super::{Loaded, Pool};
 use crate::host::Context;
 use crate::slots::ones;
-use crate::storage::{Block, LANES, Layout, Plane, WORDS};
+use crate::storage::{BLOCKS_IN_CACHE, Block, LANES, Layout, Plane, WORDS};
 use crate::{FloatMode, Recorded};
-
-/// Beyond so many blocks, even their headers and the addresses of their pages are worth fetching ahead.
-const BLOCKS_IN_CACHE: usize = 64;
 
 fn slots_of(lanes: Plane, block: usize) -> impl Iterator<Item = usize> {
     (0..WORDS).flat_map(move |word| ones(lanes.0[word]).map(move |bit| block * LANES + word * 64 + bit))

@@ -13,6 +13,9 @@ pub(crate) const LANES: usize = 1024;
 /// The words of a plane.
 pub(crate) const WORDS: usize = LANES / 64;
 
+/// Beyond so many blocks, even their small parts and the addresses of their pages are worth fetching ahead.
+pub(crate) const BLOCKS_IN_CACHE: usize = 64;
+
 /// A bit for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]

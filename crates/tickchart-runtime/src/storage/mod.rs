@@ -8,7 +8,7 @@ mod windows;
 
 use std::sync::Arc;
 
-pub(crate) use block::{Block, LANES, Layout, Line, Place, Plane, WORDS};
+pub(crate) use block::{BLOCKS_IN_CACHE, Block, LANES, Layout, Line, Place, Plane, WORDS};
 pub use bulk::Span;
 pub(crate) use changes::{ChangeReader, Delivered};
 pub(crate) use element::Converter;

@@ -144,7 +144,7 @@ impl<'a, 'f> Masked<'a, 'f> {
 
     fn unless_empty(&mut self, out: &mut Writer, actions: &'a [Action], mask: usize) {
         if !actions.is_empty() {
-            out.block(format!("if (any(&m{mask})) {{"), "}", |out| self.block(out, actions, mask));
+            out.block(format!("if (OCCUPIED(m{mask})) {{"), "}", |out| self.block(out, actions, mask));
         }
     }
 

@@ -82,7 +82,7 @@ static inline uintptr_t take_ahead(Run *run, size_t bytes, const void *fallback)
 /* Whether most of `all` bits are set. Then the block is a whole one, and a loop over all of it neither waits for the
    mask nor ends where nobody predicted. */
 #ifdef __OPTIMIZE__
-#define ARE_MOST(bits, all) (__builtin_popcountll(bits) > all / 2)
+#define ARE_MOST(bits, all) __builtin_expect(__builtin_popcountll(bits) > all / 2, 1)
 #else
 #define ARE_MOST(bits, all) 0
 #endif
@@ -97,6 +97,8 @@ static inline uintptr_t take_ahead(Run *run, size_t bytes, const void *fallback)
     }
 
 #define UNROLLED _Pragma("GCC unroll 16")
+/* In a crowd most masks have a lane, so their code should lie in line. */
+#define OCCUPIED(mask) __builtin_expect(any(&mask), 1)
 #define LOWEST(bits) ((size_t)__builtin_ctzll(bits))
 
 /* Statements on whole planes. `p` counts the vectors of one. */
