@@ -74,8 +74,9 @@ def run(*command: str | Path) -> str:
 
 
 class Suite:
-    def __init__(self, is_trial: bool) -> None:
+    def __init__(self, is_trial: bool, reference: Path | None) -> None:
         self.is_trial = is_trial
+        self.charts = CHARTS | ({"reference": reference.resolve() / "guard.sctx"} if reference else {})
         self.binaries = ROOT / "target" / ("debug" if is_trial else "release")
         self.results: dict[tuple[str, int, str], Result] = {}
 
@@ -83,16 +84,19 @@ class Suite:
         run("cargo", "build", "--locked", "--quiet", *([] if self.is_trial else ["--release"]))
         OUT.mkdir(parents=True, exist_ok=True)
         dungeon.write(OUT)
-        kernel = ["gen", "c", "--native", "--single-precision", "--name", "bench"]
-        run(self.binaries / "tickchart", *kernel, CHARTS["guard"], "-o", OUT)
         compiler = [os.environ.get("CC", "cc"), "-std=c11", "-O0" if self.is_trial else "-O2", "-Iinclude", f"-I{OUT}"]
-        sources = [OUT / "bench_kernel.c", *(BENCHES / f"{name}.c" for name in ["measure", "crowd", "workers"])]
-        objects = [OUT / f"{source.stem}.o" for source in sources]
-        for source, compiled in zip(sources, objects, strict=True):
-            run(*compiler, "-c", source, "-o", compiled)
+        objects = [OUT / f"{name}.o" for name in ["measure", "crowd", "workers"]]
+        for compiled in objects:
+            run(*compiler, "-c", BENCHES / f"{compiled.stem}.c", "-o", compiled)
         library = [f"-L{self.binaries}", f"-Wl,-rpath,{self.binaries}", "-ltickchart", "-pthread", "-lm"]
-        for name in CHARTS:
-            run(*compiler, BENCHES / f"{name}.c", *objects, *library, "-o", OUT / name)
+        kernel = OUT / "bench_kernel.o"
+        for name, chart in self.charts.items():
+            # The others link the guard's kernel, and never attach it.
+            if name in ["guard", "reference"]:
+                generate = ["gen", "c", "--native", "--single-precision", "--name", "bench"]
+                run(self.binaries / "tickchart", *generate, chart, "-o", OUT)
+                run(*compiler, "-c", kernel.with_suffix(".c"), "-o", kernel)
+            run(*compiler, f"-I{chart.parent}", BENCHES / f"{name}.c", kernel, *objects, *library, "-o", OUT / name)
 
     def measure(self, chart: str, count: int, options: str) -> Result:
         """The middle one of three processes, by ratio; a single one for the largest crowds."""
@@ -101,7 +105,7 @@ class Suite:
             samples = 2 if self.is_trial else 100 if count > 100_000 or "cold" in options else 1_000
             results = []
             for _ in range(1 if self.is_trial or count >= 100_000 else 3):
-                times = json.loads(run(OUT / chart, CHARTS[chart], str(count), str(samples), *options.split()))
+                times = json.loads(run(OUT / chart, self.charts[chart], str(count), str(samples), *options.split()))
                 results.append(Result(Times(**times["plain"]), Times(**times["chart"])))
             self.results[chart, count, options] = sorted(results, key=lambda result: result.ratio)[len(results) // 2]
         return self.results[chart, count, options]
@@ -147,12 +151,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--plot", type=Path, metavar="OUT.svg", help="also time all sizes, and plot them with gnuplot")
     parser.add_argument("--trial", action="store_true", help="only check that the outputs agree, in a debug build")
+    parser.add_argument("--reference", type=Path, metavar="DIR", help="also time guard.sctx and guard_switch.c of DIR")
     arguments = parser.parse_args()
-    suite = Suite(arguments.trial)
+    suite = Suite(arguments.trial, arguments.reference)
     suite.build()
 
     header = ["Case", "Instances", "Plain C", "Median", "Mean", "99%", "Maximum", "Times faster"]
     print_table([*header, "Target"], ([*suite.row(*case[:4]), f"{case[4]:g}"] for case in TARGETS))
+    if arguments.reference:
+        guards = [case for case in TARGETS if case[1] == "guard"]
+        rows = ([*suite.row(name, "reference", count, words), f"{aim:g}"] for name, _, count, words, aim in guards)
+        print_table(["Reference case", *header[1:], "Target"], rows)
     print_table(header, (suite.row(*case) for case in OTHERS))
     print_table(["Bytes read and written", "Instances", "Median", "Times faster"], suite.floors())
     sizes = (

@@ -9,18 +9,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tickchart_program::{BinaryOp, Block, Constant, Expr, FaultId, Stmt, Type, UnaryOp};
 
 use super::facts::Facts;
-use super::hoist::{Case, find_postponable, is_among, take_shared_head};
 use super::select::Builder;
-use super::{ALL, Area, Code, Mask, Op, Test, WIDEST_DECODE, ZEROS};
+use super::{ALL, Code, Mask, Op, Test, ZEROS};
 use crate::Settings;
 use crate::code::{InUse, Lowering, Prepared, Step, Target};
 use crate::kernels::Processor;
 use crate::memory::Address;
 use crate::shape::{Kind, Shape};
 use crate::storage::{Layout, Place};
-
-/// The most cases that are tested one after the other. More are halved first.
-const LONGEST_CHAIN: usize = 4;
 
 /// Where a routine's code and masks are. Its masks lie above those of all routines that it runs.
 #[derive(Clone, Copy, Default)]
@@ -30,8 +26,8 @@ struct Placed {
     last: Mask,
 }
 
-struct Lowerer<'a> {
-    values: Lowering<'a, Builder>,
+pub(super) struct Lowerer<'a> {
+    pub values: Lowering<'a, Builder>,
     routines: Vec<Placed>,
     /// The highest mask that is in use.
     top: Mask,
@@ -39,7 +35,7 @@ struct Lowerer<'a> {
     last: Mask,
     fuel: Option<Address>,
     /// Assignments, by their address, that only add their lanes to a mask, under which they run later.
-    postponed: FxHashMap<*const Stmt, Mask>,
+    pub postponed: FxHashMap<*const Stmt, Mask>,
 }
 
 impl Code {
@@ -98,32 +94,21 @@ fn assigns_constants(block: &Block) -> bool {
     !block.is_empty() && block.iter().all(|statement| matches!(statement, Stmt::Assign(_, Expr::Constant(_))))
 }
 
-/// A bit for each of the keys that fit so many bits.
-fn key_set(keys: impl Iterator<Item = i32>, bits: u8) -> u8 {
-    keys.filter(|key| (0..1 << bits).contains(key)).fold(0, |set, key| set | 1 << key)
-}
-
-/// Whether the code finds an empty mask about as soon as a test for that would.
-fn skips_by_itself(block: &[Stmt]) -> bool {
-    let [Stmt::If(condition, ..)] = block else { return false };
-    condition.operands().all(|operand| matches!(operand, Expr::Read(_) | Expr::Constant(_)))
-}
-
 /// What runs in the lanes on one side of a test; `None` if nothing does.
 type Branch<'b, 'a> = Option<&'b dyn Fn(&mut Lowerer<'a>)>;
 
 impl<'a> Lowerer<'a> {
-    fn here(&self) -> u32 {
+    pub fn here(&self) -> u32 {
         self.values.target.code.ops.len() as u32
     }
 
-    fn push(&mut self, op: Op) -> u32 {
+    pub fn push(&mut self, op: Op) -> u32 {
         self.values.target.code.ops.push(op);
         self.here() - 1
     }
 
     /// Makes the instruction at `index` skip to here.
-    fn land(&mut self, index: u32) {
+    pub fn land(&mut self, index: u32) {
         let here = self.here();
         if let Op::Narrow { skip, .. }
         | Op::Flip { skip, .. }
@@ -136,19 +121,19 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Takes `count` masks until [`ascend`](Self::ascend), and moves on to the first. Returns the outer mask and that.
-    fn descend(&mut self, count: Mask) -> (Mask, Mask) {
+    pub fn descend(&mut self, count: Mask) -> (Mask, Mask) {
         let first = self.top + 1;
         self.top += count;
         self.last = self.last.max(self.top);
         (std::mem::replace(&mut self.values.target.mask, first), first)
     }
 
-    fn ascend(&mut self, outer: Mask, first: Mask) {
+    pub fn ascend(&mut self, outer: Mask, first: Mask) {
         (self.values.target.mask, self.top) = (outer, first - 1);
     }
 
     /// Lowers one of several branches, in which these facts hold at first.
-    fn branch(&mut self, facts: Facts, code: impl FnOnce(&mut Self)) {
+    pub fn branch(&mut self, facts: Facts, code: impl FnOnce(&mut Self)) {
         let of_others = std::mem::replace(&mut self.values.target.facts, facts);
         code(self);
         self.values.target.facts = self.values.target.facts.joined(of_others);
@@ -173,7 +158,7 @@ impl<'a> Lowerer<'a> {
         self.routines[index] = Placed { start, entry, last: self.last };
     }
 
-    fn block(&mut self, block: &[Stmt]) {
+    pub fn block(&mut self, block: &[Stmt]) {
         for statement in block {
             match statement {
                 Stmt::If(condition, then, otherwise) => {
@@ -229,13 +214,13 @@ impl<'a> Lowerer<'a> {
         test
     }
 
-    fn compare(&mut self, op: BinaryOp, left: Address, right: i32) -> Test {
+    pub fn compare(&mut self, op: BinaryOp, left: Address, right: i32) -> Test {
         let (to, right) = (self.values.intermediate(Type::Bool), self.values.constant(Constant::Int(right)));
         self.values.target.emit(Step::Binary { op, ty: Type::Int, to, left, right });
         self.test(to)
     }
 
-    fn split(&mut self, test: Test, then: Branch<'_, 'a>, otherwise: Branch<'_, 'a>) {
+    pub fn split(&mut self, test: Test, then: Branch<'_, 'a>, otherwise: Branch<'_, 'a>) {
         let Some(first) = then.or(otherwise) else { return };
         let (from, to) = self.descend(1);
         let (test, second) = (if then.is_some() { test } else { !test }, then.and(otherwise));
@@ -253,129 +238,6 @@ impl<'a> Lowerer<'a> {
         second.inspect(|second| self.branch(facts.knowing(test.plane, 1, test.invert), second));
         self.land(last);
         self.ascend(from, to);
-    }
-
-    fn switch(&mut self, value: &Expr, cases: &[(i32, Block)]) {
-        let mut cases: Vec<Case<'_>> = cases.iter().map(|(key, body)| (*key, body.as_slice())).collect();
-        let heads: Vec<_> = std::iter::from_fn(|| take_shared_head(value, &mut cases)).collect();
-        cases.retain(|(_, body)| !body.is_empty());
-        let address = if let Expr::Read(_) | Expr::Constant(_) = value {
-            self.values.value(value).0
-        } else {
-            let kept = self.values.target.variable(Kind::Narrow);
-            self.values.assign_to(kept, value);
-            self.values.in_use = InUse::default();
-            kept
-        };
-        let planes = self.values.target.planes(address);
-        if let Some((_, bits)) = planes {
-            cases.retain(|(key, _)| (0..1 << bits).contains(key));
-        }
-        if let Some((first, bits @ 2..=WIDEST_DECODE)) = planes.filter(|_| !heads.is_empty()) {
-            return self.with_heads(first, bits, &heads, &cases);
-        }
-        for (keys, head) in heads {
-            self.block(&[Stmt::If(is_among(value, &keys), vec![head.clone()], Vec::new())]);
-        }
-        match (planes, &cases[..]) {
-            (Some((first, bits)), [] | [_, _, ..]) => self.by_planes(first, bits, &cases),
-            _ => self.by_halves(address, &cases),
-        }
-    }
-
-    /// Sorts the lanes into a mask for each key, and gives `cases` the first of those. A spare one follows them.
-    fn decoded(&mut self, value: Area, bits: u8, keys: u8, cases: impl FnOnce(&mut Self, Mask)) {
-        let (from, to) = self.descend((1 << bits) + 1);
-        self.push(Op::Decode { to, from, value, bits, keys });
-        cases(self, to);
-        self.ascend(from, to);
-    }
-
-    /// Cases that have the first head further inside go first, so that it runs once for them too.
-    fn with_heads(&mut self, first: Area, bits: u8, heads: &[(Vec<i32>, &Stmt)], cases: &[Case<'_>]) {
-        let shared = heads.iter().fold(0, |all, (keys, _)| all | key_set(keys.iter().copied(), bits));
-        let inside = |(key, body): &Case<'_>| {
-            find_postponable(body, heads[0].1).filter(|_| shared >> key & 1 == 0).map(std::ptr::from_ref)
-        };
-        let (early, others): (Vec<Case<'_>>, Vec<Case<'_>>) = cases.iter().partition(|case| inside(case).is_some());
-        self.decoded(first, bits, shared | key_set(cases.iter().map(|(key, _)| *key), bits), |this, masks| {
-            let (spare, before) = (masks + (1 << bits), this.values.target.facts);
-            let mut postponed = u16::from(!early.is_empty()) << (1 << bits);
-            if postponed != 0 {
-                this.push(Op::Unite { to: spare, first: masks, chosen: 0, skip: this.here() + 1 });
-            }
-            this.postponed.extend(early.iter().filter_map(inside).map(|statement| (statement, spare)));
-            this.cases(masks, first, bits, &early);
-            let after_early = std::mem::replace(&mut this.values.target.facts, before);
-            for (keys, head) in heads {
-                let chosen = u16::from(key_set(keys.iter().copied(), bits)) | std::mem::take(&mut postponed);
-                this.shared_head(masks, chosen, head);
-            }
-            this.cases(masks, first, bits, &others);
-            this.values.target.facts = this.values.target.facts.joined(after_early);
-        });
-    }
-
-    fn shared_head(&mut self, first: Mask, chosen: u16, head: &Stmt) {
-        let ((outer, to), facts) = (self.descend(1), self.values.target.facts);
-        let unite = self.push(Op::Unite { to, first, chosen, skip: 0 });
-        // Postponed lanes may have changed their planes.
-        self.values.target.facts = facts.joined(Facts::default());
-        self.block(std::slice::from_ref(head));
-        self.land(unite);
-        self.values.target.facts = self.values.target.facts.joined(facts);
-        self.ascend(outer, to);
-    }
-
-    fn cases(&mut self, masks: Mask, first: Area, bits: u8, cases: &[Case<'_>]) {
-        let facts = self.values.target.facts;
-        for (key, body) in cases {
-            let mask = masks + *key as Mask % (1 << bits);
-            self.values.target.mask = mask;
-            let enter = (!skips_by_itself(body)).then(|| self.push(Op::Enter { mask, skip: 0 }));
-            self.branch(facts.knowing(first, bits, *key as u64), |this| this.block(body));
-            enter.inspect(|enter| self.land(*enter));
-        }
-    }
-
-    /// The lanes and the keys agree in all bits but the lowest `bits`.
-    fn by_planes(&mut self, first: Area, bits: u8, cases: &[Case<'_>]) {
-        match bits {
-            _ if cases.is_empty() => {}
-            0 => cases.iter().for_each(|(_, body)| self.block(body)),
-            2..=WIDEST_DECODE => {
-                let keys = key_set(cases.iter().map(|(key, _)| key % (1 << bits)), bits);
-                self.decoded(first, bits, keys, |this, masks| this.cases(masks, first, bits, cases));
-            }
-            _ => {
-                let bit = bits - 1;
-                let (clear, set) = cases.split_at(cases.partition_point(|(key, _)| key >> bit & 1 == 0));
-                let run_clear = |this: &mut Self| this.by_planes(first, bit, clear);
-                let run_set = |this: &mut Self| this.by_planes(first, bit, set);
-                let test = Test { plane: first.plus(bit), invert: u64::MAX };
-                self.split(test, (!clear.is_empty()).then_some(&run_clear), (!set.is_empty()).then_some(&run_set));
-            }
-        }
-    }
-
-    fn by_halves(&mut self, value: Address, cases: &[Case<'_>]) {
-        match cases {
-            [] => {}
-            [(key, body), rest @ ..] if cases.len() <= LONGEST_CHAIN => {
-                let (test, run_rest) =
-                    (self.compare(BinaryOp::Equal, value, *key), |this: &mut Self| this.by_halves(value, rest));
-                self.split(test, Some(&|this| this.block(body)), (!rest.is_empty()).then_some(&run_rest));
-            }
-            _ => {
-                let (below, above) = cases.split_at(cases.len() / 2);
-                let test = self.compare(BinaryOp::Less, value, above[0].0);
-                self.split(
-                    test,
-                    Some(&|this| this.by_halves(value, below)),
-                    Some(&|this| this.by_halves(value, above)),
-                );
-            }
-        }
     }
 
     fn repeat(&mut self, condition: &Expr, body: &Block, fault: FaultId) {

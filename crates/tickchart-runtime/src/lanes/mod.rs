@@ -10,6 +10,7 @@ mod hoist;
 mod lower;
 mod run;
 mod select;
+mod switch;
 
 use std::sync::Arc;
 
@@ -56,9 +57,6 @@ impl Area {
 
 /// The scratch plane that is false in all lanes.
 const ZEROS: Area = Area::new(false, 0);
-
-/// The most bits of an int that one instruction sorts lanes by.
-const WIDEST_DECODE: u8 = 3;
 
 /// A plane, or its complement.
 #[derive(Clone, Copy, Debug)]

@@ -3,11 +3,15 @@
 use rustc_hash::FxHashMap;
 use tickchart_program::{BinaryOp, Block, Constant, Expr, Precision, Stmt, Type, UnaryOp};
 
+use super::range::Range;
 use super::{Code, Op, Outcomes, Scratch};
 use crate::code::{InUse, Lowering, Prepared, Step, Target};
 use crate::memory::{Address, store_words};
 use crate::shape::Kind;
 use crate::{OutOfMemory, allocation};
+
+/// The most cases that are tested one after the other.
+const LONGEST_CHAIN: usize = 4;
 
 /// A place in the code. Jumps hold labels until all places are known.
 type Label = u32;
@@ -94,8 +98,7 @@ impl Builder {
             let mut op = ops[index];
             match &mut op {
                 Op::Jump(target)
-                | Op::JumpIfOwn(.., target)
-                | Op::JumpUnlessOwn(.., target)
+                | Op::JumpWithin(.., target)
                 | Op::JumpOnBelow(.., target)
                 | Op::JumpOnAtMost(.., target)
                 | Op::JumpOnAtLeast(.., target)
@@ -195,7 +198,11 @@ impl Lowering<'_, Builder> {
             }
             Expr::Binary(op, left, right) if op.is_comparison() && self.is_number(left) => {
                 let ((left, ty), (right, _)) = (self.value(left), self.value(right));
+                let range = self.narrow_constant(left, right).and_then(|bits| Range::of_floats(*op, bits));
                 match (ty, op, left.in_instance() && !right.in_instance()) {
+                    (Type::Float, ..) if let Some(range) = range => {
+                        self.push(Op::JumpWithin(left, range.or_rest(when), target))
+                    }
                     (Type::Float, BinaryOp::Less, true) => self.push(Op::JumpOnBelow(when, left, right, target)),
                     (Type::Float, BinaryOp::LessOrEqual, true) => {
                         self.push(Op::JumpOnAtMost(when, left, right, target))
@@ -216,13 +223,16 @@ impl Lowering<'_, Builder> {
         self.in_use = InUse::default();
     }
 
+    /// The bits of `right`, if it is a constant and `left` a narrow cell of the instance.
+    fn narrow_constant(&self, left: Address, right: Address) -> Option<u32> {
+        self.target.constants.get(&right).filter(|_| left.in_instance() && !left.is_wide()).map(|bits| *bits as u32)
+    }
+
     fn jump_on_ints(&mut self, op: BinaryOp, when: bool, left: Address, right: Address, target: Label) {
-        let constant = self.target.constants.get(&right).filter(|_| left.in_instance()).map(|bits| *bits as u32);
-        self.push(match (op, when, constant) {
-            (BinaryOp::Equal, true, Some(bits)) | (BinaryOp::NotEqual, false, Some(bits)) => {
-                Op::JumpIfOwn(left, bits, target)
+        self.push(match (op, self.narrow_constant(left, right)) {
+            (BinaryOp::Equal | BinaryOp::NotEqual, Some(bits)) => {
+                Op::JumpWithin(left, Range::only(bits).or_rest(when == (op == BinaryOp::Equal)), target)
             }
-            (BinaryOp::Equal | BinaryOp::NotEqual, _, Some(bits)) => Op::JumpUnlessOwn(left, bits, target),
             _ => Op::JumpOnInts(Outcomes::of(op, when), left, right, target),
         });
     }
@@ -259,10 +269,11 @@ impl Lowering<'_, Builder> {
     /// Jumps to the label of the case, by table where the keys are small and otherwise by halving.
     fn dispatch(&mut self, value: Address, cases: &[(i32, Label)], default: Label) {
         match *cases {
-            [] => {}
-            [(key, label)] => {
-                let key = self.constant(Constant::Int(key));
-                self.jump_on_ints(BinaryOp::Equal, true, value, key, label);
+            _ if cases.len() <= if value.in_instance() { LONGEST_CHAIN } else { 1 } => {
+                for (key, label) in cases {
+                    let key = self.constant(Constant::Int(*key));
+                    self.jump_on_ints(BinaryOp::Equal, true, value, key, *label);
+                }
             }
             [(low, _), .., (high, _)] if low >= 0 && high as usize <= 4 * cases.len() + 16 => {
                 let tables = &mut self.target.code.tables;

@@ -1,7 +1,9 @@
 //! The executor for one instance at a time. Its cost follows the states that are active.
 
 mod lower;
+mod range;
 
+use range::Range;
 use tickchart_program::arithmetic::Real;
 use tickchart_program::{BinaryOp, Precision, RoutineId};
 
@@ -40,7 +42,7 @@ impl Outcomes {
 /// An instruction. The first address of a computation is where its result goes.
 #[derive(Clone, Copy, Debug)]
 enum Op {
-    /// Of the instance, as are those of `JumpIfOwn`, `JumpUnlessOwn` and `JumpThroughOwn`.
+    /// Of the instance, as are those of `JumpWithin` and `JumpThroughOwn`.
     Set(Address, u32),
     /// Adds a float of the frame, such as the delta time, to one of the instance.
     Advance(Address, Address),
@@ -55,8 +57,7 @@ enum Op {
     /// An entry of [`Code::steps`].
     Step(u32),
     Jump(u32),
-    JumpIfOwn(Address, u32, u32),
-    JumpUnlessOwn(Address, u32, u32),
+    JumpWithin(Address, Range, u32),
     /// These four compare a float of the instance with one of the frame, such as a constant, and jump if the result is
     /// the bool.
     JumpOnBelow(bool, Address, Address, u32),
@@ -140,8 +141,14 @@ impl Code {
         let (ops, memory) = (self.ops.as_slice(), &mut memory);
         let (mut fuel, mut depth) = (context.fuel, 0);
         loop {
-            let op = &ops[next as usize];
+            let mut op = &ops[next as usize];
             next += 1;
+            // Most instructions are these. They do without a jump through a table, which is slow and hard to predict.
+            while let Op::JumpWithin(value, range, target) = *op {
+                jump_if(range.contains(memory.narrow(value.own())), &mut next, target);
+                op = &ops[next as usize];
+                next += 1;
+            }
             match *op {
                 Op::Set(to, bits) => memory.set_narrow(to.own(), bits),
                 Op::Advance(to, by) => floats::<F>(BinaryOp::Add, to.own(), to.own(), by.shared(), memory),
@@ -155,10 +162,7 @@ impl Code {
                 Op::DivideFloats(to, a, b) => floats::<F>(BinaryOp::Divide, to, a, b, memory),
                 Op::Step(step) => self.steps[step as usize].perform(slot, &mut memory.lend(), context),
                 Op::Jump(target) => next = target,
-                Op::JumpIfOwn(value, bits, target) => jump_if(memory.narrow(value.own()) == bits, &mut next, target),
-                Op::JumpUnlessOwn(value, bits, target) => {
-                    jump_if(memory.narrow(value.own()) != bits, &mut next, target)
-                }
+                Op::JumpWithin(..) => {}
                 Op::JumpOnBelow(when, a, b, target) => {
                     jump_if((float::<F>(a.own(), memory) < float(b.shared(), memory)) == when, &mut next, target);
                 }

@@ -1,0 +1,153 @@
+//! Lowers a switch for lanes: by decoding planes, or else by comparisons.
+
+use tickchart_program::{BinaryOp, Block, Expr, Stmt};
+
+use super::facts::Facts;
+use super::hoist::{Case, find_postponable, is_among, take_shared_head};
+use super::lower::Lowerer;
+use super::{Area, Mask, Op, Test};
+use crate::code::InUse;
+use crate::memory::Address;
+use crate::shape::Kind;
+
+/// The most bits of an int that one instruction sorts lanes by.
+const WIDEST_DECODE: u8 = 3;
+
+/// The most cases that are tested one after the other. More are halved first.
+const LONGEST_CHAIN: usize = 4;
+
+/// A bit for each of the keys that fit so many bits.
+fn key_set(keys: impl Iterator<Item = i32>, bits: u8) -> u8 {
+    keys.filter(|key| (0..1 << bits).contains(key)).fold(0, |set, key| set | 1 << key)
+}
+
+/// Whether the code finds an empty mask about as soon as a test for that would.
+fn skips_by_itself(block: &[Stmt]) -> bool {
+    let [Stmt::If(condition, ..)] = block else { return false };
+    condition.operands().all(|operand| matches!(operand, Expr::Read(_) | Expr::Constant(_)))
+}
+
+impl Lowerer<'_> {
+    pub fn switch(&mut self, value: &Expr, cases: &[(i32, Block)]) {
+        let mut cases: Vec<Case<'_>> = cases.iter().map(|(key, body)| (*key, body.as_slice())).collect();
+        let heads: Vec<_> = std::iter::from_fn(|| take_shared_head(value, &mut cases)).collect();
+        cases.retain(|(_, body)| !body.is_empty());
+        let address = if let Expr::Read(_) | Expr::Constant(_) = value {
+            self.values.value(value).0
+        } else {
+            let kept = self.values.target.variable(Kind::Narrow);
+            self.values.assign_to(kept, value);
+            self.values.in_use = InUse::default();
+            kept
+        };
+        let planes = self.values.target.planes(address);
+        if let Some((_, bits)) = planes {
+            cases.retain(|(key, _)| (0..1 << bits).contains(key));
+        }
+        if let Some((first, bits @ 2..=WIDEST_DECODE)) = planes.filter(|_| !heads.is_empty()) {
+            return self.with_heads(first, bits, &heads, &cases);
+        }
+        for (keys, head) in heads {
+            self.block(&[Stmt::If(is_among(value, &keys), vec![head.clone()], Vec::new())]);
+        }
+        match (planes, &cases[..]) {
+            (Some((first, bits)), [] | [_, _, ..]) => self.by_planes(first, bits, &cases),
+            _ => self.by_halves(address, &cases),
+        }
+    }
+
+    /// Sorts the lanes into a mask for each key, and gives `cases` the first of those. A spare one follows them.
+    fn decoded(&mut self, value: Area, bits: u8, keys: u8, cases: impl FnOnce(&mut Self, Mask)) {
+        let (from, to) = self.descend((1 << bits) + 1);
+        self.push(Op::Decode { to, from, value, bits, keys });
+        cases(self, to);
+        self.ascend(from, to);
+    }
+
+    /// Cases that have the first head further inside go first, so that it runs once for them too.
+    fn with_heads(&mut self, first: Area, bits: u8, heads: &[(Vec<i32>, &Stmt)], cases: &[Case<'_>]) {
+        let shared = heads.iter().fold(0, |all, (keys, _)| all | key_set(keys.iter().copied(), bits));
+        let inside = |(key, body): &Case<'_>| {
+            find_postponable(body, heads[0].1).filter(|_| shared >> key & 1 == 0).map(std::ptr::from_ref)
+        };
+        let (early, others): (Vec<Case<'_>>, Vec<Case<'_>>) = cases.iter().partition(|case| inside(case).is_some());
+        self.decoded(first, bits, shared | key_set(cases.iter().map(|(key, _)| *key), bits), |this, masks| {
+            let (spare, before) = (masks + (1 << bits), this.values.target.facts);
+            let mut postponed = u16::from(!early.is_empty()) << (1 << bits);
+            if postponed != 0 {
+                this.push(Op::Unite { to: spare, first: masks, chosen: 0, skip: this.here() + 1 });
+            }
+            this.postponed.extend(early.iter().filter_map(inside).map(|statement| (statement, spare)));
+            this.cases(masks, first, bits, &early);
+            let after_early = std::mem::replace(&mut this.values.target.facts, before);
+            for (keys, head) in heads {
+                let chosen = u16::from(key_set(keys.iter().copied(), bits)) | std::mem::take(&mut postponed);
+                this.shared_head(masks, chosen, head);
+            }
+            this.cases(masks, first, bits, &others);
+            this.values.target.facts = this.values.target.facts.joined(after_early);
+        });
+    }
+
+    fn shared_head(&mut self, first: Mask, chosen: u16, head: &Stmt) {
+        let ((outer, to), facts) = (self.descend(1), self.values.target.facts);
+        let unite = self.push(Op::Unite { to, first, chosen, skip: 0 });
+        // Postponed lanes may have changed their planes.
+        self.values.target.facts = facts.joined(Facts::default());
+        self.block(std::slice::from_ref(head));
+        self.land(unite);
+        self.values.target.facts = self.values.target.facts.joined(facts);
+        self.ascend(outer, to);
+    }
+
+    fn cases(&mut self, masks: Mask, first: Area, bits: u8, cases: &[Case<'_>]) {
+        let facts = self.values.target.facts;
+        for (key, body) in cases {
+            let mask = masks + *key as Mask % (1 << bits);
+            self.values.target.mask = mask;
+            let enter = (!skips_by_itself(body)).then(|| self.push(Op::Enter { mask, skip: 0 }));
+            self.branch(facts.knowing(first, bits, *key as u64), |this| this.block(body));
+            enter.inspect(|enter| self.land(*enter));
+        }
+    }
+
+    /// The lanes and the keys agree in all bits but the lowest `bits`.
+    fn by_planes(&mut self, first: Area, bits: u8, cases: &[Case<'_>]) {
+        match bits {
+            _ if cases.is_empty() => {}
+            0 => cases.iter().for_each(|(_, body)| self.block(body)),
+            2..=WIDEST_DECODE => {
+                let keys = key_set(cases.iter().map(|(key, _)| key % (1 << bits)), bits);
+                self.decoded(first, bits, keys, |this, masks| this.cases(masks, first, bits, cases));
+            }
+            _ => {
+                let bit = bits - 1;
+                let (clear, set) = cases.split_at(cases.partition_point(|(key, _)| key >> bit & 1 == 0));
+                let run_clear = |this: &mut Self| this.by_planes(first, bit, clear);
+                let run_set = |this: &mut Self| this.by_planes(first, bit, set);
+                let test = Test { plane: first.plus(bit), invert: u64::MAX };
+                self.split(test, (!clear.is_empty()).then_some(&run_clear), (!set.is_empty()).then_some(&run_set));
+            }
+        }
+    }
+
+    fn by_halves(&mut self, value: Address, cases: &[Case<'_>]) {
+        match cases {
+            [] => {}
+            [(key, body), rest @ ..] if cases.len() <= LONGEST_CHAIN => {
+                let (test, run_rest) =
+                    (self.compare(BinaryOp::Equal, value, *key), |this: &mut Self| this.by_halves(value, rest));
+                self.split(test, Some(&|this| this.block(body)), (!rest.is_empty()).then_some(&run_rest));
+            }
+            _ => {
+                let (below, above) = cases.split_at(cases.len() / 2);
+                let test = self.compare(BinaryOp::Less, value, above[0].0);
+                self.split(
+                    test,
+                    Some(&|this| this.by_halves(value, below)),
+                    Some(&|this| this.by_halves(value, above)),
+                );
+            }
+        }
+    }
+}
