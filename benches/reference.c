@@ -1,6 +1,6 @@
 // The guard that the targets were set for. Its plain C and its trace are not part of the project: see `--reference`.
 #define main reference_main
-#include "guard_switch.c"
+#include "guard_switch.c" // NOLINT(bugprone-suspicious-include): its functions are static
 #undef main
 
 #include "workload.h"
