@@ -19,6 +19,13 @@ impl Expr {
         }
         self.operands().for_each(|operand| operand.visit_reads(visit));
     }
+
+    /// Whether this expression reads `register` anywhere.
+    pub fn reads(&self, register: RegisterId) -> bool {
+        let mut is_read = false;
+        self.visit_reads(&mut |read| is_read |= read == register);
+        is_read
+    }
 }
 
 impl Stmt {

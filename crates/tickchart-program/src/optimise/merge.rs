@@ -1,7 +1,7 @@
 //! Runs once what several branches begin or end with. Lanes pay for every branch that some instance takes.
 
 use super::fold::{is_same, take};
-use crate::{BinaryOp, Block, Expr, RegisterId, Stmt};
+use crate::{BinaryOp, Block, Expr, Stmt};
 
 /// Each statement of a head is checked against the whole condition, so their number is bounded.
 const LONGEST_HEAD: usize = 16;
@@ -12,7 +12,7 @@ pub(super) fn merge(block: &mut Block) {
         share_condition(&mut statement);
         let mut after = Block::new();
         if let Stmt::If(condition, then, otherwise) = &mut statement {
-            let is_movable = |(a, b): &(&Stmt, &Stmt)| a.is_same_assignment(b) && !reads(condition, a.written()[0]);
+            let is_movable = |(a, b): &(&Stmt, &Stmt)| a.is_same_assignment(b) && !condition.reads(a.written()[0]);
             let heads = then.iter().zip(otherwise.iter()).take(LONGEST_HEAD).take_while(is_movable).count();
             block.extend(then.drain(..heads));
             otherwise.drain(..heads);
@@ -55,10 +55,4 @@ impl Stmt {
     pub fn is_same_assignment(&self, other: &Self) -> bool {
         matches!((self, other), (Self::Assign(a, a_value), Self::Assign(b, b_value)) if a == b && is_same(a_value, b_value))
     }
-}
-
-fn reads(expr: &Expr, register: RegisterId) -> bool {
-    let mut is_read = false;
-    expr.visit_reads(&mut |read| is_read |= read == register);
-    is_read
 }

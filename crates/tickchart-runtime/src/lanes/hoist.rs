@@ -26,9 +26,10 @@ pub(super) fn take_shared_head<'a>(value: &Expr, cases: &mut [Case<'a>]) -> Opti
 
 /// Whether `statement` may run before or after the assignment to the first of `used`, which reads the others.
 fn is_independent(statement: &Stmt, used: &[RegisterId]) -> bool {
-    let mut is_apart = !matches!(statement, Stmt::Run(_)) && !statement.written().iter().any(|to| used.contains(to));
-    statement.expressions().for_each(|expr| expr.visit_reads(&mut |read| is_apart &= read != used[0]));
-    is_apart && statement.blocks().flatten().all(|inner| is_independent(inner, used))
+    !matches!(statement, Stmt::Run(_))
+        && !statement.written().iter().any(|to| used.contains(to))
+        && !statement.expressions().any(|expr| expr.reads(used[0]))
+        && statement.blocks().flatten().all(|inner| is_independent(inner, used))
 }
 
 /// A copy of `head` inside `body` that may as well run after all of it. One in an inner switch stays, since that may

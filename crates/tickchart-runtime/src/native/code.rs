@@ -19,7 +19,7 @@ use crate::kernels::{Processor, prefetch};
 use crate::memory::float_bits;
 use crate::shape::Shape;
 use crate::slots::Occupancy;
-use crate::storage::{BLOCKS_IN_CACHE, Block, LANES, Layout, Line, Place, Plane, WORDS};
+use crate::storage::{BLOCKS_IN_CACHE, Block, LANES, Layout, Line, Place, Plane};
 use crate::{Backend, OutOfMemory, Settings, Subscription};
 
 /// A kernel reads a uniform delta time from this many lanes, which stay in the cache.
@@ -130,13 +130,7 @@ impl Code {
         let Some((block, rest)) = blocks.split_first_mut() else { return };
         // A kernel checks no bounds, so lanes without storage must not reach it.
         let chunks = block.chunks.min(scratch.block.chunks);
-        let stored;
-        let lanes = if chunks >= WORDS {
-            lanes
-        } else {
-            stored = Plane(std::array::from_fn(|word| if word < chunks { lanes.0[word] } else { 0 }));
-            &stored
-        };
+        let lanes = Plane(std::array::from_fn(|word| if word < chunks { lanes.0[word] } else { 0 }));
         self.fuel.inspect(|column| scratch.block.narrow_mut(*column).fill(context.fuel));
         let delta_time = match self.delta_time() {
             Some(Place::Narrow(column)) => scratch.block.narrow(column).as_ptr().cast(),

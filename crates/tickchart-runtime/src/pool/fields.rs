@@ -93,11 +93,11 @@ impl Fields {
             converter: Converter::new(element, ty, at.is_wide()),
         }));
         for input @ &Number { at, ty, element, offset, .. } in &self.inputs[known_inputs..] {
-            match Pane::new(at, ty, element, offset).filter(|_| self.bound.insert(at)) {
+            let is_first = self.bound.insert(at);
+            match Pane::new(at, ty, element, offset).filter(|_| is_first) {
                 Some(pane) => self.windows.entry(offset - offset % WINDOW).or_default().push(pane),
                 None => self.loose.push(*input),
             }
-            self.bound.insert(at);
         }
     }
 

@@ -1,5 +1,5 @@
-//! What the executors for crowds share, skip, delay or fuse changes no result. They do so only for hosts that
-//! subscribe to little, and only in full blocks, which the random charts seldom bring together.
+//! What the executors for crowds share, skip, delay or fuse changes no result. They do most of that in full blocks
+//! and for hosts that subscribe to little, which the random charts seldom bring together.
 
 use tickchart::{Backend, Chart, Kernels};
 

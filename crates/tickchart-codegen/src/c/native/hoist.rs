@@ -48,10 +48,8 @@ fn branches(action: &Action) -> Vec<&[Action]> {
 /// Whether `action` may run before or after the assignment to the first of `used`, which reads the others.
 fn is_independent(action: &Action, used: &[RegisterId]) -> bool {
     let is_apart = match action {
-        Action::Assign(to, index, value) => {
-            !used.contains(to) && [index, value].iter().all(|expr| !registers(*to, expr).contains(&used[0]))
-        }
-        Action::If(condition, ..) => !registers(used[0], condition)[1..].contains(&used[0]),
+        Action::Assign(to, index, value) => !used.contains(to) && !index.reads(used[0]) && !value.reads(used[0]),
+        Action::If(condition, ..) => !condition.reads(used[0]),
         Action::Switch(tested, _) => *tested != used[0],
         _ => false,
     };
