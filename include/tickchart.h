@@ -548,6 +548,9 @@ typedef struct {
 // Each way into the initial states was closed. The instance tries again in its next tick.
 #define TICKCHART_FAULT_DEAD_END 5
 
+// An int clock has stopped at the greatest int, and the chart needs its true value.
+#define TICKCHART_FAULT_CLOCK_OVERFLOW 6
+
 // No state is active yet.
 #define TICKCHART_PHASE_RESET 0
 

@@ -257,6 +257,7 @@ impl Builder<'_> {
             FaultKind::QueueFull => TICKCHART_FAULT_QUEUE_FULL,
             FaultKind::RunawayLoop => TICKCHART_FAULT_RUNAWAY_LOOP,
             FaultKind::DeadEnd => TICKCHART_FAULT_DEAD_END,
+            FaultKind::ClockOverflow => TICKCHART_FAULT_CLOCK_OVERFLOW,
         };
         tickchart_fault_info { message: self.text(&fault.message), kind, location: location(fault.location) }
     }

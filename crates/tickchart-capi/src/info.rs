@@ -58,6 +58,8 @@ pub const TICKCHART_FAULT_QUEUE_FULL: tickchart_fault_kind = 3;
 pub const TICKCHART_FAULT_RUNAWAY_LOOP: tickchart_fault_kind = 4;
 /// Each way into the initial states was closed. The instance tries again in its next tick.
 pub const TICKCHART_FAULT_DEAD_END: tickchart_fault_kind = 5;
+/// An int clock has stopped at the greatest int, and the chart needs its true value.
+pub const TICKCHART_FAULT_CLOCK_OVERFLOW: tickchart_fault_kind = 6;
 
 /// A place in a chart's source. Lines and columns count from 1.
 #[repr(C)]

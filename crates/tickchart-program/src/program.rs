@@ -93,6 +93,8 @@ pub enum FaultKind {
     RunawayLoop,
     /// Each way into the initial states was closed. The instance tries again in its next tick.
     DeadEnd,
+    /// An int clock has stopped at the greatest int, and the chart needs its true value.
+    ClockOverflow,
 }
 
 /// A place that can raise a fault.

@@ -25,6 +25,9 @@ pub enum Role {
     Random,
     /// Not part of the instance. Code writes it before reading it, within one entry point.
     Temporary,
+    /// What rounding has taken from a 32-bit clock so far. Zero is always a right value. Only
+    /// [`Program::steady_clocks`](crate::Program::steady_clocks) adds these, after all other lasting registers.
+    Carry,
 }
 
 /// One value, or one array of values, per instance.
@@ -51,6 +54,11 @@ impl Register {
     /// A register of the root that is no array and starts at zero.
     pub fn new(key: impl Into<String>, ty: Type, role: Role) -> Self {
         Self { key: key.into(), ty, length: None, role, scope: StateId::ROOT, reset: ty.zero(), enumeration: None }
+    }
+
+    /// The key of the [`Role::Carry`] that belongs to the clock with this key.
+    pub fn carry_key(clock: &str) -> String {
+        format!("{clock}#carry")
     }
 
     /// How many values it holds.

@@ -36,6 +36,7 @@ fn fault_to_json(chart: &Chart, id: FaultId) -> Json {
         FaultKind::QueueFull => "queue_full",
         FaultKind::RunawayLoop => "runaway_loop",
         FaultKind::DeadEnd => "dead_end",
+        FaultKind::ClockOverflow => "clock_overflow",
     };
     let (file, place) = (&files[fault.location.file.index()], fault.location);
     json!({"kind": kind, "message": fault.message, "file": file, "line": place.line, "column": place.column})

@@ -127,6 +127,8 @@ namespace Tickchart
         RunawayLoop = 4,
         /// <summary>Each way into the initial states was closed. The instance tries again in its next tick.</summary>
         DeadEnd = 5,
+        /// <summary>An int clock has stopped at the greatest int, and the chart needs its true value.</summary>
+        ClockOverflow = 6,
     }
 
     /// <summary>How far an instance has come.</summary>

@@ -99,7 +99,8 @@ pub struct Names<'a> {
 
 /// What follows the prefix in the names that every chart has.
 const FIXED: &str = "TickData Host State Fault Vec2 Vec3 TEXT_BYTES DIVISION_BY_ZERO INDEX_OUT_OF_RANGE QUEUE_FULL \
-    RUNAWAY_LOOP DEAD_END UNBOUND_FUNCTION reset tick start stop force seed is_active is_finished state_name";
+    RUNAWAY_LOOP DEAD_END UNBOUND_FUNCTION CLOCK_OVERFLOW reset tick start stop force seed is_active is_finished \
+    state_name";
 
 pub const PHASES: [&str; 4] = ["PHASE_RESET", "PHASE_RUNNING", "PHASE_FINISHED", "PHASE_STOPPED"];
 

@@ -174,6 +174,7 @@ impl Statements<'_> {
             FaultKind::QueueFull => "QUEUE_FULL",
             FaultKind::RunawayLoop => "RUNAWAY_LOOP",
             FaultKind::DeadEnd => "DEAD_END",
+            FaultKind::ClockOverflow => "CLOCK_OVERFLOW",
         };
         let [file, message] =
             [&program.outline.files[site.location.file.index()], &site.message].map(|text| escape::c_string(text));
