@@ -25,7 +25,7 @@
 
 // The version of this header. Later versions only add, so any library whose `tickchart_abi_version()` is at least
 // this will do.
-#define TICKCHART_ABI_VERSION 1
+#define TICKCHART_ABI_VERSION 2
 
 // Makes floats and clocks 32 bits wide, as `@SinglePrecision` does.
 #define TICKCHART_LOAD_SINGLE_PRECISION 1
@@ -69,9 +69,11 @@ typedef struct {
     tickchart_backend backend;
     // The bytes of the longest string that an instance can hold. Default 256, at most 1 MiB.
     uint32_t string_capacity;
-    // The passes through loops that one instance may make in one tick. Default 100,000.
+    // The work in loops that one instance may do in one tick. A light pass takes one unit, and a heavy one more.
+    // Default 100,000.
     uint32_t loop_fuel;
-    // The events that one instance may report in one tick. Default 4,096.
+    // The events that one instance may report in one tick. Their values may take 256 bytes for each, or 1 MiB if
+    // that is more. Default 4,096.
     uint32_t event_limit;
     // The depth of the stack of a `.fsm` or `.behavior` file. Default 16, at most 1,024.
     uint32_t stack_depth;
@@ -79,7 +81,7 @@ typedef struct {
     uint32_t steps_per_tick;
     const tickchart_define *defines;
     size_t define_count;
-    // Supplies files in place of the file system.
+    // Supplies files in place of the file system. It is asked only for paths in the main file's folder or in `root`.
     tickchart_read_fn read_file;
     // Supplies the names of a folder's files, one to a line, for imports with a wildcard. It needs `read_file`.
     tickchart_read_fn list_folder;
@@ -87,6 +89,12 @@ typedef struct {
     void *context;
     // Must be NULL.
     void *reserved;
+    // A folder in which imports and headers may lie, beside that of the main file. "/" allows any path. By default
+    // there is none, so that a mod cannot read the player's files. With `read_file`, spell it like the chart's path.
+    const char *root;
+    // If `read_file` reads from the disk: where the main file's folder is there. Links that lead outside are then
+    // refused, as they are without `read_file`.
+    const char *disk_folder;
 } tickchart_load_options;
 
 // A loaded chart with its pool of instances. An id of 0 is never valid.
@@ -580,8 +588,9 @@ typedef struct {
 // From a variable to the struct.
 #define TICKCHART_FIELD_OUTPUT 2
 
-// Like `TICKCHART_FIELD_OUTPUT`, but a value may be left out if it is the one last put there, which is faster. The
-// host must leave the field alone while its instance lives. An array at another address gets all values.
+// Like `TICKCHART_FIELD_OUTPUT`, but a value may be left out if it is the one last put there, which is faster. So
+// the host leaves the field alone, except along with creating, resetting, restoring or loading its instance, after
+// which it gets every value. So does an array at another address, and any array after `tickchart_bind_fields`.
 #define TICKCHART_FIELD_CHANGED_OUTPUT 3
 
 // The chart did something that has no good result, and went on. The subject is a `tickchart_fault`, and the name
@@ -820,7 +829,8 @@ tickchart_status tickchart_get_output_vec3(tickchart_instance instance, tickchar
 
 // Writes one input of `count` consecutive slots from the host's memory, where the values lie `stride` bytes apart
 // and the components of a vector follow each other. Converting from `element` truncates and saturates, and takes NaN
-// to 0. `data` may be unaligned. Empty slots are skipped. A stride of 0 gives all slots one value.
+// to 0. `data` may be unaligned. Empty slots are skipped. A stride of 0 gives all slots one value. The bytes
+// between the values may be uninitialised, or in use by other threads.
 tickchart_status tickchart_write_inputs(tickchart_chart chart,
                                         tickchart_var var,
                                         uint32_t first_slot,
@@ -846,6 +856,10 @@ tickchart_status tickchart_tick(tickchart_instance instance, double delta_time);
 tickchart_status tickchart_tick_all(tickchart_chart chart, double delta_time);
 
 // Sends an input signal, which the instance's next tick sees. `payload` has a value for each of its parameters.
+//
+// No send is lost. One before the first tick is acted on once the initial states are entered. Each further send of
+// one signal gets a reaction of its own in the same tick, with a delta time of 0, unless the chart combines, queues
+// or replaces its sends. Beyond 256 of one signal between two ticks, a send is dropped with a fault.
 tickchart_status tickchart_send(tickchart_instance instance,
                                 tickchart_signal signal,
                                 const tickchart_value *payload,
@@ -879,7 +893,7 @@ tickchart_status tickchart_get_time_scale(tickchart_instance instance, double *o
 
 // Says where variables lie in the host's struct of `size` bytes, in place of any earlier answer. The host has an array
 // of those, with one for each slot. The fields outlast a reload; if that makes a variable stale, moving them gives a
-// status until they are bound again.
+// status until they are bound again. The struct's other bytes may be uninitialised, or in use by other threads.
 tickchart_status tickchart_bind_fields(tickchart_chart chart, const tickchart_field *fields, size_t count, size_t size);
 
 // Writes the bound inputs of the first `count` slots. Empty slots, and structs beyond the last slot, are skipped.
@@ -889,7 +903,8 @@ tickchart_status tickchart_write_fields(tickchart_chart chart, const void *struc
 tickchart_status tickchart_read_fields(tickchart_chart chart, void *structs, uint32_t count);
 
 // Does `tickchart_write_fields`, `tickchart_tick_all` and `tickchart_read_fields` in one pass over the structs, which
-// is faster. `count` must be at least the chart's slot count. Bound functions must leave the fields alone.
+// is faster. `count` must be at least the chart's slot count. Bound functions may use the structs: all inputs are
+// taken before the first is called, and no output is given until the last returns.
 tickchart_status tickchart_tick_fields(tickchart_chart chart, double delta_time, void *structs, uint32_t count);
 
 // Begins what `tickchart_tick_all` does, split into up to `most_jobs` jobs for the host's threads, and tells how many
@@ -1006,7 +1021,7 @@ tickchart_status tickchart_load_save(tickchart_instance instance,
 // and the subscription stay valid; events and checkpoints are dropped, and recordings end.
 //
 // The chart keeps the options that it was loaded with. `options` may be NULL, and gives only `read_file`,
-// `list_folder` and `context`, to which the rules for bound functions apply.
+// `list_folder`, `context` and `disk_folder`. The rules for bound functions apply to the callbacks.
 tickchart_status tickchart_reload_file(tickchart_chart chart, const char *path, const tickchart_load_options *options);
 
 // Like `tickchart_reload_file`, as `tickchart_load_memory` loads.

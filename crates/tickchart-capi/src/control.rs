@@ -36,6 +36,10 @@ pub extern "C" fn tickchart_tick_all(chart: tickchart_chart, delta_time: f64) ->
 }
 
 /// Sends an input signal, which the instance's next tick sees. `payload` has a value for each of its parameters.
+///
+/// No send is lost. One before the first tick is acted on once the initial states are entered. Each further send of
+/// one signal gets a reaction of its own in the same tick, with a delta time of 0, unless the chart combines, queues
+/// or replaces its sends. Beyond 256 of one signal between two ticks, a send is dropped with a fault.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickchart_send(
     instance: tickchart_instance,

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use tickchart::{Chart, Direction, Field, VarId};
 
 use crate::info::tickchart_var;
-use crate::pointers::{array, array_mut};
+use crate::pointers::{array, strided, strided_mut};
 use crate::registry::tickchart_chart;
 use crate::status::{Failure, Outcome, guard, tickchart_status};
 use crate::variables::{element_from, extent, tickchart_element};
@@ -17,8 +17,9 @@ pub type tickchart_direction = i32;
 pub const TICKCHART_FIELD_INPUT: tickchart_direction = 1;
 /// From a variable to the struct.
 pub const TICKCHART_FIELD_OUTPUT: tickchart_direction = 2;
-/// Like `TICKCHART_FIELD_OUTPUT`, but a value may be left out if it is the one last put there, which is faster. The
-/// host must leave the field alone while its instance lives. An array at another address gets all values.
+/// Like `TICKCHART_FIELD_OUTPUT`, but a value may be left out if it is the one last put there, which is faster. So
+/// the host leaves the field alone, except along with creating, resetting, restoring or loading its instance, after
+/// which it gets every value. So does an array at another address, and any array after `tickchart_bind_fields`.
 pub const TICKCHART_FIELD_CHANGED_OUTPUT: tickchart_direction = 3;
 
 /// Where a variable lies in a struct of the host. It is converted as by `tickchart_write_inputs`.
@@ -56,7 +57,7 @@ fn bytes(chart: &Chart, count: u32) -> Outcome<usize> {
 
 /// Says where variables lie in the host's struct of `size` bytes, in place of any earlier answer. The host has an array
 /// of those, with one for each slot. The fields outlast a reload; if that makes a variable stale, moving them gives a
-/// status until they are bound again.
+/// status until they are bound again. The struct's other bytes may be uninitialised, or in use by other threads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickchart_bind_fields(
     chart: tickchart_chart,
@@ -81,9 +82,9 @@ pub unsafe extern "C" fn tickchart_write_fields(
 ) -> tickchart_status {
     guard(|| {
         chart.with(|loaded| {
-            // SAFETY: the host keeps the header's rules for pointers. Only the bytes of the fields are touched.
-            let structs = unsafe { array("structs", structs.cast(), bytes(&loaded.chart, count)?) }?;
-            Ok(loaded.chart.write_fields(structs)?)
+            // SAFETY: the host keeps the header's rules for pointers.
+            let structs = unsafe { strided("structs", structs, bytes(&loaded.chart, count)?) }?;
+            Ok(loaded.chart.write_fields_raw(structs)?)
         })
     })
 }
@@ -98,14 +99,15 @@ pub unsafe extern "C" fn tickchart_read_fields(
     guard(|| {
         chart.with(|loaded| {
             // SAFETY: as in `tickchart_write_fields`.
-            let structs = unsafe { array_mut("structs", structs.cast(), bytes(&loaded.chart, count)?) }?;
-            Ok(loaded.chart.read_fields(structs)?)
+            let structs = unsafe { strided_mut("structs", structs, bytes(&loaded.chart, count)?) }?;
+            Ok(loaded.chart.read_fields_raw(structs)?)
         })
     })
 }
 
 /// Does `tickchart_write_fields`, `tickchart_tick_all` and `tickchart_read_fields` in one pass over the structs, which
-/// is faster. `count` must be at least the chart's slot count. Bound functions must leave the fields alone.
+/// is faster. `count` must be at least the chart's slot count. Bound functions may use the structs: all inputs are
+/// taken before the first is called, and no output is given until the last returns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickchart_tick_fields(
     chart: tickchart_chart,
@@ -116,8 +118,8 @@ pub unsafe extern "C" fn tickchart_tick_fields(
     guard(|| {
         chart.with(|loaded| {
             // SAFETY: as in `tickchart_write_fields`.
-            let structs = unsafe { array_mut("structs", structs.cast(), bytes(&loaded.chart, count)?) }?;
-            loaded.tick(|chart| chart.tick_fields(delta_time, structs))
+            let structs = unsafe { strided_mut("structs", structs, bytes(&loaded.chart, count)?) }?;
+            loaded.tick(|chart| chart.tick_fields_raw(delta_time, structs))
         })
     })
 }

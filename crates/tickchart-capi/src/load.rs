@@ -1,7 +1,7 @@
 //! Loading and unloading.
 
 use std::ffi::{c_char, c_void};
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, offset_of};
 
 use tickchart::{Backend, LoadOptions};
 
@@ -49,9 +49,11 @@ pub struct tickchart_load_options {
     pub backend: tickchart_backend,
     /// The bytes of the longest string that an instance can hold. Default 256, at most 1 MiB.
     pub string_capacity: u32,
-    /// The passes through loops that one instance may make in one tick. Default 100,000.
+    /// The work in loops that one instance may do in one tick. A light pass takes one unit, and a heavy one more.
+    /// Default 100,000.
     pub loop_fuel: u32,
-    /// The events that one instance may report in one tick. Default 4,096.
+    /// The events that one instance may report in one tick. Their values may take 256 bytes for each, or 1 MiB if
+    /// that is more. Default 4,096.
     pub event_limit: u32,
     /// The depth of the stack of a `.fsm` or `.behavior` file. Default 16, at most 1,024.
     pub stack_depth: u32,
@@ -59,7 +61,7 @@ pub struct tickchart_load_options {
     pub steps_per_tick: u32,
     pub defines: *const tickchart_define,
     pub define_count: usize,
-    /// Supplies files in place of the file system.
+    /// Supplies files in place of the file system. It is asked only for paths in the main file's folder or in `root`.
     pub read_file: tickchart_read_fn,
     /// Supplies the names of a folder's files, one to a line, for imports with a wildcard. It needs `read_file`.
     pub list_folder: tickchart_read_fn,
@@ -67,7 +69,16 @@ pub struct tickchart_load_options {
     pub context: *mut c_void,
     /// Must be NULL.
     pub reserved: *mut c_void,
+    /// A folder in which imports and headers may lie, beside that of the main file. "/" allows any path. By default
+    /// there is none, so that a mod cannot read the player's files. With `read_file`, spell it like the chart's path.
+    pub root: *const c_char,
+    /// If `read_file` reads from the disk: where the main file's folder is there. Links that lead outside are then
+    /// refused, as they are without `read_file`.
+    pub disk_folder: *const c_char,
 }
+
+/// The size of the first version of the options.
+const SMALLEST_OPTIONS: usize = offset_of!(tickchart_load_options, root);
 
 /// No version of the options will be larger, so a size beyond it was never set.
 const LARGEST_OPTIONS: usize = 4096;
@@ -81,33 +92,34 @@ impl tickchart_load_options {
         }
         // SAFETY: every version starts with its size.
         let size = unsafe { options.cast::<u32>().read_unaligned() } as usize;
-        if !(size_of::<Self>()..=LARGEST_OPTIONS).contains(&size) {
+        if size != SMALLEST_OPTIONS && !(size_of::<Self>()..=LARGEST_OPTIONS).contains(&size) {
             let message = format_args!("the options' `size` is {size}; set it to sizeof(tickchart_load_options)");
             return Err(Failure::new(TICKCHART_INVALID_ARGUMENT, message));
         }
-        // SAFETY: the caller vouches for `size` bytes, which hold at least the fields of this version.
-        let (known, bytes) = unsafe { (options.read_unaligned(), array("options", options.cast::<u8>(), size)?) };
+        // SAFETY: the caller vouches for `size` bytes.
+        let bytes = unsafe { array("options", options.cast::<u8>(), size) }?;
+        let (mut known, (own, later)) = (Self::default(), bytes.split_at(size.min(size_of::<Self>())));
+        // SAFETY: these are whole fields of the same struct, and no more than `known` has.
+        unsafe { (&raw mut known).cast::<u8>().copy_from_nonoverlapping(own.as_ptr(), own.len()) };
         let flags = TICKCHART_LOAD_SINGLE_PRECISION | TICKCHART_LOAD_TIME_IN_STATE;
-        if known.flags & !flags != 0
-            || !known.reserved.is_null()
-            || bytes[size_of::<Self>()..].iter().any(|byte| *byte != 0)
-        {
+        if known.flags & !flags != 0 || !known.reserved.is_null() || later.iter().any(|byte| *byte != 0) {
             let message = "the options set something that this library does not know; zero them first, or update it";
             return Err(Failure::new(TICKCHART_UNSUPPORTED, message));
         }
         Ok(known)
     }
 
-    pub(crate) fn files(&self) -> Option<Files> {
-        self.read_file.is_some().then_some(Files {
-            read: self.read_file,
-            list: self.list_folder,
-            context: self.context,
-        })
+    /// # Safety
+    /// `disk_folder` is null, or a C string that lasts for `'a`.
+    pub(crate) unsafe fn files<'a>(&self) -> Outcome<Option<Files<'a>>> {
+        // SAFETY: the caller vouches for it.
+        let disk_folder = unsafe { optional_text("disk_folder", self.disk_folder) }?;
+        let files = Files { read: self.read_file, list: self.list_folder, context: self.context, disk_folder };
+        Ok(self.read_file.is_some().then_some(files))
     }
 
     /// # Safety
-    /// `defines` points to `define_count` pairs of C strings.
+    /// `defines` points to `define_count` pairs of C strings, and `root` is null or a C string.
     pub(crate) unsafe fn to_rust(self) -> Outcome<LoadOptions> {
         let mut options = LoadOptions::default();
         options.backend = match self.backend {
@@ -126,8 +138,9 @@ impl tickchart_load_options {
         options.event_limit = or_default(self.event_limit, options.event_limit);
         options.stack_depth = or_default(self.stack_depth, options.stack_depth);
         options.steps_per_tick = or_default(self.steps_per_tick, options.steps_per_tick);
-        // SAFETY: the caller vouches for the array and its strings.
+        // SAFETY: the caller vouches for the array and the strings.
         unsafe {
+            options.root = optional_text("root", self.root)?.map(Into::into);
             for define in array("defines", self.defines, self.define_count)? {
                 options.defines.push((text("name", define.name)?.to_owned(), text("value", define.value)?.to_owned()));
             }
@@ -137,15 +150,22 @@ impl tickchart_load_options {
 }
 
 /// # Safety
+/// As for [`text`], unless `pointer` is null.
+unsafe fn optional_text<'a>(name: &str, pointer: *const c_char) -> Outcome<Option<&'a str>> {
+    // SAFETY: the caller vouches for it.
+    (!pointer.is_null()).then(|| unsafe { text(name, pointer) }).transpose()
+}
+
+/// # Safety
 /// `options` follows the header's rules.
 unsafe fn load(source: Source<'_>, options: *const tickchart_load_options) -> Outcome<tickchart_chart> {
     // SAFETY: the caller vouches for it.
     let given = unsafe { tickchart_load_options::read(options) }?;
     // SAFETY: likewise.
-    let mut options = unsafe { given.to_rust() }?;
+    let (mut options, files) = unsafe { (given.to_rust()?, given.files()?) };
     let vacancy = Vacancy::claim()?;
     options.first_generation = vacancy.first_generation;
-    vacancy.fill(source.load(given.files(), &options)?)
+    vacancy.fill(source.load(files, &options)?)
 }
 
 /// Loads a source file with its imports, or a compiled `.tick` file. `options` may be NULL.

@@ -100,7 +100,7 @@ pub unsafe extern "C" fn tickchart_load_save(
 /// `options` follows the header's rules.
 unsafe fn reload(chart: tickchart_chart, source: Source<'_>, options: *const tickchart_load_options) -> Outcome {
     // SAFETY: the caller vouches for it.
-    let files = unsafe { tickchart_load_options::read(options) }?.files();
+    let files = unsafe { tickchart_load_options::read(options)?.files() }?;
     chart.with(|loaded| {
         let unmapped = without_waiting(|| source.reload(files, &mut loaded.chart))?;
         (loaded.description, loaded.events.is_current) = (None, false);
@@ -118,7 +118,7 @@ unsafe fn reload(chart: tickchart_chart, source: Source<'_>, options: *const tic
 /// and the subscription stay valid; events and checkpoints are dropped, and recordings end.
 ///
 /// The chart keeps the options that it was loaded with. `options` may be NULL, and gives only `read_file`,
-/// `list_folder` and `context`, to which the rules for bound functions apply.
+/// `list_folder`, `context` and `disk_folder`. The rules for bound functions apply to the callbacks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickchart_reload_file(
     chart: tickchart_chart,

@@ -1,8 +1,10 @@
 //! The host's memory, checked as far as it can be.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::{ptr, slice};
+
+use tickchart::{HostBytes, HostBytesMut};
 
 use crate::status::{
     Failure, Outcome, TICKCHART_BUFFER_TOO_SMALL, TICKCHART_INVALID_ARGUMENT, TICKCHART_INVALID_UTF8,
@@ -95,13 +97,39 @@ pub(crate) unsafe fn array<'a, T>(name: &str, pointer: *const T, count: usize) -
 ///
 /// # Safety
 /// `pointer` is null, or points to room for `count` values that nothing else uses for `'a`.
-pub(crate) unsafe fn array_mut<'a, T>(name: &str, pointer: *mut T, count: usize) -> Outcome<&'a mut [T]> {
+unsafe fn array_mut<'a, T>(name: &str, pointer: *mut T, count: usize) -> Outcome<&'a mut [T]> {
     if count == 0 {
         return Ok(&mut []);
     }
     check_array(name, pointer, count)?;
     // SAFETY: as in `array`.
     Ok(unsafe { slice::from_raw_parts_mut(pointer, count) })
+}
+
+/// The parameter `name`: `length` bytes with values here and there. It may be null if there are none.
+///
+/// # Safety
+/// `pointer` is null, or as [`HostBytes::from_raw_parts`] asks.
+pub(crate) unsafe fn strided<'a>(name: &str, pointer: *const c_void, length: usize) -> Outcome<HostBytes<'a>> {
+    if length == 0 {
+        return Ok([].as_slice().into());
+    }
+    check_array(name, pointer.cast::<u8>(), length)?;
+    // SAFETY: it is not null, and the caller vouches for the rest.
+    Ok(unsafe { HostBytes::from_raw_parts(pointer.cast(), length) })
+}
+
+/// Like [`strided`], for writing.
+///
+/// # Safety
+/// `pointer` is null, or as [`HostBytesMut::from_raw_parts`] asks.
+pub(crate) unsafe fn strided_mut<'a>(name: &str, pointer: *mut c_void, length: usize) -> Outcome<HostBytesMut<'a>> {
+    if length == 0 {
+        return Ok(<&mut [u8]>::default().into());
+    }
+    check_array(name, pointer.cast::<u8>(), length)?;
+    // SAFETY: as in `strided`.
+    Ok(unsafe { HostBytesMut::from_raw_parts(pointer.cast(), length) })
 }
 
 /// The host's `buffer`, `capacity` and `length` for a result of varying size.

@@ -3,7 +3,7 @@
 //! A handle holds the number of a cell in one static table, so a call takes that cell's lock and no other.
 
 use std::cell::Cell as Flag;
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
@@ -18,7 +18,7 @@ use crate::migrate::tickchart_unmapped;
 use crate::record::Recordings;
 use crate::status::{
     Failure, Outcome, TICKCHART_BUSY, TICKCHART_INVALID_ARGUMENT, TICKCHART_INVALID_CHART, TICKCHART_INVALID_INSTANCE,
-    TICKCHART_OUT_OF_MEMORY,
+    TICKCHART_OUT_OF_MEMORY, tickchart_status,
 };
 
 /// A loaded chart with its pool of instances. An id of 0 is never valid.
@@ -55,18 +55,21 @@ pub(crate) struct Loaded {
 unsafe impl Send for Loaded {}
 
 // From the top, a handle has its kind, its cell, and then a chart's generation or an instance's slot and generation.
-const LOW_BITS: u32 = Instance::SLOT_BITS + Instance::GENERATION_BITS;
+const LOW_BITS: u32 = 48;
 const CELL_BITS: u32 = 14;
-const CHART_KIND: u64 = 1;
-const INSTANCE_KIND: u64 = 2;
+const CHART_KIND: u64 = 0;
+
+/// The other kinds are instances, and say how many of the low bits hold the generation; the slot has the rest. So the
+/// first 65,536 slots have all of theirs, and only those past a million have to make do with its last 24 bits.
+const GENERATION_BITS: [u32; 3] = [Instance::GENERATION_BITS, 28, LOW_BITS - Instance::SLOT_BITS];
 
 // Handles are multiplied by an odd number, so that one which is off by a little names nothing.
 const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
 const UNSCRAMBLE: u64 = 0xf1de_83e1_9937_733d;
-const _: () = assert!(SCRAMBLE.wrapping_mul(UNSCRAMBLE) == 1 && LOW_BITS + CELL_BITS + 2 <= u64::BITS);
+const _: () = assert!(SCRAMBLE.wrapping_mul(UNSCRAMBLE) == 1 && LOW_BITS + CELL_BITS + 2 == u64::BITS);
 
-/// A cell retires once its charts have used up half the generations, so each chart has at least the other half.
-const RETIRING_GENERATION: u32 = 1 << (Instance::GENERATION_BITS - 1);
+/// A cell is worn once its charts have used up half the generations that every handle can tell apart.
+const WORN_GENERATION: u32 = 1 << (GENERATION_BITS[2] - 1);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CellNumber(u16);
@@ -76,16 +79,39 @@ impl CellNumber {
         ((kind << CELL_BITS | u64::from(self.0)) << LOW_BITS | low).wrapping_mul(SCRAMBLE)
     }
 
+    /// The kind, the cell and the low bits.
     #[inline]
-    fn unpack(id: u64, kind: u64) -> Option<(Self, u64)> {
+    fn unpack(id: u64) -> (u64, Self, u64) {
         let bits = id.wrapping_mul(UNSCRAMBLE);
         let cell = Self((bits >> LOW_BITS & ((1 << CELL_BITS) - 1)) as u16);
-        (bits >> (LOW_BITS + CELL_BITS) == kind).then_some((cell, bits & ((1 << LOW_BITS) - 1)))
+        (bits >> (LOW_BITS + CELL_BITS), cell, bits & ((1 << LOW_BITS) - 1))
     }
 
+    /// The cell and generation of a chart's handle.
+    #[inline]
+    fn of_chart(id: u64) -> Option<(Self, u64)> {
+        let (kind, cell, generation) = Self::unpack(id);
+        (kind == CHART_KIND && generation != 0).then_some((cell, generation))
+    }
+
+    /// The cell and slot of an instance's handle.
+    #[inline]
+    fn of_instance(id: u64) -> Option<(Self, u32)> {
+        let (kind, cell, low) = Self::unpack(id);
+        Some((cell, (low >> GENERATION_BITS.get(kind.checked_sub(1)? as usize)?) as u32))
+    }
+
+    #[inline]
     pub fn handle(self, instance: Instance) -> tickchart_instance {
-        let low = u64::from(instance.slot()) << Instance::GENERATION_BITS | u64::from(instance.generation());
-        tickchart_instance { id: self.pack(INSTANCE_KIND, low) }
+        self.handle_of(instance.slot(), instance.generation())
+    }
+
+    #[inline]
+    fn handle_of(self, slot: u32, generation: u32) -> tickchart_instance {
+        let too_narrow = GENERATION_BITS[..2].iter().filter(|bits| slot >> (LOW_BITS - **bits) != 0).count();
+        let bits = GENERATION_BITS[too_narrow];
+        let low = u64::from(slot) << bits | u64::from(generation) & ((1 << bits) - 1);
+        tickchart_instance { id: self.pack(1 + too_narrow as u64, low) }
     }
 
     #[inline]
@@ -132,7 +158,7 @@ type TickLock = RwLock<Option<(u64, Ticking)>>;
 static CELLS: [Cell; 1 << CELL_BITS] =
     [const { Cell(Mutex::new(Entry { generation: 0, loaded: None, is_ticking: false }), RwLock::new(None)) }; _];
 
-/// A cell without a chart, and the lowest generation that no instance in it has had.
+/// A cell without a chart, and the generation after those that its instances have had.
 pub(crate) struct Vacancy {
     cell: CellNumber,
     pub first_generation: u32,
@@ -142,22 +168,36 @@ struct Vacancies {
     /// The cells from this one up have never been used.
     fresh: u16,
     returned: Vec<(CellNumber, u32)>,
+    /// These are taken last and in turn, so that their stale handles are as old as can be before one is given again.
+    worn: VecDeque<(CellNumber, u32)>,
 }
 
-static VACANCIES: Mutex<Vacancies> = Mutex::new(Vacancies { fresh: 0, returned: Vec::new() });
+static VACANCIES: Mutex<Vacancies> = Mutex::new(Vacancies { fresh: 0, returned: Vec::new(), worn: VecDeque::new() });
+
+impl Vacancies {
+    fn take(&mut self) -> Option<(CellNumber, u32)> {
+        if self.returned.is_empty() && usize::from(self.fresh) < CELLS.len() {
+            self.fresh += 1;
+            return Some((CellNumber(self.fresh - 1), 1));
+        }
+        self.returned.pop().or_else(|| self.worn.pop_front())
+    }
+
+    fn put(&mut self, cell: CellNumber, first_generation: u32) {
+        if first_generation < WORN_GENERATION {
+            self.returned.push((cell, first_generation));
+        } else {
+            self.worn.push_back((cell, first_generation));
+        }
+    }
+}
 
 impl Vacancy {
     pub fn claim() -> Outcome<Self> {
-        let mut vacancies = VACANCIES.lock();
-        if let Some((cell, first_generation)) = vacancies.returned.pop() {
-            return Ok(Self { cell, first_generation });
-        }
-        if usize::from(vacancies.fresh) == CELLS.len() {
-            let message = format_args!("at most {} charts can be loaded at once", CELLS.len());
-            return Err(Failure::new(TICKCHART_OUT_OF_MEMORY, message));
-        }
-        vacancies.fresh += 1;
-        Ok(Self { cell: CellNumber(vacancies.fresh - 1), first_generation: 1 })
+        let (cell, first_generation) = VACANCIES.lock().take().ok_or_else(|| {
+            Failure::new(TICKCHART_OUT_OF_MEMORY, format_args!("at most {} charts can be loaded at once", CELLS.len()))
+        })?;
+        Ok(Self { cell, first_generation })
     }
 
     /// `chart` must have been loaded with this vacancy's first generation.
@@ -187,9 +227,7 @@ impl Vacancy {
 
 impl Drop for Vacancy {
     fn drop(&mut self) {
-        if self.first_generation < RETIRING_GENERATION {
-            VACANCIES.lock().returned.push((self.cell, self.first_generation));
-        }
+        VACANCIES.lock().put(self.cell, self.first_generation);
     }
 }
 
@@ -221,20 +259,19 @@ fn wait_for(lock: &Mutex<Entry>) -> Outcome<MutexGuard<'_, Entry>> {
     refuse_in_bound_function().map(|()| lock.lock())
 }
 
-/// Why `id` is no handle of the kind `wanted`.
+/// Why `id` is no handle of a chart, or of an instance, as `status` says.
 #[cold]
-fn explain(id: u64, wanted: u64) -> Failure {
-    let (status, name, other, stale) = match wanted {
-        CHART_KIND => (TICKCHART_INVALID_CHART, "chart", "an instance", "it was unloaded"),
-        _ => (TICKCHART_INVALID_INSTANCE, "instance", "a chart", "it was destroyed, or its chart was unloaded"),
+fn explain(id: u64, status: tickchart_status) -> Failure {
+    let (name, other, stale) = match status {
+        TICKCHART_INVALID_CHART => ("chart", "an instance", "it was unloaded"),
+        _ => ("instance", "a chart", "it was destroyed, or its chart was unloaded"),
     };
     let cause = match id {
         0 => "it is 0".to_owned(),
-        _ if CellNumber::unpack(id, wanted).is_some() => format!("{stale}, or it never existed"),
-        _ if CellNumber::unpack(id, CHART_KIND + INSTANCE_KIND - wanted).is_some() => {
-            format!("it belongs to {other}, or was made up")
+        _ if CellNumber::of_instance(id).is_some() == (status == TICKCHART_INVALID_INSTANCE) => {
+            format!("{stale}, or it never existed")
         }
-        _ => "the library never gave it out".to_owned(),
+        _ => format!("it belongs to {other}, or was made up"),
     };
     Failure::new(status, format_args!("the {name} handle {id:#x} is not valid: {cause}"))
 }
@@ -242,12 +279,12 @@ fn explain(id: u64, wanted: u64) -> Failure {
 impl tickchart_chart {
     #[inline]
     fn lock(self) -> Outcome<MutexGuard<'static, Entry>> {
-        let (cell, generation) = CellNumber::unpack(self.id, CHART_KIND).ok_or_else(|| self.invalid())?;
+        let (cell, generation) = CellNumber::of_chart(self.id).ok_or_else(|| self.invalid())?;
         Some(cell.lock()?).filter(|entry| entry.generation == generation).ok_or_else(|| self.invalid())
     }
 
     fn invalid(self) -> Failure {
-        explain(self.id, CHART_KIND)
+        explain(self.id, TICKCHART_INVALID_CHART)
     }
 
     /// Runs `work` while no other call is on the chart.
@@ -257,7 +294,7 @@ impl tickchart_chart {
     }
 
     fn tick_lock(self) -> Outcome<(&'static TickLock, u64)> {
-        let (cell, generation) = CellNumber::unpack(self.id, CHART_KIND).ok_or_else(|| self.invalid())?;
+        let (cell, generation) = CellNumber::of_chart(self.id).ok_or_else(|| self.invalid())?;
         Ok((&CELLS[usize::from(cell.0)].1, generation))
     }
 
@@ -299,7 +336,7 @@ impl tickchart_chart {
             entry.loaded(|| self.invalid())?;
             entry.loaded.take().ok_or_else(|| self.invalid())?
         };
-        drop(Vacancy { cell: loaded.cell, first_generation: loaded.chart.highest_generation() + 1 });
+        drop(Vacancy { cell: loaded.cell, first_generation: loaded.chart.highest_generation().wrapping_add(1) });
         Ok(())
     }
 }
@@ -307,13 +344,11 @@ impl tickchart_chart {
 impl tickchart_instance {
     #[inline]
     fn with_entry<T>(self, work: impl FnOnce(&mut Loaded, Instance, u64) -> Outcome<T>) -> Outcome<T> {
-        let invalid = || explain(self.id, INSTANCE_KIND);
-        let (cell, low) = CellNumber::unpack(self.id, INSTANCE_KIND).ok_or_else(invalid)?;
-        let (slot, generation) = (low >> Instance::GENERATION_BITS, low & ((1 << Instance::GENERATION_BITS) - 1));
+        let invalid = || explain(self.id, TICKCHART_INVALID_INSTANCE);
+        let (cell, slot) = CellNumber::of_instance(self.id).ok_or_else(invalid)?;
         let entry = &mut *cell.lock()?;
         let (chart_generation, loaded) = (entry.generation, entry.loaded(invalid)?);
-        let instance =
-            loaded.chart.instance_at(slot as u32).filter(|found| u64::from(found.generation()) == generation);
+        let instance = loaded.chart.instance_at(slot).filter(|found| cell.handle(*found).id == self.id);
         work(loaded, instance.ok_or_else(invalid)?, chart_generation)
     }
 
@@ -333,3 +368,6 @@ impl tickchart_instance {
         self.with_entry(|loaded, _, generation| Ok(tickchart_chart { id: loaded.cell.pack(CHART_KIND, generation) }))
     }
 }
+
+#[cfg(all(test, feature = "compiler"))]
+mod tests;

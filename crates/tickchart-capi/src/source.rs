@@ -25,14 +25,16 @@ pub type tickchart_read_fn = Option<
 
 /// The host's stand-in for the file system.
 #[derive(Clone, Copy)]
-pub(crate) struct Files {
+pub(crate) struct Files<'a> {
     pub read: tickchart_read_fn,
     #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only source text has imports"))]
     pub list: tickchart_read_fn,
     pub context: *mut c_void,
+    #[cfg_attr(not(feature = "compiler"), expect(dead_code, reason = "only source text has imports"))]
+    pub disk_folder: Option<&'a str>,
 }
 
-impl Files {
+impl Files<'_> {
     /// Copies at most one byte more than any chart may have, which is enough for the reader to refuse it.
     fn fetch(self, callback: tickchart_read_fn, path: &str) -> Result<Option<Vec<u8>>, String> {
         let callback = callback.ok_or("the load options have no `list_folder`")?;
@@ -58,14 +60,40 @@ impl Files {
     }
 }
 
+/// The host's files, as the chart with this name imports them.
 #[cfg(feature = "compiler")]
-impl tickchart::Resolver for Files {
+struct Imports<'a> {
+    files: Files<'a>,
+    main: &'a str,
+}
+
+#[cfg(feature = "compiler")]
+impl Imports<'_> {
+    /// The way from the main file's folder to `path`, followed from `disk_folder`.
+    fn on_disk(&self, disk_folder: &str, path: &str) -> String {
+        let own = tickchart::folder_of(self.main);
+        let [own, path] = [&*own, path].map(|it| it.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
+        let shared = own.iter().zip(&path).take_while(|(a, b)| a == b).count();
+        let start = if disk_folder.is_empty() { "." } else { disk_folder };
+        [&[start], &vec![".."; own.len() - shared][..], &path[shared..]].concat().join("/")
+    }
+}
+
+#[cfg(feature = "compiler")]
+impl tickchart::Resolver for Imports<'_> {
+    fn is_inside(&mut self, path: &str, folder: &str) -> bool {
+        let stays_inside = |disk_folder| {
+            tickchart::FileResolver.is_inside(&self.on_disk(disk_folder, path), &self.on_disk(disk_folder, folder))
+        };
+        tickchart::is_spelt_inside(path, folder) && self.files.disk_folder.is_none_or(stays_inside)
+    }
+
     fn read(&mut self, path: &str) -> Result<Option<Vec<u8>>, String> {
-        self.fetch(self.read, path)
+        self.files.fetch(self.files.read, path)
     }
 
     fn list(&mut self, folder: &str) -> Result<Vec<String>, String> {
-        let names = self.fetch(self.list, folder)?;
+        let names = self.files.fetch(self.files.list, folder)?;
         let names = String::from_utf8(names.ok_or("there is no such folder")?);
         let names = names.map_err(|_| "the names from `list_folder` are not UTF-8")?;
         let mut names: Vec<String> = names.lines().filter(|name| !name.is_empty()).map(str::to_owned).collect();
@@ -92,24 +120,26 @@ impl<'a> Source<'a> {
         unsafe { Ok(Self(text("name", name)?, Some(array("data", data.cast(), size)?))) }
     }
 
-    pub fn load(self, files: Option<Files>, options: &LoadOptions) -> Outcome<Chart> {
+    pub fn load(self, files: Option<Files<'_>>, options: &LoadOptions) -> Outcome<Chart> {
         let chart = match (self, files) {
             (Self(path, None), None) => Chart::load_file(path, options),
             (Self(path, None), Some(host)) => return Source(path, Some(&host.chart(path)?)).load(files, options),
             #[cfg(feature = "compiler")]
-            (Self(name, Some(bytes)), Some(mut files)) => Chart::load_with(name, bytes, options, &mut files),
+            (Self(main, Some(bytes)), Some(files)) => {
+                Chart::load_with(main, bytes, options, &mut Imports { files, main })
+            }
             (Self(name, Some(bytes)), _) => Chart::load_memory(name, bytes, options),
         };
         diagnostics::keep(chart.as_ref());
         Ok(chart?)
     }
 
-    pub fn reload(self, files: Option<Files>, chart: &mut Chart) -> Outcome<Vec<Unmapped>> {
+    pub fn reload(self, files: Option<Files<'_>>, chart: &mut Chart) -> Outcome<Vec<Unmapped>> {
         let unmapped = match (self, files) {
             (Self(path, None), None) => chart.reload_file(path),
             (Self(path, None), Some(host)) => return Source(path, Some(&host.chart(path)?)).reload(files, chart),
             #[cfg(feature = "compiler")]
-            (Self(name, Some(bytes)), Some(mut files)) => chart.reload_with(name, bytes, &mut files),
+            (Self(main, Some(bytes)), Some(files)) => chart.reload_with(main, bytes, &mut Imports { files, main }),
             (Self(name, Some(bytes)), _) => chart.reload_memory(name, bytes),
         };
         diagnostics::keep(unmapped.as_ref().map(|_| &*chart));

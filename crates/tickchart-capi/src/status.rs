@@ -10,7 +10,7 @@ use crate::pointers::refill;
 
 /// The version of this header. Later versions only add, so any library whose `tickchart_abi_version()` is at least
 /// this will do.
-pub const TICKCHART_ABI_VERSION: u32 = 1;
+pub const TICKCHART_ABI_VERSION: u32 = 2;
 
 /// `TICKCHART_OK`, or why a call was refused. The numbers never change.
 pub type tickchart_status = i32;

@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 use tickchart::{Chart, Element, Error, Strided, Value, ValueType, VarId, type_name};
 
 use crate::info::tickchart_var;
-use crate::pointers::{Buffer, array, array_mut, produce, refill, required, text};
+use crate::pointers::{Buffer, produce, refill, required, strided, strided_mut, text};
 use crate::registry::{tickchart_chart, tickchart_instance};
 use crate::status::{Failure, Outcome, TICKCHART_INVALID_ARGUMENT, TICKCHART_WRONG_TYPE, guard, tickchart_status};
 use crate::value::{tickchart_value, tickchart_vec2, tickchart_vec3};
@@ -269,7 +269,8 @@ pub(crate) fn extent(bytes: Option<usize>, count: u32, stride: usize) -> Outcome
 
 /// Writes one input of `count` consecutive slots from the host's memory, where the values lie `stride` bytes apart
 /// and the components of a vector follow each other. Converting from `element` truncates and saturates, and takes NaN
-/// to 0. `data` may be unaligned. Empty slots are skipped. A stride of 0 gives all slots one value.
+/// to 0. `data` may be unaligned. Empty slots are skipped. A stride of 0 gives all slots one value. The bytes
+/// between the values may be uninitialised, or in use by other threads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickchart_write_inputs(
     chart: tickchart_chart,
@@ -283,9 +284,9 @@ pub unsafe extern "C" fn tickchart_write_inputs(
     guard(|| {
         chart.with(|loaded| {
             let (slots, bytes) = layout(&loaded.chart, var, first_slot, count, element, stride)?;
-            // SAFETY: the host keeps the header's rules for pointers. The bytes between the values are not touched.
-            let data = unsafe { array("data", data.cast(), bytes) }?;
-            Ok(loaded.chart.write_inputs(VarId(var), slots, data)?)
+            // SAFETY: the host keeps the header's rules for pointers.
+            let data = unsafe { strided("data", data, bytes) }?;
+            Ok(loaded.chart.write_inputs_raw(VarId(var), slots, data)?)
         })
     })
 }
@@ -305,9 +306,9 @@ pub unsafe extern "C" fn tickchart_read_outputs(
     guard(|| {
         chart.with(|loaded| {
             let (slots, bytes) = layout(&loaded.chart, var, first_slot, count, element, stride)?;
-            // SAFETY: the host keeps the header's rules for pointers. The bytes between the values are not touched.
-            let data = unsafe { array_mut("data", data.cast(), bytes) }?;
-            Ok(loaded.chart.read_outputs(VarId(var), slots, data)?)
+            // SAFETY: the host keeps the header's rules for pointers.
+            let data = unsafe { strided_mut("data", data, bytes) }?;
+            Ok(loaded.chart.read_outputs_raw(VarId(var), slots, data)?)
         })
     })
 }

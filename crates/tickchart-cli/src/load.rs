@@ -1,7 +1,7 @@
 //! The options that commands share, and loading a chart by them.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use tickchart::{Chart, Compilation, LoadOptions, Program};
@@ -15,6 +15,9 @@ pub struct Compiling {
     /// Give a host constant; it is ignored if the chart does not use it
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = parse_define)]
     pub defines: Vec<(String, String)>,
+    /// Read imports and headers only inside this folder and the chart's own; / allows any
+    #[arg(long, value_name = "DIR", default_value = "/")]
+    root: PathBuf,
     /// Make floats and clocks 32 bits wide
     #[arg(long)]
     single_precision: bool,
@@ -69,6 +72,7 @@ impl Compiling {
     pub fn options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
         options.defines.clone_from(&self.defines);
+        options.root = Some(self.root.clone());
         options.single_precision = self.single_precision;
         options.stack_depth = self.stack_depth;
         options.steps_per_tick = self.steps_per_tick;

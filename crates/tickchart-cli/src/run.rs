@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tickchart_trace::{Player, Tick, Trace};
+use tickchart_trace::{Error, Player, Tick, Trace};
 
 use crate::failure::{Outcome, print};
 use crate::load::{Compiling, Running};
@@ -51,9 +51,12 @@ impl Run {
         let path = trace.as_ref().map_or(&*self.file, Trace::path).to_owned();
         let count = self.ticks.or(trace.is_none().then_some(DEFAULT_TICKS));
         let idle = std::iter::repeat_with(|| Ok(Tick::default())).take(count.unwrap_or(0));
-        let mut ticks = trace.into_iter().flatten().chain(idle).take(count.unwrap_or(usize::MAX));
+        let mut ticks = trace.into_iter().flatten().chain(idle).take(count.unwrap_or(usize::MAX)).peekable();
 
         let mut table = Table::new(player.chart(), is_interactive);
+        if count.is_none() && ticks.peek().is_none() {
+            return Err(Error::no_ticks(&path).into());
+        }
         let played = ticks.try_for_each(|tick| {
             let report = player.step(&tick?, &path)?;
             if self.json { print(report.to_json()) } else { table.add(&report) }

@@ -18,7 +18,7 @@ pub struct Searching {
     /// Assume a range for an input, a signal's value, a function's result or a variable
     #[arg(long, value_name = "NAME=LOW..HIGH")]
     range: Vec<String>,
-    /// The most events that reach one queue in a tick of the search
+    /// The most sends of one signal, or to an SCXML chart, in a tick of the search
     #[arg(long, value_name = "N", default_value_t = Options::default().sends_per_tick)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=64))]
     events: u32,

@@ -43,7 +43,7 @@ pub struct Verify {
     /// A formula with G, F, X, U and R that must hold of every run
     #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
     ltl: Vec<String>,
-    /// A state or a condition; one of the goals, or the chart's end, must always stay within reach
+    /// A state or a condition; one of the goals must always stay within reach
     #[arg(long, value_name = "GOAL", allow_hyphen_values = true)]
     goal: Vec<String>,
     /// Also look for states and transitions that are never reached, faults that are, and soft-locks
@@ -243,7 +243,8 @@ fn inputs(tick: &Json) -> String {
     });
     let answered = fields("returns").map(|(name, values)| format!("{name}() gives {values}"));
     let seeded = tick.get("seed").map(|seed| format!("seed {seed}"));
-    set.chain(sent).chain(answered).chain(seeded).collect::<Vec<_>>().join(", ")
+    let started = tick.get("start").map(|_| "start, with no tick".to_owned());
+    set.chain(sent).chain(answered).chain(seeded).chain(started).collect::<Vec<_>>().join(", ")
 }
 
 /// A row for each stretch of ticks with the same inputs and states.

@@ -133,7 +133,7 @@ impl Builder {
                 Stmt::If(condition, then, otherwise) => (vec![condition], vec![then, otherwise]),
                 Stmt::Switch(value, cases) => (vec![value], cases.iter_mut().map(|(_, case)| case).collect()),
                 Stmt::While(_, body, _) => (vec![], vec![body]),
-                Stmt::Run(_) | Stmt::Mark(_) | Stmt::Fault(_) => (vec![], vec![]),
+                Stmt::Run(_) | Stmt::Mark(_) | Stmt::Fault(_) | Stmt::Spend(_) => (vec![], vec![]),
             };
             for expression in expressions {
                 self.spill(expression, 1, block);

@@ -19,7 +19,7 @@ mod suggest;
 mod xml;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
-pub use resolver::{NoImports, Resolver};
+pub use resolver::{NoImports, Resolver, folder_of, is_spelt_inside};
 pub use source::{Sources, Span, decode_text};
 use tickchart_program::{FileId, Program};
 
@@ -37,11 +37,13 @@ pub struct Options {
     pub stack_depth: u32,
     /// The most steps that a statechart XML file makes in one tick. It is brought into [`limits::STEPS_PER_TICK`].
     pub steps_per_tick: u32,
+    /// A folder in which imports and headers may lie, beside that of the main file. `/` allows any path.
+    pub root: Option<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { defines: Vec::new(), stack_depth: 16, steps_per_tick: 1 }
+        Self { defines: Vec::new(), stack_depth: 16, steps_per_tick: 1, root: None }
     }
 }
 

@@ -305,4 +305,8 @@ pub enum Stmt {
     Mark(Mark),
     /// Reports a fault on this instance, which goes on running.
     Fault(FaultId),
+    /// Takes this much fuel, or all that is left. Only [metering](crate::Program::metered_routines) writes it, so no
+    /// file can claim a price of its own.
+    #[serde(skip_deserializing)]
+    Spend(u32),
 }

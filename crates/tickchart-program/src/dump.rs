@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter, from_fn};
 
 use crate::{
-    Constant, EnumId, Expr, FaultId, History, Location, Mark, Parameter, Program, RegisterId, RoutineId, StateId, Stmt,
-    TransitionId, UnaryOp, ValueType,
+    Constant, Delivery, EnumId, Expr, FaultId, History, Location, Mark, Parameter, Program, RegisterId, RoutineId,
+    StateId, Stmt, TransitionId, UnaryOp, ValueType,
 };
 
 impl Display for Program {
@@ -96,6 +96,9 @@ impl<'a> Dump<'a> {
             write!(f, " {direction} signal {}({})", signal.name, self.parameters(&signal.parameters))?;
             if let Some(send) = signal.send {
                 write!(f, ", sent by {}({})", self.routine(send), self.register_list(&signal.arguments))?;
+                if signal.delivery != Delivery::Own {
+                    write!(f, ", {} in {}", word(signal.delivery), self.register_list(&signal.inbox.flags))?;
+                }
             }
             writeln!(f)?;
         }
@@ -209,6 +212,7 @@ impl<'a> Dump<'a> {
             Stmt::Mark(Mark::Passed(id)) => writeln!(f, "passed {}", self.state_name(*id)),
             Stmt::Mark(Mark::Taken(id)) => writeln!(f, "taken {}", self.transition(*id)),
             Stmt::Fault(id) => writeln!(f, "{}", self.fault(*id)),
+            Stmt::Spend(fuel) => writeln!(f, "spend {fuel}"),
         }
     }
 

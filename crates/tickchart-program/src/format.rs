@@ -1,6 +1,6 @@
 //! The `.tick` file: a fixed header, then the program as CBOR. `docs/tick-format.md` has the layout.
 
-use crate::{InvalidProgram, Program, limits};
+use crate::{InvalidProgram, Program, limits, upgrade};
 
 /// Its first byte is no text, and a transfer that converts line ends changes its last three.
 const MAGIC: [u8; 8] = *b"\x89TICK\r\n\n";
@@ -9,7 +9,7 @@ const MAGIC: [u8; 8] = *b"\x89TICK\r\n\n";
 const SIGNATURE: &[u8] = b"\x89TICK";
 
 /// The version of the `.tick` format that this library writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 const HEADER_BYTES: usize = 24;
 
@@ -60,19 +60,24 @@ impl Program {
 
     /// Reads and [validates](Self::validate) the content of a `.tick` file, which need not be trusted.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FormatError> {
-        let mut body = checked_body(bytes)?;
-        let program: Self = ciborium::de::from_reader_with_recursion_limit(&mut body, NESTING).map_err(|error| {
-            FormatError::Damaged(match error {
-                ciborium::de::Error::Io(_) => "its program ends early".to_owned(),
-                ciborium::de::Error::Syntax(offset) => format!("no CBOR at byte {}", HEADER_BYTES + offset),
-                ciborium::de::Error::Semantic(_, cause) => cause.chars().take(200).collect(),
-                ciborium::de::Error::RecursionLimitExceeded => "its program nests too deeply".to_owned(),
-            })
-        })?;
+        let (version, mut body) = checked_body(bytes)?;
+        let mut program: Self =
+            ciborium::de::from_reader_with_recursion_limit(&mut body, NESTING).map_err(|error| {
+                FormatError::Damaged(match error {
+                    ciborium::de::Error::Io(_) => "its program ends early".to_owned(),
+                    ciborium::de::Error::Syntax(offset) => format!("no CBOR at byte {}", HEADER_BYTES + offset),
+                    ciborium::de::Error::Semantic(_, cause) => cause.chars().take(200).collect(),
+                    ciborium::de::Error::RecursionLimitExceeded => "its program nests too deeply".to_owned(),
+                })
+            })?;
         if !body.is_empty() {
             return Err(damaged("its program ends before the file does"));
         }
         program.validate()?;
+        if version == 1 {
+            upgrade::from_version_1(&mut program);
+            program.validate()?;
+        }
         Ok(program)
     }
 }
@@ -87,7 +92,8 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], FormatError> {
     Ok(*first)
 }
 
-fn checked_body(mut bytes: &[u8]) -> Result<&[u8], FormatError> {
+/// The version and the body.
+fn checked_body(mut bytes: &[u8]) -> Result<(u32, &[u8]), FormatError> {
     if !is_compiled(bytes) {
         return Err(FormatError::NotCompiled);
     }
@@ -97,7 +103,8 @@ fn checked_body(mut bytes: &[u8]) -> Result<&[u8], FormatError> {
     if take(&mut bytes)? != MAGIC {
         return Err(damaged("its line ends were converted; treat .tick files as binary"));
     }
-    match u32::from_le_bytes(take(&mut bytes)?) {
+    let version = u32::from_le_bytes(take(&mut bytes)?);
+    match version {
         0 => return Err(damaged("its version is 0")),
         1..=FORMAT_VERSION => {}
         newer => return Err(FormatError::NewerVersion(newer)),
@@ -108,6 +115,6 @@ fn checked_body(mut bytes: &[u8]) -> Result<&[u8], FormatError> {
         std::cmp::Ordering::Less => Err(FormatError::Truncated),
         std::cmp::Ordering::Greater => Err(damaged("it goes on past its stated length")),
         std::cmp::Ordering::Equal if crc32fast::hash(bytes) != checksum => Err(damaged("its checksum is wrong")),
-        std::cmp::Ordering::Equal => Ok(bytes),
+        std::cmp::Ordering::Equal => Ok((version, bytes)),
     }
 }

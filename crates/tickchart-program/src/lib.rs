@@ -4,15 +4,20 @@
 //! to the states and variables that the user wrote. [`arithmetic`] fixes what each operator computes.
 
 pub mod arithmetic;
+mod clocks;
 mod code;
+mod cost;
 mod dump;
 mod format;
 mod ids;
 pub mod limits;
+mod meter;
 mod optimise;
 mod outline;
 mod program;
 mod register;
+mod texts;
+mod upgrade;
 mod validate;
 mod walk;
 
@@ -24,8 +29,8 @@ pub use ids::{
 };
 pub use optimise::Wanted;
 pub use outline::{
-    Annotation, Enumeration, Equation, History, Location, Outline, Parameter, Phase, Probe, Region, Signal, State,
-    Term, Transition, TransitionKind, ValueType, Variable, VariableKind,
+    Annotation, Delivery, Enumeration, Equation, History, Inbox, Location, Outline, Parameter, Phase, Probe, Region,
+    Signal, State, Term, Transition, TransitionKind, ValueType, Variable, VariableKind,
 };
 pub use program::{EntryPoints, FaultKind, FaultSite, Function, FunctionKind, Precision, Program, Routine};
 pub use register::{Register, Role};

@@ -15,11 +15,20 @@ pub const CELLS: usize = 1 << 20;
 /// Values that one host call or signal carries, each vector component and array element counted.
 pub const ARGUMENTS: usize = 1024;
 
-/// Statements on the longest path through a routine and those that it runs, with each loop counted once.
-pub const PATH_LENGTH: u64 = 1 << 26;
+/// Bytes in the values of one instance, with each string as long as it can get.
+pub const INSTANCE_BYTES: u64 = 24 << 20;
+
+/// Operations on the longest path through a routine and those that it runs, with each loop counted once.
+pub const PATH_OPERATIONS: u64 = 4_000_000;
+
+/// Operations in a loop that one unit of fuel pays for.
+pub const OPERATIONS_PER_FUEL: u64 = 16;
 
 /// Dimensions of one variable.
 pub const DIMENSIONS: usize = 32;
 
 /// Bytes in a `.tick` file. A caller need never read more than one byte beyond this.
 pub const COMPILED_BYTES: usize = 256 << 20;
+
+/// Sends of one signal to one instance between two ticks, if each gets a reaction of its own.
+pub const SENDS: usize = 256;

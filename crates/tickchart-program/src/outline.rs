@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{EnumId, FileId, RegionId, RegisterId, RoutineId, StateId, TransitionId, Type};
+use crate::{
+    EnumId, FaultId, FaultKind, FaultSite, FileId, RegionId, RegisterId, RoutineId, StateId, TransitionId, Type,
+};
 
 /// The structure and the interface of a chart.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -363,8 +365,38 @@ impl Parameter {
     }
 }
 
+/// What becomes of several sends of one signal between two ticks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Delivery {
+    /// The first takes part in the tick's reaction. The runtime keeps the others, and gives each a further reaction.
+    Each,
+    /// The signal's `send` makes one of them, by combining them or by keeping the last.
+    Folded,
+    /// The signal's `send` queues them, and each tick takes one.
+    Queued,
+    /// The chart's own code sees to them, and to those that come before its first tick.
+    #[default]
+    Own,
+}
+
+/// Where a send waits inside an instance. It is empty for [`Delivery::Own`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Inbox {
+    /// Bools or ints. The first is not zero while a send waits, and a reaction in which all are zero does not see
+    /// the signal.
+    pub flags: Vec<RegisterId>,
+    /// The payload of a send that is not queued, with a register for each cell.
+    pub values: Vec<RegisterId>,
+    /// Which element of those registers it is, for one of an array of signals.
+    pub element: u32,
+    /// For [`Delivery::Each`], what a send beyond [`limits::SENDS`](crate::limits::SENDS) raises.
+    pub overflow: Option<FaultId>,
+    /// Whether the way into the initial states waits for this signal, so that a send is not held back from it.
+    pub is_seen_on_entry: bool,
+}
+
 /// An input or output signal of the root.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Signal {
     /// Unique. An element of an array of signals is `pressed[2]`.
     pub name: String,
@@ -374,6 +406,12 @@ pub struct Signal {
     pub send: Option<RoutineId>,
     /// The temporaries that the runtime fills before `send`, one for each cell of the payload.
     pub arguments: Vec<RegisterId>,
+    /// For an input: the rule for several sends.
+    #[serde(default)]
+    pub delivery: Delivery,
+    /// For an input: where `send` leaves it.
+    #[serde(default)]
+    pub inbox: Inbox,
     /// Whether the code reports its emissions.
     pub is_output: bool,
     /// Its documentation comment.
@@ -389,6 +427,12 @@ impl Signal {
 
     /// The parameter in which such an input takes the event's real name, if the chart reads that.
     pub const NAME_PARAMETER: &str = "_event.name";
+
+    /// The site of [`Inbox::overflow`] for the signal `name`.
+    pub fn overflow(name: &str, location: Location) -> FaultSite {
+        let message = format!("`{name}` was sent too often between two ticks, so a send was dropped");
+        FaultSite { kind: FaultKind::QueueFull, message, location }
+    }
 }
 
 /// Names for the ints from 0 up.

@@ -81,7 +81,7 @@ impl Stmt {
             Self::Assign(_, a) | Self::If(a, ..) | Self::Switch(a, _) | Self::While(a, ..) => (Some(a), &[][..]),
             Self::AssignAt(_, index, value) => (Some(index), std::slice::from_ref(value)),
             Self::Call { arguments: values, .. } | Self::Emit(_, values) => (None, &values[..]),
-            Self::Run(_) | Self::Mark(_) | Self::Fault(_) => (None, &[][..]),
+            Self::Run(_) | Self::Mark(_) | Self::Fault(_) | Self::Spend(_) => (None, &[][..]),
         };
         first.into_iter().chain(rest)
     }
@@ -92,7 +92,7 @@ impl Stmt {
             Self::Assign(_, a) | Self::If(a, ..) | Self::Switch(a, _) | Self::While(a, ..) => (Some(a), &mut [][..]),
             Self::AssignAt(_, index, value) => (Some(index), std::slice::from_mut(value)),
             Self::Call { arguments: values, .. } | Self::Emit(_, values) => (None, &mut values[..]),
-            Self::Run(_) | Self::Mark(_) | Self::Fault(_) => (None, &mut [][..]),
+            Self::Run(_) | Self::Mark(_) | Self::Fault(_) | Self::Spend(_) => (None, &mut [][..]),
         };
         first.into_iter().chain(rest)
     }

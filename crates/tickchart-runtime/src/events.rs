@@ -6,7 +6,14 @@ use tickchart_program::{FaultId, FunctionId, Mark, SignalId, StateId, Transition
 
 use crate::allocation::grow;
 use crate::value::ValueList;
-use crate::{Instance, OutOfMemory, Value, Values};
+use crate::{Instance, OutOfMemory, Settings, Value, Values};
+
+/// The bytes of values that an instance may report for each event that it may report.
+const BYTES_PER_EVENT: usize = 256;
+/// A lower event limit does not lower the bytes, since few events may well be long ones.
+const FEWEST_BYTES: usize = 1 << 20;
+/// What a value counts as, beside its text.
+const BYTES_PER_VALUE: usize = 32;
 
 /// Something that happened in an instance.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +56,7 @@ pub enum EventKind {
     Stayed(StateId),
     /// A chain of transitions went through a pseudo-state of a statechart XML file.
     Passed(StateId),
-    /// The instance reached the event limit. Its later events in this tick are missing.
+    /// The instance reached the limit on events or on their bytes. Its later events in this tick are missing.
     Overflow,
 }
 
@@ -123,15 +130,22 @@ pub(crate) struct Log {
     gathered: Events,
     /// The gathered events of each slot from `first_slot` on.
     counts: Vec<u32>,
+    /// For those slots that have events, the bytes that they may still report; `None` after an overflow.
+    room: Vec<Option<u32>>,
     /// 0, but in the log of a job.
     first_slot: usize,
     limit: u32,
+    byte_limit: u32,
 }
 
 impl Log {
-    pub fn new(limit: u32) -> Self {
-        let limit = limit.min(u32::MAX - 1);
-        Self { published: Events::default(), gathered: Events::default(), counts: Vec::new(), first_slot: 0, limit }
+    pub fn new(settings: &Settings) -> Self {
+        let limit = settings.event_limit.min(u32::MAX - 1);
+        // The longest string that the host can give must fit too.
+        let least = FEWEST_BYTES.max(4 * settings.string_capacity as usize);
+        let byte_limit = u32::try_from((limit as usize).saturating_mul(BYTES_PER_EVENT).max(least)).unwrap_or(u32::MAX);
+        let (published, gathered, counts, room) = Default::default();
+        Self { published, gathered, counts, room, first_slot: 0, limit, byte_limit }
     }
 
     pub fn reserve(&mut self, slots: usize, events: usize) -> Result<(), OutOfMemory> {
@@ -139,6 +153,12 @@ impl Log {
             list.records.try_reserve(events)?;
             list.values.reserve(events, events).then_some(()).ok_or(OutOfMemory)?;
         }
+        self.cover(slots)
+    }
+
+    #[inline]
+    fn cover(&mut self, slots: usize) -> Result<(), OutOfMemory> {
+        grow(&mut self.room, slots, None)?;
         grow(&mut self.counts, slots, 0)
     }
 
@@ -155,18 +175,21 @@ impl Log {
         values: impl ExactSizeIterator<Item = Value<'a>> + Clone,
     ) {
         let slot = instance.slot() as usize - self.first_slot;
-        let Events { records, values: list } = &mut self.gathered;
-        if grow(&mut self.counts, slot + 1, 0).is_err() || self.counts[slot] > self.limit {
+        if self.cover(slot + 1).is_err() {
             return;
         }
+        let (order, Events { records, values: list }) = (self.counts[slot], &mut self.gathered);
+        let Some(room) = (if order == 0 { Some(self.byte_limit) } else { self.room[slot] }) else { return };
         if records.try_reserve(1).is_err() {
             return;
         }
-        let order = self.counts[slot];
         self.counts[slot] += 1;
         let mut record = Record { instance, order, user_value, kind, value_count: 0, first_value: list.len() };
-        let bytes = values.clone().filter_map(Value::as_str).map(str::len).sum();
-        if order < self.limit && list.reserve(values.len(), bytes) {
+        let bytes = values.clone().filter_map(Value::as_str).map(str::len).fold(0, usize::saturating_add);
+        let rest = (room as usize).checked_sub(bytes.saturating_add(values.len() * BYTES_PER_VALUE));
+        let fits = |_: &usize| order < self.limit && kind != EventKind::Overflow && list.reserve(values.len(), bytes);
+        self.room[slot] = rest.filter(fits).map(|rest| rest as u32);
+        if self.room[slot].is_some() {
             record.value_count = values.len() as u32;
             values.for_each(|value| list.push(value));
         } else {
@@ -221,7 +244,7 @@ impl Log {
         self.first_slot = slots.start;
         self.gathered.records.try_reserve_exact(main.gathered.records.capacity())?;
         self.gathered.values.reserve_like(&main.gathered.values);
-        grow(&mut self.counts, slots.len().min(main.counts.len()), 0)
+        self.cover(slots.len().min(main.counts.len()))
     }
 
     /// Takes over the events of a job.

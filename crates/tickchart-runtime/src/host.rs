@@ -174,7 +174,7 @@ impl Host {
     pub fn new(settings: &Settings) -> Self {
         Self {
             slots: Slots::new(settings.first_generation),
-            log: Log::new(settings.event_limit),
+            log: Log::new(settings),
             bindings: Vec::new(),
             links: Vec::new(),
             missing: None,
@@ -227,7 +227,7 @@ impl Host {
             copy: None,
         };
         Deputy {
-            log: Log::new(settings.event_limit),
+            log: Log::new(settings),
             bindings: self.bindings.iter().map(copy).collect(),
             recorders: Recorders::default(),
             caller: Caller { string_capacity: self.caller.string_capacity, ..Caller::default() },

@@ -113,8 +113,13 @@ pub(crate) trait Read {
         self.load(at)
     }
 
-    fn text<'a>(&'a self, handle: u32, literals: &'a [String]) -> &'a str {
-        resolve(handle, literals, |at| self.words_from(at))
+    /// It reads no more bytes than the string capacity, however long a literal is.
+    fn is_same_text(&self, a: u32, b: u32, literals: &[String]) -> bool {
+        let [a, b] = [a, b].map(|handle| content(handle, |at| self.words_from(at)));
+        match (a, b) {
+            (Content::Literal(a), Content::Literal(b)) => a == b,
+            _ => a.bytes(literals) == b.bytes(literals),
+        }
     }
 
     #[inline]
@@ -123,18 +128,39 @@ pub(crate) trait Read {
     }
 }
 
-fn resolve<'a>(handle: u32, literals: &'a [String], words_from: impl Fn(Address) -> &'a [u32]) -> &'a str {
-    let literal = |id: u32| literals.get(id as usize).map_or("", String::as_str);
+/// What a handle stands for.
+#[derive(Clone, Copy)]
+enum Content<'a> {
+    Literal(u32),
+    Own(&'a [u8]),
+}
+
+impl<'a> Content<'a> {
+    fn bytes(self, literals: &'a [String]) -> &'a [u8] {
+        match self {
+            Self::Literal(id) => literals.get(id as usize).map_or(&[], String::as_bytes),
+            Self::Own(bytes) => bytes,
+        }
+    }
+}
+
+fn content<'a>(handle: u32, words_from: impl Fn(Address) -> &'a [u32]) -> Content<'a> {
     if handle & TEXT == 0 {
-        return literal(handle);
+        return Content::Literal(handle);
     }
     match words_from(Address(handle & !TEXT)) {
         [header, words @ ..] if header & TEXT != 0 => {
-            let bytes = bytemuck::cast_slice(words).get(..(header & !TEXT) as usize);
-            bytes.and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or("")
+            Content::Own(bytemuck::cast_slice(words).get(..(header & !TEXT) as usize).unwrap_or_default())
         }
-        [id, ..] => literal(*id),
-        [] => "",
+        [id, ..] => Content::Literal(*id),
+        [] => Content::Own(&[]),
+    }
+}
+
+fn resolve<'a>(handle: u32, literals: &'a [String], words_from: impl Fn(Address) -> &'a [u32]) -> &'a str {
+    match content(handle, words_from) {
+        Content::Literal(id) => literals.get(id as usize).map_or("", String::as_str),
+        Content::Own(bytes) => str::from_utf8(bytes).unwrap_or(""),
     }
 }
 

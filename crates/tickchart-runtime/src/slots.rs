@@ -20,20 +20,24 @@ impl Instance {
     /// A slot fits in this many bits.
     pub const SLOT_BITS: u32 = 24;
     /// A generation fits in this many bits, and is never 0.
-    pub const GENERATION_BITS: u32 = 24;
+    pub const GENERATION_BITS: u32 = u32::BITS;
 
     /// Its place in the chart's pool, which it keeps for life.
     pub const fn slot(self) -> u32 {
         self.slot
     }
 
-    /// What tells it from the other instances that have had its slot.
+    /// What tells it from the other instances that have had its slot. After the highest comes 1 again.
     pub const fn generation(self) -> u32 {
         self.generation
     }
 }
 
-const LAST_GENERATION: u32 = (1 << Instance::GENERATION_BITS) - 1;
+/// Generations go round, because a slot that was given up would push instances out of the host's array. A stale handle
+/// can only be mistaken if it is used exactly a round of four billion instances later.
+fn generation_after(generation: u32) -> u32 {
+    generation.wrapping_add(1).max(1)
+}
 
 /// The positions of the set bits.
 #[inline(always)]
@@ -157,11 +161,6 @@ impl Occupancy {
         self.live.get(words).into_iter().flatten().step_by(7).for_each(|word| prefetch(word));
     }
 
-    /// The generations of the slots in a range that starts at or below [`slot_count`](Self::slot_count).
-    pub fn generations(&self, slots: std::ops::Range<usize>) -> &[u32] {
-        &self.generations[slots.start..slots.end.min(self.generations.len())]
-    }
-
     pub fn live_slots(&self) -> impl Iterator<Item = usize> {
         self.live.iter().enumerate().flat_map(|(word, bits)| ones(*bits).map(move |bit| word * 64 + bit))
     }
@@ -191,21 +190,13 @@ pub(crate) struct Slots {
     /// The last generation given out in each slot. A restore leaves it alone, so none is given twice.
     issued: Vec<u32>,
     before_first: u32,
-    /// Grows whenever a slot may have changed hands.
-    pub revision: u64,
 }
 
 impl Slots {
     pub fn new(first_generation: u32) -> Self {
         static POOLS: AtomicU32 = AtomicU32::new(0);
         let pool = POOLS.fetch_add(1, Ordering::Relaxed);
-        Self {
-            pool,
-            now: Occupancy::default(),
-            issued: Vec::new(),
-            before_first: first_generation.max(1) - 1,
-            revision: 0,
-        }
+        Self { pool, now: Occupancy::default(), issued: Vec::new(), before_first: first_generation.max(1) - 1 }
     }
 
     #[inline]
@@ -231,16 +222,18 @@ impl Slots {
         wanted.generations = filled(is_live.len(), 0)?;
         wanted.live = filled(is_live.len().div_ceil(64), 0)?;
         for slot in slots() {
-            wanted.generations[slot] = self.instance_at(slot).map_or(self.issued[slot] + 1, Instance::generation);
-            if wanted.generations[slot] > LAST_GENERATION {
-                return Err(OutOfMemory);
-            }
+            wanted.generations[slot] =
+                self.instance_at(slot).map_or(generation_after(self.issued[slot]), Instance::generation);
             wanted.user_values.set(slot, self.now.user_values.get(slot))?;
             wanted.live[slot / 64] |= 1 << (slot % 64);
             wanted.count += 1;
         }
-        slots().for_each(|slot| self.issued[slot] = self.issued[slot].max(wanted.generations[slot]));
-        (self.now, self.revision) = (wanted, self.revision + 1);
+        for slot in slots() {
+            if self.instance_at(slot).is_none() {
+                self.issued[slot] = wanted.generations[slot];
+            }
+        }
+        self.now = wanted;
         Ok(())
     }
 
@@ -249,23 +242,17 @@ impl Slots {
     }
 
     pub fn highest_generation(&self) -> u32 {
-        self.issued.iter().copied().max().unwrap_or(self.before_first)
+        let uses = |issued: &u32| issued.wrapping_sub(self.before_first);
+        self.issued.iter().copied().max_by_key(uses).unwrap_or(self.before_first)
     }
 
     /// The lowest free slot, with room made for it.
     pub fn prepare(&mut self) -> Result<usize, OutOfMemory> {
         let mut slot = self.now.first_free;
-        loop {
+        while self.instance_at(slot).is_some() {
             slot += (self.now.live(slot / 64) >> (slot % 64)).trailing_ones() as usize;
-            let is_retired = self.issued.get(slot).is_some_and(|issued| *issued >= LAST_GENERATION);
-            if self.instance_at(slot).is_none() {
-                if !is_retired {
-                    break;
-                }
-                slot += 1;
-            }
         }
-        if slot >> Instance::SLOT_BITS != 0 || self.before_first >= LAST_GENERATION {
+        if slot >> Instance::SLOT_BITS != 0 {
             return Err(OutOfMemory);
         }
         self.now.first_free = slot;
@@ -277,10 +264,9 @@ impl Slots {
 
     /// Fills the slot that [`prepare`](Self::prepare) gave.
     pub fn occupy(&mut self, slot: usize) -> Instance {
-        self.revision += 1;
         let now = &mut self.now;
         now.generations.resize(now.generations.len().max(slot + 1), 0);
-        self.issued[slot] += 1;
+        self.issued[slot] = generation_after(self.issued[slot]);
         now.generations[slot] = self.issued[slot];
         now.live[slot / 64] |= 1 << (slot % 64);
         now.count += 1;
@@ -288,7 +274,6 @@ impl Slots {
     }
 
     pub fn vacate(&mut self, slot: usize) {
-        self.revision += 1;
         let now = &mut self.now;
         now.generations[slot] = 0;
         now.live[slot / 64] &= !(1 << (slot % 64));

@@ -126,7 +126,7 @@ impl Usage {
                     }
                 }
                 Stmt::Emit(_, payload) => payload.iter().for_each(|value| self.test(program, value)),
-                Stmt::Run(_) | Stmt::Mark(_) | Stmt::Fault(_) => {}
+                Stmt::Run(_) | Stmt::Mark(_) | Stmt::Fault(_) | Stmt::Spend(_) => {}
             }
         }
     }

@@ -38,7 +38,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value with no borrow, or else its text.
-    const fn detach(self) -> Result<Value<'static>, &'a str> {
+    pub const fn detach(self) -> Result<Value<'static>, &'a str> {
         Ok(match self {
             Self::String(text) => return Err(text),
             Self::Bool(value) => Value::Bool(value),

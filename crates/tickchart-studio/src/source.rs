@@ -52,6 +52,10 @@ impl Resolver for Stamps {
         self.note(Path::new(if folder.is_empty() { "." } else { folder }));
         FileResolver.list(folder)
     }
+
+    fn is_inside(&mut self, path: &str, folder: &str) -> bool {
+        FileResolver.is_inside(path, folder)
+    }
 }
 
 pub struct Watcher {

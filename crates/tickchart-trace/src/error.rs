@@ -59,6 +59,13 @@ pub enum Error {
     },
 }
 
+impl Error {
+    /// For a trace that ends before its first tick.
+    pub fn no_ticks(path: &Path) -> Self {
+        Position::START.mistake("this trace has no ticks").in_file(path)
+    }
+}
+
 /// An [`Error::Trace`] before its file is known.
 #[derive(Debug)]
 pub(crate) struct Mistake {

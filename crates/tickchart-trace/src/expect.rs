@@ -4,11 +4,12 @@ use serde_json::Value as Json;
 use tickchart::program::Parameter;
 use tickchart::{Value, ValueType};
 
-use crate::Report;
 use crate::error::{Mistake, excerpt, unknown};
 use crate::inputs::{about, find_signal};
 use crate::node::{Content, Field, Node, split_indices};
+use crate::report::fault_in_words;
 use crate::values::{shown, variable_to_json};
+use crate::{Position, Report};
 
 const KEYS: [&str; 7] = ["tick", "active", "values", "calls", "signals", "faults", "finished"];
 
@@ -17,10 +18,26 @@ fn is_close(a: f64, b: f64) -> bool {
     (a - b).abs() <= (1e-6 * a.abs().max(b.abs())).max(1e-12)
 }
 
+/// A tick's `expect`, if it has one, and where the tick is.
+#[derive(Clone, Copy)]
+pub(crate) struct Expectation<'a> {
+    pub node: Option<&'a Node>,
+    pub line: Position,
+}
+
 impl Report<'_> {
-    /// The first difference, or the first mistake in `expect` itself.
-    pub(crate) fn compare(&self, expect: &Node) -> Result<(), Mistake> {
-        let [tick, active, values, calls, signals, faults, finished] = expect.as_record("an object", KEYS)?;
+    /// The first difference, or the first mistake in `expect` itself. A fault is a difference unless it is expected.
+    pub(crate) fn compare(&self, expect: Expectation<'_>) -> Result<(), Mistake> {
+        let [tick, active, values, calls, signals, faults, finished] =
+            expect.node.map_or(Ok([None; KEYS.len()]), |node| node.as_record("an object", KEYS))?;
+        if let (None, [fault, ..]) = (faults, &*self.faults) {
+            let kinds: Json = self.faults.iter().map(|fault| fault["kind"].clone()).collect();
+            return Err(expect.line.mistake(format!(
+                "tick {} has an unexpected {}\n  if that is meant, a .jsonl trace says so with \"expect\": {{\"faults\": {kinds}}}",
+                self.tick,
+                fault_in_words(fault)
+            )));
+        }
         if let Some(node) = tick {
             self.require(node.as_integer::<u64>("a tick's number")? == self.tick, "tick", node, self.tick)?;
         }

@@ -1,6 +1,6 @@
 //! Gives an instance what a line of a trace says.
 
-use tickchart::program::Signal;
+use tickchart::program::{Delivery, Signal};
 use tickchart::{Chart, Instance, SignalId, Value, ValueType};
 
 use crate::Position;
@@ -52,9 +52,7 @@ pub(crate) fn send(chart: &mut Chart, instance: Instance, node: &Node) -> Result
     if let (None, [value]) = (data, &*signal.parameters)
         && value.name.is_empty()
     {
-        // Sent without a value, a valued signal is present with the one that it has.
-        let present = chart.find_var(&signal.name).and_then(|var| chart.set(instance, var, true));
-        return present.map_err(name.at.refusal());
+        return send_again(chart, instance, id).map_err(name.at.refusal());
     }
     let given = data.map(|data| data.as_payload(&signal.parameters)).transpose().map_err(about(&signal.name))?;
     let mut payload = Vec::new();
@@ -67,6 +65,26 @@ pub(crate) fn send(chart: &mut Chart, instance: Instance, node: &Node) -> Result
         }
     }
     chart.send(instance, id, &payload).map_err(node.at.refusal())
+}
+
+/// Sends a valued signal with the value that it has.
+fn send_again(chart: &mut Chart, instance: Instance, id: SignalId) -> tickchart::Result<()> {
+    let Signal { name, delivery, .. } = &chart.signals()[id.index()];
+    let (stem, indices) = name.split_at(name.find('[').unwrap_or(name.len()));
+    let (present, value) = (chart.find_var(name)?, chart.find_var(&format!("{stem}_val{indices}"))?);
+    // Combining the value with itself would change it.
+    if matches!(delivery, Delivery::Folded | Delivery::Own) && chart.get_input(instance, present)? == true.into() {
+        return Ok(());
+    }
+    let text;
+    let value = match chart.get_input(instance, value)?.detach() {
+        Ok(value) => value,
+        Err(borrowed) => {
+            text = borrowed.to_owned();
+            Value::String(&text)
+        }
+    };
+    chart.send(instance, id, &[value])
 }
 
 /// An SCXML event may have fields that the chart does not read, and lack some that it does.

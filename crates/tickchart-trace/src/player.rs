@@ -5,19 +5,21 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
-use tickchart::{Chart, Instance, Unmapped};
+use tickchart::program::{Delivery, Inbox};
+use tickchart::{Chart, Instance, Program, Unmapped};
 
 use crate::answers::{AnsweredCall, Answers, takes_answers};
 use crate::error::Mistake;
+use crate::expect::Expectation;
 use crate::node::Node;
 use crate::report::sent_signals;
-use crate::{Error, Position, Report, Tick, Trace, inputs};
+use crate::{Error, Report, Tick, Trace, inputs};
 
 /// The delta time of a tick that states none.
 pub const DEFAULT_DELTA_TIME: f64 = 1.0 / 60.0;
 
 /// The newest `version` of `.jsonl` traces.
-pub(crate) const TRACE_VERSION: u32 = 1;
+pub(crate) const TRACE_VERSION: u32 = 2;
 
 const KEYS: [&str; 12] =
     ["version", "save", "seed", "returns", "set", "send", "start", "force", "stop", "tick", "dt", "expect"];
@@ -31,6 +33,8 @@ pub struct Player {
     ticks: u64,
     /// Whether a tick has reached the instance, if only in part.
     is_used: bool,
+    /// The program as it was loaded, while the chart runs it by the rules of a version 1 trace.
+    original: Option<Program>,
     answers: Arc<Mutex<Answers>>,
     /// The calls that were answered in the last tick.
     answered: Vec<AnsweredCall>,
@@ -49,7 +53,16 @@ impl Player {
             chart.bind(&name, move |call| answers.lock().answer(call))?;
         }
         let instance = chart.create()?;
-        Ok(Self { chart, instance, default_delta_time, ticks: 0, is_used: false, answers, answered: Vec::new() })
+        Ok(Self {
+            chart,
+            instance,
+            default_delta_time,
+            ticks: 0,
+            is_used: false,
+            original: None,
+            answers,
+            answered: Vec::new(),
+        })
     }
 
     /// The chart.
@@ -70,7 +83,7 @@ impl Player {
     /// Like [`step`](Self::step), and gives also the first difference from what the tick expects.
     pub fn step_and_compare(&mut self, tick: &Tick, path: &Path) -> Result<(Report<'_>, Option<Error>), Error> {
         let (report, expect) = self.play(tick).map_err(|mistake| mistake.in_file(path))?;
-        let difference = expect.and_then(|node| report.compare(node).err()).map(|mistake| mistake.in_file(path));
+        let difference = report.compare(expect).err().map(|mistake| mistake.in_file(path));
         Ok((report, difference))
     }
 
@@ -91,14 +104,13 @@ impl Player {
         for tick in trace {
             let mut tick = tick?;
             tick.starts_run |= ticks == 0;
-            let played =
-                self.play(&tick).and_then(|(report, expect)| expect.map_or(Ok(()), |node| report.compare(node)));
+            let played = self.play(&tick).and_then(|(report, expect)| report.compare(expect));
             played.map_err(|mistake| mistake.in_file(&path))?;
             watch(&self.chart);
             ticks += 1;
         }
         if ticks == 0 {
-            return Err(Position::START.mistake("this trace has no ticks").in_file(&path));
+            return Err(Error::no_ticks(&path));
         }
         Ok(ticks)
     }
@@ -106,12 +118,23 @@ impl Player {
     /// Loads the chart anew, since `random()` depends on how many instances it has had.
     fn start_run(&mut self) -> tickchart::Result<()> {
         if self.is_used {
-            let mut chart = Chart::from_program(self.chart.program().clone(), self.chart.options())?;
+            let program = self.original.take().unwrap_or_else(|| self.chart.program().clone());
+            let mut chart = Chart::from_program(program, self.chart.options())?;
             self.chart.native_kernel().map_or(Ok(()), |kernel| chart.attach_native_kernel(kernel))?;
             chart.subscribe(self.chart.subscription().clone())?;
             *self = Self::new(chart, self.default_delta_time)?;
         }
         Ok(())
+    }
+
+    /// A send in a version 1 trace only makes its signal present: the first tick sees it, and the last one counts.
+    fn follow_version_1(&mut self) -> tickchart::Result<()> {
+        let mut program = self.chart.program().clone();
+        self.original.get_or_insert_with(|| program.clone());
+        for signal in &mut program.outline.signals {
+            (signal.delivery, signal.inbox) = (Delivery::Own, Inbox::default());
+        }
+        self.chart.reload_program(program).map(drop)
     }
 
     /// The save for an instance's snapshot.
@@ -121,15 +144,18 @@ impl Player {
     }
 
     /// Returns what happened, and the tick's `expect`.
-    pub(crate) fn play<'t>(&mut self, line: &'t Tick) -> Result<(Report<'_>, Option<&'t Node>), Mistake> {
+    pub(crate) fn play<'t>(&mut self, line: &'t Tick) -> Result<(Report<'_>, Expectation<'t>), Mistake> {
         let at = line.node.at;
-        check_version(&line.node)?;
+        let version = stated_version(&line.node)?;
         let [_, save, seed, returns, set, send, start, force, stop, tick, dt, expect] =
             line.node.as_record("an object", KEYS)?;
         if line.starts_run {
             self.start_run().map_err(at.refusal())?;
         }
         self.is_used = true;
+        if version.is_some_and(|version| version < 2) {
+            self.follow_version_1().map_err(at.refusal())?;
+        }
         for field in returns.map_or(Ok(&[][..]), |node| node.as_object("an object of functions"))? {
             self.answers.lock().prepare(&self.chart, field)?;
         }
@@ -154,7 +180,8 @@ impl Player {
             chart.collect_events();
         }
         self.answered = self.answers.lock().finish_tick(at)?;
-        Ok((Report::new(&self.chart, instance, number, sent, &self.answered).map_err(at.refusal())?, expect))
+        let report = Report::new(&self.chart, instance, number, sent, &self.answered).map_err(at.refusal())?;
+        Ok((report, Expectation { node: expect, line: at }))
     }
 
     fn load_save(&mut self, save: &Node) -> Result<(), Mistake> {
@@ -168,10 +195,12 @@ impl Player {
 }
 
 /// Comes before the other keys, since a later version may have more of them.
-fn check_version(line: &Node) -> Result<(), Mistake> {
-    let Some(field) = line.as_object("an object")?.iter().find(|field| field.name == "version") else { return Ok(()) };
+fn stated_version(line: &Node) -> Result<Option<u32>, Mistake> {
+    let Some(field) = line.as_object("an object")?.iter().find(|field| field.name == "version") else {
+        return Ok(None);
+    };
     match field.value.as_integer::<u32>("a version's number")? {
-        ..=TRACE_VERSION => Ok(()),
+        version @ ..=TRACE_VERSION => Ok(Some(version)),
         newer => Err(field.value.at.mistake(format!(
             "this trace is of version {newer}, and this Tickchart reads up to version {TRACE_VERSION}; update it"
         ))),

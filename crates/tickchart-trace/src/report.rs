@@ -42,6 +42,11 @@ fn fault_to_json(chart: &Chart, id: FaultId) -> Json {
     json!({"kind": kind, "message": fault.message, "file": file, "line": place.line, "column": place.column})
 }
 
+pub(crate) fn fault_in_words(fault: &Json) -> String {
+    let place = fault["file"].as_str().map(|file| format!(" at {file}:{}:{}", fault["line"], fault["column"]));
+    format!("fault{}: {}", place.unwrap_or_default(), fault["message"].as_str().unwrap_or_default())
+}
+
 /// An entry of `send` or `signals`.
 pub(crate) fn signal_to_json(signal: &Signal, payload: &[Json]) -> Json {
     let names = || signal.parameters.iter().map(|parameter| &parameter.name);
@@ -163,10 +168,6 @@ impl<'a> Report<'a> {
         });
         let calls =
             self.calls.iter().map(|(call, values)| format!("{}({})", call.name, arguments(&call.parameters, values)));
-        let faults = self.faults.iter().map(|fault| {
-            let place = fault["file"].as_str().map(|file| format!(" at {file}:{}:{}", fault["line"], fault["column"]));
-            format!("fault{}: {}", place.unwrap_or_default(), fault["message"].as_str().unwrap_or_default())
-        });
-        signals.chain(calls).chain(faults).collect()
+        signals.chain(calls).chain(self.faults.iter().map(fault_in_words)).collect()
     }
 }

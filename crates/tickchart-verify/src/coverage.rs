@@ -25,17 +25,19 @@ fn state_name(outline: &Outline, state: StateId) -> &str {
 }
 
 impl Target {
-    /// The states in which an instance can rest, the transitions, and the places that can raise a fault.
+    /// The states in which an instance can rest, the transitions, and the places in the chart that can raise a fault.
     pub fn all(program: &Program) -> Vec<Self> {
         let outline = &program.outline;
         let states =
             outline.states.iter().enumerate().skip(1).filter(|(_, state)| !state.is_hidden && !state.is_connector);
         let transitions = outline.transitions.iter().enumerate();
         let transitions = transitions.filter(|(_, transition)| !outline.states[transition.source.index()].is_hidden);
+        // Only the host can send too often, and each verdict names how often it may.
+        let overflows: HashSet<_> = outline.signals.iter().filter_map(|signal| signal.inbox.overflow).collect();
         states
             .map(|(index, _)| Self::State(StateId::new(index)))
             .chain(transitions.map(|(index, _)| Self::Transition(TransitionId::new(index))))
-            .chain((0..program.faults.len()).map(|index| Self::Fault(FaultId::new(index))))
+            .chain((0..program.faults.len()).map(FaultId::new).filter(|id| !overflows.contains(id)).map(Self::Fault))
             .collect()
     }
 

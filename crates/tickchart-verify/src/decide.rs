@@ -1,10 +1,8 @@
 //! Searches with more and more detail until there is a verdict.
 
-use std::collections::BTreeSet;
+use tickchart_program::{BinaryOp, Expr, RegisterId, Role, Type, UnaryOp};
 
-use tickchart_program::{BinaryOp, Expr, RegisterId, Role, Type, UnaryOp, VariableKind};
-
-use crate::machine::code::{Code, Op};
+use crate::machine::code::Code;
 use crate::model::slice::{Cause, Detail, Slice, TRIED_AT_MOST};
 use crate::model::{Channel, Draws, Model};
 use crate::replay::{Counterexample, Replay};
@@ -104,7 +102,7 @@ impl Inquiry<'_, '_> {
     fn search(&mut self, question: &Question, model: &Model, detail: &Detail) -> Round {
         let slice = Slice::new(model, detail);
         let code = Code::new(model, &slice);
-        self.conditions = self.taken_for_granted(model, &slice, &code);
+        self.conditions = self.verifier.conditions_of_search(model, &slice, &code);
         let trusts_guards = self.verifier.trusts_guards;
         let mut explorer = Explorer::new(model, &code, detail, self.effort);
         let (outcome, path) = match question {
@@ -161,29 +159,6 @@ impl Inquiry<'_, '_> {
         });
         self.effort.most_ticks = most_ticks;
         found
-    }
-
-    fn taken_for_granted(&self, model: &Model, slice: &Slice, code: &Code) -> Vec<String> {
-        let chosen = code.ops.iter().filter_map(|op| if let Op::Choose(_, source) = op { Some(*source) } else { None });
-        let (chosen, mut conditions) = (chosen.collect::<BTreeSet<_>>(), Vec::new());
-        let is_default = |register: &RegisterId| slice.is_read[register.index()] && slice.is_constant[register.index()];
-        let variables = model.program.outline.variables.iter();
-        let parameters = variables
-            .filter(|variable| variable.kind == VariableKind::Parameter && variable.registers.iter().any(is_default));
-        let parameters: Vec<_> = parameters.map(|variable| format!("`{}`", variable.name)).collect();
-        if !parameters.is_empty() {
-            conditions.push(format!("the default of {}", parameters.join(", ")));
-        }
-        let most = self.verifier.host.sends_per_tick;
-        for source in model.rationed.iter().filter(|source| chosen.contains(source)) {
-            let (source, sends) = (&model.sources[*source as usize], if most == 1 { "" } else { "s" });
-            conditions.push(match &source.channel {
-                Channel::Send(signals) if signals.len() > 1 => format!("at most {most} event{sends} in a tick"),
-                _ => format!("at most {most} send{sends} of `{}` in a tick", source.name),
-            });
-        }
-        conditions.dedup();
-        conditions
     }
 
     fn reason(&self, question: &Question, model: &Model, round: &Round) -> String {

@@ -19,6 +19,7 @@
 
 mod annotations;
 mod assumptions;
+mod conditions;
 mod coverage;
 mod decide;
 mod formula;

@@ -75,11 +75,18 @@ impl Scale {
         }
     }
 
+    /// The floats that are no infinity and no NaN.
+    pub fn finite(self) -> Range {
+        self.span(self.all().low + 1, self.all().high - 1)
+    }
+
     /// What a host may give. Entities are only compared, so half of them stand for the rest.
     pub fn inputs(self) -> Range {
         let all = self.all();
         match self.ty {
-            Type::Float => self.span(all.low + 1, all.high - 1),
+            // A finite value that is too large for 32 bits becomes infinite.
+            Type::Float if self.is_single => self.span(all.low, all.high),
+            Type::Float => self.finite(),
             Type::Entity => self.span(0, all.high),
             _ => all,
         }
@@ -218,7 +225,7 @@ impl Range {
     }
 
     fn is_finite(self) -> bool {
-        let finite = self.scale.inputs();
+        let finite = self.scale.finite();
         !self.has_nan && finite.low <= self.low && self.high <= finite.high
     }
 

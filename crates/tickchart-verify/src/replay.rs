@@ -13,7 +13,7 @@ use crate::machine::{Choice, generator_for};
 use crate::model::{Channel, Draws, Model, SourceId, split_calls};
 use crate::range::Range;
 use crate::search::{Label, Path, Step};
-use crate::subject::Observed;
+use crate::subject::{NEW_TICK, Observed};
 
 /// Seeds that are tried for one tick's draws, and how often the draws may turn out to come in another order.
 const SEEDS: u64 = 1 << 22;
@@ -55,8 +55,14 @@ pub struct Replay<'a> {
 
 type Outcome<T> = Result<T, String>;
 
+/// A finite number that is infinite in 32 bits.
+const BEYOND_SINGLE: f64 = 1e39;
+
+/// Plays a line on an observed program.
 fn step(player: &mut Player, line: &Json) -> Outcome<Json> {
-    let report = player.step(&Tick::from_json(line), "counterexample".as_ref());
+    let mut line = line.clone();
+    line["set"][NEW_TICK] = true.into();
+    let report = player.step(&Tick::from_json(&line), "counterexample".as_ref());
     report.map(|report| report.to_json()).map_err(|error| error.to_string())
 }
 
@@ -84,6 +90,7 @@ struct Plan {
     answers: HashMap<FunctionId, Vec<Vec<Constant>>>,
     draws: HashMap<FunctionId, Vec<Range>>,
     seed: Option<u64>,
+    starts: bool,
 }
 
 impl Replay<'_> {
@@ -125,6 +132,7 @@ impl Replay<'_> {
         match value {
             Constant::Bool(value) => value.into(),
             Constant::Int(value) => value.into(),
+            Constant::Float(value) if value.is_infinite() => BEYOND_SINGLE.copysign(value).into(),
             Constant::Float(value) => value.into(),
             Constant::Entity(value) => value.into(),
             Constant::String(id) => {
@@ -155,8 +163,12 @@ impl Replay<'_> {
         for &Choice { source: id, range, sample } in &step.choices {
             let (source, value) = (&sources[id as usize], sample.unwrap_or_else(|| range.plainest()));
             match &source.channel {
-                Channel::Input if range == source.range && !source.is_restricted => {}
-                Channel::Input => {
+                Channel::Input | Channel::Setting if range == source.range && !source.is_restricted => {}
+                // A signal is absent unless it is set.
+                Channel::Setting if source.ty.is_none() && value == Constant::Bool(false) => {}
+                Channel::Unseen => {}
+                Channel::Start => plan.starts = value == Constant::Bool(true),
+                Channel::Input | Channel::Setting => {
                     let kept = inputs.get(&id).copied().filter(|last| sample.is_none() && range.contains(*last));
                     inputs.insert(id, kept.unwrap_or(value));
                     plan.set.insert(source.name.clone(), self.to_json(inputs[&id]));
@@ -220,7 +232,9 @@ impl Replay<'_> {
         let sites = || (self.observed.program.functions.len()..originals.len()).map(FunctionId::new);
         let (mut player, mut inputs, mut lines) = (self.player(&program)?, HashMap::new(), Vec::new());
         for step in steps {
-            let (plan, mut line) = (self.plan(step, &mut inputs), json!({"dt": self.model.delta_time}));
+            let plan = self.plan(step, &mut inputs);
+            let mut line =
+                if plan.starts { json!({"start": true, "tick": false}) } else { json!({"dt": self.model.delta_time}) };
             if !plan.set.is_empty() {
                 line["set"] = plan.set.clone().into();
             }

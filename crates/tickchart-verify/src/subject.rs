@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use tickchart_program::{
-    BinaryOp, Block, Expr, FaultId, Location, Mark, Phase, Program, Register, RegisterId, Role, Routine, RoutineId,
-    SignalId, StateId, Stmt, Type, ValueType, Variable, VariableKind,
+    BinaryOp, Block, EntryPoints, Expr, FaultId, Location, Mark, Phase, Program, Register, RegisterId, Role, Routine,
+    RoutineId, SignalId, StateId, Stmt, Type, ValueType, Variable, VariableKind,
 };
 
 /// Levels of a condition that stay in one expression.
@@ -19,12 +19,31 @@ pub enum Happening {
     Signal(SignalId),
 }
 
+/// The input by which a host tells an observed program that the next reaction begins a tick.
+pub const NEW_TICK: &str = "#new tick";
+
+/// When a bool is looked at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    /// For an input signal, which a reaction clears.
+    BeforeReaction,
+    AfterReaction,
+}
+
+/// Whether a bool was true in any of a tick's reactions.
+#[derive(Clone, Copy)]
+struct Sum {
+    of: RegisterId,
+    moment: Moment,
+    register: RegisterId,
+}
+
 #[derive(Clone)]
 pub struct Subject {
     pub program: Program,
+    first_added: usize,
     flags: Vec<(Happening, RegisterId)>,
-    /// Input signals, which a tick clears, and where they are copied to before it.
-    copies: Vec<(RegisterId, RegisterId)>,
+    sums: Vec<Sum>,
 }
 
 /// A program whose last variables are the observed conditions.
@@ -33,6 +52,8 @@ pub struct Observed {
     pub conditions: Vec<RegisterId>,
     /// Its registers from this one on are not the chart's.
     pub first_added: usize,
+    /// What setting [`NEW_TICK`] has it do.
+    pub new_tick: Block,
 }
 
 pub fn add_register(registers: &mut Vec<Register>, ty: Type, role: Role) -> RegisterId {
@@ -77,7 +98,7 @@ pub fn type_of(expr: &Expr, registers: &[Register]) -> Type {
 
 impl Subject {
     pub fn new(program: Program) -> Self {
-        Self { program, flags: Vec::new(), copies: Vec::new() }
+        Self { first_added: program.registers.len(), program, flags: Vec::new(), sums: Vec::new() }
     }
 
     pub fn is_in(&self, state: StateId) -> Expr {
@@ -91,67 +112,72 @@ impl Subject {
     }
 
     pub fn happened(&mut self, happening: Happening) -> Expr {
-        Expr::Read(self.flags.iter().find(|flag| flag.0 == happening).map(|flag| flag.1).unwrap_or_else(|| {
+        let flag = self.flags.iter().find(|flag| flag.0 == happening).map(|flag| flag.1).unwrap_or_else(|| {
             let flag = add_register(&mut self.program.registers, Type::Bool, Role::Event);
             self.flags.push((happening, flag));
             flag
-        }))
+        });
+        Expr::Read(self.in_any_reaction(flag, Moment::AfterReaction))
     }
 
-    /// A register that holds what `register` held when the tick began.
-    pub fn before_tick(&mut self, register: RegisterId) -> RegisterId {
-        self.copies.iter().find(|copy| copy.0 == register).map(|copy| copy.1).unwrap_or_else(|| {
-            let Register { ty, length, .. } = self.program.registers[register.index()];
-            let copy = add_register(&mut self.program.registers, ty, Role::Event);
-            self.program.registers[copy.index()].length = length;
-            self.copies.push((register, copy));
-            copy
+    /// A register that tells whether the bools `of` were true at that moment of any of the tick's reactions.
+    pub fn in_any_reaction(&mut self, of: RegisterId, moment: Moment) -> RegisterId {
+        self.sums.iter().find(|sum| sum.of == of).map(|sum| sum.register).unwrap_or_else(|| {
+            let register = add_register(&mut self.program.registers, Type::Bool, Role::Event);
+            self.program.registers[register.index()].length = self.program.registers[of.index()].length;
+            self.sums.push(Sum { of, moment, register });
+            register
         })
+    }
+
+    /// Adds to each sum of one moment, or else clears all.
+    fn write_sums(&self, moment: Option<Moment>) -> Block {
+        let mut block = Block::new();
+        for Sum { of, register, .. } in self.sums.iter().filter(|sum| moment.is_none_or(|it| it == sum.moment)) {
+            let value = |read: &dyn Fn(RegisterId) -> Expr| match moment {
+                Some(_) => read(*register).binary(BinaryOp::Or, read(*of)),
+                None => Expr::bool(false),
+            };
+            match self.program.registers[of.index()].length {
+                None => block.push(Stmt::Assign(*register, value(&Expr::Read))),
+                Some(length) => block.extend((0..length as i32).map(|index| {
+                    let value = value(&|array| Expr::ReadAt(array, Box::new(Expr::int(index))));
+                    Stmt::AssignAt(*register, Expr::int(index), value)
+                })),
+            }
+        }
+        block
     }
 
     pub fn observe(&self, conditions: &[Expr]) -> Observed {
         let mut program = self.program.clone();
-        let added = self.flags.iter().map(|flag| flag.1).chain(self.copies.iter().map(|copy| copy.1));
-        let first_added = added.min().map_or(program.registers.len(), RegisterId::index);
+        // What is added here must not cost fuel, or loops would end sooner than in the game.
+        program.routines = self.program.metered_routines().into_owned();
         self.raise_flags(&mut program);
 
-        let mut tick = Block::new();
-        for (register, copy) in &self.copies {
-            match program.registers[register.index()].length {
-                None => tick.push(Stmt::Assign(*copy, Expr::Read(*register))),
-                Some(length) => tick.extend((0..length as i32).map(|index| {
-                    Stmt::AssignAt(*copy, Expr::int(index), Expr::ReadAt(*register, Box::new(Expr::int(index))))
-                })),
-            }
-        }
-        tick.push(Stmt::Run(program.entry_points.tick));
+        let (is_new, new_tick) = (add_variable(&mut program, NEW_TICK.to_owned(), true), self.write_sums(None));
+        let begin = [&new_tick[..], &[Stmt::Assign(is_new, Expr::bool(false))]].concat();
+        let before =
+            [vec![Stmt::If(Expr::Read(is_new), begin, Block::new())], self.write_sums(Some(Moment::BeforeReaction))];
+        let mut after = self.write_sums(Some(Moment::AfterReaction));
         let mut observe = |(index, condition): (usize, &Expr)| {
             let mut condition = condition.clone();
-            spill(&mut condition, 0, &mut program.registers, &mut tick);
-            let register = add_register(&mut program.registers, Type::Bool, Role::Data);
-            tick.push(Stmt::Assign(register, condition));
-            program.outline.variables.push(Variable {
-                name: format!("#condition {index}"),
-                ty: ValueType::Bool,
-                shape: Vec::new(),
-                kind: VariableKind::Data,
-                is_output: false,
-                registers: vec![register],
-                inbox: None,
-                range: None,
-                doc: String::new(),
-                location: Location { line: 1, column: 1, end_line: 1, end_column: 1, ..Location::default() },
-            });
+            spill(&mut condition, 0, &mut program.registers, &mut after);
+            let register = add_variable(&mut program, format!("#condition {index}"), false);
+            after.push(Stmt::Assign(register, condition));
             register
         };
         let conditions = conditions.iter().enumerate().map(&mut observe).collect();
 
-        // They are lowered last, since a send raises them before the tick begins.
-        let lowered = || self.flags.iter().map(|(_, flag)| Stmt::Assign(*flag, Expr::bool(false)));
-        let init = std::iter::once(Stmt::Run(program.entry_points.init)).chain(lowered()).collect();
-        program.entry_points.init = add_routine(&mut program, init);
-        program.entry_points.tick = add_routine(&mut program, tick.into_iter().chain(lowered()).collect());
-        Observed { program, conditions, first_added }
+        // They are lowered last, since a send raises them before the reaction begins.
+        let lowered: Block = self.flags.iter().map(|(_, flag)| Stmt::Assign(*flag, Expr::bool(false))).collect();
+        let (before, after) = (before.concat(), [&after[..], &lowered].concat());
+        let EntryPoints { init, start, tick } = program.entry_points;
+        let init = add_routine(&mut program, [vec![Stmt::Run(init)], lowered].concat());
+        let [start, tick] =
+            [start, tick].map(|own| add_routine(&mut program, [&before[..], &[Stmt::Run(own)], &after].concat()));
+        program.entry_points = EntryPoints { init, start, tick };
+        Observed { program, conditions, first_added: self.first_added, new_tick }
     }
 
     fn raise_flags(&self, program: &mut Program) {
@@ -181,6 +207,23 @@ impl Subject {
             }
         }
     }
+}
+
+fn add_variable(program: &mut Program, name: String, is_input: bool) -> RegisterId {
+    let register = add_register(&mut program.registers, Type::Bool, Role::Data);
+    program.outline.variables.push(Variable {
+        name,
+        ty: ValueType::Bool,
+        shape: Vec::new(),
+        kind: VariableKind::Data,
+        is_output: false,
+        registers: vec![register],
+        inbox: is_input.then(|| vec![register]),
+        range: None,
+        doc: String::new(),
+        location: Location { line: 1, column: 1, end_line: 1, end_column: 1, ..Location::default() },
+    });
+    register
 }
 
 fn add_routine(program: &mut Program, body: Block) -> RoutineId {

@@ -2,6 +2,7 @@
 
 use tickchart_program::UnaryOp;
 
+use crate::conditions::NO_INTERFERENCE;
 use crate::decide::Question;
 use crate::verifier::SMALL_SHARE;
 use crate::{Counterexample, Coverage, Progress, Target, Verdict, Verifier};
@@ -46,6 +47,8 @@ impl Verifier {
             }
         }
         survey.undecided.retain(|(target, _)| !covered.has(*target) || matches!(target, Target::Fault(_)));
+        survey.conditions.retain(|condition| condition != NO_INTERFERENCE);
+        survey.conditions.push(NO_INTERFERENCE.to_owned());
         survey.unreachable.reverse();
         survey.undecided.reverse();
         survey.runs.reverse();

@@ -1,8 +1,9 @@
 //! Properties and their verdicts.
 
 use tickchart::LoadOptions;
-use tickchart_program::{BinaryOp, Expr, Mark, Precision, Program, StateId, Stmt, UnaryOp};
+use tickchart_program::{BinaryOp, Expr, Mark, Precision, Program, StateId, UnaryOp};
 
+use crate::conditions::NO_INTERFERENCE;
 use crate::decide::{Inquiry, Question};
 use crate::formula::{Formula, Parsed, find_state, parse};
 use crate::model::Host;
@@ -23,7 +24,7 @@ const TICKS_FOR_WARNINGS: u64 = 1 << 15;
 pub struct Options {
     /// The delta time of every tick. Default 1/60.
     pub delta_time: f64,
-    /// The most sends in one tick to one queue, or of one signal that combines its values. Default 1.
+    /// The most sends in one tick of one signal, or to the one queue of an SCXML chart. Default 1.
     pub sends_per_tick: u32,
     /// The bytes that a search may fill. Default 1 GiB.
     pub memory: usize,
@@ -110,19 +111,21 @@ pub struct Verifier {
     pub(crate) trusts_guards: bool,
 }
 
-fn mentions_time(expr: &Expr) -> bool {
-    *expr == Expr::DeltaTime || expr.operands().any(mentions_time)
-}
-
 impl Verifier {
     /// `program` must be valid.
     pub fn new(mut program: Program, load_options: &LoadOptions, options: Options) -> Self {
         if load_options.single_precision {
             program.precision = Precision::Single;
         }
+        program.steady_clocks();
         let Options { delta_time, sends_per_tick, .. } = options;
         Self {
-            host: Host { delta_time, sends_per_tick, loop_fuel: load_options.loop_fuel, ..Host::default() },
+            host: Host {
+                delta_time,
+                sends_per_tick,
+                loop_fuel: load_options.loop_fuel.min(i32::MAX as u32),
+                ..Host::default()
+            },
             subject: Subject::new(program.clone()),
             load_options: load_options.clone(),
             assumptions: Vec::new(),
@@ -162,8 +165,8 @@ impl Verifier {
         Ok(Property { title: text.text.clone(), place: text.place.clone(), claim: Claim::Temporal(formula), premises })
     }
 
-    /// That the chart can always still finish or reach one of the `goals`, each a state's name or a condition. `None`
-    /// if there are no goals and the chart has no way to finish.
+    /// That the chart can always still reach one of the `goals`, each a state's name or a condition. Without any, the
+    /// goal is its end; `None` if it has no way to finish.
     pub fn no_soft_lock(&mut self, goals: &[Text]) -> Result<Option<Property>, Mistake> {
         let (mut names, mut conditions) = (Vec::new(), Vec::new());
         for goal in goals {
@@ -178,7 +181,8 @@ impl Verifier {
         let outline = &self.program.outline;
         let regions = || outline.states[0].regions.iter().map(|region| &outline.regions[region.index()]);
         let has_end = |states: &[StateId]| states.iter().any(|state| outline.states[state.index()].is_final);
-        if regions().any(|region| has_end(&region.states))
+        if goals.is_empty()
+            && regions().any(|region| has_end(&region.states))
             && regions().all(|region| region.is_final || has_end(&region.states))
         {
             conditions.push(self.subject.is_finished());
@@ -264,25 +268,8 @@ impl Verifier {
             }
             _ => {}
         }
+        conditions.push(NO_INTERFERENCE.to_owned());
         Finding { verdict, conditions, warnings: Vec::new(), progress: effort.progress }
-    }
-
-    pub(crate) fn standing_conditions(&self) -> Vec<String> {
-        let mut uses_time = false;
-        for routine in &self.program.routines {
-            Stmt::visit_all(&routine.body, &mut |statement| uses_time |= statement.expressions().any(mentions_time));
-        }
-        let delta_time = self.options.delta_time;
-        let is_fraction = delta_time.to_string().len() > 10 && 1.0 / (1.0 / delta_time).round() == delta_time;
-        let time =
-            if is_fraction { format!("dt 1/{}", (1.0 / delta_time).round()) } else { format!("dt {delta_time}") };
-        let ranges = self.host.ranges.iter().map(|(name, low, high)| format!("`{name}` from {low} to {high}"));
-        let default = self.host.default_range.map(|(low, high)| format!("int inputs from {low} to {high}"));
-        let assumed = self.assumptions.iter().map(|(text, _)| format!("`{text}`"));
-        let untouched = self.host.untouched.iter().filter(|name| self.host.ranges.iter().all(|it| it.0 != **name));
-        let untouched: Vec<_> = untouched.map(|name| format!("`{name}`")).collect();
-        let untouched = (!untouched.is_empty()).then(|| format!("the game never setting {}", untouched.join(", ")));
-        uses_time.then_some(time).into_iter().chain(ranges).chain(default).chain(untouched).chain(assumed).collect()
     }
 }
 

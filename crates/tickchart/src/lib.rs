@@ -35,7 +35,9 @@ pub use options::LoadOptions;
 #[cfg(feature = "compiler")]
 pub use source::{Diagnostics, compile_file, compile_with};
 #[cfg(feature = "compiler")]
-pub use tickchart_compiler::{Compilation, Diagnostic, Label, NoImports, Resolver, Severity, Sources, Span};
+pub use tickchart_compiler::{
+    Compilation, Diagnostic, Label, NoImports, Resolver, Severity, Sources, Span, folder_of, is_spelt_inside,
+};
 /// The compiled form of a chart, and the outline that describes its states and variables.
 pub use tickchart_program as program;
 pub use tickchart_program::{
@@ -46,7 +48,7 @@ pub use tickchart_program::{
 pub use tickchart_runtime::native;
 pub use tickchart_runtime::native::{KernelMismatch, NativeKernel};
 pub use tickchart_runtime::{
-    Backend, Call, Checkpoint, Direction, Element, Event, EventKind, Events, Instance, Jobs, Kernels, Recorded,
-    Subscription, Unmapped, Value, ValueError, Values, type_name,
+    Backend, Call, Checkpoint, Direction, Element, Event, EventKind, Events, HostBytes, HostBytesMut, Instance, Jobs,
+    Kernels, Recorded, Subscription, Unmapped, Value, ValueError, Values, type_name,
 };
 pub use variables::VarId;

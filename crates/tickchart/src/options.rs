@@ -1,5 +1,7 @@
 //! What the host decides when it loads a chart.
 
+use std::path::PathBuf;
+
 use tickchart_runtime::Settings;
 
 use crate::{Backend, Error, Kernels, Result};
@@ -16,13 +18,18 @@ pub struct LoadOptions {
     pub single_precision: bool,
     /// Host constants, as name and C literal.
     pub defines: Vec<(String, String)>,
+    /// A folder in which imports and headers may lie, beside that of the main file. `/` allows any path. By default
+    /// there is none, so that a mod cannot read the player's files. For a `Resolver`, spell it like the chart's name.
+    pub root: Option<PathBuf>,
     /// Seeds `random()`, together with the order in which instances are created. Default 0.
     pub seed: u64,
     /// The bytes of the longest string that the host can give an instance; at most 1 MiB. Default 256.
     pub string_capacity: u32,
-    /// The passes through loops that one instance may make in one tick. Default 100,000.
+    /// The work in loops that one instance may do in one tick. A light pass takes one unit, and a heavy one more.
+    /// Default 100,000.
     pub loop_fuel: u32,
-    /// The events that one instance may report in one tick. Default 4,096.
+    /// The events that one instance may report in one tick. Their values may take 256 bytes for each, or 1 MiB if
+    /// that is more. Default 4,096.
     pub event_limit: u32,
     /// The states that a `.fsm` machine can remember, and the behaviors that a `.behavior` stack holds; from 1 to
     /// 1,024. Default 16. A compiled chart keeps the value that it was built with.
@@ -48,6 +55,7 @@ impl Default for LoadOptions {
             backend: Backend::Auto,
             single_precision: false,
             defines: Vec::new(),
+            root: None,
             seed: 0,
             string_capacity: 256,
             loop_fuel: 100_000,
@@ -78,7 +86,8 @@ impl LoadOptions {
             single_precision: self.single_precision,
             seed: self.seed,
             string_capacity: self.string_capacity,
-            loop_fuel: self.loop_fuel,
+            // Lanes count it in an int.
+            loop_fuel: self.loop_fuel.min(i32::MAX as u32),
             event_limit: self.event_limit,
             time_in_state: self.time_in_state,
             first_generation: self.first_generation,

@@ -62,6 +62,7 @@ fn compiler_options(options: &LoadOptions) -> Result<Options> {
     };
     let mut chosen = Options::default();
     chosen.defines.clone_from(&options.defines);
+    chosen.root = options.root.as_ref().map(|root| root.to_string_lossy().into_owned());
     chosen.stack_depth = within("the stack depth", options.stack_depth, limits::STACK_DEPTH)?;
     chosen.steps_per_tick = within("the number of steps per tick", options.steps_per_tick, limits::STEPS_PER_TICK)?;
     Ok(chosen)

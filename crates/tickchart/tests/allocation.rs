@@ -83,6 +83,9 @@ fn a_steady_frame_allocates_nothing() {
                 assert!(chart.get(*instance, echo).unwrap().as_str().unwrap().len() <= 3);
                 assert!(chart.innermost_states(*instance).unwrap().count() <= 1);
             }
+            crowd[..40].iter().for_each(|instance| chart.send(*instance, ping, &[4.into()]).unwrap());
+            chart.checkpoint_into(&mut checkpoint).and_then(|()| chart.restore(&checkpoint)).unwrap();
+            std::hint::black_box(chart.checksum());
             chart.write_inputs(level, slots, &bytes).unwrap();
             chart.tick_all(0.1).unwrap();
             chart.handle_events(|_, _| events += 1);

@@ -96,6 +96,12 @@ impl Host {
         succeed(Command::new(self.path()).env("TMPDIR", self.0.path()))
     }
 
+    /// Like [`run`](Self::run), on charts that have had a crowd of this size.
+    #[track_caller]
+    pub fn run_after_crowd(&self, size: u32) -> String {
+        succeed(Command::new(self.path()).env("TMPDIR", self.0.path()).env("VACATED_SLOTS", size.to_string()))
+    }
+
     #[track_caller]
     pub fn run_under_valgrind(&self) -> String {
         let mut valgrind = Command::new("valgrind");

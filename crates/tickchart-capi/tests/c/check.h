@@ -31,8 +31,24 @@ static inline tickchart_chart load(const char *path) {
     return chart;
 }
 
+// The slots that each chart has had before a test's first instance. The tests run with several such numbers.
+static inline uint32_t vacated_slots(void) {
+    const char *slots = getenv("VACATED_SLOTS");
+    return slots ? (uint32_t)atoi(slots) : 0;
+}
+
 static inline tickchart_instance create(tickchart_chart chart) {
     tickchart_instance instance;
+    uint32_t slots;
+    if (vacated_slots() > 0 && tickchart_get_slot_count(chart, &slots) == TICKCHART_OK && slots == 0) {
+        for (; slots < vacated_slots(); slots++) {
+            OK(tickchart_create(chart, &instance));
+        }
+        while (slots > 0) {
+            OK(tickchart_get_instance_at(chart, --slots, &instance));
+            OK(tickchart_destroy(instance));
+        }
+    }
     OK(tickchart_create(chart, &instance));
     return instance;
 }

@@ -128,7 +128,7 @@ int main(void) {
                                               a_chart_can_finish,
                                               each_instance_has_its_own_time};
     tickchart_load_options options = {.size = sizeof options, .flags = TICKCHART_LOAD_TIME_IN_STATE};
-    for (options.backend = TICKCHART_BACKEND_LANES; options.backend <= TICKCHART_BACKEND_SCALAR; options.backend++) {
+    for (options.backend = TICKCHART_BACKEND_AUTO; options.backend <= TICKCHART_BACKEND_SCALAR; options.backend++) {
         for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
             tickchart_chart chart;
             OK(tickchart_load_file(CHARTS "turret.sctx", &options, &chart));

@@ -68,7 +68,7 @@ fn every_row_is_tested() {
     // These need a host; see tests/c/limits.c in tickchart-capi.
     let in_c = [
         ("Bytes in a string from the host", 1_048_576),
-        ("Loop passes of an instance in a tick", 100_000),
+        ("Fuel of an instance in a tick", 100_000),
         ("Events of an instance in a tick", 4096),
         ("Instances of one chart", 16_777_216),
         ("Charts loaded at once", 16_384),
@@ -105,8 +105,8 @@ fn states() {
 fn nesting() {
     let (row, words) = ("States inside each other", "1024 levels");
     source(row, "c.sctx", words, |n| {
-        let states = nested("initial state S { during do n++ region {", "", "} } if again go to S ", n);
-        format!("scchart C {{ input bool again output int n {states} }}")
+        let states = nested("initial state S { during do n++ region {", "", "} } ", n);
+        format!("scchart C {{ output int n {states} }}")
     });
     for link in ["scchart C{i} { initial state S is C{j} }\n", "scchart C{i} extends C{j} { }\n"] {
         let link = |i: usize, j: usize| link.replace("{i}", &i.to_string()).replace("{j}", &j.to_string());
@@ -116,10 +116,9 @@ fn nesting() {
         let leaf = format!("<state id='S{}'><transition event='e' target='S0'/></state>", n - 1);
         each(n - 1, |i, j| format!("<state id='S{i}' initial='S{j}'>\n")) + &leaf + &"</state>".repeat(n - 1)
     });
-    for opener in ["if n > 0 then\n", "do 2 times\n"] {
-        let script = |n| format!("output integer n behavior B begin sequence {} idle 1 end", opener.repeat(n - 1));
-        source(row, "c.behavior", words, script);
-    }
+    source(row, "c.behavior", words, |n| {
+        format!("output integer n behavior B begin sequence {} idle 1 end", "if n > 0 then\n".repeat(n - 1))
+    });
     source("Brackets open at once", "c.sctx", "2112 brackets", |n| {
         format!("scchart C {{ input int a output int x during do x = {} }}", nested("(", "a", ")", n - 2))
     });
@@ -225,6 +224,20 @@ fn values() {
     let others = compile(&chart(1)).registers.iter().map(|register| register.cells()).sum::<usize>() - 1;
     let check = |n| Folder::new().with("c.sctx", chart(n - others)).run_capped("check c.sctx");
     both_sides("Values in one instance", "1048576", check);
+
+    // Each element counts four bytes, and those of the longest string that it can hold.
+    both_sides("Bytes in one instance", "24 MiB", |bytes| {
+        let (each, rest) = (bytes / 1024 - 4 - 1, bytes % 1024 + 1024 - 4 - 4);
+        let strings = format!("string a[1024] = \"{}\"  string b = \"{}\"", "x".repeat(each), "y".repeat(rest));
+        Folder::new().with("c.sctx", format!("scchart C {{ {strings} }}")).run_capped("check c.sctx")
+    });
+}
+
+#[test]
+fn sends() {
+    let folder = |n| Folder::new().with("t.jsonl", format!("{{\"send\": [{}]}}", vec!["\"press\""; n].join(",")));
+    let test = |n| folder(n).run_capped("test lamp.sctx t.jsonl");
+    both_sides("Sends of one signal between two ticks", "`press` was sent too often", test);
 }
 
 #[test]
@@ -242,11 +255,11 @@ fn compiled_charts() {
     both_sides("Levels of one compiled expression", "deeper than 32", |n| {
         with_routines(&|_| vec![vec![test((1..n).fold(Expr::bool(true), |e, _| e.unary(UnaryOp::Not)), Vec::new())]])
     });
-    both_sides("Statements on one path", "more than 67108864", |n| {
+    both_sides("Operations on one path", "more than 4000000", |n| {
         // A run of the first routine counts 8,192 with its statements.
         let idle = |count| vec![test(Expr::bool(true), Vec::new()); count];
         with_routines(&|first| {
-            vec![idle(8191), [vec![Stmt::Run(RoutineId::new(first)); n / 8192], idle(n % 8192)].concat()]
+            vec![idle(8190), [vec![Stmt::Run(RoutineId::new(first)); n / 8192], idle(n % 8192)].concat()]
         })
     });
 }

@@ -137,3 +137,16 @@ fn a_fault_is_reported_with_its_line_and_the_run_goes_on() {
     });
     assert_eq!(column(&output, "/faults"), json!([[], [fault], []]));
 }
+
+#[test]
+fn a_trace_without_ticks_is_an_error() {
+    let folder = Folder::new().with("empty.jsonl", "// To do.\n");
+    folder.run("run lamp.sctx --inputs empty.jsonl").fails(1, "empty.jsonl:1:1: error: this trace has no ticks");
+}
+
+#[test]
+fn imports_may_lie_anywhere_unless_a_root_is_named() {
+    let folder = Folder::new().with("mod/a.sctx", "import \"../lamp\" scchart A { }");
+    folder.run("run mod/a.sctx").fine();
+    folder.run("run mod/a.sctx --root mod").fails(1, "mod/a.sctx:1:8: error[import]: `lamp.sctx` leads outside");
+}

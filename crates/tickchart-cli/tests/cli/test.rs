@@ -40,3 +40,17 @@ fn host_constants_come_from_beside_the_chart_unless_they_are_given() {
     folder.run("test c.sctx").fine();
     folder.run("test c.sctx -D X=5").fails(1, "c.ktrace:1:8: error: tick 0 differs in `x`");
 }
+
+#[test]
+fn a_fault_fails_a_trace_unless_it_is_expected() {
+    let folder = Folder::new()
+        .with("share.sctx", "scchart Share { input int heads  output int each\n  during do each = 6 / heads }")
+        .with("blind.jsonl", "{}\n{\"expect\": {\"values\": {\"each\": 0}}}")
+        .with("blind.ktrace", ";\n=> each = 0;")
+        .with("aware.jsonl", "{}\n{\"expect\": {\"faults\": [\"division_by_zero\"]}}");
+    for trace in ["blind.jsonl", "blind.ktrace"] {
+        let output = folder.run(&format!("test share.sctx {trace}"));
+        output.fails(1, &format!("{trace}:2:1: error: tick 1 has an unexpected fault at share.sctx:2:"));
+    }
+    folder.run("test share.sctx aware.jsonl").fine();
+}

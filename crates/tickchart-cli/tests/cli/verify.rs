@@ -86,7 +86,7 @@ fn a_formula_fails_on_a_loop_until_the_host_is_fair() {
 fn a_survey_finds_a_soft_lock_a_dead_transition_and_a_fault() {
     let locked = verify(&Folder::new().with("quest.sctx", QUEST), &["quest.sctx"]);
     locked.fails(1, "quest.sctx:1:9: error: this does not hold: the chart can always still reach its end");
-    assert!(locked.stdout.contains("takes 2 ticks") && locked.stdout.contains("drop"), "{locked:#?}");
+    assert!(locked.stdout.contains("takes 1 tick") && locked.stdout.contains("drop"), "{locked:#?}");
 
     let chart = "scchart Share {\n  input int heads\n  output int each\n  initial state A\n  \
                  if heads < 3 do each = 6 / heads go to A\n  if heads == 1 go to B\n  state B\n}\n";

@@ -9,7 +9,7 @@ use tickchart_program::{
 };
 
 use super::ast::{self, Declaration, Expression, File, Name, Repeat, Statement, StatementKind};
-use super::steps::{Behavior, Change, ChangeKind, Loop, Point, Script, Step};
+use super::steps::{Action, Behavior, Change, ChangeKind, Loop, Point, Script, Step};
 use super::values::{Values, Variable};
 use crate::draft::{Access, Draft, brief, set, suggesting};
 use crate::report::Report;
@@ -128,6 +128,11 @@ impl<'c, 'a, 'd> Checker<'c, 'a, 'd> {
             self.is_in_sequence = true;
             self.behavior.sequence = self.steps(sequence);
             self.behavior.sequence.push(change(ChangeKind::Return, written.end));
+        }
+        // These come last, so that the other points have the numbers that version 1 snapshots hold.
+        for action in &mut self.behavior.actions {
+            action.done = self.points.len() as Point;
+            self.points.push(format!("{} done", self.points[action.point as usize]));
         }
         let program = &mut self.values.draft.builder.program;
         let enumerations = &mut program.outline.enumerations;
@@ -294,7 +299,7 @@ impl<'c, 'a, 'd> Checker<'c, 'a, 'd> {
         self.behavior.is_cancelled = Some(is_cancelled);
         issue.push(set(is_cancelled, false));
         let point = self.point(name);
-        self.behavior.actions.push((point, self.values.draft.builder.string(name)));
+        self.behavior.actions.push(Action { name: self.values.draft.builder.string(name), point, done: 0 });
         Some(Step::Action(point, issue))
     }
 }

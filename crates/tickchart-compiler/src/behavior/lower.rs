@@ -186,14 +186,15 @@ impl Lowering<'_> {
         self.frames.push(Frame { begin, cancel, save, restore });
     }
 
-    /// Tells the game if the sequence waits for an action.
+    /// Tells the game if the sequence waits for an action, unless the game has just said that it is done.
     fn cancel(&mut self) -> Block {
         let Behavior { point, is_cancelled: Some(is_cancelled), actions, .. } = &self.behaviors[self.current] else {
             return Block::new();
         };
-        let cases = actions.iter().map(|(point, name)| {
-            let name = (Expr::Constant(Constant::String(*name)), Type::String);
-            (*point, vec![command(&mut self.draft, "cancel", vec![name]), set(*is_cancelled, true)])
+        let cases = actions.iter().map(|action| {
+            let name = (Expr::Constant(Constant::String(action.name)), Type::String);
+            let cancel = vec![command(&mut self.draft, "cancel", vec![name]), set(*is_cancelled, true)];
+            (action.point, branch(Expr::Read(self.done), vec![Stmt::Assign(*point, Expr::int(action.done))], cancel))
         });
         when(fold::not(Expr::Read(*is_cancelled)), switch(*point, cases))
     }
@@ -224,7 +225,7 @@ impl Lowering<'_> {
             let code = self.then(piece, Piece { code, flow: Flow::Never }).code;
             continuations.push(self.shared("go on in", code));
         }
-        let (Behavior { point, waited, is_cancelled, .. }, mut cases) =
+        let (Behavior { point, waited, is_cancelled, actions, .. }, mut cases) =
             (&self.behaviors[self.current], vec![(0, start)]);
         for Resumption { point, wait, first, next } in take(&mut self.resumptions) {
             let onward = [first, next.map(|next| continuations[next].clone()).unwrap_or_default()].concat();
@@ -233,6 +234,8 @@ impl Lowering<'_> {
                     [vec![fold::update(waited, BinaryOp::Add, Expr::DeltaTime)], when(is_over, onward)].concat()
                 }
                 (Wait::Action(issue), _, Some(is_cancelled)) => {
+                    let action = actions.binary_search_by_key(&point, |action| action.point).ok();
+                    cases.extend(action.map(|action| (actions[action].done, onward.clone())));
                     branch(Expr::Read(is_cancelled), issue, when(Expr::Read(self.done), onward))
                 }
                 _ => onward,

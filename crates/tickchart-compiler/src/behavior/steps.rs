@@ -26,14 +26,22 @@ pub struct Behavior {
     pub waited: Option<RegisterId>,
     /// Whether the action at the point was cancelled, and must be issued again.
     pub is_cancelled: Option<RegisterId>,
-    /// Each point at an action, with the action's name.
-    pub actions: Vec<(Point, StringId)>,
+    /// The actions of its sequence, in the order of their points.
+    pub actions: Vec<Action>,
     /// The behaviors that it goes to, each with whether it pushes that.
     pub successors: Vec<(usize, bool)>,
 }
 
 /// A place where a sequence can stop. 0 is its start.
 pub type Point = i32;
+
+pub struct Action {
+    pub name: StringId,
+    /// Where the sequence waits for it.
+    pub point: Point,
+    /// Where the sequence stands if the behavior is covered in the tick that brings `done`.
+    pub done: Point,
+}
 
 pub enum Step {
     Run(Stmt),

@@ -3,11 +3,13 @@
 
 mod state_stack;
 
+use std::collections::BTreeSet;
+
 pub use state_stack::StateStack;
 use tickchart_program::{
-    Block, EntryPoints, Expr, FaultId, FaultKind, FaultSite, FileId, Mark, Phase, Probe, ProbeId, Program, Region,
-    RegionId, Register, RegisterId, Role, Signal, State, StateId, Stmt, Transition, TransitionId, Type, Variable,
-    VariableKind,
+    Block, Delivery, EntryPoints, Expr, FaultId, FaultKind, FaultSite, FileId, Inbox, Mark, Phase, Probe, ProbeId,
+    Program, Region, RegionId, Register, RegisterId, Role, Signal, State, StateId, Stmt, Transition, TransitionId,
+    Type, Variable, VariableKind,
 };
 
 use crate::builder::Builder;
@@ -196,16 +198,26 @@ impl<'a> Draft<'a> {
     pub fn add_event(&mut self, name: &str, span: Span) -> RegisterId {
         let flag = self.builder.register(Register::new(format!("#event {name}"), Type::Bool, Role::Event));
         let send = self.builder.routine(&format!("send {}", brief(name)), vec![set(flag, true)]);
+        let location = self.sources.location(span);
+        let overflow = Some(self.builder.fault(Signal::overflow(&brief(name), location)));
         self.builder.program.outline.signals.push(Signal {
             name: name.to_owned(),
-            parameters: Vec::new(),
             send: Some(send),
-            arguments: Vec::new(),
-            is_output: false,
-            doc: String::new(),
-            location: self.sources.location(span),
+            delivery: Delivery::Each,
+            inbox: Inbox { flags: vec![flag], overflow, ..Inbox::default() },
+            location,
+            ..Signal::default()
         });
         flag
+    }
+
+    /// Lets the way into the initial states see the events that `guards` read.
+    pub fn await_on_entry<'e>(&mut self, guards: impl Iterator<Item = &'e Expr>) {
+        let mut read = BTreeSet::new();
+        guards.for_each(|guard| guard.visit_reads(&mut |register| _ = read.insert(register)));
+        for Signal { inbox, .. } in &mut self.builder.program.outline.signals {
+            inbox.is_seen_on_entry = inbox.flags.iter().any(|flag| read.contains(flag));
+        }
     }
 
     pub fn fault(&mut self, kind: FaultKind, message: String, span: Span) -> FaultId {

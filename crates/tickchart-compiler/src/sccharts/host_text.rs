@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use tickchart_program::ValueType;
 
 use super::syntax::unescape;
+use crate::resolver::Roots;
 use crate::suggest::closest;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +29,8 @@ pub struct HostConstants {
     /// A name has several texts where the header chooses with `#if`.
     defined: FxHashMap<String, Vec<String>>,
     pub missing_headers: Vec<String>,
+    /// Why the first header outside the root was not read.
+    pub refused_header: Option<String>,
 }
 
 impl HostConstants {
@@ -84,7 +87,12 @@ impl HostConstants {
             "pass `-D {name}=…` or a define in the load options, or add `#hostcode \"#define {name} …\"`"
         ));
         help.extend(self.missing_headers.first().map(|path| format!("`{path}`, which may define it, was not found")));
-        Refusal { code: "host-constant", message: format!("the host constant `{name}` has no value"), help }
+        let mut message = format!("the host constant `{name}` has no value");
+        if let Some(refusal) = &self.refused_header {
+            message += &format!(", and the header {refusal}");
+            help.insert(0, Roots::HELP.to_owned());
+        }
+        Refusal { code: "host-constant", message, help }
     }
 }
 

@@ -7,7 +7,7 @@ use super::host_text::{HostConstants, includes};
 use super::syntax::ast::{Chart, File, Name};
 use super::syntax::parse;
 use crate::report::Report;
-use crate::resolver::{beside, normalise};
+use crate::resolver::{Roots, beside, normalise};
 use crate::stack::on_deep_stack;
 use crate::{Diagnostic, Options, Resolver, Sources, Span, decode_text, limits};
 
@@ -35,6 +35,7 @@ struct Loader<'a> {
     report: &'a mut Report,
     library: Library,
     seen: FxHashSet<String>,
+    roots: Roots,
 }
 
 impl Library {
@@ -49,7 +50,8 @@ impl Library {
         let constants = HostConstants::new(&options.defines);
         let library = Self { main, files: Vec::new(), by_name: FxHashMap::default(), constants, lacks_a_file: false };
         let seen = FxHashSet::from_iter([normalise(sources.path(main))]);
-        let mut loader = Loader { sources, resolver, report, library, seen };
+        let roots = Roots::new(sources.path(main), options.root.as_deref());
+        let mut loader = Loader { sources, resolver, report, library, seen, roots };
         let mut importers = vec![loader.parse(main)?];
         while let Some(importer) = importers.last_mut() {
             match importer.waiting.pop() {
@@ -143,7 +145,7 @@ impl Loader<'_> {
             let extension = if is_chart(&import.text) { "" } else { ".sctx" };
             return vec![(beside(importer, &format!("{}{extension}", import.text)), import.span, true)];
         };
-        if !self.seen.insert(beside(importer, &import.text)) {
+        if !self.seen.insert(beside(importer, &import.text)) || !self.admit(&beside(importer, folder), import.span) {
             return Vec::new();
         }
         let mut names = self.resolver.list(&beside(importer, folder)).unwrap_or_else(|cause| {
@@ -153,6 +155,15 @@ impl Loader<'_> {
         names.retain(|name| is_chart(name));
         names.sort();
         names.iter().map(|name| (beside(importer, &format!("{folder}{name}")), import.span, false)).collect()
+    }
+
+    /// Whether `path` may be read. If not, that has been reported.
+    fn admit(&mut self, path: &str, span: Span) -> bool {
+        let is_allowed = self.roots.allow(path, self.resolver);
+        if !is_allowed {
+            self.fail(Diagnostic::error("import", self.roots.refusal(path), span).help(Roots::HELP));
+        }
+        is_allowed
     }
 
     fn fail(&mut self, diagnostic: Diagnostic) -> Option<Importer> {
@@ -171,7 +182,7 @@ impl Loader<'_> {
             self.report.push(diagnostic.help("move the charts that the files share into a file that imports neither"));
             return None;
         }
-        if self.report.is_full() {
+        if self.report.is_full() || !self.admit(path, span) {
             return None;
         }
         if self.sources.paths().len() > limits::FILES {
@@ -186,6 +197,8 @@ impl Loader<'_> {
                 Ok(file) => self.parse(file),
                 Err(diagnostic) => self.fail(diagnostic.also(span, "imported here")),
             },
+            // A link to nothing, as editors make to lock a file.
+            Ok(None) if !is_named => None,
             Ok(None) => self.fail(
                 Diagnostic::error("import", format!("there is no file `{path}`"), span)
                     .help("an import is relative to the file that it is written in"),
@@ -214,6 +227,11 @@ impl Loader<'_> {
                 continue;
             }
             files += 1;
+            // Like one that is missing, it matters only if a constant is then without a value.
+            if !self.roots.allow(&path, self.resolver) {
+                self.library.constants.refused_header.get_or_insert_with(|| self.roots.refusal(&path));
+                continue;
+            }
             match self.resolver.read(&path).ok().flatten().and_then(|bytes| decode_text(&bytes).ok()) {
                 Some(text) => {
                     bytes += text.len();

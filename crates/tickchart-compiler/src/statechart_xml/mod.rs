@@ -30,6 +30,7 @@ pub fn compile(root: &Element, sources: &Sources, options: &Options, report: &mu
     let interface = Interface::declare(&tree, &mut draft, report);
     let mut routes = Routes::new(&tree, &interface, &mut draft);
     let first = routes.follow(ROOT, Context::CHART, &mut draft).map_err(|error| report.push(error)).ok()?;
+    draft.await_on_entry(routes.guards());
     let blocked = (!first.is_always_open()).then(|| blocked_start(&tree, &routes, &first, &mut draft, report));
     let selection = select::select(&tree, &interface, &mut routes, &mut draft, report);
     let selection = selection.map_err(|error| report.push(error)).ok()?;

@@ -90,6 +90,12 @@ impl<'a> Routes<'a> {
         nodes
     }
 
+    /// The guards of the pseudo-states followed so far.
+    pub fn guards(&self) -> impl Iterator<Item = &Expr> {
+        let nodes = self.known.keys().map(|(node, _)| &self.tree.nodes[*node]).filter(|node| node.kind == Kind::Pseudo);
+        nodes.flat_map(|node| &node.transitions).map(|index| &self.interface.edges[*index].guard)
+    }
+
     /// The route into a region, if it has been followed.
     pub fn filling(&self, region: NodeId) -> Option<&Route> {
         self.known.get(&(region, Context::filling(region)))?.as_deref()

@@ -32,6 +32,7 @@ impl Resolver for Pack {
 fn from_pack(files: &[(&'static str, &'static str)], defines: &[(&str, &str)]) -> (Compilation, Vec<String>) {
     let mut pack = Pack { files: files.iter().copied().collect(), reads: Vec::new() };
     let mut options = Options::default();
+    options.root = Some(".".to_owned());
     options.defines = defines.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
     (compile(files[0].0, files[0].1.as_bytes(), &options, &mut pack), pack.reads)
 }

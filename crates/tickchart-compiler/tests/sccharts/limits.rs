@@ -33,12 +33,15 @@ fn check_refused(text: String) {
 
 #[test]
 fn nested_states() {
-    let chart = |n: usize| {
-        let (open, close) = ("initial state S { during do n++ region {", "} } if again go to S ");
+    let chart = |n: usize, transition: &str| {
+        let (open, close) = ("initial state S { during do n++ region {", format!("}} }} {transition} "));
         format!("scchart C {{ input bool again output int n {} {} }}", open.repeat(n), close.repeat(n))
     };
-    check_limit(chart, limits::NESTING);
-    check_refused(chart(100_000));
+    check_limit(|n| chart(n, ""), limits::NESTING);
+    check_refused(chart(100_000, ""));
+    // Each level leaves and enters all those inside it, so the work of a tick grows with the square.
+    assert_eq!(refusal(chart(500, "if again go to S")), None);
+    check_refused(chart(limits::NESTING, "if again go to S"));
 }
 
 #[test]

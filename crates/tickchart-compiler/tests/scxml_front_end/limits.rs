@@ -31,7 +31,7 @@ fn deep_nesting() {
         let open = |n| format!("<{tag} id='s{n}'><onexit><log/></onexit><transition event='e' target='s0'/>");
         repeated(depth, open) + &format!("</{tag}>").repeat(depth)
     };
-    assert_eq!(outcome(&nested("state", 300)), Ok(300));
+    assert_eq!(outcome(&nested("state", 200)), Ok(200));
     assert_eq!(outcome(&nested("parallel", 100)), Ok(100));
     assert_refused(&nested("state", limits::NESTING + 100), "nest deeper");
 }

@@ -56,9 +56,9 @@ fn pseudo_states_that_fork_and_meet_again_do_not_multiply() {
 #[test]
 fn nested_statements_and_brackets() {
     let script = |body: String| format!("output integer n behavior B begin sequence {body} end");
-    for opener in ["if n > 0 then\n", "do 2 times\n"] {
-        check_limit("behavior", |n| script(opener.repeat(n - 1) + "idle 1"), limits::NESTING);
-    }
+    check_limit("behavior", |n| script("if n > 0 then\n".repeat(n - 1) + "idle 1"), limits::NESTING);
+    assert_eq!(refusal("behavior", script("do 2 times\n".repeat(300) + "idle 1")), None);
+    check_refused("behavior", script("do 2 times\n".repeat(limits::NESTING) + "idle 1"));
     check_limit("behavior", |n| script(format!("set n to n{}", " + n".repeat(n))), limits::CHAIN);
     for opener in ["(", "- ", "not "] {
         check_refused("behavior", script(format!("set n to {}", opener.repeat(100_000))));

@@ -1,7 +1,7 @@
 //! Copies the code, without unwanted reports and with small or single-use routines in place of their runs.
 
 use super::Wanted;
-use crate::{Block, Expr, Program, Stmt, limits};
+use crate::{Block, Expr, Routine, Stmt, limits};
 
 /// A routine of at most this many statements and operators is copied to wherever it is run.
 const SMALL: usize = 24;
@@ -17,15 +17,15 @@ struct Plan {
 }
 
 struct Inliner<'a> {
-    program: &'a Program,
+    source: &'a [Routine],
     wanted: &'a Wanted<'a>,
     plans: Vec<Plan>,
     is_needed: Vec<bool>,
 }
 
-pub(super) fn expand(program: &Program, is_entry: &[bool], wanted: &Wanted<'_>) -> Vec<Block> {
-    let mut plans = vec![Plan::default(); program.routines.len()];
-    for (index, routine) in program.routines.iter().enumerate().rev() {
+pub(super) fn expand(source: &[Routine], is_entry: &[bool], wanted: &Wanted<'_>) -> Vec<Block> {
+    let mut plans = vec![Plan::default(); source.len()];
+    for (index, routine) in source.iter().enumerate().rev() {
         if is_entry[index] || plans[index].runs > 0 {
             Stmt::visit_all(&routine.body, &mut |statement| {
                 if let Stmt::Run(callee) = statement {
@@ -34,13 +34,13 @@ pub(super) fn expand(program: &Program, is_entry: &[bool], wanted: &Wanted<'_>) 
             });
         }
     }
-    let mut inliner = Inliner { program, wanted, plans, is_needed: is_entry.to_vec() };
-    for (index, routine) in program.routines.iter().enumerate() {
+    let mut inliner = Inliner { source, wanted, plans, is_needed: is_entry.to_vec() };
+    for (index, routine) in source.iter().enumerate() {
         let ((size, depth), runs) = (inliner.measure(&routine.body, 1), inliner.plans[index].runs);
         inliner.plans[index] = Plan { runs, size, depth, is_inlined: size <= SMALL || runs == 1 && !is_entry[index] };
     }
-    let mut routines = vec![Block::new(); program.routines.len()];
-    for (index, routine) in program.routines.iter().enumerate().rev() {
+    let mut routines = vec![Block::new(); source.len()];
+    for (index, routine) in source.iter().enumerate().rev() {
         if inliner.is_needed[index] {
             inliner.copy(&routine.body, 1, &mut routines[index]);
         }
@@ -58,6 +58,7 @@ impl Inliner<'_> {
         match statement {
             Stmt::Mark(mark) => (self.wanted.marks)(*mark),
             Stmt::Emit(..) => self.wanted.emissions,
+            Stmt::Spend(fuel) => *fuel > 0,
             _ => true,
         }
     }
@@ -92,7 +93,7 @@ impl Inliner<'_> {
     fn copy(&mut self, block: &Block, level: usize, into: &mut Block) {
         for statement in block {
             if let Some((callee, _)) = self.inlined(statement, level) {
-                self.copy(&self.program.routines[callee].body, 1, into);
+                self.copy(&self.source[callee].body, 1, into);
                 continue;
             }
             let mut inner = |block: &Block| {

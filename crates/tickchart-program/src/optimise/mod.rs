@@ -17,7 +17,7 @@ pub struct Wanted<'a> {
 }
 
 impl Program {
-    /// The body of each routine of a valid program, optimised for its precision.
+    /// The body of each routine of a valid program, [metered](Self::metered_routines) and then optimised for its precision.
     ///
     /// The routines that the runtime starts from keep their effect on the instance and their wanted reports. Any
     /// other may be empty. The code refers to the program's own tables and keeps within the [limits](crate::limits)
@@ -25,7 +25,7 @@ impl Program {
     pub fn optimised_routines(&self, wanted: &Wanted<'_>) -> Vec<Block> {
         let mut is_entry = vec![false; self.routines.len()];
         self.instance_routines().chain([self.entry_points.init]).for_each(|routine| is_entry[routine.index()] = true);
-        let mut routines = inline::expand(self, &is_entry, wanted);
+        let mut routines = inline::expand(&self.metered_routines(), &is_entry, wanted);
         // What one round removes lets the next forward and merge more.
         for _ in 0..2 {
             propagate::constants(self, &is_entry, &mut routines);

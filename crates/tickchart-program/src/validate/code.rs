@@ -1,49 +1,43 @@
-//! The types and the size of routines. The tables that they refer to have been checked.
+//! The types and the depth of routines. The tables that they refer to have been checked.
 
 use super::{Check, InvalidProgram, cell_types, check_constant, check_each_cell, each, ensure, entry, register_of};
-use crate::{Expr, FunctionId, Mark, Parameter, Program, RegisterId, Stmt, Type, limits};
+use crate::{Expr, FunctionId, Mark, Parameter, Program, RegisterId, Routine, Stmt, Type, limits};
 
 pub(super) fn check(program: &Program) -> Result<(), InvalidProgram> {
-    let mut checker = Checker { program, path_lengths: Vec::with_capacity(program.routines.len()) };
-    each("routine", &program.routines, |_, routine| {
-        let length = checker.block(&routine.body, 1)?;
-        ensure!(length <= limits::PATH_LENGTH, "a path through it runs more than {} statements", limits::PATH_LENGTH);
-        checker.path_lengths.push(length);
-        Ok(())
+    each("routine", &program.routines, |index, routine| {
+        Checker { program, earlier: &program.routines[..index] }.block(&routine.body, 1)
     })
 }
 
 struct Checker<'a> {
     program: &'a Program,
-    /// One for each routine checked so far: those that the current one may run.
-    path_lengths: Vec<u64>,
+    /// The routines that the current one may run.
+    earlier: &'a [Routine],
 }
 
 impl Checker<'_> {
-    /// Returns the number of statements on the longest path.
-    fn block(&self, block: &[Stmt], depth: usize) -> Check<u64> {
-        block.iter().map(|stmt| Ok(1 + self.statement(stmt, depth)?)).sum()
+    fn block(&self, block: &[Stmt], depth: usize) -> Check {
+        block.iter().try_for_each(|stmt| self.statement(stmt, depth))
     }
 
-    /// Returns the number of statements on the longest path inside `stmt`.
-    fn statement(&self, stmt: &Stmt, depth: usize) -> Check<u64> {
-        ensure!(depth <= limits::STATEMENT_DEPTH, "statements nest deeper than {}", limits::STATEMENT_DEPTH);
+    fn statement(&self, stmt: &Stmt, depth: usize) -> Check {
+        // Metering may put one in a block that was empty.
+        let is_shallow = depth <= limits::STATEMENT_DEPTH || matches!(stmt, Stmt::Spend(_));
+        ensure!(is_shallow, "statements nest deeper than {}", limits::STATEMENT_DEPTH);
         match stmt {
-            Stmt::If(condition, then, otherwise) => {
-                self.expect(condition, Type::Bool, 1)?;
-                return Ok(self.block(then, depth + 1)?.max(self.block(otherwise, depth + 1)?));
-            }
+            Stmt::If(condition, ..) => self.expect(condition, Type::Bool, 1)?,
             Stmt::Switch(value, cases) => {
                 self.expect(value, Type::Int, 1)?;
                 ensure!(cases.is_sorted_by(|a, b| a.0 < b.0), "the cases of a switch do not ascend");
-                return cases.iter().try_fold(0, |longest, (_, body)| Ok(self.block(body, depth + 1)?.max(longest)));
             }
-            Stmt::While(condition, body, fault) => {
+            Stmt::While(condition, _, fault) => {
                 self.expect(condition, Type::Bool, 1)?;
                 entry("fault", &self.program.faults, fault.index())?;
-                return self.block(body, depth + 1);
             }
-            Stmt::Run(id) => return entry("earlier routine", &self.path_lengths, id.index()).copied(),
+            Stmt::Run(id) => {
+                entry("earlier routine", self.earlier, id.index())?;
+            }
+            Stmt::Spend(fuel) => ensure!(u64::from(*fuel) <= limits::PATH_OPERATIONS, "no block costs {fuel} fuel"),
             Stmt::Assign(id, value) => self.expect(value, self.register(*id, false)?, 1)?,
             Stmt::AssignAt(id, index, value) => {
                 self.expect(index, Type::Int, 1)?;
@@ -63,7 +57,7 @@ impl Checker<'_> {
                 entry("fault", &self.program.faults, id.index())?;
             }
         }
-        Ok(0)
+        stmt.blocks().try_for_each(|inner| self.block(inner, depth + 1))
     }
 
     fn call(&self, id: FunctionId, arguments: &[Expr], results: &[RegisterId]) -> Check {

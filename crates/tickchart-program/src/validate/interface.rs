@@ -2,9 +2,9 @@
 
 use super::{
     Check, InvalidProgram, cell_types, check_cells, check_each_cell, check_length, check_location, check_parameters,
-    check_routine_ids, check_value_type, each, ensure, register_of, unique, within,
+    check_routine_ids, check_value_type, each, ensure, entry, register_of, unique, within,
 };
-use crate::{Program, Signal, ValueType, Variable, VariableKind, limits};
+use crate::{Delivery, Inbox, Program, RegisterId, Role, Signal, Type, ValueType, Variable, VariableKind, limits};
 
 pub(super) fn check(program: &Program) -> Result<(), InvalidProgram> {
     let outline = &program.outline;
@@ -44,5 +44,32 @@ fn check_signal(program: &Program, signal: &Signal) -> Check {
             Ok(())
         })?;
     }
+    check_inbox(program, signal)?;
     check_location(program, signal.location)
+}
+
+fn check_inbox(program: &Program, signal: &Signal) -> Check {
+    let Inbox { flags, values, element, overflow, .. } = &signal.inbox;
+    if signal.delivery == Delivery::Own {
+        ensure!(signal.inbox == Inbox::default(), "it has an inbox, but delivers its own sends");
+        return Ok(());
+    }
+    ensure!(signal.send.is_some(), "it has an inbox, but is no input");
+    ensure!((1..=2).contains(&flags.len()), "its inbox has {} flags", flags.len());
+    ensure!(overflow.is_some() == (signal.delivery == Delivery::Each), "its fault does not fit its delivery");
+    overflow.map(|id| entry("fault", &program.faults, id.index())).transpose()?;
+    let type_of = |id: &RegisterId| {
+        let register = entry("register", &program.registers, id.index())?;
+        ensure!(register.role == Role::Event, "register {} holds no event", id.0);
+        ensure!((*element as usize) < register.cells(), "register {} has no element {element}", id.0);
+        Ok(register.ty)
+    };
+    for flag in flags {
+        ensure!(matches!(type_of(flag)?, Type::Bool | Type::Int), "register {} is no flag", flag.0);
+    }
+    let kept = signal.parameters.iter().filter(|_| signal.delivery != Delivery::Queued);
+    check_each_cell("values", values, cell_types(kept), |id, ty| {
+        ensure!(type_of(id)? == ty, "register {} is not {ty:?}", id.0);
+        Ok(())
+    })
 }

@@ -4,6 +4,7 @@
 
 mod code;
 mod interface;
+mod size;
 mod states;
 
 use std::collections::HashSet;
@@ -57,7 +58,8 @@ impl Program {
         within("entry points", check_routine_ids(self, entry_points))?;
         states::check(self)?;
         interface::check(self)?;
-        code::check(self)
+        code::check(self)?;
+        size::check(self)
     }
 }
 

@@ -51,8 +51,7 @@ fn outline() -> Outline {
             send: Some(RoutineId(0)),
             arguments: vec![FORCE],
             is_output: true,
-            doc: String::new(),
-            location: Location::default(),
+            ..Signal::default()
         }],
         enumerations: vec![Enumeration { name: "Level".into(), values: vec!["Dim".into(), "Bright".into()] }],
         probes: vec![Probe { transition: TransitionId(0), text: "press".into(), location: Location::default() }],

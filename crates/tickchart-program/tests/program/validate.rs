@@ -140,8 +140,8 @@ fn chain(routines: usize, times: usize) -> Program {
 
 #[test]
 fn routines_that_multiply_are_refused() {
-    assert_eq!(chain(20, 2).validate(), Ok(()));
-    assert_refused(&chain(200, 2), "a path through it runs more than");
+    assert_eq!(chain(16, 2).validate(), Ok(()));
+    assert_refused(&chain(200, 2), "operations, which is more than");
 }
 
 #[test]

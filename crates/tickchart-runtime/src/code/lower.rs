@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tickchart_program::{Constant, Expr, FaultId, Mark, RegisterId, Stmt, Type, ValueType};
 
-use super::{Prepared, Step};
+use super::{Change, Prepared, Step};
 use crate::EventKind;
 use crate::memory::{Address, Field, constant_bits};
 use crate::shape::{self, Kind, value_types};
@@ -145,7 +145,7 @@ impl<'a, T: Target> Lowering<'a, T> {
         }
     }
 
-    /// Lowers any statement but `If`, `Switch`, `While` and `Run`.
+    /// Lowers any statement but `If`, `Switch`, `While`, `Run` and `Spend`.
     pub fn simple(&mut self, statement: &Stmt) {
         let program = self.source.program;
         match statement {
@@ -166,14 +166,19 @@ impl<'a, T: Target> Lowering<'a, T> {
             Stmt::Emit(signal, payload) => match program.outline.signals.get(signal.index()) {
                 Some(_) if !self.source.subscription.emissions => {}
                 Some(declared) => self.report(EventKind::Emitted(*signal), value_types(&declared.parameters), payload),
-                None => {
-                    let (kind, ty) = self.source.changes[signal.index() - program.outline.signals.len()];
-                    self.report(kind, [ty].into_iter(), payload);
-                }
+                None => match &self.source.changes[signal.index() - program.outline.signals.len()] {
+                    Change::Report(kind, ty) => self.report(*kind, [*ty].into_iter(), payload),
+                    Change::Remember(variable, copies) => {
+                        self.target.emit(Step::Remember(self.source.comparison(*variable, copies)));
+                    }
+                    Change::Compare(variable, copies) => {
+                        self.target.emit(Step::Compare(self.source.comparison(*variable, copies)));
+                    }
+                },
             },
             Stmt::Mark(mark) => self.mark(*mark),
             Stmt::Fault(fault) => self.fault(*fault),
-            Stmt::If(..) | Stmt::Switch(..) | Stmt::While(..) | Stmt::Run(_) => {}
+            Stmt::If(..) | Stmt::Switch(..) | Stmt::While(..) | Stmt::Run(_) | Stmt::Spend(_) => {}
         }
         self.in_use = InUse::default();
     }

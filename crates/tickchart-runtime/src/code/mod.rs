@@ -1,15 +1,18 @@
 //! Makes a program ready for the executors.
 
 mod changes;
+mod comparison;
 mod lower;
 mod step;
 
+use changes::Change;
+use comparison::Comparison;
 pub(crate) use lower::{InUse, Lowering, Target};
 pub(crate) use step::{Float, Step};
-use tickchart_program::{Block, Mark, Program, RoutineId, Stmt, ValueType, Wanted};
+use tickchart_program::{Block, Mark, Program, RoutineId, Stmt, Wanted};
 
 use crate::shape::{self, Extent, Home, Shape, Stopwatch};
-use crate::{EventKind, OutOfMemory, Settings, Subscription};
+use crate::{OutOfMemory, Settings, Subscription};
 
 /// The routines that bracket a step of an instance in order to report the outputs that it changed.
 #[derive(Clone, Copy, Debug)]
@@ -26,8 +29,7 @@ pub(crate) struct Prepared<'a> {
     pub routines: Vec<Block>,
     pub tick: RoutineId,
     pub watch: Option<Watch>,
-    /// What an `Emit` stands for whose id is beyond the program's signals.
-    pub changes: Vec<(EventKind, ValueType)>,
+    changes: Vec<Change>,
     pub stopwatch: Option<Stopwatch>,
     pub homes: Vec<Home>,
     /// The temporaries that the code uses, and the start of the frame, which they take.
@@ -47,7 +49,7 @@ impl<'a> Prepared<'a> {
             let marks = &|mark| is_timed(mark) || subscription.wants(&program.outline, mark);
             program.optimised_routines(&Wanted { marks, emissions: subscription.emissions })
         } else {
-            program.routines.iter().map(|routine| routine.body.clone()).collect()
+            program.metered_routines().into_owned().into_iter().map(|routine| routine.body).collect()
         };
         let mut prepared = Self {
             program,

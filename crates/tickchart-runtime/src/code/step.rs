@@ -3,6 +3,7 @@
 use tickchart_program::arithmetic::{Real, compare, int_binary, int_unary, random_bits, random_step};
 use tickchart_program::{BinaryOp, FunctionId, Type, UnaryOp};
 
+use super::Comparison;
 use crate::EventKind;
 use crate::host::Context;
 use crate::memory::{Address, Field, Memory};
@@ -50,6 +51,8 @@ pub(crate) enum Step {
     SetText { to: Address, from: Address },
     Call { function: FunctionId, arguments: Box<[Field]>, results: Box<[Field]> },
     Report { kind: EventKind, values: Box<[Field]> },
+    Remember(Box<Comparison>),
+    Compare(Box<Comparison>),
 }
 
 impl Step {
@@ -68,9 +71,7 @@ impl Step {
                     Type::Float if left.is_wide() => float_binary::<f64>(op, a, b),
                     Type::Float => float_binary::<f32>(op, a, b),
                     Type::Entity => compare(op, a, b).into(),
-                    Type::String => {
-                        compare(op, memory.text(a as u32, literals), memory.text(b as u32, literals)).into()
-                    }
+                    Type::String => compare(op, memory.is_same_text(a as u32, b as u32, literals), true).into(),
                     _ if op.is_comparison() => compare(op, a as i32, b as i32).into(),
                     _ => (int_binary(op, a as i32, b as i32) as u32).into(),
                 };
@@ -97,6 +98,8 @@ impl Step {
                 context.call(slot, function, arguments, results, memory);
             }
             Self::Report { kind, ref values } => context.report(slot, kind, values, memory),
+            Self::Remember(ref output) => output.remember(memory),
+            Self::Compare(ref output) => output.report(slot, memory, context),
         }
     }
 }

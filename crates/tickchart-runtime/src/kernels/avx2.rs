@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{Comparison, Group, Groups, Plane, Relation, Vectors};
+use super::{Comparison, GROUP, Group, Groups, Plane, Relation, Rows, Vectors};
 use crate::Kernels;
 
 #[derive(Clone, Copy, Debug)]
@@ -79,11 +79,11 @@ impl Vectors for Avx2 {
     }
 
     #[inline(always)]
-    fn transpose(self, row: impl Fn(usize) -> [u32; 4]) -> [Group<u32>; 4] {
+    fn transpose(self, rows: Rows<'_>, group: usize) -> [Group<u32>; 4] {
         // SAFETY: there is an `Avx2`, so the processor has these instructions.
         unsafe {
             let eight = inlined!(|first: usize| {
-                let pair = inlined!(|at: usize| opaque(_mm256_setr_m128i(cast(row(at)), cast(row(at + 4)))));
+                let pair = inlined!(|at: usize| rows.pair(group * GROUP + at));
                 let (a, b, c, d) = (pair(first), pair(first + 1), pair(first + 2), pair(first + 3));
                 let low = [_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d)];
                 let high = [_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d)];

@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::avx2::Avx2;
-use super::{Comparison, Group, Groups, Plane, Relation, Vectors, join};
+use super::{Comparison, Group, Groups, Plane, Relation, Rows, Vectors, join};
 use crate::Kernels;
 
 #[derive(Clone, Copy, Debug)]
@@ -62,8 +62,8 @@ impl Vectors for Avx512 {
     }
 
     #[inline(always)]
-    fn transpose(self, row: impl Fn(usize) -> [u32; 4]) -> [Group<u32>; 4] {
-        self.0.transpose(row)
+    fn transpose(self, rows: Rows<'_>, group: usize) -> [Group<u32>; 4] {
+        self.0.transpose(rows, group)
     }
 
     #[inline(always)]

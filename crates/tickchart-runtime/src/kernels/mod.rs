@@ -29,12 +29,14 @@ pub(crate) fn once(code: impl FnOnce()) -> impl FnOnce() {
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod rows;
 mod views;
 
 use std::cell::Cell;
 
 use bytemuck::cast;
-pub(crate) use views::{Rows, flat, group_of, words_of};
+pub(crate) use rows::Rows;
+pub(crate) use views::{flat, group_of, words_of};
 
 use crate::Kernels;
 use crate::storage::Plane;
@@ -88,12 +90,12 @@ pub(crate) trait Vectors: Copy {
         groups
     }
 
-    /// The first words of a group's rows, their second words, and so on.
+    /// The first words of a group's `rows`, their second words, and so on.
     #[inline(always)]
-    fn transpose(self, row: impl Fn(usize) -> [u32; 4]) -> [Group<u32>; 4] {
+    fn transpose(self, rows: Rows<'_>, group: usize) -> [Group<u32>; 4] {
         let [mut first, mut second, mut third, mut fourth] = [[0; GROUP]; 4];
         for lane in 0..GROUP {
-            [first[lane], second[lane], third[lane], fourth[lane]] = row(lane);
+            [first[lane], second[lane], third[lane], fourth[lane]] = rows.get(group * GROUP + lane);
         }
         [first, second, third, fourth]
     }

@@ -5,27 +5,6 @@ use std::cell::Cell;
 use super::{Chunk, GROUPS, Group};
 use crate::storage::{Plane, WORDS};
 
-/// Four words from each of 64 structs.
-#[derive(Clone, Copy)]
-pub(crate) struct Rows<'a> {
-    bytes: &'a [u8],
-    stride: usize,
-}
-
-impl<'a> Rows<'a> {
-    #[inline(always)]
-    pub fn new(bytes: &'a [u8], stride: usize) -> Option<Self> {
-        (stride.checked_mul(63)? <= bytes.len().checked_sub(size_of::<[u32; 4]>())?).then_some(Self { bytes, stride })
-    }
-
-    #[inline(always)]
-    #[expect(unsafe_code, reason = "a check for each row would take longer than the rest of a transposition")]
-    pub fn get(self, row: usize) -> [u32; 4] {
-        // SAFETY: `new` found the last row to lie within the bytes.
-        unsafe { self.bytes.as_ptr().add(row % 64 * self.stride).cast::<[u32; 4]>().read_unaligned() }
-    }
-}
-
 /// A column group by group.
 #[inline(always)]
 #[expect(unsafe_code, reason = "`Cell` has no safe way to flatten arrays")]

@@ -144,7 +144,9 @@ impl<'a> Lowerer<'a> {
         let mut below = ALL;
         Stmt::visit_all(&source.routines[index], &mut |statement| match statement {
             Stmt::Run(callee) => below = below.max(self.routines[callee.index()].last),
-            Stmt::While(..) if self.fuel.is_none() => self.fuel = Some(self.values.target.variable(Kind::Narrow)),
+            Stmt::While(..) | Stmt::Spend(_) if self.fuel.is_none() => {
+                self.fuel = Some(self.values.target.variable(Kind::Narrow));
+            }
             _ => {}
         });
         let (start, entry) = (self.here(), below + 1);
@@ -177,6 +179,10 @@ impl<'a> Lowerer<'a> {
                 }
                 Stmt::Switch(value, cases) => self.switch(value, cases),
                 Stmt::While(condition, body, fault) => self.repeat(condition, body, *fault),
+                Stmt::Spend(units) => {
+                    self.change_fuel(BinaryOp::Subtract, *units as i32);
+                    self.change_fuel(BinaryOp::Max, 0);
+                }
                 Stmt::Run(callee) => {
                     let Placed { start, entry, .. } = self.routines[callee.index()];
                     self.values.target.settle();
@@ -240,6 +246,12 @@ impl<'a> Lowerer<'a> {
         self.ascend(from, to);
     }
 
+    fn change_fuel(&mut self, op: BinaryOp, operand: i32) {
+        let Some(fuel) = self.fuel else { return };
+        let right = self.values.constant(Constant::Int(operand));
+        self.values.target.emit(Step::Binary { op, ty: Type::Int, to: fuel, left: fuel, right });
+    }
+
     fn repeat(&mut self, condition: &Expr, body: &Block, fault: FaultId) {
         let Some(fuel) = self.fuel else { return };
         self.values.target.settle();
@@ -250,14 +262,7 @@ impl<'a> Lowerer<'a> {
         let is_dry = self.compare(BinaryOp::Equal, fuel, 0);
         self.split(is_dry, Some(&|this| this.values.fault(fault)), None);
         let dry = self.push(Op::Narrow { to: looping, from: looping, test: !is_dry, skip: 0 });
-        let one = self.values.constant(Constant::Int(1));
-        self.values.target.emit(Step::Binary {
-            op: BinaryOp::Subtract,
-            ty: Type::Int,
-            to: fuel,
-            left: fuel,
-            right: one,
-        });
+        self.change_fuel(BinaryOp::Subtract, 1);
         self.block(body);
         self.values.target.settle();
         self.push(Op::Jump(begin + 1));

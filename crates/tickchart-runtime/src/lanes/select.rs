@@ -216,9 +216,13 @@ impl Builder {
                 self.compute(Formula::Binary(op), number(ty, to), to, left, right)
             }
             Step::Select { to, condition, then, otherwise } => self.select(to, condition, then, otherwise),
-            Step::Load { .. } | Step::Store { .. } | Step::SetText { .. } | Step::Call { .. } | Step::Report { .. } => {
-                None
-            }
+            Step::Load { .. }
+            | Step::Store { .. }
+            | Step::SetText { .. }
+            | Step::Call { .. }
+            | Step::Report { .. }
+            | Step::Remember(_)
+            | Step::Compare(_) => None,
         }
     }
 

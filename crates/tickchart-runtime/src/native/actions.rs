@@ -95,6 +95,11 @@ impl<'a, 'p> Splitter<'a, 'p> {
                 self.optional(Need::Changes, Action::Run(*id))
             }
             Stmt::Run(routine) => Action::Run(*routine),
+            Stmt::Spend(units) => {
+                let fuel = self.tank();
+                let rest = Expr::Read(fuel).binary(BinaryOp::Subtract, Expr::int(*units as i32));
+                Action::Assign(fuel, Expr::int(0), rest.binary(BinaryOp::Max, Expr::int(0)))
+            }
             Stmt::Emit(signal, _) if signal.index() < self.source.program.outline.signals.len() => {
                 if !self.source.subscription.emissions {
                     return;
@@ -175,9 +180,13 @@ impl<'a, 'p> Splitter<'a, 'p> {
         }
     }
 
-    fn repeat(&mut self, condition: &Expr, body: &[Stmt], fault: FaultId, actions: &mut Vec<Action>) -> Action {
+    fn tank(&mut self) -> RegisterId {
         let fuel = self.fuel.unwrap_or_else(|| self.temporary(Type::Int));
-        self.fuel = Some(fuel);
+        *self.fuel.insert(fuel)
+    }
+
+    fn repeat(&mut self, condition: &Expr, body: &[Stmt], fault: FaultId, actions: &mut Vec<Action>) -> Action {
+        let fuel = self.tank();
         let goes_on = self.keep(Type::Bool, condition, actions);
         let give_up = vec![self.delegate(Stmt::Fault(fault)), Action::Assign(goes_on, Expr::int(0), Expr::bool(false))];
         let mut pass =

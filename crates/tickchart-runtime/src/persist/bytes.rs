@@ -1,13 +1,18 @@
 //! The frame around snapshots and saves: eight bytes that tell the kind, a version, the content, and a CRC-32 of all
 //! that. Numbers are little-endian.
 
-use tickchart_program::Type;
 use tickchart_program::arithmetic::{random_bits, random_step};
+use tickchart_program::{Type, ValueType};
 
 use super::Refusal;
 use crate::Value;
 
-pub(super) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
+
+const TAGS: [ValueType; 7] = {
+    use ValueType::*;
+    [Bool, Int, Float, String, Entity, Vec2, Vec3]
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Format {
@@ -36,6 +41,12 @@ pub(crate) trait Sink {
     fn text(&mut self, text: &str) {
         self.count(text.len());
         text.bytes().for_each(|byte| self.number(byte.into(), 1));
+    }
+
+    /// A value after its type.
+    fn tagged(&mut self, value: Value<'_>) {
+        self.number(TAGS.iter().position(|ty| *ty == value.ty()).unwrap_or(0) as u64, 1);
+        self.value(value);
     }
 
     #[inline(always)]
@@ -89,22 +100,26 @@ impl Writer {
     }
 }
 
-pub(crate) struct Reader<'a>(&'a [u8]);
+pub(crate) struct Reader<'a> {
+    rest: &'a [u8],
+    pub version: u32,
+}
 
 impl<'a> Reader<'a> {
     pub fn new(format: Format, bytes: &'a [u8]) -> Result<Self, Refusal> {
-        let mut reader = Self(bytes.strip_prefix(format.magic).ok_or(Refusal::WrongKind(format.name))?);
-        let version = reader.number(4)? as u32;
-        if version != VERSION {
+        let rest = bytes.strip_prefix(format.magic).ok_or(Refusal::WrongKind(format.name))?;
+        let (version, rest) = rest.split_first_chunk().ok_or(Refusal::Damaged)?;
+        let version = u32::from_le_bytes(*version);
+        if !(1..=VERSION).contains(&version) {
             return Err(Refusal::Version(version));
         }
-        let (content, check) = reader.0.split_last_chunk().ok_or(Refusal::Damaged)?;
+        let (rest, check) = rest.split_last_chunk().ok_or(Refusal::Damaged)?;
         let is_intact = crc32fast::hash(&bytes[..bytes.len() - check.len()]) == u32::from_le_bytes(*check);
-        is_intact.then_some(Self(content)).ok_or(Refusal::Damaged)
+        is_intact.then_some(Self { rest, version }).ok_or(Refusal::Damaged)
     }
 
     pub fn number(&mut self, bytes: usize) -> Result<u64, Refusal> {
-        let taken = self.0.split_off(..bytes).ok_or(Refusal::Damaged)?;
+        let taken = self.rest.split_off(..bytes).ok_or(Refusal::Damaged)?;
         Ok(taken.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte)))
     }
 
@@ -119,12 +134,12 @@ impl<'a> Reader<'a> {
 
     /// A number of things that follow, each of which takes at least a byte.
     pub fn count(&mut self) -> Result<usize, Refusal> {
-        Some(self.number(4)? as usize).filter(|count| *count <= self.0.len()).ok_or(Refusal::Damaged)
+        Some(self.number(4)? as usize).filter(|count| *count <= self.rest.len()).ok_or(Refusal::Damaged)
     }
 
     pub fn text(&mut self) -> Result<&'a str, Refusal> {
         let length = self.count()?;
-        self.0.split_off(..length).and_then(|bytes| str::from_utf8(bytes).ok()).ok_or(Refusal::Damaged)
+        self.rest.split_off(..length).and_then(|bytes| str::from_utf8(bytes).ok()).ok_or(Refusal::Damaged)
     }
 
     pub fn value(&mut self, ty: Type) -> Result<Value<'a>, Refusal> {
@@ -137,7 +152,27 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// What [`Sink::tagged`] wrote.
+    pub fn tagged(&mut self) -> Result<Value<'a>, Refusal> {
+        let ty = self.one_of(&TAGS)?;
+        let mut float = || self.number(8).map(f64::from_bits);
+        match ty {
+            ValueType::Vec2 => Ok(Value::Vec2([float()?, float()?])),
+            ValueType::Vec3 => Ok(Value::Vec3([float()?, float()?, float()?])),
+            _ => self.value(ty.cell_type()),
+        }
+    }
+
+    /// A count, and that many things.
+    pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T, Refusal>) -> Result<Vec<T>, Refusal> {
+        (0..self.count()?).map(|_| read(self)).collect()
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.rest.is_empty()
+    }
+
     pub fn finish(self) -> Result<(), Refusal> {
-        self.0.is_empty().then_some(()).ok_or(Refusal::Damaged)
+        self.is_at_end().then_some(()).ok_or(Refusal::Damaged)
     }
 }

@@ -45,8 +45,8 @@ struct Route<'a> {
     is_game_object: bool,
 }
 
-pub(crate) struct Migration<'a> {
-    old: &'a [Entry<'a>],
+pub(crate) struct Migration<'a, 'o> {
+    old: &'a [Entry<'o>],
     new: &'a Schema<'a>,
     filler: Filler<'a>,
     routes: Vec<Option<Route<'a>>>,
@@ -61,8 +61,8 @@ pub(crate) struct Migration<'a> {
     is_active: Vec<bool>,
 }
 
-impl<'a> Migration<'a> {
-    pub fn new(old: &'a [Entry<'a>], new: &'a Schema<'a>, string_capacity: u32) -> Self {
+impl<'a, 'o> Migration<'a, 'o> {
+    pub fn new(old: &'a [Entry<'o>], new: &'a Schema<'a>, string_capacity: u32) -> Self {
         let program = new.program;
         let by_key: FxHashMap<&str, usize> = new.entries.iter().map(|entry| entry.key).zip(0..).collect();
         let mut ranges = FxHashMap::default();

@@ -15,7 +15,7 @@ pub enum Refusal {
     #[error("the data is not {0}")]
     WrongKind(&'static str),
     /// It is of a version that this library does not read.
-    #[error("the data has format version {0}, but this library reads version {version}", version = bytes::VERSION)]
+    #[error("the data has format version {0}, but this library reads up to version {version}", version = bytes::VERSION)]
     Version(u32),
     /// It is cut short, changed, or describes what cannot be.
     #[error("the data is damaged or incomplete")]

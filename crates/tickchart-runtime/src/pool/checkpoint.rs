@@ -1,6 +1,7 @@
 //! Plain copies of a pool's memory, for rollback.
 
 use super::Pool;
+use crate::sends::Sends;
 use crate::slots::Occupancy;
 use crate::storage::{LANES, Storage};
 use crate::{OutOfMemory, Refusal};
@@ -14,13 +15,14 @@ pub struct Checkpoint {
     origin: Option<(u32, u64)>,
     storage: Storage,
     slots: Occupancy,
+    sends: Sends,
 }
 
 impl Checkpoint {
     /// The bytes that taking or restoring it copies.
     pub fn bytes(&self) -> usize {
         let blocks = self.storage.blocks.iter().take(self.slots.slot_count().div_ceil(LANES));
-        blocks.map(|block| block.bytes()).sum::<usize>() + self.slots.bytes()
+        blocks.map(|block| block.bytes()).sum::<usize>() + self.slots.bytes() + self.sends.bytes()
     }
 }
 
@@ -30,6 +32,8 @@ impl Pool {
         checkpoint.slots.reserve_for(&self.host.slots.now)?;
         checkpoint.storage.copy_from(&self.storage, self.slot_count())?;
         checkpoint.slots.copy_from(&self.host.slots.now);
+        checkpoint.origin = None;
+        checkpoint.sends.copy_from(&self.sends)?;
         checkpoint.origin = Some((self.host.slots.pool(), self.reloads));
         Ok(())
     }
@@ -47,8 +51,8 @@ impl Pool {
         self.host.slots.now.reserve_for(&checkpoint.slots)?;
         self.storage.copy_from(&checkpoint.storage, checkpoint.slots.slot_count())?;
         self.host.slots.now.copy_from(&checkpoint.slots);
-        self.host.slots.revision += 1;
         self.host.log.discard();
+        self.sends.copy_from(&checkpoint.sends)?;
         self.record_snapshots(None);
         Ok(())
     }

@@ -1,35 +1,19 @@
-//! What the host does to an instance between ticks: send, start, stop and force.
+//! What the host does to an instance between ticks: start, stop and force.
 
-use tickchart_program::{Phase, RegionId, RoutineId, SignalId, StateId};
+use tickchart_program::{Phase, RegionId, RoutineId, StateId};
 
 use super::{Loaded, Pool};
 use crate::host::Context;
-use crate::memory::{Memory, Row};
-use crate::value::check;
-use crate::{FloatMode, Recorded, Value, ValueError};
+use crate::{FloatMode, Recorded};
 
 impl Pool {
-    /// Delivers an input signal to the next tick. `payload` must have the right length; an error has the position
-    /// of the value at fault.
-    pub fn send(&mut self, slot: usize, signal: SignalId, payload: &[Value<'_>]) -> Result<(), (usize, ValueError)> {
-        let Loaded { program, executors, .. } = &mut self.loaded;
-        let mode = FloatMode::standard();
-        let mut frame = Row { words: &mut [], frame: &mut executors.scratch.scalar.frame };
-        for (index, (field, value)) in executors.payloads[signal.index()].iter().zip(payload).enumerate() {
-            check(*value, field.ty, self.settings.string_capacity as usize).map_err(|error| (index, error))?;
-            frame.set(field, *value);
-        }
-        if let Some(send) = program.outline.signals[signal.index()].send {
-            self.run(send, slot, &mode);
-        }
-        let name = &self.loaded.program.outline.signals[signal.index()].name;
-        self.host.recorders.tell(slot, Recorded::Send { name, payload });
-        Ok(())
-    }
-
     /// Enters the initial states.
     pub fn start(&mut self, slot: usize) {
+        if self.sends.backlogged.contains(slot) {
+            self.hide_sends(slot);
+        }
         self.watching(slot, |pool, mode| pool.run(pool.program().entry_points.start, slot, mode));
+        self.put_back();
         self.record(slot, Recorded::Start);
     }
 
@@ -72,7 +56,7 @@ impl Pool {
         self.storage.store(slot, self.loaded.shape.address(self.program().outline.phase), phase as u64);
     }
 
-    fn run(&mut self, routine: RoutineId, slot: usize, mode: &FloatMode) {
+    pub(super) fn run(&mut self, routine: RoutineId, slot: usize, mode: &FloatMode) {
         let Loaded { program, executors, .. } = &mut self.loaded;
         let mut context = Context { program, host: Some(self.host.port()), mode, fuel: self.settings.loop_fuel };
         executors.run(routine, &mut self.storage, slot, 0.0, &mut context);

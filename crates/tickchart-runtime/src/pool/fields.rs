@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use tickchart_program::Type;
+use tickchart_program::{SignalId, Type};
 
 use super::{Access, Pool};
 use crate::kernels::{Processor, prefetch};
 use crate::memory::Address;
-use crate::storage::{ChangeReader, Converter, Delivered, LANES, Layout, Pane, WINDOW};
-use crate::{Element, FloatMode, OutOfMemory, Span, allocation};
+use crate::slots::ones;
+use crate::storage::{ChangeReader, Converter, Delivered, LANES, Layout, Pane, Plane, Storage, WINDOW};
+use crate::{Element, FloatMode, HostBytes, HostBytesMut, OutOfMemory, Span, allocation};
 
 /// Up to this many slots, moving a value at a time beats moving columns.
 const FEW: usize = 12;
@@ -26,8 +27,8 @@ pub enum Direction {
     Input,
     /// From a variable to the struct.
     Output,
-    /// Like `Output`, but a value may be left out if it is the one last put there. The host must leave the field
-    /// alone while its instance lives.
+    /// Like `Output`, but a value may be left out if it is the one last put there. So the host leaves the field alone,
+    /// except along with making, resetting, restoring or loading its instance, after which it gets every value.
     ChangedOutput,
 }
 
@@ -41,16 +42,6 @@ struct Number {
     converter: Converter,
 }
 
-/// What the host was last given of one block.
-#[derive(Debug, Default)]
-struct Delivery {
-    /// Of the instances that it was given the values of.
-    generations: Vec<u32>,
-    /// Of the slots, when those were last compared.
-    revision: u64,
-    cells: Vec<Delivered>,
-}
-
 /// The fields of a struct of the host, for one version of a chart.
 #[derive(Debug, Default)]
 pub struct Fields {
@@ -62,11 +53,14 @@ pub struct Fields {
     windows: BTreeMap<usize, Vec<Pane>>,
     loose: Vec<Number>,
     bound: FxHashSet<Address>,
+    /// The inputs that a send writes too.
+    signals: Vec<(SignalId, Address)>,
     outputs: Vec<Number>,
     changes: Vec<Number>,
     /// The layout of the instances, and the address of the structs, that the deliveries were made for.
     delivered_for: (Arc<Layout>, usize),
-    deliveries: Vec<Delivery>,
+    /// What the host was last given of each of `changes`, block by block.
+    deliveries: Vec<Vec<Delivered>>,
 }
 
 impl Fields {
@@ -94,6 +88,7 @@ impl Fields {
         }));
         for input @ &Number { at, ty, element, offset, .. } in &self.inputs[known_inputs..] {
             let is_first = self.bound.insert(at);
+            self.signals.extend(access.signal().map(|signal| (signal, at)));
             match Pane::new(at, ty, element, offset).filter(|_| is_first) {
                 Some(pane) => self.windows.entry(offset - offset % WINDOW).or_default().push(pane),
                 None => self.loose.push(*input),
@@ -108,42 +103,55 @@ impl Fields {
 
 impl Pool {
     /// Writes the inputs of the first `count` slots, which must exist, from that many structs.
-    pub fn write_fields(&mut self, fields: &Fields, count: usize, data: &[u8]) {
+    pub fn write_fields(&mut self, fields: &Fields, count: usize, data: HostBytes<'_>) {
         let _mode = FloatMode::standard();
         if count <= FEW {
             return self.take_few_inputs(fields, count, data);
         }
-        self.take_inputs(fields, fields.span(count), data, data.len() >= FAR);
+        self.take_inputs(fields, fields.span(count), data, data.length() >= FAR);
     }
 
     /// Reads the outputs of the first `count` slots, which must exist, into that many structs.
-    pub fn read_fields(&self, fields: &mut Fields, count: usize, data: &mut [u8]) -> Result<(), OutOfMemory> {
+    pub fn read_fields(
+        &mut self,
+        fields: &mut Fields,
+        count: usize,
+        data: HostBytesMut<'_>,
+    ) -> Result<(), OutOfMemory> {
         let _mode = FloatMode::standard();
         if count <= FEW {
             self.give_few_outputs(fields, count, data);
             return Ok(());
         }
-        self.reserve_deliveries(fields, count, data)?;
+        self.reserve_deliveries(fields, count, data.into())?;
         for (slots, offset) in fields.span(count).split(LANES) {
-            self.give_outputs(fields, slots, &mut data[offset..]);
+            self.give_outputs(fields, slots, data.skip(offset));
         }
         Ok(())
     }
 
-    /// Writes the inputs, ticks and reads the outputs, a block at a time. There is a struct for every slot, and
-    /// nothing is being recorded.
-    pub fn tick_fields(&mut self, fields: &mut Fields, delta_time: f64, data: &mut [u8]) -> Result<(), OutOfMemory> {
-        let (mode, count) = (FloatMode::standard(), self.slot_count());
+    /// Writes the inputs, ticks and reads the outputs. There is a struct for every slot, and nothing is being recorded.
+    pub fn tick_fields(
+        &mut self,
+        fields: &mut Fields,
+        delta_time: f64,
+        data: HostBytesMut<'_>,
+    ) -> Result<(), OutOfMemory> {
+        let (mode, count, inputs) = (FloatMode::standard(), self.slot_count(), HostBytes::from(data));
         if count <= FEW {
-            self.take_few_inputs(fields, count, data);
+            self.take_few_inputs(fields, count, inputs);
             self.tick_few(count, delta_time, &mode);
             self.give_few_outputs(fields, count, data);
         } else {
-            self.reserve_deliveries(fields, count, data)?;
-            for (slots, offset) in fields.span(count).split(LANES) {
-                self.take_inputs(fields, slots, &data[offset..], data.len() >= FAR);
-                self.tick_blocks(slots.first / LANES..slots.first / LANES + 1, delta_time, &mode);
-                self.give_outputs(fields, slots, &mut data[offset..]);
+            self.reserve_deliveries(fields, count, inputs)?;
+            // A block at a time keeps the structs in the cache, but the host's code would see them half done.
+            let runs_host_code = !self.host.bindings.is_empty() || !self.host.getters.is_empty();
+            for (slots, start) in fields.span(count).split(if runs_host_code { count } else { LANES }) {
+                self.take_inputs(fields, slots, inputs.skip(start), inputs.length() >= FAR);
+                self.tick_blocks(slots.first / LANES..(slots.first + slots.count).div_ceil(LANES), delta_time, &mode);
+                for (slots, offset) in slots.split(LANES) {
+                    self.give_outputs(fields, slots, data.skip(start + offset));
+                }
             }
         }
         self.host.log.publish();
@@ -151,86 +159,97 @@ impl Pool {
     }
 
     #[inline]
-    fn take_few_inputs(&mut self, fields: &Fields, count: usize, data: &[u8]) {
+    fn take_few_inputs(&mut self, fields: &Fields, count: usize, data: HostBytes<'_>) {
+        fields.signals.iter().for_each(|(signal, at)| self.keep_sends(*signal, *at, 0..count));
         let Some(block) = self.storage.blocks.first_mut() else { return };
-        for lane in 0..count {
+        for lane in ones(self.host.slots.now.live(0) & ((1 << count) - 1)) {
             for Number { at, offset, converter, .. } in &fields.inputs {
-                block.store(&self.storage.layout, lane, *at, (converter.take)(&data[lane * fields.stride + offset..]));
+                block.store(
+                    &self.storage.layout,
+                    lane,
+                    *at,
+                    (converter.take)(data.skip(lane * fields.stride + offset)),
+                );
             }
         }
+        self.put_back();
     }
 
     #[inline]
-    fn give_few_outputs(&self, fields: &mut Fields, count: usize, data: &mut [u8]) {
+    fn give_few_outputs(&mut self, fields: &Fields, count: usize, data: HostBytesMut<'_>) {
+        self.storage.delivered.clear();
         let Some(block) = self.storage.blocks.first() else { return };
-        fields.deliveries.iter_mut().take(1).for_each(|delivery| delivery.generations.clear());
         for lane in 0..count {
             let is_live = self.host.slots.now.live(0) >> lane & 1 != 0;
             for numbers in [&fields.outputs, &fields.changes] {
                 for Number { at, offset, converter, .. } in numbers {
                     let bits = if is_live { block.load(&self.storage.layout, lane, *at) } else { 0 };
-                    (converter.give)(bits, &mut data[lane * fields.stride + offset..]);
+                    (converter.give)(bits, data.skip(lane * fields.stride + offset));
                 }
             }
         }
     }
 
-    fn take_inputs(&mut self, fields: &Fields, slots: Span, data: &[u8], is_far: bool) {
+    fn take_inputs(&mut self, fields: &Fields, slots: Span, data: HostBytes<'_>, is_far: bool) {
+        let range = slots.first..slots.first + slots.count;
+        fields.signals.iter().for_each(|(signal, at)| self.keep_sends(*signal, *at, range.clone()));
+        let occupancy = &self.host.slots.now;
         let delivered = fields.deliveries.get(slots.first / LANES).filter(|_| is_far && slots.count <= LANES);
-        let mut delivered =
-            delivered.into_iter().flat_map(|delivery| &delivery.cells).flat_map(|cell| cell.bytes().chunks(1024));
+        let mut delivered = delivered.into_iter().flatten().flat_map(|cell| cell.bytes().chunks(1024));
         for (piece, start) in slots.pieces() {
             // The processor fetches the structs ahead by itself, but not what their outputs are compared with.
             delivered.by_ref().take(4).flat_map(|bytes| bytes.iter().step_by(64)).for_each(|byte| prefetch(byte));
             for (offset, panes) in &fields.windows {
-                self.storage.write_window(fields.processor, panes, piece, &data[start + offset..]);
+                self.storage.write_window(fields.processor, panes, piece, occupancy, data.skip(start + offset));
             }
             for &Number { at, ty, element, offset, .. } in &fields.loose {
-                self.storage.write_span(at, ty, Span { element, ..piece }, &data[start + offset..]);
+                self.storage.write_span(at, ty, Span { element, ..piece }, occupancy, data.skip(start + offset));
             }
         }
+        self.put_back();
     }
 
     /// Makes room to remember what the host is given, and forgets what it may no longer have.
-    pub fn reserve_deliveries(&self, fields: &mut Fields, count: usize, data: &[u8]) -> Result<(), OutOfMemory> {
-        let (layout, address) = &mut fields.delivered_for;
-        if !Arc::ptr_eq(layout, &self.storage.layout) {
+    pub fn reserve_deliveries(
+        &mut self,
+        fields: &mut Fields,
+        count: usize,
+        data: HostBytes<'_>,
+    ) -> Result<(), OutOfMemory> {
+        let (Storage { layout, delivered, .. }, (old_layout, address)) = (&mut self.storage, &mut fields.delivered_for);
+        if !Arc::ptr_eq(old_layout, layout) {
             fields.deliveries.clear();
-            *layout = Arc::clone(&self.storage.layout);
+            delivered.clear();
+            *old_layout = Arc::clone(layout);
         }
-        if std::mem::replace(address, data.as_ptr().addr()) != *address {
-            fields.deliveries.iter_mut().for_each(|delivery| delivery.generations.clear());
+        if std::mem::replace(address, data.start().addr()) != *address {
+            delivered.clear();
         }
-        while !fields.changes.is_empty() && fields.deliveries.len() < count.div_ceil(LANES) {
-            let cells = fields.changes.iter().map(|number| Delivered::new(layout, number.at));
-            let mut delivery = Delivery { cells: cells.collect::<Result<_, _>>()?, ..Delivery::default() };
-            delivery.generations.try_reserve_exact(LANES)?;
+        let blocks = if fields.changes.is_empty() { 0 } else { count.div_ceil(LANES) };
+        // What lay beyond the end of a shorter array may be gone.
+        delivered.truncate(blocks);
+        allocation::grow(delivered, blocks, Plane::default())?;
+        while fields.deliveries.len() < blocks {
             fields.deliveries.try_reserve(1)?;
-            fields.deliveries.push(delivery);
+            let cells = fields.changes.iter().map(|number| Delivered::new(layout, number.at));
+            fields.deliveries.push(cells.collect::<Result<_, _>>()?);
         }
         Ok(())
     }
 
     /// For the first slots of one block.
-    fn give_outputs(&self, fields: &mut Fields, slots: Span, data: &mut [u8]) {
-        let occupancy = &self.host.slots.now;
+    fn give_outputs(&mut self, fields: &mut Fields, slots: Span, data: HostBytesMut<'_>) {
+        let (occupancy, block) = (&self.host.slots.now, slots.first / LANES);
         for (piece, start) in slots.pieces() {
             for &Number { at, ty, element, offset, .. } in &fields.outputs {
-                self.storage.read_span(at, ty, Span { element, ..piece }, occupancy, &mut data[start + offset..]);
+                self.storage.read_span(at, ty, Span { element, ..piece }, occupancy, data.skip(start + offset));
             }
         }
-        let Some(Delivery { generations, revision, cells }) = fields.deliveries.get_mut(slots.first / LANES) else {
-            return;
-        };
-        let present = occupancy.generations(slots.first..slots.first + slots.count);
-        let is_unrevised = std::mem::replace(revision, self.host.slots.revision) == *revision;
-        let is_current = is_unrevised && generations.len() == present.len() || generations == present;
-        if !is_current {
-            allocation::copy(generations, present);
-        }
-        let mut reader = ChangeReader::new(&self.storage, occupancy, fields.processor, slots, is_current);
+        let Some(cells) = fields.deliveries.get_mut(block) else { return };
+        let mut reader = ChangeReader::new(&self.storage, occupancy, fields.processor, slots);
         for (&Number { at, ty, element, offset, .. }, delivered) in fields.changes.iter().zip(cells) {
-            reader.read(at, ty, element, delivered, &mut data[offset..]);
+            reader.read(at, ty, element, delivered, data.skip(offset));
         }
+        self.storage.delivered[block] = reader.finish();
     }
 }

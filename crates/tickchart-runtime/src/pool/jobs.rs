@@ -114,7 +114,8 @@ impl Pool {
             homes.iter_mut().zip(worker.blocks.drain(..)).for_each(|(home, block)| *home = block);
             self.host.log.absorb(&mut worker.deputy.log);
         }
-        let _mode = FloatMode::standard();
+        let mode = FloatMode::standard();
+        self.finish_blocks(0..self.slot_count().div_ceil(LANES), &mode);
         self.record_ticks(None, delta_time);
         self.host.log.publish();
     }

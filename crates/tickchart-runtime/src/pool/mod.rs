@@ -5,24 +5,30 @@ mod control;
 mod executors;
 mod fields;
 mod hooks;
+mod inboxes;
 mod jobs;
 mod native;
 mod reload;
+mod sends;
 mod snapshot;
 mod states;
 mod tick;
 mod variables;
+mod waiting;
 
 pub use checkpoint::Checkpoint;
 use executors::Executors;
 pub use fields::{Direction, Fields};
+use inboxes::Inboxes;
 pub use jobs::Jobs;
+pub use sends::SendError;
 use tickchart_program::arithmetic::{random_bits, random_step};
 use tickchart_program::{FunctionId, Precision, Program, RegionId, StateId};
 pub use variables::Access;
 
 use crate::host::{Binding, Context, Copier, Host};
 use crate::memory::Address;
+use crate::sends::Sends;
 use crate::shape::Shape;
 use crate::slots::TimeScale;
 use crate::storage::Storage;
@@ -33,6 +39,7 @@ struct Loaded {
     program: Program,
     shape: Shape,
     executors: Executors,
+    inboxes: Inboxes,
     subscription: Subscription,
     /// The row of a new instance.
     template: Vec<u32>,
@@ -48,6 +55,7 @@ impl Loaded {
         if settings.single_precision {
             program.precision = Precision::Single;
         }
+        program.steady_clocks();
         let shape = Shape::new(&program, settings)?;
         let mut executors = Executors::new(&program, &shape, settings, &subscription)?;
         let mut template = shape.reset_row(&program)?;
@@ -58,7 +66,8 @@ impl Loaded {
             next_regions[pair[0].index()] = Some(pair[1]);
         }
         let row = allocation::filled(template.len(), 0)?;
-        Ok(Self { program, shape, executors, subscription, template, row, next_regions })
+        let inboxes = Inboxes::new(&program, &shape);
+        Ok(Self { program, shape, executors, inboxes, subscription, template, row, next_regions })
     }
 
     fn new_storage(&mut self, slots: usize) -> Result<Storage, OutOfMemory> {
@@ -73,6 +82,10 @@ pub struct Pool {
     storage: Storage,
     host: Host,
     reloads: u64,
+    sends: Sends,
+    /// Scratch space for the cells that sends must get back, and for the output signals of a tick's reactions.
+    kept: Vec<sends::Kept>,
+    emitted: Vec<bool>,
     /// Scratch space for walks through the outline, which must not recurse.
     walk: Vec<(StateId, usize)>,
     path: Vec<StateId>,
@@ -85,7 +98,8 @@ impl Pool {
         let mut host = Host::new(&settings);
         host.link(&loaded.program);
         let storage = loaded.new_storage(0)?;
-        Ok(Self { loaded, settings, storage, host, reloads: 0, walk: Vec::new(), path: Vec::new() })
+        let (sends, kept, emitted, walk, path) = Default::default();
+        Ok(Self { loaded, settings, storage, host, reloads: 0, sends, kept, emitted, walk, path })
     }
 
     /// The program, at the precision that it runs with.
@@ -119,13 +133,13 @@ impl Pool {
             }
             self.storage = columns;
         }
-        // Slots that have retired are passed over, and bulk copies still reach them.
-        self.storage.reserve(self.slot_count().min(slot), slot + 1)
+        self.storage.reserve(slot, slot + 1)
     }
 
     /// Empties a slot.
     pub fn destroy(&mut self, slot: usize) {
         self.host.recorders.0.retain(|(instance, ..)| instance.slot() as usize != slot);
+        self.sends.close(slot);
         self.host.slots.vacate(slot);
     }
 
@@ -134,6 +148,7 @@ impl Pool {
         let Loaded { shape, template, row, .. } = &mut self.loaded;
         row.copy_from_slice(template);
         let kept = shape.parameters.iter().chain(&shape.generators).map(|index| &shape.homes[*index]);
+        self.sends.close(slot);
         self.storage.read_registers(slot, kept, row);
         self.storage.write_row(slot, row);
         self.record_snapshots(Some(slot));
@@ -186,7 +201,7 @@ impl Pool {
         self.host.slots.now.slot_count()
     }
 
-    /// The highest generation given out.
+    /// The latest generation of the slot that has had the most instances.
     pub fn highest_generation(&self) -> u32 {
         self.host.slots.highest_generation()
     }

@@ -1,9 +1,12 @@
 //! Saves and hot reload, which both go by names.
 
+use std::mem::{replace, take};
+
 use rustc_hash::FxHashMap;
-use tickchart_program::{Phase, Program, RegionId, RegisterId, StateId};
+use tickchart_program::{Phase, Program, RegionId, RegisterId, SignalId, StateId};
 
 use super::executors::Executors;
+use super::waiting::Waiting;
 use super::{Loaded, Pool};
 use crate::host::Context;
 use crate::persist::bytes::{Format, Reader, Sink, Writer};
@@ -23,7 +26,7 @@ struct Starter {
 impl Starter {
     fn start(
         &mut self,
-        migration: &Migration<'_>,
+        migration: &Migration<'_, '_>,
         shape: &Shape,
         executors: &mut Executors,
         row: &mut [u32],
@@ -55,6 +58,7 @@ impl Pool {
                 (0..entry.cells).map(|element| schema.value(&self.storage, slot, index, element)).collect();
             entry.write(&values, &mut writer);
         }
+        self.write_waiting(slot, &mut writer);
         writer.finish()
     }
 
@@ -70,8 +74,8 @@ impl Pool {
         if name != self.name() {
             return Err(Refusal::OtherChart(format!("the save is of the chart `{name}`, not of `{}`", self.name())));
         }
-        let read = (0..reader.count()?).map(|_| Entry::read(&mut reader));
-        let (entries, values): (Vec<_>, Vec<_>) = read.collect::<Result<_, _>>()?;
+        let (entries, values): (Vec<_>, Vec<_>) = reader.list(Entry::read)?.into_iter().unzip();
+        let waiting = Waiting::read(&mut reader)?;
         reader.finish()?;
 
         let Loaded { program, shape, executors, template, row, .. } = &mut self.loaded;
@@ -88,7 +92,9 @@ impl Pool {
         let mut context = Context { program, host: None, mode: &mode, fuel: self.settings.loop_fuel };
         Starter::default().start(&migration, shape, executors, row, &mut context);
         self.storage.write_row(slot, row);
-        let unmapped = migration.unmapped();
+        let mut unmapped = migration.unmapped();
+        unmapped.extend(self.unreceived(&waiting).map(|name| Unmapped::Value(name.to_owned())));
+        self.set_waiting(slot, &waiting)?;
         self.enter_regions(&regions);
         self.record_snapshots(Some(slot));
         Ok(unmapped)
@@ -112,14 +118,23 @@ impl Pool {
             storage.write_row(slot, row);
         }
         let needs_seeds = migration.added.iter().any(|register| shape.generators.contains(&register.index()));
-        let unmapped = migration.unmapped();
+        let mut unmapped = migration.unmapped();
+        let live = self.host.slots.now.live_slots();
+        let sent: Vec<(usize, Vec<SignalId>)> = live.map(|slot| (slot, self.sent_signals(slot).collect())).collect();
 
-        (self.loaded, self.storage) = (loaded, storage);
+        let (old, old_sends) = (replace(&mut self.loaded, loaded), take(&mut self.sends));
+        self.storage = storage;
         self.reloads += 1;
         self.host.link(&self.loaded.program);
         // Their ids are those of the old program.
         self.host.log.discard();
         self.host.log.published.clear();
+        for (slot, sent) in sent {
+            let waiting = Waiting::of(&old.program, &sent, old_sends.backlog(slot));
+            unmapped.extend(self.unreceived(&waiting).map(|name| Unmapped::Value(name.to_owned())));
+            self.set_waiting(slot, &waiting)?;
+        }
+        unmapped.dedup();
         for slot in 0..if needs_seeds { self.slot_count() } else { 0 } {
             if self.instance_at(slot).is_some() {
                 self.seed_by_order(slot);

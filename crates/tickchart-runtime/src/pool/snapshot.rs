@@ -1,21 +1,30 @@
 //! Portable copies and checksums of the logical state.
 
-use tickchart_program::{Phase, Program, State, StateId, Type};
+use std::collections::BTreeMap;
 
+use tickchart_program::{Phase, Program, Register, Role, State, StateId, Type};
+
+use super::waiting::Waiting;
 use super::{Loaded, Pool};
 use crate::memory::{Read, Row, float_from};
-use crate::persist::bytes::{Checksum, Format, Reader, Sink, Writer};
+use crate::persist::bytes::{Checksum, Format, Reader, Sink, VERSION, Writer};
 use crate::persist::schema::Filler;
+use crate::sends::Sends;
 use crate::shape::{Shape, cell_field};
 use crate::slots::{Occupancy, TimeScale};
 use crate::storage::LANES;
 use crate::{FloatMode, Instance, Refusal, Value};
 
-/// Tells apart programs whose rows mean different things.
-fn fingerprint(program: &Program) -> u64 {
+/// Whether snapshots of this version have the register.
+fn is_stored(register: &Register, version: u32) -> bool {
+    register.is_persistent() && (version > 1 || register.role != Role::Carry)
+}
+
+/// Tells apart programs whose rows mean different things, as snapshots of this version do.
+fn fingerprint(program: &Program, version: u32) -> u64 {
     let mut sum = Checksum::default();
     sum.number(program.precision as u64, 1);
-    for register in program.registers.iter().filter(|register| register.is_persistent()) {
+    for register in program.registers.iter().filter(|register| is_stored(register, version)) {
         sum.text(&register.key);
         [register.ty as usize, register.role as usize, register.cells()]
             .into_iter()
@@ -25,23 +34,27 @@ fn fingerprint(program: &Program) -> u64 {
         sum.text(&state.key);
         sum.count(state.number as usize);
     }
-    program.outline.enumerations.iter().flat_map(|enumeration| &enumeration.values).for_each(|name| sum.text(name));
+    for enumeration in &program.outline.enumerations {
+        // Version 2 gave a script a place after each action, behind all its other places.
+        let is_new = |name: &&String| version == 1 && enumeration.name.ends_with(" point") && name.ends_with(" done");
+        enumeration.values.iter().filter(|name| !is_new(name)).for_each(|name| sum.text(name));
+    }
     sum.finish()
 }
 
 /// Reads the rows of a snapshot.
-struct Decoder<'a> {
-    reader: Reader<'a>,
+struct Decoder<'a, 'b> {
+    reader: Reader<'b>,
     program: &'a Program,
     shape: &'a Shape,
     filler: Filler<'a>,
     has_stopwatch: bool,
 }
 
-impl<'a> Decoder<'a> {
+impl<'a, 'b> Decoder<'a, 'b> {
     fn new(
         format: Format,
-        bytes: &'a [u8],
+        bytes: &'b [u8],
         program: &'a Program,
         shape: &'a Shape,
         string_capacity: u32,
@@ -51,7 +64,7 @@ impl<'a> Decoder<'a> {
         if name != own {
             return Err(Refusal::OtherChart(format!("the snapshot is of the chart `{name}`, not of `{own}`")));
         }
-        if reader.number(8)? != fingerprint(program) {
+        if reader.number(8)? != fingerprint(program, reader.version) {
             let cause =
                 format!("the snapshot is of another version or precision of `{own}`; only a save outlasts edits");
             return Err(Refusal::OtherChart(cause));
@@ -68,7 +81,9 @@ impl<'a> Decoder<'a> {
     fn row(&mut self, words: &mut [u32]) -> Result<(), Refusal> {
         let (mut row, outline, shape) = (Row::of(words), &self.program.outline, self.shape);
         let (others, stopwatch) = shape.split_at_stopwatch();
-        for home in others.iter().map(|index| &shape.homes[*index]) {
+        let (program, version) = (self.program, self.reader.version);
+        let stored = others.iter().filter(|index| is_stored(shape.register(program, **index), version));
+        for home in stored.map(|index| &shape.homes[*index]) {
             for element in 0..home.cells {
                 self.filler.fill(&mut row, home, element, self.reader.value(home.ty)?)?;
             }
@@ -130,6 +145,16 @@ impl Pool {
         }
     }
 
+    /// The waiting sends of each instance that has any, after its slot.
+    fn write_all_waiting(&self, sink: &mut impl Sink) {
+        if !self.sends.is_unused() {
+            for slot in self.host.slots.now.live_slots().filter(|slot| self.has_waiting(*slot)) {
+                sink.count(slot);
+                self.write_waiting(slot, sink);
+            }
+        }
+    }
+
     /// The program's own registers, without those that the runtime adds.
     fn logical_registers(&self) -> &[usize] {
         let persistent = &self.loaded.shape.persistent;
@@ -143,6 +168,11 @@ impl Pool {
             Some(slot) => self.write_registers(slot, self.logical_registers(), &mut sum),
             None => self.write_slots(self.logical_registers(), &mut sum),
         }
+        match slot {
+            Some(slot) if self.has_waiting(slot) => self.write_waiting(slot, &mut sum),
+            Some(_) => {}
+            None => self.write_all_waiting(&mut sum),
+        }
         sum.finish()
     }
 
@@ -151,17 +181,26 @@ impl Pool {
         let (shape, _mode) = (&self.loaded.shape, FloatMode::standard());
         let mut writer = Writer::new(if slot.is_some() { Format::INSTANCE } else { Format::CHART });
         writer.text(self.name());
-        writer.number(fingerprint(self.program()), 8);
+        writer.number(fingerprint(self.program(), VERSION), 8);
         writer.flag(shape.stopwatch.is_some());
         if let Some(slot) = slot {
             self.write_registers(slot, &shape.persistent, &mut writer);
+            self.write_waiting(slot, &mut writer);
         } else {
             // A byte for each slot, so that a small snapshot cannot ask for much memory.
             writer.count(self.slot_count());
             (0..self.slot_count()).for_each(|slot| writer.flag(self.instance_at(slot).is_some()));
             self.write_slots(&shape.persistent, &mut writer);
+            self.write_all_waiting(&mut writer);
         }
         writer.finish()
+    }
+
+    fn read_waiting<'a>(&self, reader: &mut Reader<'a>) -> Result<Waiting<'a>, Refusal> {
+        let waiting = Waiting::read(reader)?;
+        let unknown = self.unreceived(&waiting).next();
+        unknown
+            .map_or(Ok(waiting), |name| Err(Refusal::OtherChart(format!("the chart cannot take a send of `{name}`"))))
     }
 
     /// Replaces an instance's values with those of a snapshot.
@@ -170,8 +209,11 @@ impl Pool {
         let mut decoder = Decoder::new(Format::INSTANCE, bytes, program, shape, self.settings.string_capacity)?;
         row.copy_from_slice(template);
         decoder.row(row)?;
-        decoder.reader.finish()?;
-        self.storage.write_row(slot, row);
+        let mut reader = decoder.reader;
+        let waiting = self.read_waiting(&mut reader)?;
+        reader.finish()?;
+        self.storage.write_row(slot, &self.loaded.row);
+        self.set_waiting(slot, &waiting)?;
         self.record_snapshots(Some(slot));
         Ok(())
     }
@@ -201,10 +243,15 @@ impl Pool {
             decoder.row(row)?;
             storage.write_row(slot, row);
         }
-        decoder.reader.finish()?;
+        let (mut reader, mut waiting) = (decoder.reader, BTreeMap::new());
+        while !reader.is_at_end() {
+            let slot = Some(reader.number(4)? as usize).filter(|slot| is_live.get(*slot) == Some(&true));
+            waiting.insert(slot.ok_or(Refusal::Damaged)?, self.read_waiting(&mut reader)?);
+        }
         self.host.slots.adopt(wanted, &is_live)?;
-        self.storage = storage;
+        (self.storage, self.sends) = (storage, Sends::default());
         self.host.log.discard();
+        slots().try_for_each(|slot| self.set_waiting(slot, &waiting.remove(&slot).unwrap_or_default()))?;
         self.record_snapshots(None);
         Ok(())
     }

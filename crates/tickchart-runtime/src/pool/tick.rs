@@ -50,14 +50,25 @@ impl Pool {
             if self.needs_preparing() {
                 self.prepare_tick(slot, delta_time, &mode);
             }
-            self.tick_one(slot, delta_time, &mode);
+            if self.sends.has_backlogs() {
+                self.tick_with_backlog(slot, delta_time, &mode);
+            } else {
+                self.tick_one(slot, delta_time, &mode);
+            }
             self.record_ticks(Some(slot), delta_time);
         }
         self.host.log.publish();
     }
 
+    #[inline(never)]
+    fn tick_with_backlog(&mut self, slot: usize, delta_time: f64, mode: &FloatMode) {
+        self.hide_early_sends(slot..slot + 1);
+        self.tick_one(slot, delta_time, mode);
+        self.react_to_backlogs(slot..slot + 1, mode);
+    }
+
     #[inline(always)]
-    fn tick_one(&mut self, slot: usize, delta_time: f64, mode: &FloatMode) {
+    pub(super) fn tick_one(&mut self, slot: usize, delta_time: f64, mode: &FloatMode) {
         let Loaded { program, executors, .. } = &mut self.loaded;
         let mut context = Context { program, host: Some(self.host.port()), mode, fuel: self.settings.loop_fuel };
         let (Some(slots), storage) = (context.slots(), &mut self.storage) else { return };
@@ -90,14 +101,16 @@ impl Pool {
         let slots = if count == 0 { 0 } else { self.host.slots.now.ticking(0) };
         self.prepare_blocks(0..1, delta_time, mode);
         ones(slots).for_each(|slot| self.tick_one(slot, delta_time, mode));
+        self.finish_blocks(0..1, mode);
     }
 
     pub(super) fn tick_blocks(&mut self, blocks: Range<usize>, delta_time: f64, mode: &FloatMode) {
         self.prepare_blocks(blocks.clone(), delta_time, mode);
         let Loaded { program, executors, .. } = &mut self.loaded;
         let mut context = Context { program, host: Some(self.host.port()), mode, fuel: self.settings.loop_fuel };
-        let blocks = (&mut self.storage.blocks[blocks.start..], blocks.start, blocks.len());
-        tick_each((&executors.code, &self.storage.layout), blocks, delta_time, &mut executors.scratch, &mut context);
+        let stored = (&mut self.storage.blocks[blocks.start..], blocks.start, blocks.len());
+        tick_each((&executors.code, &self.storage.layout), stored, delta_time, &mut executors.scratch, &mut context);
+        self.finish_blocks(blocks, mode);
     }
 
     #[inline]
@@ -113,10 +126,20 @@ impl Pool {
 
     pub(super) fn prepare_blocks(&mut self, blocks: Range<usize>, delta_time: f64, mode: &FloatMode) {
         if self.needs_preparing() {
-            for block in blocks {
+            for block in blocks.clone() {
                 let slots = slots_of(self.host.slots.now.ticking_in(block), block);
                 slots.for_each(|slot| self.prepare_tick(slot, delta_time, mode));
             }
+        }
+        if self.sends.has_backlogs() {
+            self.hide_early_sends(blocks.start * LANES..blocks.end * LANES);
+        }
+    }
+
+    #[inline]
+    pub(super) fn finish_blocks(&mut self, blocks: Range<usize>, mode: &FloatMode) {
+        if self.sends.has_backlogs() {
+            self.react_to_backlogs(blocks.start * LANES..blocks.end * LANES, mode);
         }
     }
 

@@ -2,12 +2,12 @@
 
 use std::hint::black_box;
 
-use tickchart_program::{Type, ValueType, VariableKind};
+use tickchart_program::{SignalId, Type, ValueType, VariableKind};
 
 use super::Pool;
 use crate::memory::{Address, Field, Memory};
 use crate::value::check;
-use crate::{FloatMode, Span, Value, ValueError, shape};
+use crate::{FloatMode, HostBytes, HostBytesMut, Span, Value, ValueError, shape};
 
 /// Where the host reads and writes one value of a variable.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,8 @@ pub struct Access {
     write: Option<Field>,
     /// For a parameter: the bools, one for each cell, that tell a reload to keep the value.
     overridden: Option<[Address; 3]>,
+    /// The signal whose presence or payload it is, if a send writes the same cells.
+    signal: Option<SignalId>,
 }
 
 impl Access {
@@ -37,6 +39,10 @@ impl Access {
 
     pub(crate) const fn written(&self) -> Option<&Field> {
         self.write.as_ref()
+    }
+
+    pub(crate) const fn signal(&self) -> Option<SignalId> {
+        self.signal
     }
 }
 
@@ -61,7 +67,9 @@ impl Pool {
             Some([flag(0)?, flag(1)?, flag(2)?])
         });
         let field = |registers| shape::field(&shape.homes, registers, ty, element);
-        Access { read: field(&variable.registers[part]), write: inbox.map(field), overridden }
+        let write = inbox.map(field);
+        let signal = write.and_then(|field| self.loaded.inboxes.signal_at(field.cells[0]));
+        Access { read: field(&variable.registers[part]), write, overridden, signal }
     }
 
     /// Reads a value.
@@ -72,6 +80,11 @@ impl Pool {
         let value = self.storage.get(slot, field, &self.program().strings);
         // The conversion must be done before the host's mode is back.
         if mode.is_some() { black_box(value) } else { value }
+    }
+
+    /// Reads what an input holds for the next tick.
+    pub fn get_input(&self, slot: usize, access: &Access) -> Value<'_> {
+        self.get(slot, &Access { read: access.write.unwrap_or(access.read), ..*access })
     }
 
     /// The quick way to write a bool, int, float or entity input that is no parameter. For all else it does
@@ -87,7 +100,9 @@ impl Pool {
             (Value::Float(value), ValueType::Float) => FloatMode::narrow(value).into(),
             _ => return false,
         };
-        self.storage.store(slot, field.cells[0], bits);
+        if self.may_set(slot, access.signal) {
+            self.storage.store(slot, field.cells[0], bits);
+        }
         true
     }
 
@@ -96,6 +111,9 @@ impl Pool {
     pub fn set(&mut self, slot: usize, access: &Access, value: Value<'_>) -> Result<(), ValueError> {
         let Some(field) = &access.write else { return Ok(()) };
         check(value, field.ty, self.settings.string_capacity as usize)?;
+        if !self.may_set(slot, access.signal) {
+            return Ok(());
+        }
         let mode = mode_for(field);
         let mut lane = self.storage.lane(slot, &mut []);
         lane.set(field, if mode.is_some() { black_box(value) } else { value });
@@ -104,21 +122,25 @@ impl Pool {
     }
 
     /// Writes an input that is no string. The slots must exist and `data` must be long enough.
-    pub fn write_span(&mut self, access: &Access, span: Span, data: &[u8]) {
+    pub fn write_span(&mut self, access: &Access, span: Span, data: HostBytes<'_>) {
         let (Some(field), _mode) = (&access.write, FloatMode::standard()) else { return };
         for (index, at) in field.cells[..field.ty.cells()].iter().enumerate() {
-            self.storage.write_span(*at, field.ty.cell_type(), span, &data[index * span.element.size()..]);
+            let data = data.skip(index * span.element.size());
+            access.signal.inspect(|signal| self.keep_sends(*signal, *at, span.first..span.first + span.count));
+            self.storage.write_span(*at, field.ty.cell_type(), span, &self.host.slots.now, data);
+            self.put_back();
         }
         for flag in access.overridden.into_iter().flatten() {
-            self.storage.write_span(flag, Type::Bool, Span { element: crate::Element::U8, stride: 0, ..span }, &[1]);
+            let span = Span { element: crate::Element::U8, stride: 0, ..span };
+            self.storage.write_span(flag, Type::Bool, span, &self.host.slots.now, [1].as_slice().into());
         }
     }
 
     /// Reads a variable that is no string. The slots must exist and `data` must be long enough.
-    pub fn read_span(&self, access: &Access, span: Span, data: &mut [u8]) {
+    pub fn read_span(&self, access: &Access, span: Span, data: HostBytesMut<'_>) {
         let (field, _mode) = (&access.read, FloatMode::standard());
         for (index, at) in field.cells[..field.ty.cells()].iter().enumerate() {
-            let data = &mut data[index * span.element.size()..];
+            let data = data.skip(index * span.element.size());
             self.storage.read_span(*at, field.ty.cell_type(), span, &self.host.slots.now, data);
         }
     }

@@ -105,7 +105,7 @@ impl Builder {
                 | Op::JumpOnAbove(.., target)
                 | Op::JumpOnInts(.., target)
                 | Op::JumpOnFloats(.., target)
-                | Op::Spend(target)
+                | Op::Repeat(target)
                 | Op::Run(target) => *target = shortcut(ops, index, *target),
                 Op::JumpThrough { table, length, .. } | Op::JumpThroughOwn { table, length, .. } => {
                     for target in &mut tables[*table as usize..][..*length as usize] {
@@ -175,11 +175,12 @@ impl Lowering<'_, Builder> {
                     self.block(body);
                     self.target.define(test);
                     self.branch(condition, false, end);
-                    self.push(Op::Spend(pass));
+                    self.push(Op::Repeat(pass));
                     self.fault(*fault);
                     self.target.define(end);
                 }
                 Stmt::Run(routine) => self.push(Op::Run(routine.0)),
+                Stmt::Spend(fuel) => self.push(Op::Spend(*fuel)),
                 _ => self.simple(statement),
             }
         }

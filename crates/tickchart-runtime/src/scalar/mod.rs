@@ -78,6 +78,8 @@ enum Op {
         length: u32,
     },
     /// Uses a unit of fuel and jumps, or goes on if there is none.
+    Repeat(u32),
+    /// Uses this much fuel, or all that is left.
     Spend(u32),
     Run(u32),
     Return,
@@ -104,6 +106,7 @@ pub(crate) struct Scratch {
 }
 
 impl Code {
+    /// Gives the fuel that is left.
     #[inline]
     pub fn run(
         &self,
@@ -113,7 +116,7 @@ impl Code {
         mut memory: impl Lend,
         returns: &mut [u32],
         context: &mut Context<'_>,
-    ) {
+    ) -> u32 {
         memory.store(self.delta_time, float_bits(delta_time, self.delta_time.is_wide()));
         let start = self.starts[routine.index()];
         match self.precision {
@@ -137,7 +140,7 @@ impl Code {
         mut memory: impl Lend,
         returns: &mut [u32],
         context: &mut Context<'_>,
-    ) {
+    ) -> u32 {
         let (ops, memory) = (self.ops.as_slice(), &mut memory);
         let (mut fuel, mut depth) = (context.fuel, 0);
         loop {
@@ -187,7 +190,8 @@ impl Code {
                 Op::JumpThroughOwn { value, table, length } => {
                     self.jump_through(memory.narrow(value.own()), table, length, &mut next)
                 }
-                Op::Spend(target) => {
+                Op::Spend(units) => fuel = fuel.saturating_sub(units),
+                Op::Repeat(target) => {
                     if fuel > 0 {
                         fuel -= 1;
                         next = target;
@@ -198,7 +202,7 @@ impl Code {
                     depth += 1;
                     next = target;
                 }
-                Op::Return if depth == 0 => return,
+                Op::Return if depth == 0 => return fuel,
                 Op::Return => {
                     depth -= 1;
                     next = returns[depth];

@@ -4,7 +4,8 @@ use bytemuck::Pod;
 use tickchart_program::Type;
 
 use super::element::{Number, with_element};
-use super::{Block, Element, LANES, Layout, Place, Storage};
+use super::{Block, Element, HostBytes, HostBytesMut, LANES, Layout, Place, Storage};
+use crate::kernels::inlined;
 use crate::memory::Address;
 use crate::slots::{Occupancy, ones};
 
@@ -44,38 +45,59 @@ impl Span {
     pub(super) fn bits(self) -> u64 {
         u64::MAX >> (64 - self.count) << (self.first % 64)
     }
+
+    /// Gives the host a zero for each empty slot.
+    pub(super) fn clear_empty<N: Pod>(self, occupancy: &Occupancy, data: HostBytesMut<'_>) {
+        if occupancy.count == occupancy.slot_count() {
+            return;
+        }
+        let series = data.series(self.count, self.stride);
+        for (slots, _) in self.split(64) {
+            for empty in ones((!occupancy.live(slots.first / 64) & slots.bits()) >> (slots.first % 64)) {
+                series.set(slots.first - self.first + empty, N::zeroed());
+            }
+        }
+    }
+}
+
+/// The host's values for a piece.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    slots: Span,
+    occupancy: &'a Occupancy,
+    data: HostBytes<'a>,
+}
+
+/// Leaves out empty slots, for which the host need not have values.
+#[inline(never)]
+fn gather<N: Pod, T>(values: &mut [T], source: &Source<'_>, convert: impl Fn(N) -> T) {
+    let Source { slots, occupancy, data } = *source;
+    let take_all = inlined!(|values: &mut [T], data: HostBytes<'_>, stride| {
+        let series = data.series(values.len(), stride);
+        (0..values.len()).for_each(|index| values[index] = convert(series.get(index)));
+    });
+    for (word, offset) in slots.split(64) {
+        let (values, data) = (&mut values[word.first - slots.first..][..word.count], data.skip(offset));
+        let live = occupancy.live(word.first / 64) & word.bits();
+        if live != word.bits() {
+            let series = data.series(values.len(), slots.stride);
+            ones(live >> (word.first % 64)).for_each(|index| values[index] = convert(series.get(index)));
+        } else if slots.stride == size_of::<N>() {
+            // With a constant stride, the compiler uses vectors.
+            take_all(values, data, size_of::<N>());
+        } else {
+            take_all(values, data, slots.stride);
+        }
+    }
 }
 
 #[inline(never)]
-fn gather<N: Pod, T>(values: &mut [T], data: &[u8], stride: usize, convert: impl Fn(N) -> T) {
-    let read = |bytes: &[u8]| convert(bytemuck::pod_read_unaligned(&bytes[..size_of::<N>()]));
-    // Whole strides need no check of their own, but the last value may have less than a stride after it.
-    let Some((last, others)) = values.split_last_mut() else { return };
-    let (strides, rest) = data.split_at(others.len() * stride);
-    if stride == size_of::<N>() {
-        others.iter_mut().zip(strides.chunks_exact(size_of::<N>())).for_each(|(value, bytes)| *value = read(bytes));
-    } else if stride > size_of::<N>() {
-        others.iter_mut().zip(strides.chunks_exact(stride)).for_each(|(value, bytes)| *value = read(bytes));
-    } else {
-        others.iter_mut().enumerate().for_each(|(index, value)| *value = read(&data[index * stride..]));
-    }
-    *last = read(rest);
-}
-
-/// The values must not overlap.
-#[inline(never)]
-fn scatter<T: Copy, N: Pod>(values: &[T], data: &mut [u8], stride: usize, convert: impl Fn(T) -> N) {
-    let write = |bytes: &mut [u8], value: &T| {
-        bytes[..size_of::<N>()].copy_from_slice(bytemuck::bytes_of(&convert(*value)));
-    };
-    let Some((last, others)) = values.split_last() else { return };
-    let (strides, rest) = data.split_at_mut(others.len() * stride);
-    if stride == size_of::<N>() {
-        others.iter().zip(strides.chunks_exact_mut(size_of::<N>())).for_each(|(value, bytes)| write(bytes, value));
-    } else if stride > size_of::<N>() {
-        others.iter().zip(strides.chunks_exact_mut(stride)).for_each(|(value, bytes)| write(bytes, value));
-    }
-    write(rest, last);
+fn scatter<T: Copy, N: Pod>(values: &[T], data: HostBytesMut<'_>, stride: usize, convert: impl Fn(T) -> N) {
+    let give_all = inlined!(|stride| {
+        let series = data.series(values.len(), stride);
+        (0..values.len()).for_each(|index| series.set(index, convert(values[index])));
+    });
+    if stride == size_of::<N>() { give_all(size_of::<N>()) } else { give_all(stride) }
 }
 
 /// One bit for each of 64 bytes that are 0 or 1.
@@ -103,16 +125,13 @@ struct Cells<'a, B> {
 }
 
 impl Cells<'_, &mut Block> {
-    fn write<N: Number>(self, ty: Type, data: &[u8]) {
-        let stride = self.lanes.stride;
+    fn write<N: Number>(self, ty: Type, source: &Source<'_>) {
         match (ty, self.at.is_wide()) {
-            (Type::Bool, _) => self.fill_bools(&|to| gather(to, data, stride, |it: N| it.to_bool().into())),
-            (Type::Float, false) => self.fill_narrow(&|to| gather(to, data, stride, |it: N| it.to_f32().to_bits())),
-            (Type::Float, true) => self.fill_wide(&|to| gather(to, data, stride, |it: N| it.to_f64().to_bits())),
-            (Type::Entity, _) => self.fill_wide(&|to| gather(to, data, stride, N::to_u64)),
-            (Type::Int | Type::String, _) => {
-                self.fill_narrow(&|to| gather(to, data, stride, |it: N| it.to_i32() as u32))
-            }
+            (Type::Bool, _) => self.fill_bools(&|to| gather(to, source, |it: N| it.to_bool().into())),
+            (Type::Float, false) => self.fill_narrow(&|to| gather(to, source, |it: N| it.to_f32().to_bits())),
+            (Type::Float, true) => self.fill_wide(&|to| gather(to, source, |it: N| it.to_f64().to_bits())),
+            (Type::Entity, _) => self.fill_wide(&|to| gather(to, source, N::to_u64)),
+            (Type::Int | Type::String, _) => self.fill_narrow(&|to| gather(to, source, |it: N| it.to_i32() as u32)),
         }
     }
 
@@ -148,7 +167,7 @@ impl Cells<'_, &mut Block> {
 }
 
 impl Cells<'_, &Block> {
-    fn read<N: Number>(self, ty: Type, data: &mut [u8]) {
+    fn read<N: Number>(self, ty: Type, data: HostBytesMut<'_>) {
         let stride = self.lanes.stride;
         match (ty, self.at.is_wide(), self.layout.place(self.at)) {
             (.., Some(Place::Planes { first, bits: bits @ ..=8 })) => {
@@ -199,26 +218,22 @@ impl Cells<'_, &Block> {
 }
 
 impl Storage {
-    /// Writes the cell `at` of a span of slots. Empty slots are written too, which nothing can see.
-    pub fn write_span(&mut self, at: Address, ty: Type, span: Span, data: &[u8]) {
+    /// Writes the cell `at` of a span of slots. That of an empty slot may become anything, which nothing can see.
+    pub fn write_span(&mut self, at: Address, ty: Type, span: Span, occupancy: &Occupancy, data: HostBytes<'_>) {
         for (slots, offset) in span.pieces() {
             let (block, lanes) = (&mut self.blocks[slots.first / LANES], Span { first: slots.first % LANES, ..slots });
             let cells = Cells { layout: &self.layout, block, at, lanes };
-            with_element!(span.element, cells.write(ty, &data[offset..]));
+            with_element!(span.element, cells.write(ty, &Source { slots, occupancy, data: data.skip(offset) }));
         }
     }
 
     /// Reads the cell `at` of a span of slots. Empty slots give zero.
-    pub fn read_span(&self, at: Address, ty: Type, span: Span, occupancy: &Occupancy, data: &mut [u8]) {
+    pub fn read_span(&self, at: Address, ty: Type, span: Span, occupancy: &Occupancy, data: HostBytesMut<'_>) {
         for (slots, offset) in span.pieces() {
             let (block, lanes) = (&self.blocks[slots.first / LANES], Span { first: slots.first % LANES, ..slots });
             let cells = Cells { layout: &self.layout, block, at, lanes };
-            with_element!(span.element, cells.read(ty, &mut data[offset..]));
+            with_element!(span.element, cells.read(ty, data.skip(offset)));
         }
-        for (slots, offset) in span.split(64) {
-            for empty in ones((!occupancy.live(slots.first / 64) & slots.bits()) >> (slots.first % 64)) {
-                data[offset + empty * span.stride..][..span.element.size()].fill(0);
-            }
-        }
+        with_element!(span.element, span.clear_empty(occupancy, data));
     }
 }

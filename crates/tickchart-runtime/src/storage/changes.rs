@@ -4,7 +4,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use tickchart_program::Type;
 
 use super::element::{Number, with_element};
-use super::{Block, Element, LANES, Layout, Line, Place, Plane, Span, Storage, WORDS};
+use super::{Block, Element, HostBytesMut, LANES, Layout, Line, Place, Plane, Span, Storage, WORDS};
 use crate::kernels::{EQUAL_BITS, GROUPS, Group, Processor, Task, Vectors, inlined};
 use crate::memory::Address;
 use crate::slots::Occupancy;
@@ -100,6 +100,8 @@ struct Search<'a> {
     delivered: &'a mut Delivered,
     count: usize,
     live: &'a Plane,
+    /// The lanes of which the host has what `delivered` says.
+    known: &'a Plane,
     found: &'a mut Changes,
 }
 
@@ -121,7 +123,7 @@ impl Task for Search<'_> {
     fn perform<V: Vectors>(self, vectors: V) {
         let (mut changed, mut total) = (self.delivered.update(vectors, &self.cell, self.count), 0);
         for word in 0..WORDS {
-            changed.0[word] &= self.live.0[word];
+            changed.0[word] = (changed.0[word] | !self.known.0[word]) & self.live.0[word];
             total += changed.0[word].count_ones() as usize;
         }
         self.found.length = (total * 4 <= self.count).then_some(total);
@@ -146,11 +148,11 @@ impl Task for Search<'_> {
 struct Sparse<'a> {
     cell: Cell<'a>,
     lanes: &'a [u16],
-    stride: usize,
+    slots: Span,
 }
 
 impl Sparse<'_> {
-    fn read<N: Number>(self, ty: Type, data: &mut [u8]) {
+    fn read<N: Number>(self, ty: Type, data: HostBytesMut<'_>) {
         match (ty, self.cell.at.is_wide()) {
             (Type::Float, false) => self.read_with(data, |bits| N::from_f32(f32::from_bits(bits as u32))),
             (Type::Float, true) => self.read_with(data, |bits| N::from_f64(f64::from_bits(bits))),
@@ -159,7 +161,7 @@ impl Sparse<'_> {
         }
     }
 
-    fn read_with<N: Pod>(self, data: &mut [u8], convert: impl Fn(u64) -> N) {
+    fn read_with<N: Pod>(self, data: HostBytesMut<'_>, convert: impl Fn(u64) -> N) {
         let Cell { layout, block, at } = self.cell;
         match layout.place(at) {
             Some(Place::Narrow(column)) => {
@@ -175,9 +177,10 @@ impl Sparse<'_> {
     }
 
     #[inline(always)]
-    fn store<N: Pod>(self, data: &mut [u8], value: impl Fn(usize) -> N) {
+    fn store<N: Pod>(self, data: HostBytesMut<'_>, value: impl Fn(usize) -> N) {
+        let series = data.series(self.slots.count, self.slots.stride);
         for lane in self.lanes.iter().map(|lane| usize::from(*lane)) {
-            data[lane * self.stride..][..size_of::<N>()].copy_from_slice(bytemuck::bytes_of(&value(lane)));
+            series.set(lane, value(lane));
         }
     }
 }
@@ -189,28 +192,25 @@ pub(crate) struct ChangeReader<'a> {
     processor: Processor,
     slots: Span,
     live: Plane,
-    /// Whether the host has all that was delivered before. If not, it is given every value.
-    is_current: bool,
     changes: Changes,
 }
 
 impl<'a> ChangeReader<'a> {
-    pub fn new(
-        storage: &'a Storage,
-        occupancy: &'a Occupancy,
-        processor: Processor,
-        slots: Span,
-        is_current: bool,
-    ) -> Self {
+    pub fn new(storage: &'a Storage, occupancy: &'a Occupancy, processor: Processor, slots: Span) -> Self {
         let mut live = Plane::default();
         for (slots, _) in slots.split(64) {
             live.0[slots.first / 64 % WORDS] = occupancy.live(slots.first / 64) & slots.bits();
         }
-        Self { storage, occupancy, processor, slots, live, is_current, changes: Changes::default() }
+        Self { storage, occupancy, processor, slots, live, changes: Changes::default() }
+    }
+
+    /// The lanes that the host has all values of, once every cell is read.
+    pub fn finish(self) -> Plane {
+        self.live
     }
 
     /// Like [`Storage::read_span`], but values that are in `delivered` may be left out.
-    pub fn read(&mut self, at: Address, ty: Type, element: Element, delivered: &mut Delivered, data: &mut [u8]) {
+    pub fn read(&mut self, at: Address, ty: Type, element: Element, delivered: &mut Delivered, data: HostBytesMut<'_>) {
         let (storage, span) = (self.storage, Span { element, ..self.slots });
         let cell = Cell { layout: &storage.layout, block: &storage.blocks[span.first / LANES], at };
         self.processor.perform(Search {
@@ -218,12 +218,15 @@ impl<'a> ChangeReader<'a> {
             delivered,
             count: span.count,
             live: &self.live,
+            known: &storage.delivered[span.first / LANES],
             found: &mut self.changes,
         });
-        let Some(length) = self.changes.length.filter(|_| self.is_current) else {
+        let Some(length) = self.changes.length else {
             return storage.read_span(at, ty, span, self.occupancy, data);
         };
-        let cells = Sparse { cell, lanes: &self.changes.lanes[..length], stride: span.stride };
+        let cells = Sparse { cell, lanes: &self.changes.lanes[..length], slots: span };
         with_element!(element, cells.read(ty, data));
+        // The host may do as it likes with the struct of an empty slot, so an earlier zero may be gone.
+        with_element!(element, span.clear_empty(self.occupancy, data));
     }
 }

@@ -1,7 +1,9 @@
 //! The forms that numbers have in the host's memory.
 
-use bytemuck::{Pod, bytes_of, pod_read_unaligned};
+use bytemuck::Pod;
 use tickchart_program::Type;
+
+use super::{HostBytes, HostBytesMut};
 
 /// A number as the host stores it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +33,18 @@ impl Element {
 
     /// The number at the start of `bytes`, as the nearest `f64`.
     pub fn read(self, bytes: &[u8]) -> Option<f64> {
-        let bytes = bytes.get(..self.size())?;
+        self.read_at(bytes.into(), 0)
+    }
+
+    /// The number at an offset in `bytes`, as the nearest `f64`.
+    pub fn read_at(self, bytes: HostBytes<'_>, offset: usize) -> Option<f64> {
+        let bytes = (offset.checked_add(self.size())? <= bytes.length()).then(|| bytes.skip(offset))?;
         Some(match self {
-            Self::U8 => bytes[0].into(),
-            Self::I32 => pod_read_unaligned::<i32>(bytes).into(),
-            Self::F32 => pod_read_unaligned::<f32>(bytes).into(),
-            Self::F64 => pod_read_unaligned(bytes),
-            Self::U64 => pod_read_unaligned::<u64>(bytes) as f64,
+            Self::U8 => bytes.read::<u8>().into(),
+            Self::I32 => bytes.read::<i32>().into(),
+            Self::F32 => bytes.read::<f32>().into(),
+            Self::F64 => bytes.read(),
+            Self::U64 => bytes.read::<u64>() as f64,
         })
     }
 }
@@ -100,8 +107,8 @@ pub(super) use with_element;
 /// Moves single values between a cell's bits and the start of the host's bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Converter {
-    pub take: fn(&[u8]) -> u64,
-    pub give: fn(u64, &mut [u8]),
+    pub take: fn(HostBytes<'_>) -> u64,
+    pub give: fn(u64, HostBytesMut<'_>),
 }
 
 struct Form(Type, bool);
@@ -111,8 +118,8 @@ impl Form {
         macro_rules! between {
             ($to_bits:expr, $from_bits:expr) => {
                 Converter {
-                    take: |bytes| $to_bits(pod_read_unaligned::<N>(&bytes[..size_of::<N>()])),
-                    give: |bits, bytes| bytes[..size_of::<N>()].copy_from_slice(bytes_of::<N>(&$from_bits(bits))),
+                    take: |bytes| $to_bits(bytes.read::<N>()),
+                    give: |bits, bytes| bytes.write::<N>($from_bits(bits)),
                 }
             };
         }

@@ -4,6 +4,7 @@ mod block;
 mod bulk;
 mod changes;
 mod element;
+mod host_bytes;
 mod windows;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ pub use bulk::Span;
 pub(crate) use changes::{ChangeReader, Delivered};
 pub(crate) use element::Converter;
 pub use element::Element;
+pub use host_bytes::{HostBytes, HostBytesMut};
 pub(crate) use windows::{Pane, WINDOW};
 
 use crate::memory::{self, Address, Field, Lend, Memory, Read, load_words, store_words};
@@ -24,11 +26,14 @@ pub(crate) struct Storage {
     pub layout: Arc<Layout>,
     /// Each holds [`LANES`] slots.
     pub blocks: Vec<Block>,
+    /// For the first blocks, the lanes whose changed outputs the host still has. It may have cleared or rolled back its
+    /// struct along with an instance that was replaced as a whole, so replacing one takes it out.
+    pub delivered: Vec<Plane>,
 }
 
 impl Storage {
     pub fn new(layout: Arc<Layout>) -> Self {
-        Self { layout, blocks: Vec::new() }
+        Self { layout, blocks: Vec::new(), delivered: Vec::new() }
     }
 
     #[inline(always)]
@@ -92,6 +97,7 @@ impl Storage {
         self.blocks.resize_with(blocks.len().max(self.blocks.len()), Block::default);
         self.blocks.iter_mut().zip(blocks).try_for_each(|(to, from)| to.reserve_for(from))?;
         self.blocks.iter_mut().zip(blocks).for_each(|(to, from)| to.copy_from(from));
+        self.delivered.clear();
         if !Arc::ptr_eq(&self.layout, &other.layout) {
             self.blocks.truncate(blocks.len());
             self.layout = Arc::clone(&other.layout);
@@ -99,7 +105,11 @@ impl Storage {
         Ok(())
     }
 
+    /// Replaces an instance as a whole.
     pub fn write_row(&mut self, slot: usize, row: &[u32]) {
+        if let Some(lanes) = self.delivered.get_mut(slot / LANES) {
+            lanes.0[slot / 64 % WORDS] &= !(1 << (slot % 64));
+        }
         let (block, lane) = (&mut self.blocks[slot / LANES], slot % LANES);
         let (leading, rest) = row.split_at(self.layout.row_words);
         block.row_mut(&self.layout, lane).copy_from_slice(leading);

@@ -3,9 +3,10 @@
 use bytemuck::cast_slice_mut;
 use tickchart_program::Type;
 
-use super::{Block, Element, LANES, Layout, Place, Span, Storage};
+use super::{Block, Element, HostBytes, LANES, Layout, Place, Span, Storage};
 use crate::kernels::{EQUAL_BITS, GROUP, GROUPS, Group, Processor, Rows, Task, Vectors, inlined};
 use crate::memory::Address;
+use crate::slots::Occupancy;
 
 /// The bytes of a window. It starts at a multiple of that in the struct.
 pub(crate) const WINDOW: usize = 16;
@@ -33,7 +34,7 @@ impl Pane {
             if element != Element::U8 || byte == offset % 4 { u8::MAX } else { 0 }
         }));
         let pane = Self { at, ty, element, offset: offset % WINDOW, bits };
-        (is_usual && offset.is_multiple_of(element.size())).then_some(pane)
+        (Rows::ARE_SUPPORTED && is_usual && offset.is_multiple_of(element.size())).then_some(pane)
     }
 
     fn has_column(&self, layout: &Layout) -> bool {
@@ -58,7 +59,7 @@ impl Task for Transfer<'_> {
     #[inline(always)]
     fn perform<V: Vectors>(self, vectors: V) {
         let Self { layout, block, chunk, rows, panes } = self;
-        let transposed = inlined!(|group: usize| vectors.transpose(inlined!(|row| rows.get(group * GROUP + row))));
+        let transposed = inlined!(|group: usize| vectors.transpose(rows, group));
         let groups = [transposed(0), transposed(1), transposed(2), transposed(3)];
         for pane in panes {
             let word = pane.offset / 4 % 4;
@@ -96,17 +97,24 @@ impl Task for Transfer<'_> {
 
 impl Storage {
     /// Like [`write_span`](Self::write_span) for each of the `panes`. `data` starts at their window of the first slot.
-    pub fn write_window(&mut self, processor: Processor, panes: &[Pane], span: Span, data: &[u8]) {
+    pub fn write_window(
+        &mut self,
+        processor: Processor,
+        panes: &[Pane],
+        span: Span,
+        occupancy: &Occupancy,
+        data: HostBytes<'_>,
+    ) {
         let have_columns = panes.iter().all(|pane| pane.has_column(&self.layout));
         for (slots, start) in span.split(if have_columns { 64 } else { LANES }) {
-            let data = &data[start..];
+            let data = data.skip(start);
             if let Some(rows) = Rows::new(data, span.stride).filter(|_| have_columns && slots.count == 64) {
                 let (block, chunk) = (&mut self.blocks[slots.first / LANES], slots.first % LANES / 64);
                 processor.perform(Transfer { layout: &self.layout, block, chunk, rows, panes });
                 continue;
             }
             for &Pane { at, ty, element, offset, .. } in panes {
-                self.write_span(at, ty, Span { element, ..slots }, &data[offset..]);
+                self.write_span(at, ty, Span { element, ..slots }, occupancy, data.skip(offset));
             }
         }
     }

@@ -88,7 +88,7 @@ fn a_breakpoint_stops_a_run_where_its_state_is_entered() {
     client.command(json!({"do": "breakpoint", "state": key, "isOn": true})).unwrap();
     let run = |inputs: Json| client.command(json!({"do": "step", "count": 50, "dt": 1, "inputs": inputs})).unwrap();
     assert_eq!(run(json!({"send": [{"name": "call", "data": 1}]}))["isStopped"], true);
-    assert_eq!((client.view().active(), client.view().frames()), (vec!["Stopped", "Closing"], 6));
+    assert_eq!((client.view().active(), client.view().frames()), (vec!["Stopped", "Closing"], 5));
     assert_eq!(run(json!({}))["isStopped"], false);
 }
 

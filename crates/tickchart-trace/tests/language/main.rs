@@ -41,4 +41,4 @@ macro_rules! topics {
     )*};
 }
 
-topics!(values control concurrency time reuse methods extensions);
+topics!(values control concurrency time reuse methods extensions sends);

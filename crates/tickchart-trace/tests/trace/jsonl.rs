@@ -109,7 +109,7 @@ fn nothing_unknown_is_ignored() {
             (r#"{"send": [{"name": "knock", "data": 1}]}"#, "1:37: error: `knock`: this signal carries no data"),
             (r#"{"send": [{"name": "drill", "data": {"depth": 1}}]}"#, "1:11: error: `drill` needs `at`"),
             (r#"{"send": [{"name": "drill", "data": {"dept": 1}}]}"#, "1:38: error: `drill`: unknown parameter"),
-            (r#"{"newer": 1, "version": 2}"#, "1:25: error: this trace is of version 2"),
+            (r#"{"newer": 1, "version": 3}"#, "1:25: error: this trace is of version 3"),
             (r#"{"save": "AAAA"}"#, "1:10: error: "),
         ],
     );

@@ -92,7 +92,7 @@ fn a_replay_ends_where_the_game_did() {
 #[test]
 fn a_recording_outlives_harmless_edits_and_catches_the_others() {
     let (trace, _) = record(6);
-    assert!(trace.starts_with(br#"{"version":1,"save":""#));
+    assert!(trace.starts_with(br#"{"version":2,"save":""#));
     let harmless = ORACLE.replace("output float luck", "int spare\n  output float luck");
     assert_eq!(replay(&harmless, "t.jsonl", &trace), replay(ORACLE, "t.jsonl", &trace));
     let message = replay(&ORACLE.replace("tips += val", "tips -= val"), "t.jsonl", &trace).unwrap_err();

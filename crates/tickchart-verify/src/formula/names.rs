@@ -2,7 +2,7 @@
 
 use tickchart_program::{Expr, Outline, Program, Register, RegisterId, SignalId, StateId, VariableKind};
 
-use crate::subject::{Happening, Subject};
+use crate::subject::{Happening, Moment, Subject};
 
 pub enum Meaning {
     /// A register for each component, and the dimensions if they are arrays.
@@ -55,8 +55,10 @@ fn variable(subject: &mut Subject, name: &str) -> Option<Meaning> {
     let find = |name: &str| subject.program.outline.variables.iter().find(|variable| variable.name == name);
     if let Some(variable) = find(name) {
         let (mut registers, shape) = (variable.registers.clone(), variable.shape.clone());
-        if variable.kind == VariableKind::Signal && variable.inbox.as_ref() == Some(&registers) {
-            registers.iter_mut().for_each(|register| *register = subject.before_tick(*register));
+        if variable.kind == VariableKind::Signal {
+            let is_direct = variable.inbox.as_ref() == Some(&registers);
+            let moment = if is_direct { Moment::BeforeReaction } else { Moment::AfterReaction };
+            registers.iter_mut().for_each(|register| *register = subject.in_any_reaction(*register, moment));
         }
         return Some(Meaning::Stored(registers, shape));
     }

@@ -204,6 +204,12 @@ impl Lowering<'_> {
                 self.emit(Op::Jump(start));
                 self.place(end);
             }
+            Stmt::Spend(units) => {
+                let (fuel, zero) = (self.home(self.model.fuel), self.constant(Constant::Int(0)));
+                let units = self.constant(Constant::Int(*units as i32));
+                self.emit(Op::Binary(fuel, BinaryOp::Subtract, fuel, units));
+                self.emit(Op::Binary(fuel, BinaryOp::Max, fuel, zero));
+            }
             Stmt::Run(routine) if self.inlines => self.block(&self.model.routines[routine.index()]),
             Stmt::Run(routine) => self.run(*routine),
             Stmt::Call { function, results, .. } => {

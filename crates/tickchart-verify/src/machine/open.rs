@@ -1,7 +1,7 @@
 //! Tests and arithmetic on values that are not known yet.
 
 use tickchart_program::arithmetic::{fold_unary, random_bits, random_step};
-use tickchart_program::{BinaryOp, Constant, Role, Type, UnaryOp};
+use tickchart_program::{BinaryOp, Constant, Type, UnaryOp};
 
 use super::{Flow, Machine, Value, number};
 use crate::model::slice::{Cause, TRIED_AT_MOST};
@@ -358,14 +358,7 @@ impl Machine<'_> {
             }
         }
         let (left, right) = (self.current(left), self.current(right));
-        let (cause, before) = (self.entangle([left, right]), self.range(left));
-        let is_late_clock = matches!(cause, Cause::Capped(id) | Cause::Unbounded(id)
-            if self.model.registers[id.index()].role == Role::Clock && before.high == i64::from(i32::MAX));
-        let result = match right {
-            // An int clock that has stopped counting does not wrap.
-            Value::Known(Constant::Int(0..)) if is_late_clock && op == BinaryOp::Add => before,
-            _ => before.binary(op, self.range(right)),
-        };
-        Ok(self.open(result, Origin::Unknown(cause)))
+        let cause = self.entangle([left, right]);
+        Ok(self.open(self.range(left).binary(op, self.range(right)), Origin::Unknown(cause)))
     }
 }

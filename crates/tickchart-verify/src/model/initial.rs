@@ -39,6 +39,7 @@ pub fn values(model: &Model, mut fuel: u32) -> Vec<Vec<Constant>> {
                 pending.extend(cases.iter().find(|case| Constant::Int(case.0) == value).map(|case| &case.1[..]));
             }
             Stmt::Run(routine) => pending.push(&model.routines[routine.index()]),
+            Stmt::Spend(units) => fuel = fuel.saturating_sub(*units),
             Stmt::While(..) | Stmt::Call { .. } | Stmt::Emit(..) | Stmt::Mark(_) | Stmt::Fault(_) => {}
         }
     }

@@ -2,7 +2,9 @@
 
 mod host;
 mod initial;
+mod sends;
 pub mod slice;
+mod step;
 
 use tickchart_program::{
     Block, Constant, Expr, Function, FunctionId, FunctionKind, Parameter, Precision, Program, Register, RegisterId,
@@ -21,6 +23,12 @@ pub type SourceId = u32;
 pub enum Channel {
     /// An input, or one element or component of it, by the name of the source.
     Input,
+    /// Likewise a signal's presence or payload, which the host mostly leaves to its sends.
+    Setting,
+    /// Whether it calls `start` in place of a tick.
+    Start,
+    /// A decision that shows only in the values that follow it.
+    Unseen,
     /// Which of these signals is sent, from 1; 0 for none.
     Send(Vec<SignalId>),
     /// A cell of the payload of the last send.
@@ -39,8 +47,10 @@ pub struct Source {
     pub name: String,
     pub channel: Channel,
     pub range: Range,
-    /// Whether it is narrower than its type.
+    /// Whether the user has declared that range.
     pub is_restricted: bool,
+    /// For a value that can be given a range, the type that it is a cell of.
+    pub ty: Option<ValueType>,
 }
 
 /// What the user has said about the host.
@@ -83,6 +93,8 @@ pub struct Model {
     pub is_outside: Vec<bool>,
     /// The signals of which the step sends fewer than a host could.
     pub rationed: Vec<SourceId>,
+    /// Pairs of temporaries that no real run leaves both other than zero: a signal is either set or sent.
+    pub rivals: Vec<[RegisterId; 2]>,
     /// The first one is that the assumptions hold.
     pub conditions: Vec<RegisterId>,
     pub fuel: RegisterId,
@@ -147,13 +159,14 @@ impl Model {
             sources: Vec::new(),
             answers: Vec::new(),
             rationed: Vec::new(),
+            rivals: Vec::new(),
             program,
             originals,
             registers,
             routines,
             fuel,
         };
-        let step = model.step(host);
+        let step = model.step(observed, host);
         model.routines.push(step);
         model.is_outside.resize(model.registers.len(), true);
         model.initial = initial::values(&model, host.loop_fuel);

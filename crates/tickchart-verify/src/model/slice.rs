@@ -225,7 +225,7 @@ impl Slice {
         match statement {
             Stmt::Run(routine) => self.has_effect[routine.index()],
             // All loops use up the same fuel.
-            Stmt::While(..) => self.is_kept[self.fuel.index()],
+            Stmt::While(..) | Stmt::Spend(_) => self.is_kept[self.fuel.index()],
             _ => statement.written().iter().any(|register| self.is_kept[register.index()]),
         }
     }

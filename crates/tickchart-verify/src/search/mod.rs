@@ -91,6 +91,7 @@ pub struct Explorer<'a, 'e> {
     machine: Machine<'a>,
     usage: Usage,
     conditions: Vec<Cell>,
+    rivals: Vec<[Cell; 2]>,
     dictionaries: Vec<Dictionary>,
     states: States,
     codes: Vec<u32>,
@@ -104,10 +105,12 @@ impl<'a, 'e> Explorer<'a, 'e> {
     pub fn new(model: &'a Model, code: &'a Code, detail: &'a Detail, effort: &'a mut Effort<'e>) -> Self {
         let usage = Usage::new(model, code);
         let constants: Vec<_> = (0..code.cells.len() as Cell).filter_map(|cell| code.constant(cell)).collect();
+        let home = |register: RegisterId| code.homes[register.index()];
         let mut explorer = Self {
             effort,
             machine: Machine::new(model, code, detail),
-            conditions: model.conditions.iter().filter_map(|condition| code.homes[condition.index()]).collect(),
+            conditions: model.conditions.iter().filter_map(|condition| home(*condition)).collect(),
+            rivals: model.rivals.iter().filter_map(|[a, b]| Some([home(*a)?, home(*b)?])).collect(),
             dictionaries: usage.kept.iter().map(|kept| Dictionary::new(model, detail, kept, &constants)).collect(),
             usage,
             states: States::default(),
@@ -151,6 +154,11 @@ impl<'a, 'e> Explorer<'a, 'e> {
             return Err(Abandoned);
         }
         self.usage.kept.iter().try_for_each(|kept| self.machine.settle(kept))?;
+        let is_raised =
+            |cell: &Cell| matches!(self.machine.held(*cell), Held::Known(value) if value != value.ty().zero());
+        if self.rivals.iter().any(|pair| pair.iter().all(is_raised)) {
+            return Err(Abandoned);
+        }
         Ok(Edge { target: self.store(label >> 1), label: label >> 1 })
     }
 

@@ -50,7 +50,8 @@ impl Dictionary {
         if kept.is_computed_with {
             let points = constants.iter().filter(|value| value.ty() == register.ty).map(|value| scale.point(*value));
             thresholds.extend(points.filter(|point| point.is_point()).map(|point| point.low));
-            thresholds.extend([0, scale.inputs().low, scale.inputs().high]);
+            let usual = if register.ty == Type::Float { scale.finite() } else { scale.inputs() };
+            thresholds.extend([0, usual.low, usual.high]);
             thresholds.sort_unstable();
             thresholds.dedup();
         }

@@ -19,10 +19,12 @@ fn give(chart: &mut Chart, instance: Instance, inputs: i32) {
     for (name, value) in [("a", inputs & 1), ("b", inputs & 2)] {
         chart.set(instance, chart.find_var(name).unwrap(), value != 0).unwrap();
     }
-    for (name, value) in [("n", inputs / 8 % 3), ("free", [0, 1, 6][inputs as usize / 24])] {
+    for (name, value) in [("n", inputs / 8 % 3), ("free", [0, 1, 6][inputs as usize / 24 % 3])] {
         chart.set(instance, chart.find_var(name).unwrap(), value).unwrap();
     }
-    if inputs & 4 != 0 {
+    if inputs >= 72 {
+        chart.set(instance, chart.find_var("s").unwrap(), inputs & 4 != 0).unwrap();
+    } else if inputs & 4 != 0 {
         chart.send(instance, chart.find_signal("s").unwrap(), &[]).unwrap();
     }
 }
@@ -39,7 +41,8 @@ fn explore(chart: &mut Chart, watched: &[String; 2]) -> Option<(Vec<Node>, Cover
         if from == nodes.len() {
             return Some((nodes, coverage));
         }
-        for inputs in 0..72 {
+        // Only in the first tick does setting a signal differ from sending it.
+        for inputs in 0..if from == 0 { 144 } else { 72 } {
             chart.restore_instance(instance, &snapshots[from]).unwrap();
             give(chart, instance, inputs);
             chart.tick(instance, 1.0).unwrap();

@@ -4,6 +4,7 @@
 
 mod exhaustive;
 mod generator;
+mod host;
 mod promela;
 mod spin;
 

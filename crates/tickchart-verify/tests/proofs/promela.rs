@@ -49,7 +49,6 @@ impl<'a> Translation<'a> {
         match bare(expr) {
             Expr::Constant(Constant::Bool(value)) => Some((*value).into()),
             Expr::Constant(Constant::Int(value)) => Some((*value).into()),
-            Expr::DeltaTime => Some(1),
             _ => number(expr).map(|seconds| (seconds * self.ticks_per_second).ceil() as i64),
         }
     }
@@ -102,6 +101,7 @@ impl<'a> Translation<'a> {
         }
         match bare(expr) {
             Expr::Read(register) => format!("r{}", register.0),
+            Expr::DeltaTime => "dt".to_owned(),
             Expr::Unary(UnaryOp::Not, operand) => format!("(!{})", self.expr(operand)),
             Expr::Select(test, yes, no) => format!("({} -> {} : {})", self.expr(test), self.expr(yes), self.expr(no)),
             Expr::Binary(op, left, right) => {
@@ -145,6 +145,8 @@ impl<'a> Translation<'a> {
     }
 
     /// A process whose every step is a tick followed by `observe`. `ranges` gives all values of some inputs.
+    ///
+    /// In the first tick the signals are either all set, or all sent and so left to a second reaction with no time.
     pub fn process(&self, ranges: &[(&str, i64, i64)], observe: &str) -> String {
         let (program, mut text) = (self.program, String::new());
         let (mut inputs, mut sends, mut clear) = (String::new(), String::new(), String::new());
@@ -166,16 +168,31 @@ impl<'a> Translation<'a> {
             inputs += &pick(&format!("r{}", register.0), values);
             clear += &format!("r{} = 0;\n", register.0);
         }
+        let mut any = "false".to_owned();
         for (index, signal) in program.outline.signals.iter().enumerate() {
             let Some(send) = signal.send else { continue };
             text += &format!("bool sent{index};\n");
             inputs += &pick(&format!("sent{index}"), [0, 1]);
             sends += &format!("if :: sent{index} -> {}skip :: else -> skip fi;\n", self.statement(&Stmt::Run(send)));
             clear += &format!("sent{index} = 0;\n");
+            any += &format!(" || sent{index}");
         }
         let [init, tick] =
             [program.entry_points.init, program.entry_points.tick].map(|id| self.statement(&Stmt::Run(id)));
-        let step = format!("atomic {{\n{inputs}d_step {{\n{sends}{tick}{observe}{clear}}};\nskip\n}}");
+        let (mut keep, mut join) = (String::new(), String::new());
+        for variable in program.outline.variables.iter().filter(|it| it.kind == VariableKind::Signal && it.is_output) {
+            let register = variable.registers[0].0;
+            text += &format!("bool kept{register};\n");
+            keep += &format!("kept{register} = r{register};\n");
+            join += &format!("r{register} = r{register} | kept{register}; kept{register} = 0;\n");
+        }
+        text += "bool early; bit dt = 1;\n";
+        inputs += &format!("if :: r{} == 0 && ({any}) -> early = 1 :: true fi;\n", program.outline.phase.0);
+        let reactions = format!(
+            "do :: true ->\nif :: early -> skip :: else -> {sends}skip fi;\n{tick}\
+             if :: early -> {keep}early = 0; dt = 0 :: else -> break fi\nod;\ndt = 1;\n{join}"
+        );
+        let step = format!("atomic {{\n{inputs}d_step {{\nskip;\n{reactions}{observe}{clear}}};\nskip\n}}");
         text + &format!("active proctype chart() {{\nd_step {{ {init}skip }};\nskip;\ndo\n:: {step}\nod\n}}\n")
     }
 }

@@ -5,7 +5,7 @@ use tickchart_runtime::Span;
 
 use super::Chart;
 use crate::variables::Part;
-use crate::{Element, Error, Result, ValueType, VarId, type_name};
+use crate::{Element, Error, HostBytes, HostBytesMut, Result, ValueType, VarId, type_name};
 
 /// Consecutive slots, and how their values lie in the host's memory. The components of a vector follow each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +31,18 @@ impl Strided {
 impl Chart {
     /// Writes one input of consecutive slots from `data`, which need not be aligned. Empty slots are skipped.
     pub fn write_inputs(&mut self, var: VarId, slots: Strided, data: &[u8]) -> Result<()> {
+        self.write_inputs_raw(var, slots, data.into())
+    }
+
+    /// Like [`write_inputs`](Self::write_inputs), from memory that cannot be a slice of bytes.
+    pub fn write_inputs_raw(&mut self, var: VarId, slots: Strided, data: HostBytes<'_>) -> Result<()> {
         let part = self.input(var)?;
-        let Some(span) = self.span(&part, slots, data.len())? else { return Ok(()) };
+        let Some(span) = self.span(&part, slots, data.length())? else { return Ok(()) };
         let ty = part.access.ty();
         if part.range.is_some() && matches!(ty.cell_type(), Type::Int | Type::Float) {
             for index in (0..span.count).filter(|index| self.pool.instance_at(span.first + index).is_some()) {
                 let starts = (0..ty.cells()).map(|cell| index * span.stride + cell * span.element.size());
-                for number in starts.filter_map(|start| span.element.read(&data[start..])) {
+                for number in starts.filter_map(|start| span.element.read_at(data, start)) {
                     self.check_range(&part, if ty.cell_type() == Type::Int { (number as i32).into() } else { number })?;
                 }
             }
@@ -50,8 +55,13 @@ impl Chart {
     /// Reads one variable of consecutive slots into `data`, and touches no byte between the values. Empty slots
     /// read as zero.
     pub fn read_outputs(&self, var: VarId, slots: Strided, data: &mut [u8]) -> Result<()> {
+        self.read_outputs_raw(var, slots, data.into())
+    }
+
+    /// Like [`read_outputs`](Self::read_outputs), into memory that cannot be a slice of bytes.
+    pub fn read_outputs_raw(&self, var: VarId, slots: Strided, data: HostBytesMut<'_>) -> Result<()> {
         let part = self.variables.part(&self.pool, var)?;
-        let Some(span) = self.span(&part, slots, data.len())? else { return Ok(()) };
+        let Some(span) = self.span(&part, slots, HostBytes::from(data).length())? else { return Ok(()) };
         let size = part.access.ty().cells() * span.element.size();
         if span.count > 1 && span.stride < size {
             let stride = span.stride;

@@ -1,5 +1,7 @@
 //! Ticks, and the other ways to move an instance on.
 
+use tickchart_runtime::{OutOfMemory, SendError};
+
 use super::Chart;
 use crate::{Error, Instance, Result, SignalId, StateId, Value};
 
@@ -30,7 +32,11 @@ impl Chart {
         Ok(())
     }
 
-    /// Sends an input signal, which the instance's next tick sees. `payload` has a value for each parameter.
+    /// Sends an input signal, which the instance's next tick acts on. `payload` has a value for each parameter.
+    ///
+    /// A second send of the signal before that tick gets a second reaction in it, with a delta time of 0, unless the
+    /// chart combines, queues or replaces its sends. A send before the first tick is acted on once the initial states
+    /// are entered.
     pub fn send(&mut self, instance: Instance, signal: SignalId, payload: &[Value<'_>]) -> Result<()> {
         let (slot, declared) = (self.slot_of(instance)?, self.signal(signal)?);
         let (name, given) = (&declared.name, payload.len());
@@ -42,8 +48,11 @@ impl Chart {
             let noun = if expected == 1 { "value" } else { "values" };
             return Err(Error::WrongType(format!("`{name}` carries {expected} {noun}, but was sent with {given}")));
         }
-        self.pool.send(slot, signal, payload).map_err(|(index, error)| {
-            Error::of_value(&format!("value {} of `{}`", index + 1, self.signals()[signal.index()].name), error)
+        self.pool.send(slot, signal, payload).map_err(|error| match error {
+            SendError::Value(index, error) => {
+                Error::of_value(&format!("value {} of `{}`", index + 1, self.signals()[signal.index()].name), error)
+            }
+            SendError::OutOfMemory => OutOfMemory.into(),
         })
     }
 

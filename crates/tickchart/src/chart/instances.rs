@@ -55,7 +55,7 @@ impl Chart {
         self.pool.slot_count() as u32
     }
 
-    /// The highest generation that an instance has had; see [`LoadOptions`](crate::LoadOptions).
+    /// The latest generation of the slot that has had the most instances; see [`LoadOptions`](crate::LoadOptions).
     pub fn highest_generation(&self) -> u32 {
         self.pool.highest_generation()
     }

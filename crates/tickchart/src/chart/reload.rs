@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{Block, Location, Signal, Stmt};
+use tickchart_program::{Block, Signal, Stmt};
 
 use super::Chart;
 use super::load::Built;
@@ -66,15 +66,7 @@ impl Chart {
 /// place as neither input nor output.
 fn keep_signal_ids(old: &[Signal], program: &mut Program) {
     let old_ids: FxHashMap<&str, usize> = old.iter().map(|signal| &*signal.name).zip(0..).collect();
-    let gone = |signal: &Signal| Signal {
-        name: signal.name.clone(),
-        parameters: Vec::new(),
-        send: None,
-        arguments: Vec::new(),
-        is_output: false,
-        doc: String::new(),
-        location: Location::default(),
-    };
+    let gone = |signal: &Signal| Signal { name: signal.name.clone(), ..Signal::default() };
     let signals = &mut program.outline.signals;
     let mut ids = Vec::new();
     for signal in std::mem::replace(signals, old.iter().map(gone).collect()) {

@@ -22,7 +22,16 @@ impl Chart {
         Ok(self.pool.get(slot, &self.variables.part(&self.pool, var)?.access))
     }
 
+    /// Reads what an input holds for the next tick. It differs from [`get`](Self::get) for a signal that is queued
+    /// or is an output too, where that tells what the last tick saw.
+    pub fn get_input(&self, instance: Instance, var: VarId) -> Result<Value<'_>> {
+        Ok(self.pool.get_input(self.slot_of(instance)?, &self.input(var)?.access))
+    }
+
     /// Writes an input, which keeps the value until it is written again. It never runs the chart.
+    ///
+    /// A signal is present in the next tick or not, by the last value that it is given. While a [send](Self::send) of
+    /// it waits, setting it or its payload does nothing.
     #[inline(always)]
     pub fn set<'v>(&mut self, instance: Instance, var: VarId, value: impl Into<Value<'v>>) -> Result<()> {
         let (slot, value) = (self.slot_of(instance)?, value.into());

@@ -15,3 +15,4 @@ mod random_xml;
 #[allow(dead_code, reason = "shared with the tests of SCCharts")]
 mod rng;
 mod rules;
+mod sends;

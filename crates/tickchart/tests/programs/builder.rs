@@ -115,8 +115,7 @@ impl Builder {
             send,
             arguments,
             is_output: send.is_none(),
-            doc: String::new(),
-            location: Location::default(),
+            ..Signal::default()
         });
         SignalId::new(self.program.outline.signals.len() - 1)
     }

@@ -1,7 +1,7 @@
 //! Handles, names, types and bulk copies.
 
 use tickchart::program::{BinaryOp, Expr, Parameter, Role, Stmt, Type, UnaryOp};
-use tickchart::{Chart, Element, Error, Instance, LoadOptions, SignalId, Strided, Value, ValueType, VarId};
+use tickchart::{Chart, Element, Error, LoadOptions, SignalId, Strided, Value, ValueType, VarId};
 
 use crate::builder::{Builder, executors, options, read};
 
@@ -55,12 +55,24 @@ fn handles_go_stale_and_belong_to_one_chart() {
 }
 
 #[test]
-fn a_slot_retires_when_its_generations_run_out() {
-    let options = options(|it| it.first_generation = (1 << Instance::GENERATION_BITS) - 2);
-    let mut chart = Chart::from_program(Builder::new().finish(vec![]), &options).unwrap();
-    let slots = [(); 5].map(|()| chart.create().inspect(|instance| chart.destroy(*instance).unwrap()).unwrap().slot());
-    assert_eq!(slots, [0, 0, 1, 1, 2]);
-    assert_eq!(chart.highest_generation(), (1 << Instance::GENERATION_BITS) - 1);
+fn a_slot_stays_in_use_however_many_instances_it_has_had() {
+    for (first, last) in [((1 << 24) - 2, (1 << 24) + 2), (u32::MAX - 1, 3)] {
+        let options = options(|it| it.first_generation = first);
+        let mut chart = Chart::from_program(Builder::new().finish(vec![]), &options).unwrap();
+        let mut dead = vec![chart.create().unwrap()];
+        let (_neighbour, snapshot) = (chart.create().unwrap(), chart.snapshot());
+        for round in 0..4 {
+            chart.destroy(dead[round]).unwrap();
+            if round % 2 == 0 {
+                _ = chart.create().unwrap()
+            } else {
+                chart.restore_snapshot(&snapshot).unwrap()
+            }
+            assert!(!dead.iter().any(|instance| chart.contains(*instance)));
+            dead.push(chart.instance_at(0).unwrap());
+        }
+        assert_eq!((chart.slot_count(), chart.highest_generation()), (2, last));
+    }
 }
 
 #[test]

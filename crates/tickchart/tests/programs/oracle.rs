@@ -6,7 +6,7 @@ use tickchart::{EventKind, Value};
 
 use crate::generator::Random;
 
-pub const FUEL: u32 = 5;
+pub const FUEL: u32 = 12;
 
 /// Strings that the host gives; the first is a literal of the program too.
 pub const TEXTS: [&str; 4] = ["idle", "idl", "ünïcode", "twelve bytes"];
@@ -40,6 +40,7 @@ pub fn answers(key: i32, ty: ValueType) -> [Option<Value<'static>>; 2] {
 
 impl Oracle {
     pub fn new(mut program: Program, wants_reports: bool) -> Self {
+        program.routines = program.metered_routines().into_owned();
         program.strings.extend(TEXTS[1..].iter().map(|text| (*text).to_owned()));
         Self { program, events: Vec::new(), wants_reports, delta_time: 0.0, fuel: 0 }
     }
@@ -153,6 +154,7 @@ impl Oracle {
                     }
                 },
                 Stmt::Emit(signal, payload) => self.report(EventKind::Emitted(*signal), payload, cells),
+                Stmt::Spend(units) => self.fuel = self.fuel.saturating_sub(*units),
                 Stmt::Mark(mark) => self.report((*mark).into(), &[], cells),
                 Stmt::Fault(fault) => self.report(EventKind::Fault(*fault), &[], cells),
             }

@@ -15,7 +15,7 @@ const RUNS: usize = 3;
 const TICKS: usize = 40;
 
 /// What must come up, and how often in a hundred charts.
-const EXPECTED: [(&str, usize); 22] = [
+const EXPECTED: [(&str, usize); 23] = [
     ("transitions", 6000),
     ("joins", 200),
     ("strong aborts", 200),
@@ -35,6 +35,7 @@ const EXPECTED: [(&str, usize); 22] = [
     ("referenced charts", 100),
     ("delayed signals", 2000),
     ("signals left in a queue", 1000),
+    ("further reactions", 1000),
     ("finished charts", 2),
     ("ticks that textual order gets wrong", 200),
     ("ticks that initialise in a later region", 2),

@@ -47,9 +47,7 @@ pub fn describe(chart: &Chart, event: &Event<'_>) -> Option<String> {
 
 impl Actor {
     pub fn new(body: &str) -> Self {
-        let mut options = LoadOptions::default();
-        options.loop_fuel = 1000;
-        let chart = Chart::load_memory("chart.scxml", document(body), &options);
+        let chart = Chart::load_memory("chart.scxml", document(body), &LoadOptions::default());
         let mut chart = chart.unwrap_or_else(|error| panic!("{error}"));
         let mut subscription = chart.subscription().clone();
         subscription.emissions = true;

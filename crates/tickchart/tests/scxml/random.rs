@@ -137,7 +137,7 @@ fn assert_each_step_legal(document: &Document, mut configuration: BTreeSet<usize
 fn the_compiled_chart_does_what_the_standard_says() {
     let (mut compared, mut wild, mut transitions) = (0, 0, 0);
     for_each_chart(150, |document, rng| {
-        let mut crowd = Crowd::new(document, Backend::Scalar, Subscription::all(), 2 * ROUNDS as u32);
+        let mut crowd = Crowd::new(document, Backend::Scalar, Subscription::all(), 100 * ROUNDS as u32);
         let mut oracles: Vec<_> = (0..INSTANCES).map(|_| Interpreter::new(document)).collect();
         for tick in 0..TICKS {
             let (delta_time, inputs) = draw_inputs(rng);

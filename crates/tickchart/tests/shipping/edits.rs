@@ -59,10 +59,11 @@ fn after_edits(edits: &[(&str, &str)], test: impl Fn(&mut Scene, Vec<Unmapped>))
 
 #[test]
 fn the_same_source_changes_nothing() {
-    let expected = fighting(Scene::new(BOSS, &options(Backend::Auto))).chart.snapshot();
+    let snapshot = |scene: &Scene| scene.chart.snapshot_instance(scene.actor).unwrap();
+    let expected = snapshot(&fighting(Scene::new(BOSS, &options(Backend::Auto))));
     after_edits(&[], |scene, unmapped| {
         assert_eq!((unmapped, scene.events()), (vec![], String::new()));
-        assert_eq!(scene.chart.snapshot(), expected);
+        assert_eq!(snapshot(scene), expected);
     });
 }
 

@@ -5,7 +5,9 @@
 
 mod crowds;
 mod edits;
+mod mods;
 mod reactions;
 mod rollback;
 mod scene;
+mod sizes;
 mod user_rules;

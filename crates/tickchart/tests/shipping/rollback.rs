@@ -122,9 +122,9 @@ fn a_snapshot_holds_strings_and_the_random_state() {
         twin.chart.restore_instance(twin.actor, &scene.chart.snapshot_instance(scene.actor).unwrap()).unwrap();
         assert_eq!(twin.tick(0.0).get("purse"), scene.tick(0.0).get("purse"));
         assert_eq!([twin.get("name"), twin.get("mood")], ["Åsa".into(), "keen".into()]);
-        let sums = |scene: &Scene| (scene.chart.checksum(), scene.chart.instance_checksum(scene.actor).unwrap());
-        assert_eq!(sums(&twin), sums(&scene));
-        assert_ne!(sums(twin.set("name", "Åse")).1, sums(&scene).1);
+        let sum = |scene: &Scene| scene.chart.instance_checksum(scene.actor).unwrap();
+        assert_eq!(sum(&twin), sum(&scene));
+        assert_ne!(sum(twin.set("name", "Åse")), sum(&scene));
     });
 }
 

@@ -13,9 +13,13 @@ pub fn options(backend: Backend) -> LoadOptions {
     options
 }
 
-/// Runs a test on each executor.
+/// Runs a test on each executor, and on a chart that a crowd has moved from rows to columns.
 pub fn on_each(source: &str, test: impl Fn(Scene)) {
     [Backend::Scalar, Backend::Lanes].into_iter().for_each(|backend| test(Scene::new(source, &options(backend))));
+    let mut scene = Scene::new(source, &options(Backend::Auto));
+    let crowd: Vec<_> = (0..512).map(|_| scene.chart.create().unwrap()).collect();
+    crowd.into_iter().for_each(|instance| scene.chart.destroy(instance).unwrap());
+    test(scene);
 }
 
 impl Scene {

@@ -8,23 +8,18 @@ static bool is_in(const TickData *d, int state) {
     return *(const int32_t *)active == states[state].number;
 }
 
-static void step_with(TickData *d, void (*routine)(TickData *)) {
-    begin_step(d, 0);
-    if (routine) routine(d);
-}
-
 /* Leaves the active state of a region, after those inside it. The root's region is -1. */
 static void walk_out(TickData *d, int region) {
     int state = 0;
     while (state < STATE_COUNT && !(states[state].region == region && is_in(d, state))) state++;
     if (state == STATE_COUNT) return;
     for (int inner = states[state].first_region; inner >= 0; inner = regions[inner].next) walk_out(d, inner);
-    step_with(d, states[state].leave);
+    if (states[state].leave) states[state].leave(d);
 }
 
 /* Enters a state, and inside it those that lead to `target`, or else the initial ones. */
 static void walk_in(TickData *d, int state, int target) {
-    step_with(d, states[state].enter);
+    if (states[state].enter) states[state].enter(d);
     for (int region = states[state].first_region; region >= 0; region = regions[region].next) {
         int inner = target;
         while (inner > 0 && states[inner].region != region) inner = parent_of(inner);
@@ -33,6 +28,7 @@ static void walk_in(TickData *d, int state, int target) {
 }
 
 void @_stop(TickData *d) {
+    begin_step(d, 0);
     if (is_in(d, 0)) walk_out(d, -1);
     else d->@PHASE@ = PHASE_STOPPED;
 }
@@ -44,6 +40,7 @@ bool @_force(TickData *d, @_State state) {
     for (int above = parent_of(top); above >= 0; above = parent_of(above)) {
         if (!is_in(d, above)) top = above;
     }
+    begin_step(d, 0);
     walk_out(d, states[top].region);
     walk_in(d, top, (int)state);
     d->@PHASE@ = PHASE_RUNNING;

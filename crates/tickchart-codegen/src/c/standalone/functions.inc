@@ -1,7 +1,8 @@
 /* Makes a new instance of any memory. No state is active until the first tick. */
 void @_reset(@_TickData *d);
 
-/* One tick, in which `deltaT` passes. It clears the input signals. */
+/* One tick, in which `deltaT` passes. It clears the input signals. A signal that was sent more than once gets a
+   further reaction for each repeat, in which no time passes. */
 void @_tick(@_TickData *d);
 
 /* Enters the initial states now. Signals sent so far wait for the first tick. */

@@ -3,6 +3,7 @@
 use tickchart::program::{Type, ValueType, VariableKind};
 
 use super::names::{Field, Names, Section};
+use super::sends;
 use super::types::comment;
 use crate::{Writer, emit};
 
@@ -15,6 +16,7 @@ pub fn header(names: &Names<'_>, banner: &str, text_bytes: usize) -> String {
         out.line("\n/* The size of a buffer for a string, with its closing zero. A longer string is cut. */");
         emit!(out, "enum {{ {prefix}_TEXT_BYTES = {text_bytes} }};");
     }
+    sends::capacity(&mut out, names);
     let parameters = names.program.functions.iter().flat_map(|function| &function.parameters);
     let parameters = parameters.chain(outline.signals.iter().flat_map(|signal| &signal.parameters));
     let types: Vec<ValueType> = (parameters.map(|parameter| parameter.ty))
@@ -91,6 +93,9 @@ fn tick_data(out: &mut Writer, names: &Names<'_>) {
         emit!(out, "\n/* Yours, to set after a reset */\nconst {prefix}_Host *host;\nvoid *user;");
         out.line("\nuint32_t faults; /* how many there have been since the reset */");
         out.block("\nstruct {", "} hidden;", |out| write(out, Section::Hidden));
+        if sends::are_kept(names) {
+            sends::member(out, names);
+        }
         out.block("\nstruct {", "} temporary;", |out| {
             emit!(out, "{real}delta_time;\nuint32_t fuel;");
             write(out, Section::Temporary);

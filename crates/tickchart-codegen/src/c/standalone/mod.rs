@@ -4,13 +4,14 @@
 
 mod header;
 mod names;
+mod sends;
 mod statements;
 mod types;
 
 use std::collections::HashMap;
 
 use names::{Names, PHASES};
-use statements::{RETURN, Statements, cells_of, have_effects};
+use statements::{RETURN, Statements, have_effects};
 use tickchart::LoadOptions;
 use tickchart::program::arithmetic::{random_bits, random_step};
 use tickchart::program::{
@@ -45,9 +46,9 @@ impl<'a> Standalone<'a> {
     pub fn new(program: &'a Program, name: &str, options: &LoadOptions) -> Self {
         let bodies: Vec<_> = program.routines.iter().map(|routine| &routine.body).collect();
         let is_reached = Stmt::reachable(&bodies, program.instance_routines().chain([program.entry_points.init]));
-        let have_effects = have_effects(program);
+        let have_effects = have_effects(program, &program.metered_routines());
         let is_written: Vec<bool> = is_reached.iter().zip(&have_effects).map(|(a, b)| *a && *b).collect();
-        let used = [ARITHMETIC, SUPPORT, CONTROL, "HOST_HAS"].concat();
+        let used = [ARITHMETIC, SUPPORT, CONTROL, sends::TEMPLATE, sends::NAMES, " HOST_HAS"].concat();
         Self {
             names: Names::new(program, name, &used, &is_written),
             have_effects,
@@ -96,11 +97,12 @@ impl<'a> Standalone<'a> {
         let (names, prefix, mut out) = (&self.names, self.prefix(), Writer::new("    "));
         let fill = |template: &str| template.replace("@_", &format!("{prefix}_"));
         let statements = Statements { names, have_effects: &self.have_effects };
-        for (index, routine) in names.program.routines.iter().enumerate().filter(|(index, _)| self.is_written[*index]) {
+        let routines = names.program.metered_routines();
+        for (index, routine) in routines.iter().enumerate().filter(|(index, _)| self.is_written[*index]) {
             let open = format!("\nstatic void {}(TickData *d) {{", names.routines[index]);
             out.block(open, "}", |out| statements.block(out, &routine.body));
         }
-        self.entry_points(&mut out);
+        self.entry_points(&mut out, &statements);
         self.tables(&mut out);
         emit!(out, "\n{}", fill(CONTROL).replace("@PHASE@", &names.member(names.program.outline.phase, 0)));
         let body = out.finish();
@@ -154,7 +156,7 @@ impl<'a> Standalone<'a> {
         format!("begin_step(d, {delta_time});{}", call.unwrap_or_default())
     }
 
-    fn entry_points(&self, out: &mut Writer) {
+    fn entry_points(&self, out: &mut Writer, statements: &Statements<'_>) {
         let (names, prefix, program) = (&self.names, self.prefix(), self.names.program);
         out.block("\nstatic void begin_step(TickData *d, Real delta_time) {", "}", |out| {
             emit!(out, "d->temporary.delta_time = delta_time;\nd->temporary.fuel = {}u;", self.options.loop_fuel);
@@ -165,13 +167,7 @@ impl<'a> Standalone<'a> {
             emit!(out, "{}\nd->faults = 0;", self.step(program.entry_points.init, "0"));
             emit!(out, "{prefix}_seed(d, UINT64_C({:#x}));", random_bits(random_step(self.options.seed)));
         });
-        for (name, routine, delta_time) in
-            [("tick", program.entry_points.tick, "d->deltaT"), ("start", program.entry_points.start, "0")]
-        {
-            out.block(format!("\nvoid {prefix}_{name}(TickData *d) {{"), "}", |out| {
-                out.line(self.step(routine, delta_time))
-            });
-        }
+        self.tick_and_start(out);
         out.block(format!("\nvoid {prefix}_seed(TickData *d, uint64_t seed) {{"), "}", |out| {
             let registers = program.registers.iter().enumerate();
             let mut generators =
@@ -187,16 +183,31 @@ impl<'a> Standalone<'a> {
                 );
             }
         });
-        for (signal, name) in program.outline.signals.iter().zip(&names.sends) {
+        for (index, (signal, name)) in program.outline.signals.iter().zip(&names.sends).enumerate() {
             let Some(send) = signal.send else { continue };
             out.block(format!("\nvoid {name}({}) {{", names.signature(&signal.parameters)), "}", |out| {
-                let parameters = signal.parameters.iter().zip(names.parameter_names(&signal.parameters));
-                let cells = parameters.flat_map(|(parameter, name)| cells_of(&name, parameter.ty, parameter.length));
-                for (register, cell) in signal.arguments.iter().zip(cells) {
-                    out.line(names.store(*register, &format!("d->{}", names.member(*register, 0)), &cell));
-                }
-                out.line(self.step(send, "0"));
+                sends::send(out, statements, index, &self.step(send, "0"));
             });
+        }
+    }
+
+    fn tick_and_start(&self, out: &mut Writer) {
+        let (names, prefix, program) = (&self.names, self.prefix(), self.names.program);
+        let (tick, start) = (program.entry_points.tick, program.entry_points.start);
+        let mut bodies = [self.step(tick, "d->deltaT"), self.step(start, "0")];
+        if sends::are_kept(names) {
+            for (name, routine) in [("react_once", tick), ("start_once", start)] {
+                out.block(format!("\nstatic void {name}(TickData *d, Real delta_time) {{"), "}", |out| {
+                    out.line(self.step(routine, "delta_time"));
+                });
+            }
+            sends::functions(out, names);
+            emit!(out, "\n{}", sends::TEMPLATE.trim_end().replace("@PHASE@", &names.member(program.outline.phase, 0)));
+            let tick = "if (d->sends.turns > 0) tick_with_sends(d);\nelse react_once(d, d->deltaT);";
+            bodies = [tick, "enter_before_sends(d, start_once, 0);"].map(str::to_owned);
+        }
+        for (name, body) in ["tick", "start"].into_iter().zip(bodies) {
+            out.block(format!("\nvoid {prefix}_{name}(TickData *d) {{"), "}", |out| out.line(body));
         }
     }
 

@@ -98,7 +98,7 @@ pub struct Names<'a> {
 }
 
 /// What follows the prefix in the names that every chart has.
-const FIXED: &str = "TickData Host State Fault Vec2 Vec3 TEXT_BYTES DIVISION_BY_ZERO INDEX_OUT_OF_RANGE QUEUE_FULL \
+const FIXED: &str = "TickData Host State Fault Vec2 Vec3 TEXT_BYTES SENDS DIVISION_BY_ZERO INDEX_OUT_OF_RANGE QUEUE_FULL \
     RUNAWAY_LOOP DEAD_END UNBOUND_FUNCTION CLOCK_OVERFLOW reset tick start stop force seed is_active is_finished \
     state_name";
 
@@ -205,7 +205,7 @@ fn fields<'a>(program: &'a Program, is_written: &[bool], types: &[String]) -> (V
     arguments.for_each(|register| is_used[register.index()] = true);
 
     let (mut fields, mut field_of) = (Vec::new(), vec![None; program.registers.len()]);
-    let own = ["deltaT", "host", "user", "faults", "hidden", "temporary"];
+    let own = ["deltaT", "host", "user", "faults", "hidden", "sends", "temporary"];
     let mut public = Namespace::with(own.into_iter().chain(types.iter().map(String::as_str)));
     let (mut hidden, mut temporary) = (Namespace::default(), Namespace::with(["fuel", "delta_time"]));
     let mut add = |section, name: &str, registers: &[RegisterId], shape: Vec<u32>, variable| {

@@ -1,7 +1,8 @@
 //! Writes a routine's statements.
 
 use tickchart::program::{
-    Expr, FaultId, FaultKind, FunctionKind, Location, Mark, Parameter, Program, RegisterId, StateId, Stmt, ValueType,
+    Expr, FaultId, FaultKind, FunctionKind, Location, Mark, Parameter, Program, RegisterId, Routine, StateId, Stmt,
+    ValueType,
 };
 
 use super::names::Names;
@@ -13,9 +14,9 @@ use crate::{Writer, emit, escape};
 pub const RETURN: &str = "#line";
 
 /// For each routine, whether it does anything that C can show.
-pub fn have_effects(program: &Program) -> Vec<bool> {
+pub fn have_effects(program: &Program, metered: &[Routine]) -> Vec<bool> {
     let mut routines = Vec::new();
-    for routine in &program.routines {
+    for routine in metered {
         routines.push(routine.body.iter().any(|statement| has_effect(program, &routines, statement)));
     }
     routines
@@ -35,7 +36,7 @@ fn has_effect(program: &Program, routines: &[bool], statement: &Stmt) -> bool {
         }
         Stmt::Run(routine) => routines[routine.index()],
         Stmt::Mark(Mark::Entered(state) | Mark::Exited(state)) => is_reported(program, *state),
-        Stmt::Mark(_) => false,
+        Stmt::Mark(_) | Stmt::Spend(0) => false,
         _ => true,
     }
 }
@@ -124,6 +125,9 @@ impl Statements<'_> {
             }
             Stmt::Mark(Mark::Exited(state)) => format!("report_exited(d, {});", names.states[state.index()]),
             Stmt::Mark(_) => return,
+            Stmt::Spend(units) => {
+                return emit!(out, "d->temporary.fuel -= d->temporary.fuel < {units}u ? d->temporary.fuel : {units}u;");
+            }
             Stmt::Fault(fault) => return out.line(self.fault(*fault)),
         };
         out.line(self.located(location, &line));
@@ -165,7 +169,7 @@ impl Statements<'_> {
         });
     }
 
-    fn fault(&self, fault: FaultId) -> String {
+    pub fn fault(&self, fault: FaultId) -> String {
         let program = self.names.program;
         let site = &program.faults[fault.index()];
         let kind = match site.kind {

@@ -10,6 +10,9 @@ use crate::flow::{Access, Class, Key, Update, reads};
 use crate::sccharts::syntax::ast::{self, ExprKind};
 use crate::{Diagnostic, Span, fold};
 
+/// What the store of one element costs to schedule and to load, in the units of [`crate::limits::WORK`].
+const ELEMENT_WORK: usize = 16;
+
 /// An assignment without its right side.
 #[derive(Clone, Copy)]
 pub struct Assignment {
@@ -189,6 +192,8 @@ impl<'a> Elaborator<'a> {
             self.note_clock_use(place.variable, how.target);
         }
         self.writes += 1;
+        // An array is assigned element by element, so a few letters can stand for many of these.
+        self.builder.spend(if address.is_some() { ELEMENT_WORK * statements.len() } else { 0 });
         code.push(self.flow.step(statements, accesses));
         Some(())
     }

@@ -1,7 +1,7 @@
 //! What the inputs and outputs of a referenced chart stand for.
 
 use rustc_hash::FxHashMap;
-use tickchart_program::ValueType;
+use tickchart_program::{Delivery, ValueType};
 
 use super::declarations::Declared;
 use super::scope::Meaning;
@@ -185,6 +185,15 @@ impl<'a> Elaborator<'a> {
                 (
                     format!("`{name}` is delayed or queued, but this signal is not"),
                     "the bound signal decides when it arrives, so declare both alike",
+                )
+            }
+            Some(signal)
+                if formal.annotation("Latest").is_some()
+                    && matches!(signal.delivery, Some(Delivery::Each | Delivery::Queued)) =>
+            {
+                (
+                    format!("`{name}` keeps only its last send, but this signal does not"),
+                    "the bound signal decides what becomes of the sends, so declare both with `@Latest`",
                 )
             }
             _ if common_type(found, wanted).is_none() => (

@@ -90,7 +90,29 @@ impl Elaborator<'_> {
         let (modifiers, variable, name) = (declared.declaration.modifiers, declared.variable, declared.name());
         let is_input = modifiers.input && !matches!(into.formals, Formals::Local);
         let (param, queued) = (declared.annotation("Param"), declared.annotation("Queued"));
+        let latest = declared.annotation("Latest");
+        let combines = variable.combiner.is_some() || variable.parameters.iter().any(|it| it.combiner.is_some());
         let (code, message, span, help) = match (param, queued) {
+            _ if let Some(latest) = latest
+                && !(modifiers.signal && is_input) =>
+            {
+                (
+                    "latest",
+                    "`@Latest` is for input signals",
+                    latest.name.span,
+                    "write `@Latest input signal`; other inputs keep their last value anyway",
+                )
+            }
+            _ if let Some(latest) = latest
+                && (queued.is_some() || combines) =>
+            {
+                (
+                    "latest",
+                    "a signal that keeps only its last send cannot also queue or combine them",
+                    latest.name.span,
+                    "choose one of `@Latest`, `@Queued` and `combine`",
+                )
+            }
             (Some(param), _) if !is_input || modifiers.output || modifiers.signal => (
                 "param",
                 "`@Param` is for a chart's input variables",

@@ -1,6 +1,6 @@
 //! The code that carries a signal from a send or an emission to the tick in which it is present.
 
-use tickchart_program::{BinaryOp, Block, Expr, FaultId, FaultKind, RegisterId, Role, Stmt, ValueType};
+use tickchart_program::{BinaryOp, Block, Expr, FaultId, FaultKind, Inbox, RegisterId, Role, Stmt, ValueType};
 
 use super::Elaborator;
 use super::values::Value;
@@ -64,6 +64,14 @@ impl Elaborator<'_> {
             values,
             full: self.fault(FaultKind::QueueFull, message, signal.span),
         }
+    }
+
+    /// Where the host's sends wait, for the outline.
+    pub(super) fn outline_inbox(&self, inbox: &Mailbox, queue: Option<&Queue>) -> Inbox {
+        let flags = queue.map(|queue| queue.count).into_iter().chain([self.register(inbox.is_full)]).collect();
+        let values = inbox.values.iter().filter(|_| queue.is_none());
+        let values = values.flat_map(|(variable, _)| self.variable(*variable).registers.iter().copied()).collect();
+        Inbox { flags, values, ..Inbox::default() }
     }
 
     /// Puts an occurrence in a mailbox.

@@ -1,6 +1,8 @@
 //! Declaring signals.
 
-use tickchart_program::{self as program, BinaryOp, Parameter, Role, SignalId, StateId, ValueType, VariableKind};
+use tickchart_program::{
+    self as program, BinaryOp, Delivery, Inbox, Parameter, Role, SignalId, StateId, ValueType, VariableKind,
+};
 
 use super::Elaborator;
 use super::declarations::{Declared, Declaring, Formals};
@@ -18,7 +20,8 @@ pub struct Signal {
     pub presence: VariableId,
     pub fields: Vec<Field>,
     pub delay: Option<Delay>,
-    has_input_queue: bool,
+    /// What becomes of the host's sends, if it is an input of the main chart.
+    pub delivery: Option<Delivery>,
     /// Its entry in the outline, or that of its first element, if the host hears of its emissions.
     pub reported: Option<SignalId>,
 }
@@ -45,7 +48,7 @@ impl Signal {
     }
 
     pub fn is_queued(&self) -> bool {
-        self.has_input_queue || matches!(self.delay, Some(Delay::Queued(_)))
+        self.delivery == Some(Delivery::Queued) || matches!(self.delay, Some(Delay::Queued(_)))
     }
 
     /// The variables that the chart reads.
@@ -81,7 +84,7 @@ impl<'a> Elaborator<'a> {
         let presence = Variable { shape, purpose: Purpose::Presence(index), ..presence };
         let fields = self.fields(declared, ty, capacity.is_some(), &presence)?;
         let presence = self.add_variable(presence);
-        let mut signal = Signal { presence, fields, delay: None, has_input_queue: false, reported: None };
+        let mut signal = Signal { presence, fields, delay: None, delivery: None, reported: None };
         let own = signal.mailbox();
         own.variables().for_each(|variable| self.zero_on_entry(variable));
 
@@ -103,7 +106,12 @@ impl<'a> Elaborator<'a> {
             _ => Vec::new(),
         };
         delivery.extend(queue.iter().flat_map(|queue| self.dequeue(queue, &own)));
-        signal.has_input_queue = is_input && queue.is_some();
+        let folds = declared.annotation("Latest").is_some() || signal.fields.iter().any(|it| it.combiner.is_some());
+        signal.delivery = is_input.then_some(match &queue {
+            Some(_) => Delivery::Queued,
+            None if folds => Delivery::Folded,
+            None => Delivery::Each,
+        });
         signal.delay = match queue.clone() {
             _ if !modifiers.delayed => None,
             Some(queue) => Some(Delay::Queued(queue)),
@@ -232,7 +240,12 @@ impl<'a> Elaborator<'a> {
         let names = presence.shape.iter().fold(vec![name.to_owned()], |outer, length| {
             outer.iter().flat_map(|outer| (0..*length).map(move |at| format!("{outer}[{at}]"))).collect()
         });
-        for (name, address) in names.into_iter().zip(presence.addresses()) {
+        let (delivery, location) = (signal.delivery.unwrap_or_default(), self.location(presence.span));
+        let mut waiting = inbox.map(|inbox| self.outline_inbox(inbox, queue)).unwrap_or_default();
+        if delivery == Delivery::Each {
+            waiting.overflow = Some(self.builder.fault(program::Signal::overflow(name, location)));
+        }
+        for ((name, address), element) in names.into_iter().zip(presence.addresses()).zip(0..) {
             self.builder.spend(8 * (1 + parameters.len()) + ((name.len() + exposure.doc.len()) >> 4));
             if self.proceed(presence.span).is_none() {
                 return;
@@ -246,15 +259,16 @@ impl<'a> Elaborator<'a> {
                 let id = SignalId::new(self.outline().signals.len());
                 self.model.sends.push((id, self.flow.shared(format!("send {name}"), body)));
             }
-            let (doc, location) = (exposure.doc.clone(), self.location(presence.span));
             let (parameters, arguments) = (parameters.clone(), temporaries.concat());
             self.outline().signals.push(program::Signal {
                 name,
                 parameters,
                 send: None,
                 arguments,
+                delivery,
+                inbox: Inbox { element: if inbox.is_some() { element } else { 0 }, ..waiting.clone() },
                 is_output: exposure.is_output,
-                doc,
+                doc: exposure.doc.clone(),
                 location,
             });
         }

@@ -201,6 +201,8 @@ impl<'a> Elaborator<'a> {
     fn whole_units(&mut self, delta: RegisterId, given: Expr) -> Vec<Stmt> {
         let remainder = self.hidden_register(StateId::ROOT, "deltaT remainder", Type::Float, Role::Clock);
         let whole = Expr::Read(remainder).unary(UnaryOp::Floor);
+        // No int holds more, and an infinite remainder would never count again.
+        let given = given.binary(BinaryOp::Min, Expr::float(i32::MAX.into()));
         vec![
             fold::update(remainder, BinaryOp::Add, given),
             Stmt::Assign(delta, whole.clone().unary(UnaryOp::ToInt)),

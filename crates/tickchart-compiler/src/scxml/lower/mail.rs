@@ -220,8 +220,8 @@ impl Lowerer<'_> {
                 send,
                 arguments,
                 is_output: output.is_some(),
-                doc: String::new(),
                 location: self.draft.sources.location(span),
+                ..Signal::default()
             });
             if output.is_some() {
                 self.mail.outputs.insert(name.to_owned(), (SignalId::new(list.len() - 1), fields));

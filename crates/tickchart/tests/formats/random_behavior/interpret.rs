@@ -32,6 +32,9 @@ pub struct Machine<'a> {
     script: &'a [Behavior],
     depth: usize,
     frames: Vec<Frame<'a>>,
+    has_started: bool,
+    /// How long the present reaction lasts.
+    seconds: usize,
     pub inputs: [bool; INPUTS.len()],
     /// The last tick's calls and faults.
     pub events: Vec<String>,
@@ -39,7 +42,8 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(script: &'a [Behavior], depth: usize) -> Self {
-        let mut machine = Self { script, depth, frames: Vec::new(), inputs: [false; INPUTS.len()], events: Vec::new() };
+        let (frames, inputs, events) = Default::default();
+        let mut machine = Self { script, depth, frames, has_started: false, seconds: 1, inputs, events };
         machine.begin(0);
         machine
     }
@@ -68,8 +72,21 @@ impl<'a> Machine<'a> {
 
     pub fn tick(&mut self, done: bool) {
         self.events.clear();
-        if let Some(frame) = self.frames.last() {
-            _ = self.react(&self.script[frame.behavior].transition).and_then(|()| self.resume(done));
+        if !std::mem::replace(&mut self.has_started, true) && done {
+            self.step(false);
+            self.seconds = 0;
+        }
+        self.step(done);
+        self.seconds = 1;
+    }
+
+    fn step(&mut self, done: bool) {
+        if let Some(frame) = self.frames.last_mut() {
+            if let (Wait::Action(_), true) = (frame.wait, done) {
+                frame.wait = Wait::Nothing;
+            }
+            let transition = &self.script[frame.behavior].transition;
+            _ = self.react(transition).and_then(|()| self.resume());
         }
     }
 
@@ -131,11 +148,12 @@ impl<'a> Machine<'a> {
         Err(Stop)
     }
 
-    fn resume(&mut self, done: bool) -> Result<(), Stop> {
-        match self.top().wait {
-            Wait::Seconds(left @ 2..) => return self.wait(Wait::Seconds(left - 1)),
+    fn resume(&mut self) -> Result<(), Stop> {
+        let wait = self.top().wait;
+        match wait {
+            Wait::Seconds(left) if left > self.seconds => return self.wait(Wait::Seconds(left - self.seconds)),
             Wait::Cancelled(action) => return self.wait(Wait::Action(action)),
-            Wait::Action(_) if !done => return Err(Stop),
+            Wait::Action(_) => return Err(Stop),
             _ => self.top().wait = Wait::Nothing,
         }
         while let Some(task) = self.top().tasks.pop() {

@@ -21,6 +21,8 @@ pub struct Machine {
     pub active: BTreeSet<usize>,
     pub properties: [bool; PROPERTIES.len()],
     pub events: BTreeSet<String>,
+    /// The events that a pseudo-state on the way into the initial states waits for.
+    pub awaited: BTreeSet<String>,
 }
 
 /// What going somewhere passes and enters.
@@ -141,13 +143,18 @@ impl Step<'_> {
 impl Machine {
     /// What happened, sorted within each step.
     pub fn tick(&mut self, tree: &Tree, most_steps: u32) -> Vec<Happening> {
-        if self.active.is_empty() {
-            let way = Step { tree, machine: self }.fill(0).unwrap_or(vec![Happening::Fault]);
-            let happenings = self.apply(tree, way);
-            self.events.clear();
-            return happenings;
-        }
         let mut all = Vec::new();
+        if self.active.is_empty() {
+            let (sent, awaited) = (std::mem::take(&mut self.events), self.awaited.clone());
+            self.events = &sent & &awaited;
+            let way = Step { tree, machine: self }.fill(0).unwrap_or(vec![Happening::Fault]);
+            all = self.apply(tree, way);
+            self.events = if self.active.is_empty() { sent } else { &sent - &awaited };
+            self.events.retain(|event| tree.transitions.iter().any(|it| it.event.as_ref() == Some(event)));
+            if self.active.is_empty() || self.events.is_empty() {
+                return all;
+            }
+        }
         for _ in 0..most_steps {
             let happenings = self.apply(tree, Step { tree, machine: self }.happenings());
             all.extend(&happenings);

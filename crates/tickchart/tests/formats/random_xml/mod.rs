@@ -75,8 +75,10 @@ fn play(crowds: &mut [Crowd], machines: &mut [Machine], rng: &mut Rng) {
         machine.properties[property] = value;
         crowds.iter_mut().for_each(|crowd| crowd.set(slot, PROPERTIES[property], value));
         for event in EVENTS.into_iter().filter(|_| rng.percent(35)) {
-            machine.events.insert(event.to_owned());
-            crowds.iter_mut().for_each(|crowd| crowd.send(slot, event));
+            // One that has not started keeps its sends, and repeats are tested elsewhere.
+            if machine.events.insert(event.to_owned()) {
+                crowds.iter_mut().for_each(|crowd| crowd.send(slot, event));
+            }
         }
     }
 }
@@ -90,7 +92,10 @@ fn every_executor_does_what_the_interpreter_does_and_stays_legal() {
         options.steps_per_tick = rng.pick(&[1, 1, 3]);
         let _shown = ShowOnFailure(format!("{}with {} steps per tick", tree.print(), options.steps_per_tick));
         let mut crowds = Crowd::on_each_executor(NAME, &tree.print(), &options, seed).unwrap();
-        let mut machines: Vec<_> = (0..SIZE).map(|_| Machine::default()).collect();
+        let awaited = crowds[0].chart.signals().iter().filter(|signal| signal.inbox.is_seen_on_entry);
+        let awaited: BTreeSet<_> = awaited.map(|signal| signal.name.clone()).collect();
+        let mut machines: Vec<_> =
+            (0..SIZE).map(|_| Machine { awaited: awaited.clone(), ..Machine::default() }).collect();
         for _ in 0..12 {
             play(&mut crowds, &mut machines, &mut rng);
             let expected: Vec<_> = machines.iter_mut().map(|it| it.tick(&tree, options.steps_per_tick)).collect();
@@ -100,7 +105,9 @@ fn every_executor_does_what_the_interpreter_does_and_stays_legal() {
                     assert_legal(&tree, &active(crowd, slot));
                     sort_phases(&mut found);
                     if crowd.chart.subscription().stays {
-                        assert_eq!(found, expected[slot], "{}", crowd.label);
+                        let mut expected = expected[slot].clone();
+                        sort_phases(&mut expected);
+                        assert_eq!(found, expected, "{}", crowd.label);
                     }
                     assert_eq!(active(crowd, slot), machines[slot].active, "{}", crowd.label);
                 }

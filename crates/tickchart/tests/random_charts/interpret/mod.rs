@@ -79,7 +79,19 @@ impl Memory {
     }
 }
 
-/// One attempt at a tick.
+impl Tree {
+    fn signals(&self, port: Port) -> impl Iterator<Item = Var> {
+        let is_wanted = move |var: &Var| self.variables[*var].port == port && self.variables[*var].signal().is_some();
+        self.root.variables.iter().copied().filter(is_wanted)
+    }
+
+    fn gives_each_send_a_reaction(&self, var: Var) -> bool {
+        let signal = self.variables[var].signal().unwrap();
+        signal.queue.is_none() && signal.payload.iter().all(|var| self.variables[*var].combiner().is_none())
+    }
+}
+
+/// One attempt at a reaction.
 struct Pass<'a> {
     tree: &'a Tree,
     owned_clocks: &'a [Vec<Var>],
@@ -126,6 +138,8 @@ pub struct Interpreter<'a> {
     owned_clocks: Vec<Vec<Var>>,
     memory: Memory,
     has_started: bool,
+    /// What `pre` takes. It lacks the output signals that only an earlier reaction of the last tick emitted.
+    last_reaction: Vec<Vec<Value>>,
     pub is_finished: bool,
     /// By variable and element.
     pub values: Vec<Vec<Value>>,
@@ -155,20 +169,75 @@ impl<'a> Interpreter<'a> {
                 owner.into_iter().flat_map(|region| &region.states).for_each(|it| owned_clocks[it.id].push(clock));
             }
         }
-        Self { tree, owned_clocks, memory, has_started: false, is_finished: false, values, sleep: LONGEST_SLEEP }
+        let last_reaction = values.clone();
+        Self {
+            tree,
+            owned_clocks,
+            memory,
+            has_started: false,
+            last_reaction,
+            is_finished: false,
+            values,
+            sleep: LONGEST_SLEEP,
+        }
     }
 
+    /// The tick's reaction, and the further ones that early and repeated sends get.
     pub fn tick(&mut self, stimuli: &[Stimulus], seconds: f64, coverage: &mut Coverage) -> Vec<Happening> {
-        let (last_tick, mut happenings) = (self.values.clone(), Vec::new());
+        let (tree, mut last_tick, mut happenings) = (self.tree, self.last_reaction.clone(), Vec::new());
+        let mut repeats: BTreeMap<Var, VecDeque<Vec<Value>>> = BTreeMap::new();
         for stimulus in stimuli {
             match stimulus {
                 Stimulus::Set(var, value) => self.values[*var][0] = *value,
+                Stimulus::Send(var, values)
+                    if tree.gives_each_send_a_reaction(*var) && !self.memory.mail[*var].is_empty() =>
+                {
+                    repeats.entry(*var).or_default().push_back(values.clone());
+                }
                 Stimulus::Send(var, values) => {
-                    let has_room = self.memory.post(self.tree, *var, values.clone());
+                    let has_room = self.memory.post(tree, *var, values.clone());
                     happenings.extend((!has_room).then_some(Happening::Fault(FaultKind::QueueFull)));
                 }
             }
         }
+        let (mut seconds, mut emitted) = (seconds, Vec::new());
+        let mut react = |this: &mut Self| {
+            happenings.extend(this.react(&last_tick, std::mem::take(&mut seconds), coverage));
+            let outputs = tree.signals(Port::Output).filter(|var| this.values[*var][0] == true.into());
+            emitted.extend(outputs);
+            last_tick.clone_from(&this.values);
+        };
+        if !self.has_started && tree.signals(Port::Input).any(|var| !self.memory.mail[var].is_empty()) {
+            // Like any input's value, a payload that is not queued can be read from the start.
+            for var in tree.signals(Port::Input) {
+                let signal = tree.variables[var].signal().unwrap();
+                let payload = self.memory.mail[var].front().filter(|_| signal.queue.is_none()).into_iter().flatten();
+                signal.payload.iter().zip(payload).for_each(|(var, value)| self.values[*var][0] = *value);
+            }
+            self.without_sends(&mut react);
+        }
+        react(self);
+        let repeated = repeats.values().map(VecDeque::len).max().unwrap_or(0);
+        self.without_sends(|this| {
+            for _ in 0..repeated {
+                repeats.iter_mut().for_each(|(var, sends)| this.memory.mail[*var].extend(sends.pop_front()));
+                react(this);
+            }
+        });
+        *coverage.entry("further reactions").or_default() += repeated;
+        self.last_reaction = last_tick;
+        emitted.into_iter().for_each(|var| self.values[var][0] = true.into());
+        happenings
+    }
+
+    fn without_sends(&mut self, work: impl FnOnce(&mut Self)) {
+        let inputs = self.tree.signals(Port::Input);
+        let waiting: Vec<_> = inputs.map(|var| (var, std::mem::take(&mut self.memory.mail[var]))).collect();
+        work(self);
+        waiting.into_iter().for_each(|(var, sends)| self.memory.mail[var] = sends);
+    }
+
+    fn react(&mut self, last_tick: &[Vec<Value>], seconds: f64, coverage: &mut Coverage) -> Vec<Happening> {
         if self.is_finished {
             // What is on its way still arrives.
             for &var in &self.tree.root.variables {
@@ -178,14 +247,14 @@ impl<'a> Interpreter<'a> {
                 signal.payload.iter().zip(mail.unwrap_or_default()).for_each(|(var, it)| self.values[*var][0] = it);
             }
             self.sleep = LONGEST_SLEEP;
-            return happenings;
+            return Vec::new();
         }
         let (at_start, mut previous) = (self.values.clone(), Log::new());
         for passes in 1..=MOST_PASSES {
             let mut pass = Pass {
                 tree: self.tree,
                 owned_clocks: &self.owned_clocks,
-                last_tick: &last_tick,
+                last_tick,
                 delta_time: if self.tree.is_in_milliseconds { seconds * 1000.0 } else { seconds },
                 store: Store::new(&at_start, &previous),
                 memory: self.memory.clone(),
@@ -205,8 +274,7 @@ impl<'a> Interpreter<'a> {
                 values.iter_mut().enumerate().for_each(|(element, value)| *value = pass.store.read(var, element));
             }
             (self.memory, self.sleep, self.has_started, self.is_finished) = (pass.memory, pass.sleep, true, ends);
-            happenings.extend(pass.happenings);
-            return happenings;
+            return pass.happenings;
         }
         panic!("the tick does not settle, so the chart has a cycle that the compiler let through");
     }

@@ -58,3 +58,39 @@ fn standalone_c_replays_the_examples() {
     }
     assert!(replayed >= 8, "only {replayed} examples were found");
 }
+
+#[test]
+fn early_and_repeated_sends_are_reacted_to_as_in_the_library() {
+    let knight = "scchart K { input signal hit(int damage), kill  @Latest input signal int aim  @Queued input signal int order
+        output int hp = 100, kills, sum  output signal hurt
+        during if hit do hp -= hit.damage; hurt  during if kill do kills++  during if aim || order do sum += val(aim) + val(order) }";
+    let gate = "<state id='R' initial='P'><pseudo id='P'><transition event='kill' cond='open' target='A'/></pseudo>
+        <state id='A'><transition event='kill' target='B'/><transition event='hit' target='B'/></state>
+        <state id='B'><transition event='hit' target='A'/></state></state>";
+    for ((name, text), seed) in
+        [("k.sctx", knight), ("g.scmx", gate)].into_iter().flat_map(|it| (0..4).map(move |seed| (it, seed)))
+    {
+        let (mut rng, mut twin) = (crate::rng::Rng::new(seed), twin::Twin::default());
+        let mut chart = tickchart::Chart::load_memory(name, text, &Default::default()).unwrap();
+        chart.subscribe(tickchart::Subscription::all()).unwrap();
+        let instance = chart.create().unwrap();
+        chart.record(instance, twin.recorder()).unwrap();
+        for tick in 0..8 {
+            if let Ok(open) = chart.find_var("open") {
+                chart.set(instance, open, tick >= seed % 2).unwrap();
+            }
+            for _ in 0..5 {
+                let inputs: Vec<_> = chart.signals().iter().filter(|it| it.send.is_some()).cloned().collect();
+                let signal = &inputs[rng.below(inputs.len())];
+                let payload = vec![tickchart::Value::Int(rng.below(9) as i32); signal.parameters.len()];
+                chart.send(instance, chart.find_signal(&signal.name).unwrap(), &payload).unwrap();
+            }
+            if tick == 0 && seed >= 2 {
+                chart.start(instance).unwrap();
+            }
+            chart.tick(instance, 0.1).unwrap();
+            twin.observe(&chart, instance);
+        }
+        twin.check(&chart);
+    }
+}
