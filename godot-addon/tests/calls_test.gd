@@ -67,6 +67,25 @@ func test_a_mod_brings_its_imports() -> void:
 	equal([node.n, Array(node.get_innermost_states())], [5, ["A.B"]])
 
 
+func test_a_mod_reads_outside_its_folder_only_from_a_root() -> void:
+	DirAccess.make_dir_recursive_absolute("user://mods/nosy")
+	FileAccess.open("user://mods/common.sctx", FileAccess.WRITE).store_string("scchart Common { }")
+	var main := 'import "../common"\nscchart Nosy { initial state A is Common }'
+	FileAccess.open("user://mods/nosy/main.sctx", FileAccess.WRITE).store_string(main)
+	check(not TickchartChart.load_file("user://mods/nosy/main.sctx").is_valid())
+	one_error(["main.sctx:1", "leads outside", "`root`"])
+	var chart := TickchartChart.load_file("user://mods/nosy/main.sctx", {"root": "user://mods"})
+	check(chart.is_valid())
+
+	# As the addon stored it when there were no roots.
+	var stored: Dictionary = chart.get("data")
+	stored.version = 1
+	stored.options.erase("root")
+	var old := TickchartChart.new()
+	old.set("data", stored)
+	check(old.is_valid())
+
+
 func test_a_broken_chart_names_its_line_and_does_nothing() -> void:
 	var chart := compile("input int health\ninitial state A\nif helth > 0 go to A")
 	one_error([".sctx:4:4", "health"])

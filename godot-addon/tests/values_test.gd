@@ -114,6 +114,14 @@ func test_signals_carry_payloads() -> void:
 	equal(heard, [[3, Vector2.UP], [4, Vector2.ZERO], [&"doubled", 2]])
 
 
+func test_no_send_is_lost_in_the_spawn_frame_or_among_others() -> void:
+	var node := add(compile("input signal hit(int damage)\noutput int hp = 100\nduring if hit do hp -= hit.damage"))
+	for damage in [10, 30, 5]:
+		node.send(&"hit", damage)
+	node.tick(0.1)
+	equal(node.hp, 55)
+
+
 func test_a_name_that_a_node_has_gets_an_underscore() -> void:
 	var node := add(compile("input string name\ninitial state A"))
 	one_error([".sctx:2:", "`name`", "`name_`"])

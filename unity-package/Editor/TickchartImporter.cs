@@ -28,6 +28,8 @@ namespace Tickchart.Editor
             ctx.AddObjectToAsset("chart", asset);
             ctx.SetMainObject(asset);
 
+            // The project's own charts may import from anywhere.
+            if (string.IsNullOrEmpty(Options.Root)) Options.Root = "/";
             IReadOnlyList<Diagnostic> diagnostics;
             try
             {

@@ -77,6 +77,9 @@ impl TickchartChart {
 
     /// Compiles a file that was not imported, such as `user://mods/guard.sctx`, with the files that it imports.
     /// `options` are those of [method load_text].
+    ///
+    /// Imports and headers must lie in the file's own folder, or in the one that the option `root` names, such as
+    /// `user://mods`.
     #[func]
     fn load_file(path: GString, #[opt(default = Optional::default())] options: Optional) -> Gd<Self> {
         Self::with_asset(Asset::load(Sources::new(&path), &options.0, true))

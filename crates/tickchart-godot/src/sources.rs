@@ -8,9 +8,17 @@ use godot::prelude::*;
 use crate::abi::{Error, Files, Options, Result, c};
 use crate::{convert, engine, names};
 
-const VERSION: i64 = 1;
-const OPTIONS: [&str; 7] =
-    ["defines", "single_precision", "seed", "string_capacity", "stack_depth", "steps_per_tick", "calls_engine_methods"];
+const VERSION: i64 = 2;
+const OPTIONS: [&str; 8] = [
+    "defines",
+    "single_precision",
+    "seed",
+    "string_capacity",
+    "stack_depth",
+    "steps_per_tick",
+    "root",
+    "calls_engine_methods",
+];
 
 /// Content by path. What was looked for and not found is `None`, so that its appearance is noticed.
 type Contents = BTreeMap<String, Option<Vec<u8>>>;
@@ -47,6 +55,14 @@ impl Files for Recorder<'_> {
     fn list(&mut self, folder: &str) -> Option<&[u8]> {
         self.0.folders.entry(folder.to_owned()).or_insert_with(|| list_folder(folder)).as_deref()
     }
+
+    fn disk_folder(&self) -> Option<String> {
+        Some(on_disk(&GString::from(&self.0.file).get_base_dir().to_string()))
+    }
+}
+
+fn on_disk(path: &str) -> String {
+    engine::call("ProjectSettings", "globalize_path", vslice![path]).to_string()
 }
 
 fn read_file(path: &str) -> Option<Vec<u8>> {
@@ -54,8 +70,9 @@ fn read_file(path: &str) -> Option<Vec<u8>> {
 }
 
 fn list_folder(folder: &str) -> Option<Vec<u8>> {
-    let folder = engine::call("ProjectSettings", "globalize_path", vslice![folder]).to_string();
-    let files = std::fs::read_dir(folder).ok()?.flatten().filter(|entry| entry.path().is_file());
+    // Looking behind a link here would tell a mod what there is outside its folder.
+    let is_file = |entry: &std::fs::DirEntry| entry.file_type().is_ok_and(|it| it.is_file() || it.is_symlink());
+    let files = std::fs::read_dir(on_disk(folder)).ok()?.flatten().filter(is_file);
     let mut names: Vec<String> = files.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     names.retain(|name| !name.ends_with(".import") && !name.ends_with(".uid"));
     names.sort_unstable();
@@ -122,6 +139,7 @@ impl Sources {
                 "string_capacity" => self.options.string_capacity = count()?,
                 "stack_depth" => self.options.stack_depth = count()?,
                 "steps_per_tick" => self.options.steps_per_tick = count()?,
+                "root" => self.options.root = value.try_to::<GString>().map_err(|_| wrong("a String"))?.to_string(),
                 "calls_engine_methods" => self.calls_engine_methods = flag()?,
                 _ => {
                     let suggestion = names::suggestion(&name, OPTIONS.into_iter().chain(["imports"]).map(String::from));
@@ -133,7 +151,8 @@ impl Sources {
     }
 
     pub fn to_dictionary(&self) -> VarDictionary {
-        let Options { defines, single_precision, seed, string_capacity, stack_depth, steps_per_tick } = &self.options;
+        let Options { defines, single_precision, seed, string_capacity, stack_depth, steps_per_tick, root } =
+            &self.options;
         let mut stored_defines = VarDictionary::new();
         defines.iter().for_each(|(name, value)| stored_defines.set(name.as_str(), value.as_str()));
         let values = vslice![
@@ -143,6 +162,7 @@ impl Sources {
             *string_capacity,
             *stack_depth,
             *steps_per_tick,
+            root.as_str(),
             self.calls_engine_methods
         ];
         let mut options = VarDictionary::new();
@@ -159,13 +179,18 @@ impl Sources {
     pub fn from_variant(stored: &Variant) -> Result<Self> {
         let stored = stored.try_to::<VarDictionary>().unwrap_or_default();
         let field = |name: &str| stored.get(name).unwrap_or_default();
-        if field("version") != VERSION.to_variant() {
+        let version = field("version").try_to::<i64>().unwrap_or_default();
+        if !(1..=VERSION).contains(&version) {
             let message = "this chart was imported by another version of the addon; reimport it";
             return Err(Error::new(c::TICKCHART_INVALID_PROGRAM, message));
         }
         let (files, folders) = (restore(&field("files")), restore(&field("folders")));
         let mut sources = Self { file: field("file").to_string(), files, folders, ..Self::default() };
         sources.set_options(&field("options"))?;
+        if version == 1 {
+            // It has no root, and holds whichever files it read.
+            "/".clone_into(&mut sources.options.root);
+        }
         Ok(sources)
     }
 }

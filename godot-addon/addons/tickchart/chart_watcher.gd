@@ -20,6 +20,10 @@ func _ready() -> void:
 	start(0.5)
 
 
+static func is_imported(path: String) -> bool:
+	return path.get_extension().to_lower() in ImportPlugin.EXTENSIONS and FileAccess.file_exists(path)
+
+
 func reimport_stale() -> void:
 	if _is_importing or _files.is_scanning():
 		return
@@ -32,16 +36,12 @@ func reimport_stale() -> void:
 func _find_stale(folder: EditorFileSystemDirectory, stale: PackedStringArray) -> void:
 	for index in folder.get_file_count():
 		var path := folder.get_file_path(index)
-		if folder.get_file_type(index) == &"TickchartChart" and _is_imported(path):
+		if folder.get_file_type(index) == &"TickchartChart" and is_imported(path):
 			var chart := load(path) as TickchartChart
 			if chart and chart.is_stale():
 				stale.append(path)
 	for index in folder.get_subdir_count():
 		_find_stale(folder.get_subdir(index), stale)
-
-
-func _is_imported(path: String) -> bool:
-	return path.get_extension().to_lower() in ImportPlugin.EXTENSIONS and FileAccess.file_exists(path)
 
 
 func _on_reimporting(_paths: PackedStringArray) -> void:
@@ -51,7 +51,7 @@ func _on_reimporting(_paths: PackedStringArray) -> void:
 func _on_reimported(paths: PackedStringArray) -> void:
 	_is_importing = false
 	for path in paths:
-		if _is_imported(path):
+		if is_imported(path):
 			chart_changed.emit(path)
 
 

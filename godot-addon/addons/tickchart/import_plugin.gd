@@ -26,7 +26,7 @@ func _get_resource_type() -> String:
 
 
 func _get_format_version() -> int:
-	return 1
+	return 2
 
 
 func _get_priority() -> float:
@@ -72,6 +72,8 @@ func _import(
 	_platform_variants: Array[String],
 	_generated_files: Array[String]
 ) -> Error:
+	# The project's own charts may import from anywhere.
+	options = options.merged({"root": "/"})
 	# A broken chart is saved too: scenes with a missing dependency would not open.
 	var chart := TickchartChart.load_file(source_file, options)
 	return ResourceSaver.save(chart, "%s.%s" % [save_path, _get_save_extension()])

@@ -12,7 +12,7 @@ namespace Tickchart
     [Serializable]
     public sealed class ChartBundle : IChartFiles
     {
-        public const int CurrentVersion = 1;
+        public const int CurrentVersion = 2;
 
         public int Version = CurrentVersion;
 
@@ -46,11 +46,18 @@ namespace Tickchart
             ? Encoding.UTF8.GetString(found.Content).Split('\n')
             : null;
 
-        private ChartBundle Current() => Version <= CurrentVersion
-            ? this
-            : throw new TickchartException(
-                Status.InvalidProgram,
-                $"{Path} was imported by a newer Tickchart, in version {Version}; update the package or reimport it");
+        private ChartBundle Current()
+        {
+            if (Version > CurrentVersion)
+            {
+                throw new TickchartException(
+                    Status.InvalidProgram,
+                    $"{Path} was imported by a newer Tickchart, in version {Version}; update the package or reimport it");
+            }
+            // Version 1 has no root, and holds whichever files it read.
+            if (Version == 1) (Version, Options.Root) = (CurrentVersion, "/");
+            return this;
+        }
 
         private sealed class Gatherer : IChartFiles
         {

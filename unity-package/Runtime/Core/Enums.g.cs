@@ -162,7 +162,7 @@ namespace Tickchart
         Input = 1,
         /// <summary>From a variable to the struct.</summary>
         Output = 2,
-        /// <summary>Like `TICKCHART_FIELD_OUTPUT`, but a value may be left out if it is the one last put there, which is faster. The host must leave the field alone while its instance lives. An array at another address gets all values.</summary>
+        /// <summary>Like `TICKCHART_FIELD_OUTPUT`, but a value may be left out if it is the one last put there, which is faster. So the host leaves the field alone, except along with creating, resetting, restoring or loading its instance, after which it gets every value. So does an array at another address, and any array after `tickchart_bind_fields`.</summary>
         ChangedOutput = 3,
     }
 

@@ -22,7 +22,7 @@ namespace Tickchart
         /// <summary>The bytes of the longest string that an instance can hold. Default 256.</summary>
         public uint StringCapacity;
 
-        /// <summary>The passes through loops that one instance may make in one tick. Default 100,000.</summary>
+        /// <summary>The work in loops that one instance may do in one tick, in light passes. Default 100,000.</summary>
         public uint LoopFuel;
 
         /// <summary>The events that one instance may report in one tick. Default 4,096.</summary>
@@ -33,6 +33,12 @@ namespace Tickchart
 
         /// <summary>The most steps that a statechart XML file makes in one tick. Default 1.</summary>
         public uint StepsPerTick;
+
+        /// <summary>
+        /// A folder in which imports and headers may lie, beside that of the main file. "/" allows any path, and is
+        /// what the importer takes if this is empty.
+        /// </summary>
+        public string Root = "";
 
         public List<Define> Defines = new List<Define>();
     }
@@ -47,7 +53,10 @@ namespace Tickchart
         public string Value = "";
     }
 
-    /// <summary>Supplies a chart's files in place of the file system. Paths have / between their parts.</summary>
+    /// <summary>
+    /// Supplies a chart's files in place of the file system. Paths have / between their parts, and lie in the main
+    /// file's folder or in <see cref="LoadOptions.Root"/>.
+    /// </summary>
     public interface IChartFiles
     {
         /// <summary>A file's content, or null if there is no such file.</summary>

@@ -120,6 +120,7 @@ namespace Tickchart
                 steps_per_tick = options.StepsPerTick,
                 defines = defines,
                 define_count = (nuint)defineCount,
+                root = string.IsNullOrEmpty(options.Root) ? null : Pin(Utf8.Encode(options.Root)),
             };
             if (files == null) return native;
             handles.Add(GCHandle.Alloc(this));

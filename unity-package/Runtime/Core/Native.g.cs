@@ -32,6 +32,8 @@ namespace Tickchart.Interop
         public IntPtr list_folder;
         public void* context;
         public void* reserved;
+        public byte* root;
+        public byte* disk_folder;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -277,7 +279,7 @@ namespace Tickchart.Interop
         public const string LibraryName = "tickchart";
 #endif
 
-        public const uint TICKCHART_ABI_VERSION = 1;
+        public const uint TICKCHART_ABI_VERSION = 2;
         public const uint TICKCHART_LOAD_SINGLE_PRECISION = 1;
         public const uint TICKCHART_LOAD_TIME_IN_STATE = 2;
         public const uint TICKCHART_DEBUGGER_ADDRESS_CAPACITY = 128;

@@ -85,11 +85,15 @@ namespace Tickchart.Tests
                 ["parts/part.sctx"] = "scchart Part { initial state Inner }",
             };
             var bundle = new ChartBundle();
-            bundle.Gather("ai/main.sctx", files);
+            Check.Refused(Status.CompileError, "leads outside", () => bundle.Gather("ai/main.sctx", files));
+            bundle.Gather("ai/main.sctx", files, new LoadOptions { Root = "parts" });
             files.Clear();
             using Chart loaded = bundle.Load();
             Check.Equal(loaded.Info.States.Last().Path, "P.Inner");
-            bundle.Version++;
+            (bundle.Version, bundle.Options.Root) = (1, "");
+            using Chart old = bundle.Load();
+            Check.Equal(old.Info.States.Last().Path, "P.Inner");
+            bundle.Version = ChartBundle.CurrentVersion + 1;
             Check.Refused(Status.InvalidProgram, "newer Tickchart", () => bundle.Load());
         }
 

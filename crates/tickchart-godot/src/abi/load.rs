@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::null;
 
 use super::{Chart, Result, c, c_string, check, list, output, text};
 
@@ -11,6 +12,10 @@ pub trait Files {
     fn read(&mut self, path: &str) -> Option<&[u8]>;
     /// The names of a folder's files, one to a line.
     fn list(&mut self, folder: &str) -> Option<&[u8]>;
+    /// Where the main file's folder is on the disk, if the files come from there.
+    fn disk_folder(&self) -> Option<String> {
+        None
+    }
 }
 
 /// A number that is 0 means the default.
@@ -22,6 +27,8 @@ pub struct Options {
     pub string_capacity: u32,
     pub stack_depth: u32,
     pub steps_per_tick: u32,
+    /// Empty for none.
+    pub root: String,
 }
 
 #[derive(Clone)]
@@ -90,7 +97,12 @@ impl Chart {
             .map(|(name, value)| c::tickchart_define { name: name.as_ptr(), value: value.as_ptr() })
             .collect();
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
+        let root = (!options.root.is_empty()).then(|| c_string(&options.root)).transpose()?;
+        let disk_folder = files.disk_folder().map(|folder| c_string(&folder)).transpose()?;
+        let [root, disk_folder] = [&root, &disk_folder].map(|text| text.as_ref().map_or(null(), |text| text.as_ptr()));
         let raw = c::tickchart_load_options {
+            root,
+            disk_folder,
             flags: flag(options.single_precision, c::TICKCHART_LOAD_SINGLE_PRECISION)
                 | flag(keeps_time_in_state, c::TICKCHART_LOAD_TIME_IN_STATE),
             seed: options.seed,
@@ -102,7 +114,7 @@ impl Chart {
             ..with_files(files)
         };
         let path = c_string(path)?;
-        // SAFETY: the path, the defines and the files outlive the call.
+        // SAFETY: the paths, the defines and the files outlive the call.
         let raw = output(|out| unsafe { c::tickchart_load_file(path.as_ptr(), &raw const raw, out) })?;
         Ok(Self { raw, bound: Default::default(), components: Default::default() })
     }

@@ -19,6 +19,8 @@ UTickchartFactory::UTickchartFactory()
 
 bool UTickchartFactory::ImportInto(UTickchartAsset& Asset, const FString& Filename)
 {
+	// The project's own charts may import from anywhere.
+	Asset.Root = Asset.Root.IsEmpty() ? FString(TEXT("/")) : Asset.Root;
 	const bool bLoads = Asset.ReloadFile(Filename);
 	Asset.AssetImportData->Update(Filename);
 	FMessageLog Log(TEXT("AssetTools"));

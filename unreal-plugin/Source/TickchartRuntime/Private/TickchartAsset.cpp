@@ -145,9 +145,10 @@ FTickchartAssetChanged& UTickchartAsset::OnChanged()
 	return Changed;
 }
 
-UTickchartAsset* UTickchartAsset::LoadChartFile(const FString& Path, FString& OutErrors)
+UTickchartAsset* UTickchartAsset::LoadChartFile(const FString& Path, FString& OutErrors, const FString& ImportRoot)
 {
 	UTickchartAsset* Asset = NewObject<UTickchartAsset>(GetTransientPackage());
+	Asset->Root = ImportRoot;
 	Asset->bCallsEngineFunctions = false;
 	const bool bLoads = Asset->ReloadFile(Path);
 	OutErrors = Asset->Errors;
@@ -241,6 +242,11 @@ tickchart_status UTickchartAsset::LoadFrom(TArray<FTickchartFile>& Known, const 
 	Options.read_file = &Tickchart::FFileSupply::Read<false>;
 	Options.list_folder = &Tickchart::FFileSupply::Read<true>;
 	Options.context = &Supply;
+	// Without a folder nothing is read from the disk, and the known files were allowed when they were read.
+	const std::string RootText = Folder != nullptr ? Tickchart::ToUtf8(Root) : "/";
+	const std::string FolderText = Folder != nullptr ? Tickchart::ToUtf8(*Folder) : "";
+	Options.root = RootText.empty() ? nullptr : RootText.c_str();
+	Options.disk_folder = Folder != nullptr ? FolderText.c_str() : nullptr;
 
 	const std::string Main = Tickchart::ToUtf8(Known.Num() > 0 ? Known[0].Path : GetName() + TEXT(".sctx"));
 	return Chart.id == 0 ? Tickchart::Api().load_file(Main.c_str(), &Options, &Chart)

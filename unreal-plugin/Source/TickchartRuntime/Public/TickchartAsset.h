@@ -96,7 +96,7 @@ public:
 	UPROPERTY(EditAnywhere, AdvancedDisplay, Category = "Load Options", meta = (ClampMin = "0"))
 	int32 StringCapacity = 0;
 
-	/** The passes through loops that one instance may make in one tick. */
+	/** The work in loops that one instance may do in one tick, in light passes. */
 	UPROPERTY(EditAnywhere, AdvancedDisplay, Category = "Load Options", meta = (ClampMin = "0"))
 	int32 LoopFuel = 0;
 
@@ -111,6 +111,10 @@ public:
 	/** The most steps that a statechart XML file makes in one tick. */
 	UPROPERTY(EditAnywhere, AdvancedDisplay, Category = "Load Options", meta = (ClampMin = "0"))
 	int32 StepsPerTick = 0;
+
+	/** A wider folder for imports and headers, relative to the main file's, such as "..". "/" allows any path. */
+	UPROPERTY(EditAnywhere, BlueprintReadWrite, AdvancedDisplay, Category = "Load Options")
+	FString Root;
 
 	/** The main file first. */
 	UPROPERTY(VisibleAnywhere, Category = "Tickchart")
@@ -131,9 +135,12 @@ public:
 	UAssetImportData* AssetImportData = nullptr;
 #endif
 
-	/** Loads a chart with its imports at run time, such as a mod's. If that fails, it gives null and says why. */
+	/**
+	 * Loads a chart with its imports at run time, such as a mod's. If that fails, it gives null and says why. Imports and
+	 * headers must lie in the file's folder, or in the one that Import Root names relative to that, such as "..".
+	 */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart")
-	static UTickchartAsset* LoadChartFile(const FString& Path, FString& OutErrors);
+	static UTickchartAsset* LoadChartFile(const FString& Path, FString& OutErrors, const FString& ImportRoot = TEXT(""));
 
 	/** Likewise, for a chart without imports. The extension of the file name tells the format. */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart")
