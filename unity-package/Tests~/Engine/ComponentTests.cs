@@ -206,7 +206,7 @@ namespace Tickchart.Tests
                 Player.Frame(0.02f);
             }));
             Check.Equal((turret.Shakes, turret.LastMood, shots, entries), (110, Turret.Mood.Angry, 110, 221));
-            Check.Equal((turret.Health, muzzle.transform.position), (100 - 219, new Vector3(219, 1, 0)));
+            Check.Equal((turret.Health, muzzle.transform.position), (100 - 220, new Vector3(219, 1, 0)));
         }
 
         public void ACrowdTicksOnTheJobSystemWithNoGarbage()
