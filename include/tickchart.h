@@ -33,6 +33,12 @@
 // Keeps the time for `tickchart_get_time_in_state`.
 #define TICKCHART_LOAD_TIME_IN_STATE 2
 
+// Loads a save even if an active state or a waiting event has no place.
+#define TICKCHART_SAVE_LOSSY 1
+
+// Runs no `resume` actions and reports no resumed states, for an actor that the game has not lost sight of.
+#define TICKCHART_SAVE_QUIET 2
+
 // Enough room for any address that `tickchart_debugger_start` gives, with its zero.
 #define TICKCHART_DEBUGGER_ADDRESS_CAPACITY 128
 
@@ -235,6 +241,9 @@ typedef struct {
     tickchart_location location;
     // 0.
     uint32_t reserved;
+    // The names that `@Was` gives it. `tickchart_find_var` takes them too.
+    const char *const *former_names;
+    size_t former_name_count;
 } tickchart_var_info;
 
 // A state.
@@ -305,6 +314,10 @@ typedef struct {
     const char *name;
     const char *const *values;
     size_t value_count;
+    // The names that `@Was` gives its values, and the value of each.
+    const char *const *former_names;
+    const uint32_t *former_values;
+    size_t former_name_count;
 } tickchart_enum_info;
 
 // A transition.
@@ -403,9 +416,9 @@ typedef int32_t tickchart_unmapped_kind;
 
 // Something in a save, or in an instance before a reload, that the chart has no place for.
 typedef struct {
-    // The key of the state or variable.
+    // The dotted path of the state or variable, or the name of the event.
     const char *key;
-    // A sentence for a log.
+    // A sentence for a log, with what to add to the chart.
     const char *message;
     tickchart_unmapped_kind kind;
     // 0.
@@ -480,6 +493,9 @@ typedef struct {
 
 // A native kernel is of another chart, of other load options or of another version of Tickchart.
 #define TICKCHART_KERNEL_MISMATCH 22
+
+// The chart has no place for a save's active state or waiting event; see `tickchart_get_unmapped`.
+#define TICKCHART_SAVE_DOES_NOT_FIT 23
 
 // No value.
 #define TICKCHART_TYPE_NONE 0
@@ -625,8 +641,12 @@ typedef struct {
 // A chain of transitions went through a pseudo-state of a statechart XML file. The subject is a `tickchart_state`.
 #define TICKCHART_EVENT_PASSED 512
 
+// A state is active in a save that has been loaded, so the game can start again what it stood for. The subject is a
+// `tickchart_state`.
+#define TICKCHART_EVENT_RESUMED 1024
+
 // Every kind in this header.
-#define TICKCHART_EVENT_ALL 1023
+#define TICKCHART_EVENT_ALL 2047
 
 // An active state is gone. Its region went to its initial state.
 #define TICKCHART_UNMAPPED_STATE 1
@@ -636,6 +656,9 @@ typedef struct {
 
 // A variable can no longer hold its value, and starts afresh.
 #define TICKCHART_UNMAPPED_VALUE 3
+
+// A waiting event is gone, or its queue is too short. It is dropped.
+#define TICKCHART_UNMAPPED_EVENT 4
 
 #ifdef __cplusplus
 extern "C" {
@@ -776,6 +799,10 @@ tickchart_status tickchart_get_time_in_state(tickchart_instance instance, tickch
 // Writes an input of any type. It keeps the value until it is written again; a signal lasts for one tick. No
 // setter runs the chart or converts between types.
 tickchart_status tickchart_set_input(tickchart_instance instance, tickchart_var var, const tickchart_value *value);
+
+// Like `tickchart_set_input`, for a value from a scene or a prefab. A save leaves out a parameter that still has it,
+// and loading one goes back to it, so the value in a patch's scene takes effect.
+tickchart_status tickchart_tune(tickchart_instance instance, tickchart_var var, const tickchart_value *value);
 
 // Writes a bool input, or makes a signal present.
 tickchart_status tickchart_set_input_bool(tickchart_instance instance, tickchart_var var, uint8_t value);
@@ -1003,21 +1030,32 @@ tickchart_status tickchart_checksum(tickchart_chart chart, uint64_t *out);
 // A hash of one instance's values and states.
 tickchart_status tickchart_instance_checksum(tickchart_instance instance, uint64_t *out);
 
-// Gives an instance by the names of its states, variables and enum values, so that it loads after the chart is
-// edited.
+// Gives an instance with what its values mean, so that it loads after the chart is edited.
 tickchart_status tickchart_save(tickchart_instance instance, void *buffer, size_t capacity, size_t *length);
 
-// Loads a save into an instance by the rules of a reload. `remap` may be NULL, which leaves entities as they are.
+// Loads a save of any version of the chart, and runs the `resume` actions of the active states. `remap` may be NULL,
+// which leaves entities as they are.
+//
+// If an active state or a waiting event has no place, nothing changes, the status is `TICKCHART_SAVE_DOES_NOT_FIT`,
+// and the message says what to add to the chart. Either way, `tickchart_get_unmapped` lists what does not carry over.
 tickchart_status tickchart_load_save(tickchart_instance instance,
                                      const void *data,
                                      size_t size,
                                      tickchart_remap_fn remap,
                                      void *context);
 
+// Like `tickchart_load_save`, with any of the `TICKCHART_SAVE_LOSSY` and `TICKCHART_SAVE_QUIET` flags.
+tickchart_status tickchart_load_save_as(tickchart_instance instance,
+                                        const void *data,
+                                        size_t size,
+                                        uint32_t flags,
+                                        tickchart_remap_fn remap,
+                                        void *context);
+
 // Swaps in another version of the chart under its live instances. If that does not load, the old one goes on.
 //
-// States and values carry over by name. A region whose active state is gone enters its initial state, a new variable
-// gets its initial value, and a parameter takes its new default unless the host has set it. Handles, ids, bindings
+// States and values carry over as in a lossy load of a save, but no `resume` actions run. A parameter takes its new
+// default unless the host has set it. Handles, ids, bindings
 // and the subscription stay valid; events and checkpoints are dropped, and recordings end.
 //
 // The chart keeps the options that it was loaded with. `options` may be NULL, and gives only `read_file`,

@@ -316,6 +316,8 @@ public:
     }
 
     Status set(tickchart_var var, Value value) const { return tickchart_set_input(handle_, var, &value); }
+    // For a value from a scene or a prefab, which saves leave out.
+    Status tune(tickchart_var var, Value value) const { return tickchart_tune(handle_, var, &value); }
     Result<tickchart_value> get(tickchart_var var) const { return produce<tickchart_value>(tickchart_get_output, var); }
     Result<bool> get_bool(tickchart_var var) const {
         return produce<std::uint8_t, bool>(tickchart_get_output_bool, var);
@@ -382,10 +384,18 @@ public:
     // `remap` takes and gives an Entity.
     template <class Remap>
     Status load_save(Span<std::uint8_t> bytes, Remap remap) const {
+        return load_save_as(bytes, 0, remap);
+    }
+    // `flags` are TICKCHART_SAVE_LOSSY and TICKCHART_SAVE_QUIET.
+    Status load_save_as(Span<std::uint8_t> bytes, std::uint32_t flags) const {
+        return tickchart_load_save_as(handle_, bytes.data(), bytes.size(), flags, nullptr, nullptr);
+    }
+    template <class Remap>
+    Status load_save_as(Span<std::uint8_t> bytes, std::uint32_t flags, Remap remap) const {
         const auto forward = [](void *context, std::uint64_t saved) {
             return static_cast<std::uint64_t>((*static_cast<Remap *>(context))(static_cast<Entity>(saved)));
         };
-        return tickchart_load_save(handle_, bytes.data(), bytes.size(), forward, &remap);
+        return tickchart_load_save_as(handle_, bytes.data(), bytes.size(), flags, forward, &remap);
     }
     Status record(const char *path) const { return tickchart_record(handle_, path); }
     Status stop_recording() const { return tickchart_stop_recording(handle_); }

@@ -31,6 +31,44 @@ func test_a_save_loads_into_an_edited_chart_with_its_entities() -> void:
 	equal([after.laps, after.extra, after.foe], [1, 9, foe])
 
 
+func test_a_save_that_does_not_fit_is_refused_with_its_reasons() -> void:
+	var before := add(compile(TIMER))
+	before.tick(0)
+	before.tick(1)
+	var after := add(compile(TIMER.replace("Running", "Sprinting")))
+	check(not after.load_save(before.save()))
+	one_error(['@Was "Running"'])
+	var lost := after.get_unmapped()
+	equal([lost.size(), lost[0].kind, lost[0].name, after.laps], [1, "state", "Running", 0])
+	check(after.load_save(before.save(), true))
+	one_error(["Running"])
+	equal([after.get_unmapped(), after.laps, after.is_active(&"Waiting")], [lost, 1, true])
+
+
+func test_a_loaded_save_resumes_its_states() -> void:
+	var chart := compile('extern void hear(string what)\ninitial state Walk { resume do hear("walk") }')
+	var before := add(chart)
+	before.tick(0)
+	var saved := before.save()
+	var after := add(chart)
+	after.state_resumed.connect(hear)
+	check(after.restore_snapshot(before.snapshot()))
+	equal(heard, [])
+	check(after.load_save(saved))
+	equal(heard, [&"Walk", "walk"])
+
+
+func test_a_patched_scene_keeps_renamed_values_and_its_balance_wins_over_a_save() -> void:
+	var before := _from_scene("@Param input float speed\n@Param input float bite", "speed = 100.0\nbite = 1.0")
+	before.tick(0)
+	before.bite = 7.0
+	var renamed := '@Was "speed" @Param input float pace\n@Param input float bite'
+	var after := _from_scene(renamed, "speed = 150.0\nbite = 2.0")
+	after.tick(0)
+	check(after.load_save(before.save()))
+	equal([after.pace, after.bite], [150.0, 7.0])
+
+
 func test_a_snapshot_rolls_back() -> void:
 	var node := add(compile(TIMER))
 	node.tick(0)
@@ -95,6 +133,20 @@ func test_a_file_is_reloaded_with_its_imports_and_a_broken_edit_is_news_once() -
 	check(chart.reload_file())
 	node.tick(0)
 	equal(node.level, 2)
+
+
+## A node as a scene file gives it, with these properties.
+func _from_scene(body: String, properties: String) -> TickchartNode:
+	var chart := compile(body)
+	var path := "user://scene%d" % _charts_made
+	chart.take_over_path(path + ".tres")
+	var head := '[gd_scene format=3]\n[ext_resource type="TickchartChart" path="%s.tres" id="1"]\n' % path
+	var node := '[node name="Wolf" type="TickchartNode"]\nchart = ExtResource("1")\n%s\n' % properties
+	_write(path + ".tscn", head + node)
+	var made: TickchartNode = load(path + ".tscn").instantiate()
+	made.tick_mode = TickchartNode.TICK_MANUAL
+	add_child(made)
+	return made
 
 
 func _write(path: String, text: String) -> void:

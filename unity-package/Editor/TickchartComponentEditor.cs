@@ -63,9 +63,22 @@ namespace Tickchart.Editor
             if (transitions.Count > ShownTransitions) transitions.Dequeue();
         }
 
+        // Only the name changes, so that a prefab's overrides stay with their entries. Play needs none of this.
+        private void FollowRenamings(ChartInfo info)
+        {
+            foreach (InputValue input in Subject.Inputs)
+            {
+                string name = input.Name.Split('[')[0];
+                if (info.Vars.Any(each => each.Name == name)) continue;
+                VarInfo renamed = info.Vars.FirstOrDefault(each => each.FormerNames.Contains(name));
+                if (renamed != null) input.Name = renamed.Name + input.Name.Substring(name.Length);
+            }
+        }
+
         private void DrawStored(ChartInfo info, bool allowSceneObjects)
         {
             Heading("Inputs");
+            FollowRenamings(info);
             var unused = new List<InputValue>(Subject.Inputs);
             foreach ((string input, VarInfo variable, Value initial) in Elements(info, true))
             {

@@ -94,7 +94,9 @@ impl Catalog {
 
         let state_key = |state: &State| if state.parent.is_some() { state.key.clone() } else { String::new() };
         self.states.update(strings, outline.states.iter().map(|state| (state_key(state), &state.path)));
-        self.signals.update(strings, chart.signals().iter().map(|signal| (signal.name.clone(), &signal.name)));
+        // The Rust API keeps a signal in its place, also if it is renamed.
+        self.signals
+            .update(strings, chart.signals().iter().enumerate().map(|(at, signal)| (at.to_string(), &signal.name)));
         self.enums.update(strings, chart.enumerations().iter().map(|each| (each.name.clone(), &each.name)));
         let function = |function: &Function| (function.name.clone(), function.name.clone());
         self.functions.update(strings, chart.functions().iter().map(function));

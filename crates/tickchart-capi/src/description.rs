@@ -136,7 +136,10 @@ impl Builder<'_> {
         let ((defaults, default_count), (shape, dimension_count)) =
             (self.keep(defaults), self.keep(variable.shape.clone()));
         let (minimum, maximum) = variable.range.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
+        let (former_names, former_name_count) = self.texts(&self.chart.program().former_names(variable));
         Ok(tickchart_var_info {
+            former_names,
+            former_name_count,
             minimum,
             maximum,
             name: self.text(&variable.name),
@@ -236,7 +239,10 @@ impl Builder<'_> {
 
     fn enumeration(&mut self, enumeration: &Enumeration) -> tickchart_enum_info {
         let (values, value_count) = self.texts(&enumeration.values);
-        tickchart_enum_info { name: self.text(&enumeration.name), values, value_count }
+        let (numbers, names): (Vec<u32>, Vec<String>) = enumeration.former_names.iter().cloned().unzip();
+        let ((former_names, former_name_count), (former_values, _)) = (self.texts(&names), self.keep(numbers));
+        let name = self.text(&enumeration.name);
+        tickchart_enum_info { name, values, value_count, former_names, former_values, former_name_count }
     }
 
     fn transition(&mut self, transition: &Transition) -> tickchart_transition_info {

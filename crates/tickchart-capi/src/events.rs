@@ -38,8 +38,11 @@ pub const TICKCHART_EVENT_OVERFLOW: tickchart_event_kind = 128;
 pub const TICKCHART_EVENT_STAYED: tickchart_event_kind = 256;
 /// A chain of transitions went through a pseudo-state of a statechart XML file. The subject is a `tickchart_state`.
 pub const TICKCHART_EVENT_PASSED: tickchart_event_kind = 512;
+/// A state is active in a save that has been loaded, so the game can start again what it stood for. The subject is a
+/// `tickchart_state`.
+pub const TICKCHART_EVENT_RESUMED: tickchart_event_kind = 1024;
 /// Every kind in this header.
-pub const TICKCHART_EVENT_ALL: tickchart_event_kind = 1023;
+pub const TICKCHART_EVENT_ALL: tickchart_event_kind = 2047;
 
 /// Something that happened in an instance.
 #[repr(C)]
@@ -78,6 +81,7 @@ fn subject(catalog: &Catalog, kind: EventKind) -> (tickchart_event_kind, Named) 
         EventKind::Transition(id) => (TICKCHART_EVENT_TRANSITION, catalog.transitions.named[id.index()]),
         EventKind::Stayed(id) => (TICKCHART_EVENT_STAYED, catalog.states.named[id.index()]),
         EventKind::Passed(id) => (TICKCHART_EVENT_PASSED, catalog.states.named[id.index()]),
+        EventKind::Resumed(id) => (TICKCHART_EVENT_RESUMED, catalog.states.named[id.index()]),
         _ => (TICKCHART_EVENT_OVERFLOW, Named { id: 0, name: c"".as_ptr() }),
     }
 }
@@ -132,6 +136,7 @@ pub unsafe extern "C" fn tickchart_subscribe(
         subscription.transitions = kinds & TICKCHART_EVENT_TRANSITION != 0;
         subscription.stays = kinds & TICKCHART_EVENT_STAYED != 0;
         subscription.passes = kinds & TICKCHART_EVENT_PASSED != 0;
+        subscription.resumes = kinds & TICKCHART_EVENT_RESUMED != 0;
         // SAFETY: the host keeps the header's rules for pointers.
         let states = unsafe { array("states", states, state_count) }?;
         chart.with(|loaded| {

@@ -121,6 +121,9 @@ pub struct tickchart_var_info {
     pub location: tickchart_location,
     /// 0.
     pub reserved: u32,
+    /// The names that `@Was` gives it. `tickchart_find_var` takes them too.
+    pub former_names: *const *const c_char,
+    pub former_name_count: usize,
 }
 
 /// A state.
@@ -193,6 +196,10 @@ pub struct tickchart_enum_info {
     pub name: *const c_char,
     pub values: *const *const c_char,
     pub value_count: usize,
+    /// The names that `@Was` gives its values, and the value of each.
+    pub former_names: *const *const c_char,
+    pub former_values: *const u32,
+    pub former_name_count: usize,
 }
 
 /// A transition.

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use tickchart::Unmapped;
+use tickchart::{Error, SaveOptions, Unmapped};
 
 use crate::diagnostics;
 use crate::load::tickchart_load_options;
@@ -12,7 +12,7 @@ use crate::pointers::{array, produce_array};
 use crate::registry::{Loaded, tickchart_chart, tickchart_instance, without_waiting};
 use crate::rollback::produce_bytes;
 use crate::source::Source;
-use crate::status::{Outcome, guard, tickchart_status};
+use crate::status::{Failure, Outcome, guard, tickchart_status};
 
 /// What a chart had no place for.
 pub type tickchart_unmapped_kind = i32;
@@ -23,13 +23,20 @@ pub const TICKCHART_UNMAPPED_STATE: tickchart_unmapped_kind = 1;
 pub const TICKCHART_UNMAPPED_VARIABLE: tickchart_unmapped_kind = 2;
 /// A variable can no longer hold its value, and starts afresh.
 pub const TICKCHART_UNMAPPED_VALUE: tickchart_unmapped_kind = 3;
+/// A waiting event is gone, or its queue is too short. It is dropped.
+pub const TICKCHART_UNMAPPED_EVENT: tickchart_unmapped_kind = 4;
+
+/// Loads a save even if an active state or a waiting event has no place.
+pub const TICKCHART_SAVE_LOSSY: u32 = 1;
+/// Runs no `resume` actions and reports no resumed states, for an actor that the game has not lost sight of.
+pub const TICKCHART_SAVE_QUIET: u32 = 2;
 
 /// Something in a save, or in an instance before a reload, that the chart has no place for.
 #[repr(C)]
 pub struct tickchart_unmapped {
-    /// The key of the state or variable.
+    /// The dotted path of the state or variable, or the name of the event.
     pub key: *const c_char,
-    /// A sentence for a log.
+    /// A sentence for a log, with what to add to the chart.
     pub message: *const c_char,
     pub kind: tickchart_unmapped_kind,
     /// 0.
@@ -44,15 +51,15 @@ impl Loaded {
         let (list, strings) = &mut self.unmapped;
         *strings = Default::default();
         let convert = |lost: &Unmapped| {
-            let (kind, key) = match lost {
-                Unmapped::State(key) => (TICKCHART_UNMAPPED_STATE, &**key),
-                Unmapped::Variable(key) => (TICKCHART_UNMAPPED_VARIABLE, &**key),
-                Unmapped::Value(key) => (TICKCHART_UNMAPPED_VALUE, &**key),
-                _ => (TICKCHART_UNMAPPED_VALUE, ""),
+            let kind = match lost {
+                Unmapped::State(_) => TICKCHART_UNMAPPED_STATE,
+                Unmapped::Variable(_) => TICKCHART_UNMAPPED_VARIABLE,
+                Unmapped::Event(_) => TICKCHART_UNMAPPED_EVENT,
+                _ => TICKCHART_UNMAPPED_VALUE,
             };
             tickchart_unmapped {
-                key: strings.intern(key),
-                message: strings.intern(&lost.to_string()),
+                key: strings.intern(lost.name()),
+                message: strings.intern(&lost.explain(&self.chart.program().outline)),
                 kind,
                 reserved: 0,
             }
@@ -61,8 +68,7 @@ impl Loaded {
     }
 }
 
-/// Gives an instance by the names of its states, variables and enum values, so that it loads after the chart is
-/// edited.
+/// Gives an instance with what its values mean, so that it loads after the chart is edited.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickchart_save(
     instance: tickchart_instance,
@@ -74,7 +80,11 @@ pub unsafe extern "C" fn tickchart_save(
     unsafe { produce_bytes(buffer, capacity, length, || instance.call(|chart, instance| chart.save(instance))) }
 }
 
-/// Loads a save into an instance by the rules of a reload. `remap` may be NULL, which leaves entities as they are.
+/// Loads a save of any version of the chart, and runs the `resume` actions of the active states. `remap` may be NULL,
+/// which leaves entities as they are.
+///
+/// If an active state or a waiting event has no place, nothing changes, the status is `TICKCHART_SAVE_DOES_NOT_FIT`,
+/// and the message says what to add to the chart. Either way, `tickchart_get_unmapped` lists what does not carry over.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickchart_load_save(
     instance: tickchart_instance,
@@ -83,14 +93,37 @@ pub unsafe extern "C" fn tickchart_load_save(
     remap: tickchart_remap_fn,
     context: *mut c_void,
 ) -> tickchart_status {
+    // SAFETY: the rules are the same.
+    unsafe { tickchart_load_save_as(instance, data, size, 0, remap, context) }
+}
+
+/// Like `tickchart_load_save`, with any of the `TICKCHART_SAVE_LOSSY` and `TICKCHART_SAVE_QUIET` flags.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_load_save_as(
+    instance: tickchart_instance,
+    data: *const c_void,
+    size: usize,
+    flags: u32,
+    remap: tickchart_remap_fn,
+    context: *mut c_void,
+) -> tickchart_status {
     // SAFETY: the host gave this function with this context.
     let remap = |entity| remap.map_or(entity, |remap| without_waiting(|| unsafe { remap(context, entity) }));
     guard(|| {
         // SAFETY: the host keeps the header's rules for pointers.
         let bytes = unsafe { array("data", data.cast(), size) }?;
+        if flags & !(TICKCHART_SAVE_LOSSY | TICKCHART_SAVE_QUIET) != 0 {
+            return Err(Failure::unknown_constant("flags", flags));
+        }
+        let mut options = SaveOptions::default();
+        (options.is_lossy, options.is_quiet) = (flags & TICKCHART_SAVE_LOSSY != 0, flags & TICKCHART_SAVE_QUIET != 0);
         instance.with(|loaded, instance| {
-            let unmapped = loaded.chart.load_save_with(instance, bytes, remap)?;
-            loaded.keep_unmapped(&unmapped);
+            let outcome = loaded.chart.load_save_as(instance, bytes, options, remap);
+            match &outcome {
+                Ok(unmapped) | Err(Error::SaveDoesNotFit { unmapped, .. }) => loaded.keep_unmapped(unmapped),
+                Err(_) => loaded.keep_unmapped(&[]),
+            }
+            outcome?;
             loaded.misanswer.take()
         })
     })
@@ -113,8 +146,8 @@ unsafe fn reload(chart: tickchart_chart, source: Source<'_>, options: *const tic
 
 /// Swaps in another version of the chart under its live instances. If that does not load, the old one goes on.
 ///
-/// States and values carry over by name. A region whose active state is gone enters its initial state, a new variable
-/// gets its initial value, and a parameter takes its new default unless the host has set it. Handles, ids, bindings
+/// States and values carry over as in a lossy load of a save, but no `resume` actions run. A parameter takes its new
+/// default unless the host has set it. Handles, ids, bindings
 /// and the subscription stay valid; events and checkpoints are dropped, and recordings end.
 ///
 /// The chart keeps the options that it was loaded with. `options` may be NULL, and gives only `read_file`,

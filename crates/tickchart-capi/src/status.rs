@@ -61,6 +61,8 @@ pub const TICKCHART_OUT_OF_MEMORY: tickchart_status = 20;
 pub const TICKCHART_INTERNAL_ERROR: tickchart_status = 21;
 /// A native kernel is of another chart, of other load options or of another version of Tickchart.
 pub const TICKCHART_KERNEL_MISMATCH: tickchart_status = 22;
+/// The chart has no place for a save's active state or waiting event; see `tickchart_get_unmapped`.
+pub const TICKCHART_SAVE_DOES_NOT_FIT: tickchart_status = 23;
 
 /// Boxed, so that the result of a call that succeeds stays in registers.
 #[derive(Debug)]
@@ -110,6 +112,7 @@ impl From<Error> for Failure {
             Error::InvalidArgument(_) => TICKCHART_INVALID_ARGUMENT,
             Error::UnboundFunction(_) => TICKCHART_UNBOUND_FUNCTION,
             Error::InvalidSnapshot(_) => TICKCHART_INVALID_SNAPSHOT,
+            Error::SaveDoesNotFit { .. } => TICKCHART_SAVE_DOES_NOT_FIT,
             Error::KernelMismatch(_) => TICKCHART_KERNEL_MISMATCH,
             Error::OutOfMemory => return Self::OutOfMemory,
             _ => TICKCHART_INTERNAL_ERROR,

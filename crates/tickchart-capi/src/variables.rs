@@ -69,6 +69,21 @@ pub unsafe extern "C" fn tickchart_set_input(
     guard(|| set(instance, var, unsafe { required("value", value)?.read() }?))
 }
 
+/// Like `tickchart_set_input`, for a value from a scene or a prefab. A save leaves out a parameter that still has it,
+/// and loading one goes back to it, so the value in a patch's scene takes effect.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickchart_tune(
+    instance: tickchart_instance,
+    var: tickchart_var,
+    value: Option<&tickchart_value>,
+) -> tickchart_status {
+    guard(|| {
+        // SAFETY: the host keeps the header's rules for pointers.
+        let value = unsafe { required("value", value)?.read() }?;
+        instance.call(|chart, instance| chart.tune(instance, VarId(var), value))
+    })
+}
+
 /// Writes a bool input, or makes a signal present.
 #[unsafe(no_mangle)]
 pub extern "C" fn tickchart_set_input_bool(

@@ -49,7 +49,7 @@ struct Description<'a> {
 impl Description<'_> {
     fn to_json(&self) -> Outcome<Json> {
         let chart = self.chart;
-        let enumeration = |Enumeration { name, values }: &Enumeration| json!({"name": name, "values": values});
+        let enumeration = |Enumeration { name, values, .. }: &Enumeration| json!({"name": name, "values": values});
         Ok(json!({
             "name": chart.name(),
             "single_precision": chart.program().precision == Precision::Single,

@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod check;
+mod check_saves;
 mod completions;
 mod describe;
 mod draw;
@@ -40,6 +41,7 @@ Exit status:
 #[command(name = "tickchart", version, after_help = EXAMPLES)]
 enum Command {
     Check(check::Check),
+    CheckSaves(check_saves::CheckSaves),
     Run(run::Run),
     Test(test::Test),
     Verify(verify::Verify),
@@ -56,6 +58,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(command) => command.execute(),
+        Command::CheckSaves(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::Verify(command) => command.execute(),

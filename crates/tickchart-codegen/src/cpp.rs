@@ -7,9 +7,10 @@ use crate::{Case, File, Function, Interface, Parameter, Scope, ValueType, Variab
 const TYPES: &str = "Chart ChartView Handle Instance InstanceView Listener Owner Shared State View";
 /// The members of `View` and `InstanceView`.
 const VIEW_MEMBERS: &str = "active_states checksum force get get_bool get_entity get_float get_int get_string \
-    get_vec2 get_vec3 handle innermost_states is_active is_finished is_paused load_save phase produce record release \
-    reset restore save send set set_name set_paused set_seed set_time_scale set_user_value shared_ signal_id slot snapshot \
-    start state_id std stop stop_recording tick tickchart time_in_state time_scale user_value var_id";
+    get_vec2 get_vec3 handle innermost_states is_active is_finished is_paused load_save load_save_as phase \
+    produce record release reset restore save send set set_name set_paused set_seed set_time_scale set_user_value \
+    shared_ signal_id slot snapshot start state_id std stop stop_recording tick tickchart time_in_state time_scale \
+    tune user_value var_id";
 /// Microsoft's compiler takes no longer literal, even in pieces.
 const LITERAL_BYTES: usize = 60_000;
 

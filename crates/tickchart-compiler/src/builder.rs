@@ -4,8 +4,8 @@ use std::mem::{replace, take};
 
 use rustc_hash::FxHashMap;
 use tickchart_program::{
-    Block, Expr, FaultId, FaultSite, Function, FunctionId, Program, Register, RegisterId, Role, Routine, RoutineId,
-    Stmt, StringId, Type, limits as program_limits,
+    Block, Expr, FaultId, FaultSite, Function, FunctionId, Identity, Owner, Program, Register, RegisterId, Role,
+    Routine, RoutineId, Stmt, StringId, Type, limits as program_limits,
 };
 
 use crate::{Diagnostic, Span, limits};
@@ -92,13 +92,25 @@ impl Builder {
     }
 
     pub fn register(&mut self, mut register: Register) -> RegisterId {
+        let identity = register.identity.take();
         if register.is_persistent() {
-            register.key = self.unique_key(register.key);
+            let identity = identity.unwrap_or_else(|| Identity::new(Owner::State(register.scope), &register.key));
+            self.spend(
+                identity.former_names.iter().chain([&identity.name]).map(|name| 1 + (name.len() >> 5)).sum::<usize>()
+                    - 1,
+            );
+            (register.key, register.identity) = (self.unique_key(register.key), Some(identity));
         }
         self.cells += register.cells();
         self.spend(2);
         self.program.registers.push(register);
         RegisterId::new(self.program.registers.len() - 1)
+    }
+
+    /// That of a register which is no temporary.
+    pub fn identity(&mut self, register: RegisterId) -> &mut Identity {
+        let register = &mut self.program.registers[register.index()];
+        register.identity.get_or_insert_with(|| Identity::new(Owner::State(register.scope), &register.key))
     }
 
     pub fn temporary(&mut self, ty: Type) -> RegisterId {

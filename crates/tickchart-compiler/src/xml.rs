@@ -51,7 +51,15 @@ pub struct Text {
     pub span: Span,
 }
 
+/// How both XML formats give a former name.
+pub const FORMER_NAME_SYNTAX: &str = "tickchart:was=\"{}\"";
+
 impl Element {
+    /// The names in an attribute such as `tickchart:was`.
+    pub fn names(&self, attribute: &str) -> Vec<String> {
+        self.attribute(attribute).iter().flat_map(|list| list.text.split_whitespace()).map(str::to_owned).collect()
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&Text> {
         self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| &attribute.value)
     }

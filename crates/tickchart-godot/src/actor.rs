@@ -49,6 +49,9 @@ pub struct State {
     pub mode: TickMode,
     pub is_paused: bool,
     pub is_in_tree: bool,
+    /// Whether it has ever been in the tree; until then, the parameters that were set.
+    pub has_entered: bool,
+    pub candidates: Vec<crate::tuning::Candidate>,
     /// Whether the tree's pause or the process mode stops it.
     pub is_suspended: bool,
     pub time_scale: f64,
@@ -153,6 +156,7 @@ impl Actor {
         self.state().pool.clone_from(&pool);
         if let Some(pool) = &pool {
             self.add_signals(&pool.model());
+            self.follow_renamings(&pool.model());
         }
         if engine::is_editor() {
             self.node().call_deferred("notify_property_list_changed", &[]);

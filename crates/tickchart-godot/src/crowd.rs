@@ -79,7 +79,8 @@ impl TickchartCrowd {
 
 #[godot_api]
 impl TickchartCrowd {
-    /// Send [signal state_entered], [signal state_exited], [signal connector_passed] and [signal finished].
+    /// Send [signal state_entered], [signal state_exited], [signal state_resumed], [signal connector_passed] and
+    /// [signal finished].
     #[constant]
     const SIGNALS_STATES: u32 = 1;
     /// Send [signal emitted].
@@ -95,6 +96,9 @@ impl TickchartCrowd {
     /// A state was left.
     #[signal]
     fn state_exited(slot: i64, state: StringName);
+    /// A state is active in a save that has been loaded.
+    #[signal]
+    fn state_resumed(slot: i64, state: StringName);
     /// A chain of transitions went through a pseudo-state of a statechart XML file.
     #[signal]
     fn connector_passed(slot: i64, state: StringName);
@@ -333,9 +337,16 @@ impl TickchartCrowd {
 
     /// Like [method TickchartNode.load_save], for one slot.
     #[func(gd_self)]
-    fn load_save(this: Gd<Self>, slot: i64, save: PackedByteArray) -> bool {
-        let load = |pool: &Arc<Pool>| pool.run_actions(|| crate::saves::load(pool, at(pool, slot)?, None, &save));
+    fn load_save(this: Gd<Self>, slot: i64, save: PackedByteArray, #[opt(default = false)] lossy: bool) -> bool {
+        let load =
+            |pool: &Arc<Pool>| pool.run_actions(|| crate::saves::load(pool, at(pool, slot)?, None, &save, lossy));
         with(&this, "load_save", load).is_some()
+    }
+
+    /// Like [method TickchartNode.get_unmapped].
+    #[func(gd_self)]
+    fn get_unmapped(this: Gd<Self>) -> Array<VarDictionary> {
+        with(&this, "get_unmapped", |pool| Ok(pool.list_unmapped())).unwrap_or_default()
     }
 
     /// Copies all instances for rollback. Using a number again reuses its memory, as in a ring of `frame % 8`.

@@ -34,6 +34,7 @@ struct Run {
 struct Signals {
     state_entered: StringName,
     state_exited: StringName,
+    state_resumed: StringName,
     connector_passed: StringName,
     output_changed: StringName,
     emitted: StringName,
@@ -96,6 +97,7 @@ fn send_all(queue: &Queue) {
     let signals = Signals {
         state_entered: "state_entered".into(),
         state_exited: "state_exited".into(),
+        state_resumed: "state_resumed".into(),
         connector_passed: "connector_passed".into(),
         output_changed: "output_changed".into(),
         emitted: "emitted".into(),
@@ -168,6 +170,7 @@ impl Recipient<'_> {
                 self.emit(&signals.state_exited, &path()?);
                 actor?.call_back(event.subject, |callbacks| &callbacks.exit, &[]);
             }
+            c::TICKCHART_EVENT_RESUMED => self.emit(&signals.state_resumed, &path()?),
             c::TICKCHART_EVENT_PASSED => self.emit(&signals.connector_passed, &path()?),
             c::TICKCHART_EVENT_CHANGED => {
                 let variable = model.variable_by_id(event.subject)?;

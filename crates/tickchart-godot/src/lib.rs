@@ -31,6 +31,7 @@ mod scratch;
 mod signals;
 mod sources;
 mod studio;
+mod tuning;
 
 #[expect(unsafe_code, reason = "this is the boundary with Godot")]
 mod entry {

@@ -29,6 +29,8 @@ pub struct Index {
     variables: FxHashMap<StringName, usize>,
     signals: FxHashMap<StringName, usize>,
     states: FxHashMap<StringName, Option<u32>>,
+    /// By the names that they, or their properties, have had.
+    former_variables: FxHashMap<StringName, usize>,
     variable_ids: FxHashMap<u32, usize>,
     signal_ids: FxHashMap<u32, usize>,
 }
@@ -57,6 +59,7 @@ pub struct Place {
 pub struct Variable {
     pub id: u32,
     pub name: StringName,
+    pub former_names: Vec<String>,
     /// The name of its property; empty if it is neither input nor output.
     pub member: StringName,
     pub kind: Kind,
@@ -159,6 +162,8 @@ impl Model {
         for (at, variable) in self.variables.iter().enumerate() {
             self.index.variables.insert(variable.name.clone(), at);
             self.index.variable_ids.insert(variable.id, at);
+            let formers = [variable.former_names.clone(), member_names(&variable.former_names)].concat();
+            self.index.former_variables.extend(formers.iter().map(|name| (StringName::from(name), at)));
         }
         for (at, signal) in self.signals.iter().enumerate() {
             self.index.signals.insert(signal.name.clone(), at);
@@ -175,7 +180,8 @@ impl Model {
     }
 
     pub fn member(&self, name: &StringName) -> Option<Member> {
-        self.index.members.get(name).copied()
+        let former = || self.index.former_variables.get(name).filter(|at| !self.variables[**at].member.is_empty());
+        self.index.members.get(name).copied().or_else(|| former().map(|at| Member::Variable(*at)))
     }
 
     pub fn member_names(&self) -> impl Iterator<Item = String> {
@@ -188,6 +194,12 @@ impl Model {
             (Some(&at), _) | (None, Some(Member::Variable(at))) => Some(&self.variables[at]),
             _ => None,
         }
+    }
+
+    /// The same name, unless it is one that a variable has had.
+    pub fn present_name(&self, name: &StringName) -> StringName {
+        let is_in_use = self.index.variables.contains_key(name) || self.index.members.contains_key(name);
+        self.variable(name).filter(|_| !is_in_use).map_or(name, |variable| &variable.name).clone()
     }
 
     pub fn signal(&self, name: &StringName) -> Option<&Signal> {

@@ -77,6 +77,7 @@ impl INode for TickchartNode {
         let is_in_tree = match what {
             N::ENTER_TREE => {
                 batch::request();
+                self.actor.tune_from_scene();
                 self.actor.announce_name();
                 true
             }
@@ -166,6 +167,9 @@ impl TickchartNode {
     /// A state was left.
     #[signal]
     fn state_exited(state: StringName);
+    /// A state is active in a save that has been loaded. Start again here what it stood for, such as a walk.
+    #[signal]
+    fn state_resumed(state: StringName);
     /// A chain of transitions went through a pseudo-state of a statechart XML file.
     #[signal]
     fn connector_passed(state: StringName);
@@ -428,14 +432,23 @@ impl TickchartNode {
         actor(&this).with("save", |_, instance| saves::save(instance, Some(&this.upcast()))).unwrap_or_default()
     }
 
-    /// Loads what [method save] gave, and warns of what the chart no longer has. A damaged save changes nothing and
-    /// gives false.
+    /// Loads what [method save] gave, also for another version of the chart, and runs `resume` actions.
+    ///
+    /// It changes nothing and gives false if the save is damaged, or if the chart has no place for an active state or a
+    /// waiting event. With `lossy`, that state's region starts again instead. See [method get_unmapped].
     #[func(gd_self)]
-    fn load_save(this: Gd<Self>, save: PackedByteArray) -> bool {
+    fn load_save(this: Gd<Self>, save: PackedByteArray, #[opt(default = false)] lossy: bool) -> bool {
         let origin = this.clone().upcast();
         Self::run_actions(&this, &"load_save".into(), |pool, instance| {
-            saves::load(pool, instance, Some(&origin), &save)
+            saves::load(pool, instance, Some(&origin), &save, lossy)
         })
+    }
+
+    /// What the last [method load_save] of a node with this chart, or the last reload, had no place for. Each has a
+    /// `kind`, which is `state`, `event`, `variable` or `value`, a `name` and a `message`.
+    #[func]
+    fn get_unmapped(&self) -> Array<VarDictionary> {
+        self.actor.pool().map(|pool| pool.list_unmapped()).unwrap_or_default()
     }
 
     /// An exact copy of states, timers and values for rollback, which only this version of the chart reads.

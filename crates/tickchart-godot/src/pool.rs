@@ -32,11 +32,14 @@ pub struct Pool {
     pub history: History,
     /// The instance id of the object that takes a crowd's calls.
     pub crowd_target: AtomicU64,
+    /// What the last reload or load of a save had no place for.
+    pub unmapped: Mutex<Vec<crate::saves::Unmapped>>,
     event_kinds: AtomicU32,
     model: Mutex<Arc<Model>>,
 }
 
-pub const STATE_EVENTS: u32 = c::TICKCHART_EVENT_ENTERED | c::TICKCHART_EVENT_EXITED | c::TICKCHART_EVENT_PASSED;
+pub const STATE_EVENTS: u32 =
+    c::TICKCHART_EVENT_ENTERED | c::TICKCHART_EVENT_EXITED | c::TICKCHART_EVENT_PASSED | c::TICKCHART_EVENT_RESUMED;
 
 impl Pool {
     pub fn new(chart: Chart, sources: &Sources, audience: Audience) -> Result<Arc<Self>> {
@@ -48,6 +51,7 @@ impl Pool {
             audience,
             roster: Roster::default(),
             history: History::default(),
+            unmapped: Mutex::default(),
             event_kinds: AtomicU32::new(0),
             crowd_target: AtomicU64::new(0),
         });
@@ -94,12 +98,17 @@ impl Pool {
         Ok(())
     }
 
-    pub fn warn_of_unmapped(&self) -> Result<Vec<String>> {
+    pub fn warn_of_unmapped(&self) -> Result {
         let unmapped = self.chart.unmapped()?;
-        for message in unmapped.iter().filter(|message| report::is_first((&self.file, message))) {
-            report::warning(&self.file, &format!("{}: {message}", self.file));
+        for lost in unmapped.iter().filter(|lost| report::is_first((&self.file, &lost.message))) {
+            report::warning(&self.file, &format!("{}: {}", self.file, lost.message));
         }
-        Ok(unmapped)
+        *self.unmapped.lock() = unmapped;
+        Ok(())
+    }
+
+    pub fn list_unmapped(&self) -> godot::builtin::Array<godot::builtin::VarDictionary> {
+        self.unmapped.lock().iter().map(crate::saves::Unmapped::to_dictionary).collect()
     }
 
     fn collect(self: &Arc<Self>) {
@@ -163,13 +172,17 @@ impl Pool {
     }
 
     pub fn write(&self, instance: Instance, variable: &Variable, given: &Variant) -> Result {
+        self.write_with(variable, given, |id, value| instance.set(id, value))
+    }
+
+    pub fn write_with(&self, variable: &Variable, given: &Variant, set: impl Fn(u32, &Value) -> Result) -> Result {
         let about = |error: crate::abi::Error| error.about(&variable.name);
         if variable.shape.is_empty() {
-            return instance.set(variable.id, &convert::to_value(given, &variable.kind).map_err(about)?);
+            return set(variable.id, &convert::to_value(given, &variable.kind).map_err(about)?);
         }
         let mut values = Vec::new();
         convert::flatten(given, &variable.kind, &variable.shape, &mut values).map_err(about)?;
-        variable.elements(&self.chart)?.iter().zip(&values).try_for_each(|(id, value)| instance.set(*id, value))
+        variable.elements(&self.chart)?.iter().zip(&values).try_for_each(|(id, value)| set(*id, value))
     }
 
     pub fn get_value(&self, instance: Instance, name: &StringName) -> Result<Variant> {

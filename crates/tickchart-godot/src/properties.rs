@@ -89,6 +89,17 @@ impl Actor {
         state.stored.push((name.clone(), value.clone()));
     }
 
+    /// Moves stored values and bindings to the names that their variables have now.
+    pub fn follow_renamings(&self, model: &Model) {
+        let mut state = self.state();
+        for (name, _) in &mut state.stored {
+            if let Some(Member::Variable(at)) = model.member(name) {
+                *name = model.variables[at].member.clone();
+            }
+        }
+        state.bindings.iter_mut().for_each(|binding| binding.variable = model.present_name(&binding.variable));
+    }
+
     /// Keeps the inputs that were set, for the next chart.
     pub fn store_inputs(&self) {
         let Some(pool) = self.pool() else { return };
@@ -145,15 +156,18 @@ impl Actor {
         if let (Some(model), Some(Member::Variable(at))) = (&model, member) {
             let variable = &model.variables[at];
             if self.instance() != Instance::NONE {
-                self.with(variable.id, |pool, instance| pool.write(instance, variable, value));
+                if self.with(variable.id, |pool, instance| pool.write(instance, variable, value)).is_some() {
+                    self.note_parameter(variable, value);
+                }
             } else if variable.is_input {
-                self.store(name, value);
+                self.store(&variable.member, value);
                 self.refresh_warnings();
             }
             return true;
         }
         let text = name.to_string();
         if let Some((variable, part)) = bindings::parse(&text) {
+            let variable = model.as_ref().map_or(variable.clone(), |model| model.present_name(&variable));
             let (mut binding, path) = (self.binding(&variable), NodePath::from(&value.stringify()));
             match part {
                 Part::Node => binding.node = path,

@@ -9,12 +9,31 @@ use crate::pool::Pool;
 
 const VERSION: i64 = 1;
 
+/// Something in a save, or in an instance before a reload, that the chart has no place for.
+pub struct Unmapped {
+    pub kind: c::tickchart_unmapped_kind,
+    pub name: String,
+    pub message: String,
+}
+
+impl Unmapped {
+    pub fn to_dictionary(&self) -> VarDictionary {
+        let kind = match self.kind {
+            c::TICKCHART_UNMAPPED_STATE => "state",
+            c::TICKCHART_UNMAPPED_EVENT => "event",
+            c::TICKCHART_UNMAPPED_VARIABLE => "variable",
+            _ => "value",
+        };
+        vdict! { "kind" => kind, "name" => self.name.as_str(), "message" => self.message.as_str() }
+    }
+}
+
 /// Paths lead from `origin`. An entity that is no node in its tree loads as null.
 pub fn save(instance: Instance, origin: Option<&Gd<Node>>) -> Result<PackedByteArray> {
     let (bytes, snapshot) = (instance.save()?, instance.snapshot()?);
     // Only loading a save reveals all its entities, those of inner states too. The snapshot then undoes that.
     let mut entities = Vec::new();
-    let listed = instance.load_save(&bytes, |entity| {
+    let listed = instance.load_save(&bytes, c::TICKCHART_SAVE_QUIET, |entity| {
         entities.push(entity);
         entity
     });
@@ -36,7 +55,14 @@ fn top(node: &Gd<Node>) -> Option<Gd<Node>> {
     std::iter::successors(Some(node.clone()), |node| node.get_parent()).last()
 }
 
-pub fn load(pool: &Pool, instance: Instance, origin: Option<&Gd<Node>>, bytes: &PackedByteArray) -> Result {
+pub fn load(
+    pool: &Pool,
+    instance: Instance,
+    origin: Option<&Gd<Node>>,
+    bytes: &PackedByteArray,
+    is_lossy: bool,
+) -> Result {
+    pool.unmapped.lock().clear();
     let refusal = |message: &str| Error::new(c::TICKCHART_INVALID_SNAPSHOT, message);
     let is_dictionary = bytes.as_slice().starts_with(&VariantType::DICTIONARY.ord().to_le_bytes());
     let save =
@@ -54,6 +80,14 @@ pub fn load(pool: &Pool, instance: Instance, origin: Option<&Gd<Node>>, bytes: &
     };
     let nodes: FxHashMap<u64, u64> =
         convert::entries(&field("entities")).unwrap_or_default().into_iter().filter_map(find).collect();
-    instance.load_save(content.as_slice(), |entity| nodes.get(&entity).copied().unwrap_or(0))?;
-    pool.warn_of_unmapped().map(drop)
+    let flags = if is_lossy { c::TICKCHART_SAVE_LOSSY } else { 0 };
+    let outcome = instance.load_save(content.as_slice(), flags, |entity| nodes.get(&entity).copied().unwrap_or(0));
+    match &outcome {
+        Ok(()) => pool.warn_of_unmapped()?,
+        Err(error) if error.status == c::TICKCHART_SAVE_DOES_NOT_FIT => {
+            *pool.unmapped.lock() = pool.chart.unmapped()?
+        }
+        Err(_) => {}
+    }
+    outcome
 }

@@ -122,7 +122,8 @@ impl<'a> Dump<'a> {
             ]);
             let (name, place) = (self.state_name(StateId::new(index)), self.location(state.location));
             let (enter, exit) = (self.routine(state.enter), self.routine(state.exit));
-            writeln!(f, " {flags} state {name} at {place}, entered by {enter}, left by {exit}")?;
+            let resume = state.resume.map(|id| format!(", resumed by {}", self.routine(id))).unwrap_or_default();
+            writeln!(f, " {flags} state {name} at {place}, entered by {enter}, left by {exit}{resume}")?;
             for region in state.regions.iter().filter_map(|id| outline.regions.get(id.index())) {
                 let name = spaced(&region.name);
                 write!(f, "    region{name} in {}", self.register(region.register))?;

@@ -9,6 +9,7 @@ mod code;
 mod cost;
 mod dump;
 mod format;
+mod identity;
 mod ids;
 pub mod limits;
 mod meter;
@@ -23,6 +24,7 @@ mod walk;
 
 pub use code::{BinaryOp, Block, Constant, Expr, Mark, Stmt, Type, UnaryOp};
 pub use format::{FORMAT_VERSION, FormatError, is_compiled};
+pub use identity::{Identity, Owner, Quantity, Queue};
 pub use ids::{
     EnumId, FaultId, FileId, FunctionId, ProbeId, RegionId, RegisterId, RoutineId, SignalId, StateId, StringId,
     TransitionId,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    EnumId, FaultId, FaultKind, FaultSite, FileId, RegionId, RegisterId, RoutineId, StateId, TransitionId, Type,
+    EnumId, FaultId, FaultKind, FaultSite, FileId, Queue, RegionId, RegisterId, RoutineId, StateId, TransitionId, Type,
 };
 
 /// The structure and the interface of a chart.
@@ -30,6 +30,18 @@ pub struct Outline {
     /// What the source states for verification.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub annotations: Vec<Annotation>,
+    /// Where events wait.
+    #[serde(default)]
+    pub queues: Vec<Queue>,
+    /// How many of the chart's units of time make a second, if they are not seconds.
+    #[serde(default)]
+    pub units_per_second: Option<f64>,
+    /// Whether the chart has its file's name, for want of one of its own.
+    #[serde(default)]
+    pub is_named_by_file: bool,
+    /// How the source gives something a former name, with `{}` for that name.
+    #[serde(default)]
+    pub former_name_syntax: String,
 }
 
 /// A property or an assumption, as written. It has no effect on a tick.
@@ -86,6 +98,9 @@ pub struct Location {
 pub struct State {
     /// Its own name.
     pub name: String,
+    /// The names or dotted paths that it has had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_names: Vec<String>,
     /// The name that hosts and traces use. Two states may share it.
     pub path: String,
     /// Its path with regions: unique, and unchanged by edits elsewhere in the chart.
@@ -124,6 +139,9 @@ pub struct State {
     /// Runs this state's exit actions and clears its region's register. The states inside must have been
     /// left. The root's sets [`Phase::Stopped`].
     pub exit: RoutineId,
+    /// Runs its `resume` actions, if it has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resume: Option<RoutineId>,
     /// Its name in the source.
     pub location: Location,
 }
@@ -133,6 +151,9 @@ pub struct State {
 pub struct Region {
     /// Its name; empty if it has none.
     pub name: String,
+    /// The names that it has had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_names: Vec<String>,
     /// Text to show in place of the name.
     pub label: Option<String>,
     /// The variables that it declares, as written.
@@ -404,6 +425,12 @@ pub struct Signal {
     pub parameters: Vec<Parameter>,
     /// For an input: delivers one send to the next tick, folding or queueing it as the chart asks.
     pub send: Option<RoutineId>,
+    /// The names that it has had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_names: Vec<String>,
+    /// The names that its parameters have had, each after the parameter's position.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_parameters: Vec<(u32, String)>,
     /// The temporaries that the runtime fills before `send`, one for each cell of the payload.
     pub arguments: Vec<RegisterId>,
     /// For an input: the rule for several sends.
@@ -436,10 +463,16 @@ impl Signal {
 }
 
 /// Names for the ints from 0 up.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Enumeration {
     /// The type's name.
     pub name: String,
     /// The values' names, in order.
     pub values: Vec<String>,
+    /// The names that the values have had, each after its value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_names: Vec<(u32, String)>,
+    /// If the values are places in a script, the text at each. Its first word tells the kind of place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub texts: Vec<String>,
 }

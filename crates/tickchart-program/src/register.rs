@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Constant, EnumId, StateId, Type};
+use crate::{Constant, EnumId, Identity, StateId, Type};
 
 /// What a register is for. Saves, hot reload and model checking treat each role in its own way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -33,8 +33,7 @@ pub enum Role {
 /// One value, or one array of values, per instance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Register {
-    /// Unique among the registers that are not temporary, and unchanged by edits elsewhere in the chart.
-    /// A temporary's key is only a hint for readers.
+    /// Unique among the registers that are not temporary. A temporary's key is only a hint for readers.
     pub key: String,
     /// The type of the value, or of each element.
     pub ty: Type,
@@ -48,17 +47,29 @@ pub struct Register {
     pub reset: Constant,
     /// The names of an int's values.
     pub enumeration: Option<EnumId>,
+    /// How saves find it. Temporaries have none, and nor has a version 1 file, whose saves go by the keys.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identity: Option<Identity>,
 }
 
 impl Register {
     /// A register of the root that is no array and starts at zero.
     pub fn new(key: impl Into<String>, ty: Type, role: Role) -> Self {
-        Self { key: key.into(), ty, length: None, role, scope: StateId::ROOT, reset: ty.zero(), enumeration: None }
+        Self {
+            key: key.into(),
+            ty,
+            length: None,
+            role,
+            scope: StateId::ROOT,
+            reset: ty.zero(),
+            enumeration: None,
+            identity: None,
+        }
     }
 
-    /// The key of the [`Role::Carry`] that belongs to the clock with this key.
-    pub fn carry_key(clock: &str) -> String {
-        format!("{clock}#carry")
+    /// The same with an identity.
+    pub fn known_as(self, identity: Identity) -> Self {
+        Self { identity: Some(identity), ..self }
     }
 
     /// How many values it holds.

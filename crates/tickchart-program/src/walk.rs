@@ -5,6 +5,11 @@ use crate::{Block, Expr, Program, RegisterId, RoutineId, Stmt};
 impl Program {
     /// The routines that the runtime starts on an instance: every entry point but `init`. Some may repeat.
     pub fn instance_routines(&self) -> impl Iterator<Item = RoutineId> {
+        self.routines_without_resume().chain(self.outline.states.iter().filter_map(|state| state.resume))
+    }
+
+    /// The same for whatever runs a program and loads no saves.
+    pub fn routines_without_resume(&self) -> impl Iterator<Item = RoutineId> {
         let of_states = self.outline.states.iter().flat_map(|state| [state.enter, state.exit]);
         let of_signals = self.outline.signals.iter().filter_map(|signal| signal.send);
         [self.entry_points.start, self.entry_points.tick].into_iter().chain(of_states).chain(of_signals)

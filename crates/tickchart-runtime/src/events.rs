@@ -56,6 +56,8 @@ pub enum EventKind {
     Stayed(StateId),
     /// A chain of transitions went through a pseudo-state of a statechart XML file.
     Passed(StateId),
+    /// A state is active in a save that has been loaded. The game can start again what it stood for.
+    Resumed(StateId),
     /// The instance reached the limit on events or on their bytes. Its later events in this tick are missing.
     Overflow,
 }

@@ -29,7 +29,7 @@ pub use events::{Event, EventKind, Events};
 pub use float_mode::FloatMode;
 pub use host::{BoundFunction, Call, Copier};
 pub use persist::{Refusal, Unmapped};
-pub use pool::{Access, Checkpoint, Direction, Fields, Jobs, Pool, SendError};
+pub use pool::{Access, Checkpoint, Direction, Fields, Jobs, Pool, SaveOptions, SendError};
 pub use recording::{Recorded, Recorder};
 pub use settings::{Backend, Kernels, Settings, Subscription};
 pub use slots::Instance;

@@ -92,6 +92,8 @@ pub struct Subscription {
     pub stays: bool,
     /// The passing of any pseudo-state.
     pub passes: bool,
+    /// The states that are active when a save has been loaded.
+    pub resumes: bool,
     /// The entering, leaving and passing of these states.
     pub states: Vec<StateId>,
 }
@@ -118,6 +120,7 @@ impl Subscription {
             transitions: wanted,
             stays: wanted,
             passes: wanted,
+            resumes: wanted,
             states: Vec::new(),
         }
     }

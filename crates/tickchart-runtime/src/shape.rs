@@ -1,7 +1,9 @@
 //! The logical row of an instance: which words each register takes.
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{Parameter, Precision, Program, RegionId, Register, RegisterId, Role, Type, ValueType};
+use tickchart_program::{
+    Identity, Owner, Parameter, Precision, Program, RegionId, Register, RegisterId, Role, Type, ValueType,
+};
 
 use crate::memory::{Address, Field, Memory, Row, constant_bits};
 use crate::usage::{ANY, Usage};
@@ -139,9 +141,11 @@ impl Shape {
         let stopwatch = settings.time_in_state.then(|| {
             let now = add(Register::new("\0now", Type::Entity, Role::Clock));
             add(Register::new("\0entered", Type::Entity, Role::Clock));
-            for region in &program.outline.regions {
+            for (index, region) in program.outline.regions.iter().enumerate() {
                 let key = format!("{}\0entered", program.registers[region.register.index()].key);
-                add(Register { scope: region.parent, ..Register::new(key, Type::Entity, Role::Clock) });
+                let identity = Identity::new(Owner::Occupant(RegionId::new(index)), "\0entered");
+                add(Register { scope: region.parent, ..Register::new(key, Type::Entity, Role::Clock) }
+                    .known_as(identity));
             }
             Stopwatch { now }
         });

@@ -47,7 +47,9 @@ impl Stage {
         }
         stage.play_json(&json!({"tick": false, "returns": stage.missing_answers()}))?;
         let instance = stage.player.instance();
-        let lost = stage.player.chart_mut().load_save(instance, &frame.save)?;
+        let mut options = tickchart::SaveOptions::QUIET;
+        options.is_lossy = true;
+        let lost = stage.player.chart_mut().load_save_as(instance, &frame.save, options, |entity| entity)?;
         stage.idle(Cause::Edit)?;
         (stage.ticks, stage.time) = (frame.ticks, frame.time);
         Ok((stage, lost.iter().map(ToString::to_string).collect()))

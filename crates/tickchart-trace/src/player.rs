@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use tickchart::program::{Delivery, Inbox};
-use tickchart::{Chart, Instance, Program, Unmapped};
+use tickchart::{Chart, Instance, Program, SaveOptions};
 
 use crate::answers::{AnsweredCall, Answers, takes_answers};
 use crate::error::Mistake;
@@ -187,10 +187,9 @@ impl Player {
     fn load_save(&mut self, save: &Node) -> Result<(), Mistake> {
         let wanted = "a save in base64";
         let bytes = BASE64_STANDARD.decode(save.as_text(wanted)?).map_err(|_| save.is_not(wanted))?;
-        // A variable that is gone shows as a difference if it mattered; without its state, the run means nothing.
-        let unmapped = self.chart.load_save(self.instance, &bytes).map_err(save.at.refusal())?;
-        let lost_state = unmapped.iter().find(|lost| matches!(lost, Unmapped::State(_)));
-        lost_state.map_or(Ok(()), |lost| Err(save.at.mistake(format!("this save does not fit the chart: {lost}"))))
+        // A variable that is gone shows as a difference if it mattered.
+        let loaded = self.chart.load_save_as(self.instance, &bytes, SaveOptions::QUIET, |entity| entity);
+        loaded.map(drop).map_err(save.at.refusal())
     }
 }
 

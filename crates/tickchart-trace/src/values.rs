@@ -129,7 +129,7 @@ impl Node {
 
     /// A value's name, with or without its type's, or its number.
     fn as_enum(&self, enumeration: &Enumeration) -> Result<i32, Mistake> {
-        let Enumeration { name: ty, values } = enumeration;
+        let Enumeration { name: ty, values, .. } = enumeration;
         let Content::Text(name) = &self.content else { return self.as_integer(&format!("a value of `{ty}`")) };
         let bare = name.strip_prefix(ty).and_then(|rest| rest.strip_prefix('.')).unwrap_or(name);
         let position = values.iter().position(|value| value == bare).map(|position| position as i32);

@@ -60,6 +60,14 @@ pub enum Error {
     /// A checkpoint, snapshot or save is damaged, or is not of this chart.
     #[error("{0}")]
     InvalidSnapshot(String),
+    /// The chart has no place for a save's active state or waiting event. The message says what to add to the chart.
+    #[error("{message}")]
+    SaveDoesNotFit {
+        /// All that a lossy load would not carry.
+        unmapped: Vec<crate::Unmapped>,
+        /// The same in words.
+        message: String,
+    },
     /// A native kernel does not fit the chart or the library.
     #[error(transparent)]
     KernelMismatch(#[from] crate::KernelMismatch),
@@ -97,6 +105,7 @@ impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
         match refusal {
             Refusal::OutOfMemory(_) => Self::OutOfMemory,
+            Refusal::NoPlace(unmapped, message) => Self::SaveDoesNotFit { unmapped, message },
             _ => Self::InvalidSnapshot(refusal.to_string()),
         }
     }

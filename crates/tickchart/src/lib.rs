@@ -49,6 +49,6 @@ pub use tickchart_runtime::native;
 pub use tickchart_runtime::native::{KernelMismatch, NativeKernel};
 pub use tickchart_runtime::{
     Backend, Call, Checkpoint, Direction, Element, Event, EventKind, Events, HostBytes, HostBytesMut, Instance, Jobs,
-    Kernels, Recorded, Subscription, Unmapped, Value, ValueError, Values, type_name,
+    Kernels, Recorded, SaveOptions, Subscription, Unmapped, Value, ValueError, Values, type_name,
 };
 pub use variables::VarId;

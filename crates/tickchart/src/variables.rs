@@ -1,6 +1,6 @@
 //! Gives variables, their elements and their components ids that outlast a reload.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tickchart_program::{ValueType, Variable};
 use tickchart_runtime::{Access, Pool};
 
@@ -8,7 +8,7 @@ use crate::{Error, Result, names};
 
 /// A variable of one chart, or an element or component of one. It is never 0.
 ///
-/// It survives a reload that keeps the variable's name and type. Otherwise it goes stale, and is never given
+/// It survives a reload that keeps the variable's type, and its name or a `@Was` for that. Otherwise it goes stale, and is never given
 /// to anything else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct VarId(pub u32);
@@ -69,6 +69,7 @@ impl Variables {
     pub fn update(&mut self, pool: &Pool) {
         let before = std::mem::take(&mut self.by_name);
         let types: Vec<_> = self.entries.iter_mut().map(|entry| Some(entry.first.take()?.access.ty())).collect();
+        let names: FxHashSet<&str> = pool.program().outline.variables.iter().map(|it| &*it.name).collect();
         for (index, variable) in pool.program().outline.variables.iter().enumerate() {
             let is_array = !variable.shape.is_empty();
             let is_same = |entry: &usize| {
@@ -76,12 +77,20 @@ impl Variables {
                     |ty: ValueType| (ty.cell_type(), ty.cells()) == (variable.ty.cell_type(), variable.ty.cells());
                 types[*entry].is_some_and(has_same_cells) && self.entries[*entry].is_array == is_array
             };
-            let entry = before.get(&variable.name).copied().filter(is_same).unwrap_or_else(|| {
+            let former_names = pool.program().former_names(variable);
+            let is_free = |name: &&String| !names.contains(&***name);
+            let mut known = [&variable.name].into_iter().chain(former_names.iter().filter(is_free));
+            let known = known.find_map(|name| {
+                before.get(name).copied().filter(|it| is_same(it) && self.entries[*it].first.is_none())
+            });
+            let entry = known.unwrap_or_else(|| {
                 self.entries.push(Entry { name: variable.name.clone(), first: None, is_array, parts: None });
                 self.entries.len() - 1
             });
             self.entries[entry].first = Some(part(pool, index, 0, None));
-            self.by_name.insert(variable.name.clone(), entry);
+            self.entries[entry].name.clone_from(&variable.name);
+            self.by_name
+                .extend(former_names.iter().filter(is_free).chain([&variable.name]).map(|name| (name.clone(), entry)));
             if is_array || variable.ty.cells() > 1 {
                 self.number_parts(entry, variable);
             }

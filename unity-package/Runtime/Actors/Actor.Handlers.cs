@@ -6,7 +6,8 @@ namespace Tickchart
 {
     public sealed partial class Actor
     {
-        private const EventKinds AboutStates = EventKinds.Entered | EventKinds.Exited | EventKinds.Stayed | EventKinds.Passed;
+        private const EventKinds AboutStates =
+            EventKinds.Entered | EventKinds.Exited | EventKinds.Stayed | EventKinds.Passed | EventKinds.Resumed;
 
         // Each is replaced and never changed, so that a handler can add and remove handlers.
         private Listener[] listeners = Array.Empty<Listener>();
@@ -30,6 +31,13 @@ namespace Tickchart
         {
             add => Listen(EventKinds.Exited, null, value, (in ChartEvent happened) => value(happened.Name));
             remove => Unlisten(EventKinds.Exited, null, value);
+        }
+
+        /// <summary>Takes the path of each state that is active in a loaded save, with the events of the next tick.</summary>
+        public event Action<string> StateResumed
+        {
+            add => Listen(EventKinds.Resumed, null, value, (in ChartEvent happened) => value(happened.Name));
+            remove => Unlisten(EventKinds.Resumed, null, value);
         }
 
         /// <summary>Takes each output signal, with its payload.</summary>

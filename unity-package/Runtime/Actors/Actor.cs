@@ -13,6 +13,7 @@ namespace Tickchart
         private bool isDestroyed, isRemoved, isPaused, isNamed = true;
         private double timeScale = 1;
         private string initialState, name;
+        private Dictionary<string, Value> tuned;
 
         internal Actor(Batch batch, object owner)
         {
@@ -95,6 +96,17 @@ namespace Tickchart
         public void Set(VarName input, Value value)
         {
             if (IsAlive) Set(Batch.Names.Var(input, this), value);
+        }
+
+        /// <summary>
+        /// Like <see cref="Set(string, Value)"/>, for a value from a scene or a prefab. A save leaves out a parameter that still
+        /// has it, so the value in a patch's scene takes effect.
+        /// </summary>
+        public void Tune(string input, Value value)
+        {
+            if (!IsAlive) return;
+            (tuned ??= new Dictionary<string, Value>())[input] = value;
+            Set(Batch.Names.Var(input, this), value, true);
         }
 
         /// <summary>Reads any variable.</summary>
@@ -185,10 +197,10 @@ namespace Tickchart
         /// <inheritdoc cref="Instance.Save"/>
         public byte[] Save() => Instance.Save();
 
-        /// <inheritdoc cref="Instance.LoadSave"/>
-        public IReadOnlyList<Unmapped> LoadSave(ReadOnlySpan<byte> save, Func<Entity, Entity> remap = null)
+        /// <inheritdoc cref="Instance.LoadSave(ReadOnlySpan{byte}, Func{Entity, Entity}, bool)"/>
+        public IReadOnlyList<Unmapped> LoadSave(ReadOnlySpan<byte> save, Func<Entity, Entity> remap = null, bool lossy = false)
         {
-            IReadOnlyList<Unmapped> unmapped = Instance.LoadSave(save, remap);
+            IReadOnlyList<Unmapped> unmapped = Instance.LoadSave(save, remap, lossy);
             wasFinished = IsFinished;
             Replaced?.Invoke();
             return unmapped;
@@ -203,7 +215,11 @@ namespace Tickchart
             other.HasPreparations |= Batch.HasPreparations;
             other.HasUpdates |= Batch.HasUpdates;
             (Batch, Instance) = (other, other.Add(this));
-            Instance.LoadSave(save);
+            foreach (KeyValuePair<string, Value> each in tuned ?? new Dictionary<string, Value>())
+            {
+                Set(Batch.Names.Var(each.Key, this), each.Value, true);
+            }
+            Instance.LoadSave(save, null, Interop.Native.TICKCHART_SAVE_QUIET);
             isNamed = name == null;
             FindSubjects();
             Settle();
@@ -227,7 +243,7 @@ namespace Tickchart
             return true;
         }
 
-        private void Set(KnownVar input, Value value)
+        private void Set(KnownVar input, Value value, bool isTuned = false)
         {
             if (input.Whole == null) return;
             if (value.Type == DataType.String && input.Whole.Enumeration is EnumInfo names)
@@ -241,7 +257,8 @@ namespace Tickchart
                 }
                 value = number;
             }
-            Note(input.Name, Instance.TrySet(input.Id, value.Widened(input.Type)));
+            value = value.Widened(input.Type);
+            Note(input.Name, isTuned ? Instance.TryTune(input.Id, value) : Instance.TrySet(input.Id, value));
         }
 
         private Value Get(KnownVar variable, DataType wanted)

@@ -246,7 +246,8 @@ namespace Tickchart
             Check(status);
         }
 
-        internal Unmapped[] GetUnmapped()
+        /// <summary>What the last reload, or the last load of a save, had no place for.</summary>
+        public Unmapped[] GetUnmapped()
         {
             tickchart_unmapped* first;
             nuint count;

@@ -92,10 +92,15 @@ namespace Tickchart
             var defaults = new Value[info->default_count];
             for (int index = 0; index < defaults.Length; index++) defaults[index] = Value.FromNative(info->defaults[index]);
             Defaults = defaults;
+            FormerNames = ChartInfo.Texts(info->former_names, info->former_name_count);
         }
 
         public VarId Id { get; }
         public string Name { get; }
+
+        /// <summary>The names that <c>@Was</c> gives it.</summary>
+        public IReadOnlyList<string> FormerNames { get; }
+
         public string Doc { get; }
 
         /// <summary>Its type, or that of each element.</summary>
@@ -240,20 +245,27 @@ namespace Tickchart
     /// <summary>Names for the ints from 0 up.</summary>
     public sealed unsafe class EnumInfo
     {
-        private readonly string[] values;
+        private readonly string[] values, formerNames;
+        private readonly int[] formerValues;
 
         internal EnumInfo(tickchart_chart chart, uint id)
         {
             tickchart_enum_info* info;
             Check(Native.tickchart_get_enum_info(chart, id, &info));
             (Name, values) = (Utf8.Decode(info->name), ChartInfo.Texts(info->values, info->value_count));
+            formerNames = ChartInfo.Texts(info->former_names, info->former_name_count);
+            formerValues = new ReadOnlySpan<int>(info->former_values, formerNames.Length).ToArray();
         }
 
         public string Name { get; }
         public IReadOnlyList<string> Values => values;
 
-        /// <summary>The number of a name, or -1.</summary>
-        public int IndexOf(string name) => Array.IndexOf(values, name);
+        /// <summary>The number of a name, or of one that a value has had; or -1.</summary>
+        public int IndexOf(string name)
+        {
+            int value = Array.IndexOf(values, name), former = Array.IndexOf(formerNames, name);
+            return value < 0 && former >= 0 ? formerValues[former] : value;
+        }
     }
 
     /// <summary>Something in a save, or in an instance before a reload, that the chart has no place for.</summary>
@@ -264,7 +276,7 @@ namespace Tickchart
 
         public UnmappedKind Kind { get; }
 
-        /// <summary>The key of the state or variable.</summary>
+        /// <summary>The dotted path of the state or variable, or the name of the event.</summary>
         public string Key { get; }
 
         /// <summary>A sentence for a log.</summary>

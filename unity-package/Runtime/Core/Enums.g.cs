@@ -50,6 +50,8 @@ namespace Tickchart
         InternalError = 21,
         /// <summary>A native kernel is of another chart, of other load options or of another version of Tickchart.</summary>
         KernelMismatch = 22,
+        /// <summary>The chart has no place for a save's active state or waiting event; see `tickchart_get_unmapped`.</summary>
+        SaveDoesNotFit = 23,
     }
 
     /// <summary>The type of a value. An enum's values are ints.</summary>
@@ -190,8 +192,10 @@ namespace Tickchart
         Stayed = 256,
         /// <summary>A chain of transitions went through a pseudo-state of a statechart XML file. The subject is a `tickchart_state`.</summary>
         Passed = 512,
+        /// <summary>A state is active in a save that has been loaded, so the game can start again what it stood for. The subject is a `tickchart_state`.</summary>
+        Resumed = 1024,
         /// <summary>Every kind in this header.</summary>
-        All = 1023,
+        All = 2047,
     }
 
     /// <summary>What a chart had no place for.</summary>
@@ -203,5 +207,7 @@ namespace Tickchart
         Variable = 2,
         /// <summary>A variable can no longer hold its value, and starts afresh.</summary>
         Value = 3,
+        /// <summary>A waiting event is gone, or its queue is too short. It is dropped.</summary>
+        Event = 4,
     }
 }

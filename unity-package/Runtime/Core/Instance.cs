@@ -200,18 +200,33 @@ namespace Tickchart
             return Chart.Produce((buffer, capacity, length) => Native.tickchart_save(handle, buffer, capacity, length));
         }
 
-        /// <summary>Loads a save by the rules of a reload. The function gives the present value of a saved entity.</summary>
-        public IReadOnlyList<Unmapped> LoadSave(ReadOnlySpan<byte> save, Func<Entity, Entity> remap = null)
+        /// <summary>
+        /// Loads a save of any version of the chart, runs its resume actions, and lists what was not carried. The function
+        /// gives the present value of a saved entity. If an active state or a waiting event has no place, nothing changes and
+        /// it throws with <see cref="Status.SaveDoesNotFit"/>; with <paramref name="lossy"/>, that state's region starts again.
+        /// </summary>
+        public IReadOnlyList<Unmapped> LoadSave(ReadOnlySpan<byte> save, Func<Entity, Entity> remap = null, bool lossy = false) =>
+            LoadSave(save, remap, lossy ? Native.TICKCHART_SAVE_LOSSY : 0u);
+
+        internal IReadOnlyList<Unmapped> LoadSave(ReadOnlySpan<byte> save, Func<Entity, Entity> remap, uint flags)
         {
             GCHandle context = GCHandle.Alloc(new Remapping { Chart = Chart, Function = remap });
             IntPtr function = remap == null ? IntPtr.Zero : Marshal.GetFunctionPointerForDelegate(RemapCallback);
             Status status;
             fixed (byte* data = save)
             {
-                status = Native.tickchart_load_save(Handle, data, (nuint)save.Length, function, (void*)(IntPtr)context);
+                status = Native.tickchart_load_save_as(Handle, data, (nuint)save.Length, flags, function, (void*)(IntPtr)context);
             }
             context.Free();
-            Finish(status);
+            try
+            {
+                Finish(status);
+            }
+            catch (TickchartException error) when (error.Status == Status.SaveDoesNotFit)
+            {
+                error.Unmapped = Chart.GetUnmapped();
+                throw;
+            }
             return Chart.GetUnmapped();
         }
 
@@ -222,6 +237,16 @@ namespace Tickchart
         }
 
         public void StopRecording() => Check(Native.tickchart_stop_recording(Handle));
+
+        internal Status TryTune(VarId input, in Value value)
+        {
+            fixed (byte* scratch = value.TextSize > 0 ? Utf8.Scratch(value.TextSize) : null)
+            {
+                byte* room = scratch;
+                tickchart_value native = value.ToNative(ref room);
+                return Native.tickchart_tune(Handle, input.Id, &native);
+            }
+        }
 
         internal Status TrySet(VarId input, in Value value)
         {

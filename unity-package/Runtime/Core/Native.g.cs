@@ -139,6 +139,8 @@ namespace Tickchart.Interop
         public ushort is_output;
         public tickchart_location location;
         public uint reserved;
+        public byte** former_names;
+        public nuint former_name_count;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -196,6 +198,9 @@ namespace Tickchart.Interop
         public byte* name;
         public byte** values;
         public nuint value_count;
+        public byte** former_names;
+        public uint* former_values;
+        public nuint former_name_count;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -282,6 +287,8 @@ namespace Tickchart.Interop
         public const uint TICKCHART_ABI_VERSION = 2;
         public const uint TICKCHART_LOAD_SINGLE_PRECISION = 1;
         public const uint TICKCHART_LOAD_TIME_IN_STATE = 2;
+        public const uint TICKCHART_SAVE_LOSSY = 1;
+        public const uint TICKCHART_SAVE_QUIET = 2;
         public const uint TICKCHART_DEBUGGER_ADDRESS_CAPACITY = 128;
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -391,6 +398,9 @@ namespace Tickchart.Interop
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status tickchart_set_input(tickchart_instance instance, uint var, tickchart_value* value);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status tickchart_tune(tickchart_instance instance, uint var, tickchart_value* value);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status tickchart_set_input_bool(tickchart_instance instance, uint var, byte value);
@@ -556,6 +566,9 @@ namespace Tickchart.Interop
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status tickchart_load_save(tickchart_instance instance, void* data, nuint size, IntPtr remap, void* context);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status tickchart_load_save_as(tickchart_instance instance, void* data, nuint size, uint flags, IntPtr remap, void* context);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status tickchart_reload_file(tickchart_chart chart, byte* path, tickchart_load_options* options);

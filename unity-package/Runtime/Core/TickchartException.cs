@@ -17,6 +17,9 @@ namespace Tickchart
 
         public Status Status { get; }
 
+        /// <summary>For a save that does not fit: all that a lossy load would not carry.</summary>
+        public IReadOnlyList<Unmapped> Unmapped { get; internal set; } = Array.Empty<Unmapped>();
+
         /// <summary>The errors and warnings of a chart that does not compile.</summary>
         public IReadOnlyList<Diagnostic> Diagnostics { get; }
 

@@ -257,7 +257,7 @@ namespace Tickchart
             if (TickchartLibrary.DebuggerAddress != null) ShowName();
             else if (debugger) RunningCharts.StartDebugger();
             ApplyInputs();
-            if (keptState?.Length > 0) actor.LoadSave(keptState);
+            if (keptState?.Length > 0) actor.LoadSave(keptState, lossy: true);
             keptState = Array.Empty<byte>();
             foreach (StateEvents events in stateEvents) events.Connect(actor);
             foreach (SignalEvent signal in signalEvents) signal.Connect(actor);
@@ -275,7 +275,7 @@ namespace Tickchart
 
         private void ApplyInputs()
         {
-            foreach (InputValue input in inputs) actor.Set(input.Name, input.Value);
+            foreach (InputValue input in inputs) actor.Tune(input.Name, input.Value);
         }
 
         private IEnumerable<object> FindCallTargets() => (callTarget != null ? callTarget : gameObject).GetComponents<MonoBehaviour>();

@@ -71,6 +71,30 @@ namespace Tickchart.Tests
             Check.Took(Heard, "wreck");
         }
 
+        public void ASaveOutlastsAPatchOrSaysWhyNot()
+        {
+            TickchartComponent Tuned(string name, string body, int speed) => Spawn(
+                Add($"Assets/{name}.sctx", $"scchart W {{ @Param input int {body} }}"),
+                each => each.Inputs.Add(new InputValue { Name = "speed", Value = speed }));
+            TickchartComponent before = Tuned("before", "speed, bite  initial state Walk", 100);
+            TickchartComponent after = Tuned("after", "@Was \"speed\" pace, bite  @Was \"Walk\" initial state Run", 150);
+            TickchartComponent unfit = Tuned("unfit", "speed, bite  initial state Run", 0);
+            Frames(1);
+            before.Set("bite", 7);
+            byte[] save = before.Actor.Save();
+
+            after.Actor.StateResumed += Heard.Add;
+            Check.Equal(after.Actor.LoadSave(save).Count, 0);
+            Frames(1);
+            Check.Took(Heard, "Run");
+            Check.Equal((after.Get<int>("pace"), after.Get<int>("bite")), (150, 7));
+
+            Check.Refused(Status.SaveDoesNotFit, "@Was \"Walk\"", () => unfit.Actor.LoadSave(save));
+            Check.Equal(unfit.Get<int>("bite"), 0);
+            Unmapped lost = unfit.Actor.LoadSave(save, lossy: true).Single();
+            Check.Equal((lost.Kind, lost.Key, unfit.Get<int>("bite")), (UnmappedKind.State, "Walk", 7));
+        }
+
         public void TheInspectorsInputsEventsAndInitialStateApply()
         {
             TickchartComponent component = Spawn(sentry, each =>

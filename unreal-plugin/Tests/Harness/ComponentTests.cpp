@@ -276,6 +276,39 @@ TEST(SavesFindTheirObjectsAgain)
 	check(!After[0]->LoadSave(FTickchartSave()) && TakeLogged(TEXT("save")));
 }
 
+TEST(ASaveOutlastsAPatchOrSaysWhyNot)
+{
+	const auto Tuned = [&](const TCHAR* Source, const TArray<FTickchartInput>& Rows, int32 Speed)
+	{
+		UTickchartComponent* Chart = Place(World, Compile(Source));
+		Chart->Inputs = Rows;
+		FPropertyChangedEvent Edit;
+		Chart->PostEditChangeProperty(Edit);
+		check(Chart->Inputs.Num() == 2);
+		Chart->Inputs[0].Value.Int += Speed;
+		Chart->GetOwner()->DispatchBeginPlay();
+		World.StandInTick(0);
+		return Chart;
+	};
+	UTickchartComponent* Before =
+		Tuned(TEXT("scchart W { @Param input int speed, bite  initial state Walk }"), {}, 100);
+	Before->SetInt("bite", 7);
+
+	UTickchartComponent* After =
+		Tuned(TEXT("scchart W { @Param input int @Was \"speed\" pace, bite  @Was \"Walk\" initial state Run }"),
+			  Before->Inputs, 50);
+	FWords Resumed;
+	After->OnStateResumed.StandInAdd([&](FName State) { Resumed.push_back(Text(State)); });
+	check(After->LoadSave(Before->Save()) && Resumed == FWords{"run"} && After->GetUnmapped().Num() == 0);
+	check(After->GetInt("pace") == 150 && After->GetInt("bite") == 7);
+
+	UTickchartComponent* Unfit = Tuned(TEXT("scchart W { @Param input int speed, bite  initial state Run }"), {}, 0);
+	check(!Unfit->LoadSave(Before->Save()) && TakeLogged(TEXT("@Was \"Walk\"")) && Unfit->GetInt("bite") == 0);
+	check(Unfit->GetUnmapped()[0].Kind == ETickchartUnmappedKind::State &&
+		  Unfit->GetUnmapped()[0].Name.Equals(TEXT("Walk")));
+	check(Unfit->LoadSave(Before->Save(), true) && TakeLogged(TEXT("Walk")) && Unfit->GetInt("bite") == 7);
+}
+
 TEST(AResetKeepsTheInputsOfTheDetailsPanel)
 {
 	UTickchartComponent* Chart = NewObject<UTickchartComponent>(NewObject<AActor>(&World));

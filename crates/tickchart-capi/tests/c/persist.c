@@ -89,7 +89,10 @@ static void a_save_loads_into_an_edited_chart(tickchart_chart chart) {
     flip(lamp);
     OK(tickchart_save(lamp, bytes, sizeof bytes, &length));
     CHECK(tickchart_load_save(heir, bytes, length / 2, NULL, NULL) == TICKCHART_INVALID_SNAPSHOT);
-    OK(tickchart_load_save(heir, bytes, length, shift, &offset));
+    FAILS(TICKCHART_SAVE_DOES_NOT_FIT, "@Was \"On\"", tickchart_load_save(heir, bytes, length, shift, &offset));
+    CHECK(was_unmapped(edited, TICKCHART_UNMAPPED_STATE, "On") && read_var(heir, "flips").as_int == 0);
+    FAILS(TICKCHART_INVALID_ARGUMENT, "flags", tickchart_load_save_as(heir, bytes, length, 64, NULL, NULL));
+    OK(tickchart_load_save_as(heir, bytes, length, TICKCHART_SAVE_LOSSY, shift, &offset));
     CHECK(read_var(heir, "owner").as_entity == 105 && read_var(heir, "flips").as_int == 1 && is_in(heir, "Off"));
     CHECK(was_unmapped(edited, TICKCHART_UNMAPPED_STATE, "On"));
     CHECK(was_unmapped(edited, TICKCHART_UNMAPPED_VARIABLE, "watts"));

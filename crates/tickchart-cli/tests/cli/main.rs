@@ -4,6 +4,7 @@
 
 mod build;
 mod check;
+mod check_saves;
 mod completions;
 mod draw;
 mod examples;

@@ -21,11 +21,13 @@ pub struct File {
 pub struct Declaration {
     pub ty: Type,
     pub name: Name,
+    pub former_names: Vec<String>,
     pub value: Option<Expression>,
 }
 
 pub struct Behavior {
     pub name: Name,
+    pub former_names: Vec<String>,
     pub variables: Vec<Declaration>,
     pub transition: Vec<Statement>,
     pub sequence: Option<Vec<Statement>>,

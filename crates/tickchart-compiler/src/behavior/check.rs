@@ -4,8 +4,8 @@ use std::mem::replace;
 
 use rustc_hash::FxHashMap;
 use tickchart_program::{
-    BinaryOp, Block, EnumId, Enumeration, Expr, Function, FunctionKind, Parameter, Register, RegisterId, Role, StateId,
-    Stmt, Type,
+    BinaryOp, Block, EnumId, Enumeration, Expr, Function, FunctionKind, Identity, Owner, Parameter, Register,
+    RegisterId, Role, StateId, Stmt, Type,
 };
 
 use super::ast::{self, Declaration, Expression, File, Name, Repeat, Statement, StatementKind};
@@ -19,6 +19,9 @@ use crate::{Diagnostic, Span, fold};
 /// Sums of delta times fall a little short, as ten times 0.1 does of 1. `after` in SCCharts allows the same.
 const SHARE_OF_WAIT: f64 = 1.0 - 1.0 / 1_048_576.0;
 
+/// Bytes of a statement's line that tell it from others.
+const LINE_LENGTH: usize = 200;
+
 /// Checks one behavior.
 struct Checker<'c, 'a, 'd> {
     values: &'c mut Values<'a, 'd>,
@@ -27,8 +30,9 @@ struct Checker<'c, 'a, 'd> {
     name: &'a str,
     behavior: Behavior,
     is_in_sequence: bool,
-    /// A name for each point, by which saves and reloads find it again.
+    /// A name for each point, and the text by which saves and reloads find it again.
     points: Vec<String>,
+    texts: Vec<String>,
     /// How many points there are of each kind.
     counts: FxHashMap<&'a str, usize>,
     loops: usize,
@@ -43,18 +47,20 @@ fn twice(name: &Name, first: Span) -> Diagnostic {
 pub fn check<'a>(file: &'a File, draft: &'a mut Draft<'_>, report: &'a mut Report) -> Option<Script> {
     let region = draft.add_region(StateId::ROOT, "", file.behaviors[0].name.span);
     let (mut numbers, mut states) = (FxHashMap::default(), Vec::new());
-    for (index, ast::Behavior { name, .. }) in file.behaviors.iter().enumerate() {
+    for (index, ast::Behavior { name, former_names, .. }) in file.behaviors.iter().enumerate() {
         let first = *numbers.entry(name.text.as_str()).or_insert(index);
         if first != index {
             report.push(twice(name, file.behaviors[first].name.span));
         }
         states.push(draft.add_state(region, &name.text, format!("/{}", name.text), name.span));
+        draft.state_mut(states[index]).former_names.clone_from(former_names);
     }
     draft.set_initial(states[0]);
     let locals = file.behaviors.iter().rev().flat_map(|behavior| &behavior.variables);
     let all_locals = locals.map(|local| (local.name.text.as_str(), local.name.span)).collect();
     let (globals, locals, guard_parts) = Default::default();
-    let mut values = Values { draft, report, globals, locals, all_locals, guard_parts };
+    let renamed = file.behaviors.iter().filter_map(|it| Some((&*it.name.text, &**it.former_names.first()?)));
+    let mut values = Values { draft, report, globals, locals, all_locals, first_names: renamed.collect(), guard_parts };
     declare_globals(&file.globals, &mut values);
 
     let mut behaviors = Vec::new();
@@ -70,8 +76,10 @@ pub fn check<'a>(file: &'a File, draft: &'a mut Draft<'_>, report: &'a mut Repor
 
 fn declare_globals<'a>(globals: &'a [(Access, Declaration)], values: &mut Values<'a, '_>) {
     let mut initialised = Vec::new();
-    for (access, Declaration { ty, name, value }) in globals {
+    for (access, Declaration { ty, name, former_names, value }) in globals {
         let register = values.draft.builder.register(Register::new(&name.text, *ty, Role::Data));
+        values.draft.builder.identity(register).former_names.clone_from(former_names);
+        values.first_names.insert(&name.text, former_names.first().unwrap_or(&name.text));
         values.draft.expose(&name.text, register, *access, name.span);
         let variable = Variable { register, is_input: *access == Access::Input, declared: Some(name.span) };
         if let Some(first) = values.globals.insert(&name.text, variable).and_then(|first| first.declared) {
@@ -117,7 +125,18 @@ impl<'c, 'a, 'd> Checker<'c, 'a, 'd> {
         let behavior =
             Behavior { state, frame, begin, transition, sequence, point, waited, is_cancelled, actions, successors };
         let (name, points, counts) = (&written.name.text, vec!["start".to_owned()], FxHashMap::default());
-        Self { values, file, numbers, name, behavior, is_in_sequence: false, points, counts, loops: 0 }
+        Self {
+            values,
+            file,
+            numbers,
+            name,
+            behavior,
+            is_in_sequence: false,
+            texts: points.clone(),
+            points,
+            counts,
+            loops: 0,
+        }
     }
 
     fn check(mut self, written: &'a ast::Behavior) -> Behavior {
@@ -133,40 +152,66 @@ impl<'c, 'a, 'd> Checker<'c, 'a, 'd> {
         for action in &mut self.behavior.actions {
             action.done = self.points.len() as Point;
             self.points.push(format!("{} done", self.points[action.point as usize]));
+            self.texts.push(format!("done:{}", self.texts[action.point as usize]));
         }
         let program = &mut self.values.draft.builder.program;
         let enumerations = &mut program.outline.enumerations;
         program.registers[self.behavior.point.index()].enumeration = Some(EnumId::new(enumerations.len()));
-        enumerations.push(Enumeration { name: format!("#{} point", self.name), values: self.points });
+        enumerations.push(Enumeration {
+            name: format!("#{} point", self.name),
+            values: self.points,
+            texts: self.texts,
+            ..Enumeration::default()
+        });
         self.behavior
     }
 
-    fn add_to_frame(&mut self, key: String, ty: Type, role: Role, value: Expr) -> RegisterId {
+    fn add_to_frame(&mut self, key: String, identity: Identity, ty: Type, role: Role, value: Expr) -> RegisterId {
         // A behavior that is covered when a reload adds the variable gets this value.
         let reset = fold::evaluate(&value).unwrap_or(ty.zero());
         let register = Register { scope: self.behavior.state, reset, ..Register::new(key, ty, role) };
-        let register = self.values.draft.builder.register(register);
+        let register = self.values.draft.builder.register(register.known_as(identity));
         self.behavior.frame.push(register);
         self.behavior.begin.push(Stmt::Assign(register, value));
         register
     }
 
     fn hidden(&mut self, what: &str, ty: Type, role: Role) -> RegisterId {
-        self.add_to_frame(format!("#{what} of {}", self.name), ty, role, Expr::Constant(ty.zero()))
+        let identity = Identity::new(Owner::State(self.behavior.state), format!("#{what}"));
+        self.add_to_frame(format!("#{what} of {}", self.name), identity, ty, role, Expr::Constant(ty.zero()))
     }
 
-    fn declare(&mut self, Declaration { ty, name, value }: &'a Declaration) {
+    /// A register of the statement at `point`.
+    fn hidden_at(&mut self, what: &str, point: Point, ty: Type) -> RegisterId {
+        let register = self.hidden(&format!("{what} {}", self.points[point as usize]), ty, Role::ResumePoint);
+        let identity = self.values.draft.builder.identity(register);
+        (identity.name, identity.part) = (format!("#{}", self.texts[point as usize]), format!("#{what}"));
+        register
+    }
+
+    fn declare(&mut self, Declaration { ty, name, former_names, value }: &'a Declaration) {
         let value = value.as_ref().and_then(|value| self.values.converted(value, *ty, &mut self.behavior.begin));
         let key = format!("{}.{}", self.name, name.text);
-        let register = self.add_to_frame(key, *ty, Role::Data, value.unwrap_or(Expr::Constant(ty.zero())));
+        self.values.first_names.insert(&name.text, former_names.first().unwrap_or(&name.text));
+        let identity = Identity {
+            former_names: former_names.clone(),
+            ..Identity::new(Owner::State(self.behavior.state), &name.text)
+        };
+        let register = self.add_to_frame(key, identity, *ty, Role::Data, value.unwrap_or(Expr::Constant(ty.zero())));
         let variable = Variable { register, is_input: false, declared: Some(name.span) };
         if let Some(first) = self.values.locals.insert(&name.text, variable).and_then(|first| first.declared) {
             self.values.report.push(twice(name, first));
         }
     }
 
-    /// The name goes by the kind of statement and not by its arguments, so that tuning a number keeps it.
-    fn point(&mut self, kind: &'a str) -> Point {
+    /// `span` is the statement's first word.
+    fn point(&mut self, kind: &'a str, span: Span) -> Point {
+        let rest = &self.values.draft.sources.text(span.file)[span.range().end..];
+        let start = &rest[..rest.floor_char_boundary(LINE_LENGTH)];
+        let line = start.split(['\n', '\r']).next().unwrap_or_default();
+        let words = line.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty());
+        let words = words.map(|word| self.values.first_names.get(word).copied().unwrap_or(word));
+        self.texts.push([kind].into_iter().chain(words).collect::<Vec<_>>().join(" "));
         let count = self.counts.entry(kind).or_default();
         *count += 1;
         self.points.push(format!("{kind}_{count}"));
@@ -207,7 +252,8 @@ impl<'c, 'a, 'd> Checker<'c, 'a, 'd> {
             StatementKind::Log(arguments) => Step::Run(self.call("log", arguments, code)?),
             StatementKind::Action(name, arguments) => self.action(name, arguments, *span, code)?,
             StatementKind::Stack(name) => {
-                let (target, point) = (self.successor(name, true)?, self.is_in_sequence.then(|| self.point("stack")));
+                let (target, point) =
+                    (self.successor(name, true)?, self.is_in_sequence.then(|| self.point("stack", *span)));
                 change(ChangeKind::Stack(target, point), span.to(name.span))
             }
             StatementKind::Switch(name) => {
@@ -241,13 +287,12 @@ impl<'c, 'a, 'd> Checker<'c, 'a, 'd> {
 
     fn repeat(&mut self, repeat: &'a Repeat, body: &'a Statement, span: Span, code: &mut Block) -> Option<Step> {
         self.require_sequence("a loop", span);
-        let (point, mut prepare, mut count_down) = (self.point("do"), Block::new(), None);
-        let name = self.points[point as usize].clone();
+        let (point, mut prepare, mut count_down) = (self.point("do", span), Block::new(), None);
         let test = match repeat {
             Repeat::Forever => Some(Expr::bool(true)),
             Repeat::While(condition) => self.values.condition(condition, &mut prepare),
             Repeat::Times(count) => self.values.converted(count, Type::Int, code).map(|count| {
-                let left = self.hidden(&format!("passes left in {name}"), Type::Int, Role::ResumePoint);
+                let left = self.hidden_at("passes left in", point, Type::Int);
                 code.push(Stmt::Assign(left, count));
                 count_down = Some(Step::Run(fold::update(left, BinaryOp::Subtract, Expr::int(1))));
                 Expr::Read(left).binary(BinaryOp::Greater, Expr::int(0))
@@ -256,7 +301,7 @@ impl<'c, 'a, 'd> Checker<'c, 'a, 'd> {
         let outer_loops = replace(&mut self.loops, 0);
         let body = count_down.into_iter().chain(self.inner(body)).collect();
         let has_loops = replace(&mut self.loops, outer_loops + 1) > 0;
-        let has_waited = has_loops.then(|| self.hidden(&format!("wait in {name}"), Type::Bool, Role::ResumePoint));
+        let has_waited = has_loops.then(|| self.hidden_at("wait in", point, Type::Bool));
         Some(Step::Loop(Loop { point, prepare, test: test?, body, has_waited }))
     }
 
@@ -266,11 +311,10 @@ impl<'c, 'a, 'd> Checker<'c, 'a, 'd> {
         let waited = self.behavior.waited.unwrap_or_else(|| self.hidden("idle time", Type::Float, Role::Clock));
         self.behavior.waited = Some(waited);
         code.push(Stmt::Assign(waited, Expr::float(0.0)));
-        let point = self.point("idle");
+        let point = self.point("idle", span);
         // A constant stays in the code, so that a reload changes the waits that have begun.
         let length = fold::evaluate_number(&time).map(|time| Expr::float(time * SHARE_OF_WAIT)).unwrap_or_else(|| {
-            let name = format!("length of {}", self.points[point as usize]);
-            let length = self.hidden(&name, Type::Float, Role::ResumePoint);
+            let length = self.hidden_at("length of", point, Type::Float);
             code.push(Stmt::Assign(length, time.binary(BinaryOp::Multiply, Expr::float(SHARE_OF_WAIT))));
             Expr::Read(length)
         });
@@ -298,7 +342,7 @@ impl<'c, 'a, 'd> Checker<'c, 'a, 'd> {
         let is_cancelled = known.unwrap_or_else(|| self.hidden("cancelled action", Type::Bool, Role::ResumePoint));
         self.behavior.is_cancelled = Some(is_cancelled);
         issue.push(set(is_cancelled, false));
-        let point = self.point(name);
+        let point = self.point(name, span);
         self.behavior.actions.push(Action { name: self.values.draft.builder.string(name), point, done: 0 });
         Some(Step::Action(point, issue))
     }

@@ -173,7 +173,8 @@ impl Lowering<'_> {
             let Some(height) = height.map(Expr::Read) else { continue };
             let original = builder.program.registers[register.index()].clone();
             let (key, length) = (format!("{} (covered)", original.key), Some(self.stack_depth - 1));
-            let copies = builder.register(Register { key, length, ..original });
+            let identity = original.identity.as_ref().map(|identity| identity.with_part("#covered"));
+            let copies = builder.register(Register { key, length, identity, ..original });
             save.push(fold::write(copies, Some(&height), Expr::Read(register)));
             restore.push(Stmt::Assign(register, fold::read(copies, Some(&height))));
         }

@@ -24,7 +24,7 @@ use crate::{Options, Sources, Span};
 pub fn compile(file: FileId, sources: &Sources, options: &Options, report: &mut Report) -> Option<Program> {
     on_deep_stack(report, Span::new(file, 0..0), |report| {
         let parsed = parser::parse(file, sources).map_err(|error| report.push(error)).ok()?;
-        let mut draft = Draft::new(file, sources);
+        let mut draft = Draft::new(file, sources, "was \"{}\"");
         let script = check::check(&parsed, &mut draft, report)?;
         lower::lower(script, draft, options.stack_depth(), report)
     })?

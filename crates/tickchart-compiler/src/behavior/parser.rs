@@ -128,6 +128,16 @@ impl<'a> Parser<'a> {
         Ok(Name { text, span: self.advance().span })
     }
 
+    /// Any number of `was "Old"`. The word is no keyword.
+    fn former_names(&mut self) -> Vec<String> {
+        let mut names = Vec::new();
+        while self.peek().is("was") && self.tokens.get(self.at + 1).is_some_and(|next| next.kind == Kind::String) {
+            self.advance();
+            names.push(unescape(self.advance().text));
+        }
+        names
+    }
+
     fn peek_type(&self) -> Option<Type> {
         TYPES.iter().find(|(word, _)| self.peek().is(word)).map(|(_, ty)| *ty)
     }
@@ -148,12 +158,12 @@ impl<'a> Parser<'a> {
         self.advance();
         let mut declarations = Vec::new();
         loop {
-            let name = self.variable_name()?;
+            let (name, former_names) = (self.variable_name()?, self.former_names());
             if matches!(self.peek().kind, Kind::Int | Kind::Float | Kind::String) {
                 return Err(self.expected("`=`").help(format!("write `{} = {}`", name.text, brief(self.peek().text))));
             }
             let value = if self.eat("=") { Some(self.expression()?) } else { None };
-            declarations.push(Declaration { ty, name, value });
+            declarations.push(Declaration { ty, name, former_names, value });
             if !self.eat(",") {
                 return Ok(declarations);
             }
@@ -179,10 +189,11 @@ impl<'a> Parser<'a> {
     }
 
     fn behavior(&mut self) -> Parsed<Behavior> {
-        let name = self.behavior_name("behavior Patrol")?;
+        let (name, former_names) = (self.behavior_name("behavior Patrol")?, self.former_names());
         self.require("begin", &format!("behavior {} begin … end", brief(&name.text)))?;
         let begin = self.previous().span;
-        let mut behavior = Behavior { name, variables: Vec::new(), transition: Vec::new(), sequence: None, end: begin };
+        let mut behavior =
+            Behavior { name, former_names, variables: Vec::new(), transition: Vec::new(), sequence: None, end: begin };
         let mut seen = [None; 3];
         while let Some(section) = SECTIONS.iter().position(|word| self.peek().is(word)) {
             let span = self.advance().span;

@@ -30,6 +30,8 @@ pub struct Values<'a, 'd> {
     pub locals: FxHashMap<&'a str, Variable>,
     /// A declaration of each name that is local to some behavior.
     pub all_locals: FxHashMap<&'a str, Span>,
+    /// The first name that a variable or a behavior had, so that renaming it changes no statement for saves.
+    pub first_names: FxHashMap<&'a str, &'a str>,
     /// [`Script::guard_parts`](super::steps::Script::guard_parts).
     pub guard_parts: Vec<Span>,
 }

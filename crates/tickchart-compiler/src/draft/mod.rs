@@ -5,11 +5,12 @@ mod state_stack;
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
 pub use state_stack::StateStack;
 use tickchart_program::{
-    Block, Delivery, EntryPoints, Expr, FaultId, FaultKind, FaultSite, FileId, Inbox, Mark, Phase, Probe, ProbeId,
-    Program, Region, RegionId, Register, RegisterId, Role, Signal, State, StateId, Stmt, Transition, TransitionId,
-    Type, Variable, VariableKind,
+    Block, Delivery, EntryPoints, Expr, FaultId, FaultKind, FaultSite, FileId, Identity, Inbox, Mark, Owner, Phase,
+    Probe, ProbeId, Program, Region, RegionId, Register, RegisterId, Role, Signal, State, StateId, Stmt, Transition,
+    TransitionId, Type, Variable, VariableKind,
 };
 
 use crate::builder::Builder;
@@ -18,6 +19,9 @@ use crate::{Diagnostic, Sources, Span, fold, suggest};
 
 /// Characters of source text that a label or a message repeats.
 const QUOTE_LENGTH: usize = 120;
+
+/// The enumeration that names the events in queues.
+pub const EVENT_NAMES: &str = "#event";
 
 pub struct Draft<'a> {
     pub builder: Builder,
@@ -35,8 +39,8 @@ pub enum Access {
 }
 
 impl<'a> Draft<'a> {
-    /// Starts a chart that is named after its file.
-    pub fn new(file: FileId, sources: &'a Sources) -> Self {
+    /// Starts a chart that is named after its file. `former_name_syntax` is for the outline.
+    pub fn new(file: FileId, sources: &'a Sources, former_name_syntax: &str) -> Self {
         let (mut builder, head) = (Builder::default(), Span::new(file, 0..0));
         let file_name = sources.path(file).rsplit(['/', '\\']).next().unwrap_or_default();
         let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
@@ -44,7 +48,8 @@ impl<'a> Draft<'a> {
         let phase = builder.register(Register::new("#phase", Type::Int, Role::State));
         let outline = &mut builder.program.outline;
         outline.files = sources.paths().map(str::to_owned).collect();
-        outline.phase = phase;
+        (outline.phase, outline.is_named_by_file) = (phase, true);
+        former_name_syntax.clone_into(&mut outline.former_name_syntax);
         outline.states.push(State { name, location: sources.location(head), ..State::default() });
         Self { builder, sources, head }
     }
@@ -197,6 +202,7 @@ impl<'a> Draft<'a> {
     /// An event that the host can send, and the bool that is true from then until the chart clears it.
     pub fn add_event(&mut self, name: &str, span: Span) -> RegisterId {
         let flag = self.builder.register(Register::new(format!("#event {name}"), Type::Bool, Role::Event));
+        *self.builder.identity(flag) = Identity::new(Owner::State(StateId::ROOT), name).with_part("#inbox");
         let send = self.builder.routine(&format!("send {}", brief(name)), vec![set(flag, true)]);
         let location = self.sources.location(span);
         let overflow = Some(self.builder.fault(Signal::overflow(&brief(name), location)));
@@ -209,6 +215,33 @@ impl<'a> Draft<'a> {
             ..Signal::default()
         });
         flag
+    }
+
+    /// Gives the root's variables, signals and events the names that they have had, as pairs of the present name and
+    /// a former one. Call it once they all exist.
+    pub fn add_former_names<'n>(&mut self, pairs: impl IntoIterator<Item = (&'n str, &'n str)>, are_events: bool) {
+        let mut names = FxHashMap::<&str, Vec<String>>::default();
+        for (name, former) in pairs.into_iter().collect::<BTreeSet<_>>() {
+            names.entry(name).or_default().push(former.to_owned());
+        }
+        // In SCXML, `hit.*` stands for the events that begin with `hit`.
+        let of = |name: &str| -> Vec<String> {
+            let (stem, rest) = name.strip_suffix(".*").map_or((name, ""), |stem| (stem, ".*"));
+            names.get(stem).into_iter().flatten().map(|former| format!("{former}{rest}")).collect()
+        };
+        let Program { registers, outline, .. } = &mut self.builder.program;
+        for register in registers.iter_mut().filter(|register| (register.role == Role::Event) == are_events) {
+            let own = register.identity.as_mut().filter(|identity| identity.owner == Owner::State(StateId::ROOT));
+            own.into_iter().for_each(|identity| identity.former_names.extend(of(&identity.name)));
+        }
+        if are_events {
+            outline.signals.iter_mut().for_each(|signal| signal.former_names = of(&signal.name));
+            for events in outline.enumerations.iter_mut().filter(|it| it.name == EVENT_NAMES) {
+                let each =
+                    (0..).zip(&events.values).flat_map(|(at, name)| of(name).into_iter().map(move |it| (at, it)));
+                events.former_names = each.collect();
+            }
+        }
     }
 
     /// Lets the way into the initial states see the events that `guards` read.

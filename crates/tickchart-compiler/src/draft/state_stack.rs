@@ -3,7 +3,9 @@
 //! The top is always in the first register, and a push or a pop moves every entry along. So nothing is indexed,
 //! and lanes keep each entry in a few bit-planes. A tick changes the stack at most once, at its end.
 
-use tickchart_program::{BinaryOp, Block, Expr, Mark, RegionId, Register, RegisterId, Role, StateId, Stmt, Type};
+use tickchart_program::{
+    BinaryOp, Block, Expr, Identity, Mark, Owner, Quantity, RegionId, Register, RegisterId, Role, StateId, Stmt, Type,
+};
 
 use super::{Draft, set, when};
 use crate::{Span, fold};
@@ -26,7 +28,12 @@ impl StateStack {
     /// The region must have all its states.
     pub fn new(draft: &mut Draft<'_>, region: RegionId, capacity: u32) -> Self {
         let builder = &mut draft.builder;
-        let entry = |depth| builder.register(Register::new(format!("#stack {depth}"), Type::Int, Role::History));
+        let entry = |depth| {
+            let key = format!("#stack {depth}");
+            let identity =
+                Identity { quantity: Quantity::CoveredState, ..Identity::new(Owner::Occupant(region), &key) };
+            builder.register(Register::new(key, Type::Int, Role::History).known_as(identity))
+        };
         let entries: Vec<_> = (0..capacity).map(entry).collect();
         builder.program.outline.regions[region.index()].copies.clone_from(&entries);
         Self {

@@ -9,7 +9,7 @@ use tickchart_program::{
 use super::ini::Text;
 use super::table::{Condition, Output, State, Table};
 use super::values::Operand;
-use crate::draft::{Access, Draft, StateStack, branch, brief, switch};
+use crate::draft::{Access, Draft, StateStack, branch, brief, suggesting, switch};
 use crate::report::Report;
 use crate::{Diagnostic, Options, Sources, Span, fold};
 
@@ -35,7 +35,7 @@ pub fn lower<'a>(
     options: &Options,
     report: &mut Report,
 ) -> Option<Program> {
-    let mut draft = Draft::new(file, sources);
+    let mut draft = Draft::new(file, sources, "NEW_NAME = {}` under `[WAS]");
     let region = draft.add_region(StateId::ROOT, "", Span::new(file, 0..0));
     let add = |state: &State<'_>| {
         let id = draft.add_state(region, state.name.text, format!("/{}", state.name.text), state.name.span);
@@ -45,6 +45,7 @@ pub fn lower<'a>(
     let states: Vec<StateId> = table.states.iter().map(add).collect();
     draft.set_initial(states[table.initial]);
     let variables = declare_variables(table, &mut draft, report);
+    add_former_names(table, &states, &variables, &mut draft, report);
     warn_of_unused_parts(table, report);
     draft.excess().into_iter().for_each(|excess| report.push(excess));
     if report.has_errors() {
@@ -197,6 +198,28 @@ fn declare_variables<'a>(
         }
     }
     variables
+}
+
+fn add_former_names(
+    table: &Table<'_>,
+    states: &[StateId],
+    variables: &FxHashMap<&str, RegisterId>,
+    draft: &mut Draft<'_>,
+    report: &mut Report,
+) {
+    let names = || table.states.iter().map(|state| state.name.text);
+    let states: FxHashMap<&str, StateId> = names().zip(states.iter().copied()).collect();
+    for (name, former) in &table.former_names {
+        if let Some(state) = states.get(name.text) {
+            draft.state_mut(*state).former_names.push((*former).to_owned());
+        } else if !variables.contains_key(name.text) && !report.is_full() {
+            let error =
+                Diagnostic::error("was", format!("there is no state or variable `{}`", brief(name.text)), name.span);
+            let usual = || "the present name comes first: `NEW_NAME = OLD_NAME`".to_owned();
+            report.push(suggesting(error, name.text, names(), usual));
+        }
+    }
+    draft.add_former_names(table.former_names.iter().map(|(name, former)| (name.text, *former)), false);
 }
 
 fn warn_of_unused_parts(table: &Table<'_>, report: &mut Report) {

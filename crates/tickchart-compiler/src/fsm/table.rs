@@ -16,6 +16,8 @@ pub struct Table<'a> {
     /// In the order of their sections' numbers.
     pub states: Vec<State<'a>>,
     pub initial: usize,
+    /// From `[WAS]`: the name of a state or a variable, and one that it has had.
+    pub former_names: Vec<(Text<'a>, &'a str)>,
 }
 
 pub struct State<'a> {
@@ -90,12 +92,18 @@ pub fn read<'a>(file: FileId, sections: &[Section<'a>], report: &mut Report) -> 
     }
     let mut reader = Reader { report, names: Vec::new(), by_name: FxHashMap::default() };
     let (mut settings, mut rows) = ([None; 2], BTreeMap::<u64, Row<'a>>::new());
+    let mut former_names = Vec::new();
     for section in sections {
         let Text { text, span } = section.name;
         if reader.report.is_full() {
             return None;
         } else if text.eq_ignore_ascii_case("MACHINE") {
             reader.settings(section, &mut settings);
+        } else if text.eq_ignore_ascii_case("WAS") {
+            for (name, list) in &section.entries {
+                let formers = list.items().into_iter().map(|former| former.unquoted().text).filter(|it| !it.is_empty());
+                former_names.extend(formers.map(|former| (name.unquoted(), former)));
+            }
         } else if let Some(number) = numbered(text, ("STATE_", "")) {
             let row = reader.row(section);
             if let Some(first) = rows.insert(number, row) {
@@ -105,8 +113,8 @@ pub fn read<'a>(file: FileId, sections: &[Section<'a>], report: &mut Report) -> 
             }
         } else {
             let error = Diagnostic::error("unknown-name", format!("there is no section `{}`", brief(text)), span);
-            let known = ["MACHINE", &format!("STATE_{}", digits_in(text))];
-            let usual = || "the sections are `[MACHINE]`, and `[STATE_0]`, `[STATE_1]` and so on".to_owned();
+            let known = ["MACHINE", "WAS", &format!("STATE_{}", digits_in(text))];
+            let usual = || "the sections are `[MACHINE]`, `[WAS]`, and `[STATE_0]`, `[STATE_1]` and so on".to_owned();
             reader.report.push(suggesting(error, text, known, usual));
         }
     }
@@ -121,7 +129,7 @@ pub fn read<'a>(file: FileId, sections: &[Section<'a>], report: &mut Report) -> 
     for state in finals.map(|list| reader.find_all(list)).unwrap_or_default() {
         states[state].is_final = true;
     }
-    (!reader.report.has_errors()).then_some(Table { states, initial })
+    (!reader.report.has_errors()).then_some(Table { states, initial, former_names })
 }
 
 impl<'a> Reader<'a, '_> {

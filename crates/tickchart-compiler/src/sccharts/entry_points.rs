@@ -44,13 +44,23 @@ pub fn build(model: &Model, shape: &Shape, builder: &mut Builder, flow: &mut Flo
     let [init, start, tick] =
         [("init", init), ("start", start), ("tick", tick)].map(|(name, body)| flow.shared(name.to_owned(), body));
 
-    let sends = model.sends.iter().map(|(_, node)| *node);
+    let mut resumes = Vec::new();
+    for (index, state) in model.states.iter().enumerate().filter(|(_, state)| !state.resume.is_empty()) {
+        flow.thread = state.thread;
+        let body = flow.sequence(state.resume.iter().copied());
+        resumes.push((index, flow.shared(format!("resume {}", builder.program.outline.states[index].name), body)));
+    }
+
+    let sends = model.sends.iter().map(|(_, node)| *node).chain(resumes.iter().map(|(_, node)| *node));
     let schedule = flow::schedule(flow, builder, [init, start, tick].into_iter().chain(forced.concat()).chain(sends));
     let routine = |node: NodeId| schedule.routines.get(&node).copied().unwrap_or_default();
     let program = &mut builder.program;
     program.entry_points = EntryPoints { init: routine(init), start: routine(start), tick: routine(tick) };
     for (state, [enter, exit]) in program.outline.states.iter_mut().zip(forced) {
         (state.enter, state.exit) = (routine(enter), routine(exit));
+    }
+    for (state, node) in resumes {
+        program.outline.states[state].resume = Some(routine(node));
     }
     for (signal, node) in &model.sends {
         program.outline.signals[signal.index()].send = Some(routine(*node));

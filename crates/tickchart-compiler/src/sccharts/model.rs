@@ -74,6 +74,7 @@ pub struct State {
     pub samples: Vec<NodeId>,
     pub exit: Vec<NodeId>,
     pub weak_exit: Vec<NodeId>,
+    pub resume: Vec<NodeId>,
     /// What runs concurrently inside it.
     pub branches: Vec<Branch>,
     pub suspends: Vec<Suspend>,

@@ -2,7 +2,8 @@
 //! states cannot be reached.
 
 use tickchart_program::{
-    BinaryOp, Expr, History, Outline, RegionId, Register, RegisterId, Role, StateId, TransitionKind, Type,
+    BinaryOp, Expr, History, Identity, Outline, Owner, Region, RegionId, Register, RegisterId, Role, StateId,
+    TransitionKind, Type,
 };
 
 use super::model::{Arrival, Ending, Model, Transition};
@@ -96,9 +97,11 @@ impl<'a> Analysis<'a> {
         &self.builder.program.outline
     }
 
-    fn add_register(&mut self, state: StateId, name: &str, ty: Type, role: Role) -> RegisterId {
-        let key = format!("{}#{name}", self.outline().states[state.index()].key);
-        self.builder.register(Register { scope: state, ..Register::new(key, ty, role) })
+    fn add_register(&mut self, region: RegionId, what: &str, ty: Type, role: Role) -> RegisterId {
+        let Region { name, parent, .. } = &self.outline().regions[region.index()];
+        let key = format!("{}#{what} {name}", self.outline().states[parent.index()].key);
+        let register = Register { scope: *parent, ..Register::new(key, ty, role) };
+        self.builder.register(register.known_as(Identity::new(Owner::Occupant(region), format!("#{what}"))))
     }
 
     fn collect_arrivals(&mut self) {
@@ -123,15 +126,13 @@ impl<'a> Analysis<'a> {
             {
                 self.shape.states[index].starts_late = true;
                 for region in self.outline().states[index].regions.clone() {
-                    let name = format!("waiting {}", self.outline().regions[region.index()].name);
-                    let flag = self.add_register(id, &name, Type::Bool, Role::Data);
+                    let flag = self.add_register(region, "waiting", Type::Bool, Role::Data);
                     self.shape.regions[region.index()].is_waiting = Some(flag);
                 }
             }
             for region in self.outline().states[index].regions.clone().into_iter().filter(|_| resumes) {
                 // It outlasts its state, and every state around that.
-                let name = format!("history {}", self.outline().regions[region.index()].name);
-                let history = self.add_register(id, &name, Type::Int, Role::History);
+                let history = self.add_register(region, "history", Type::Int, Role::History);
                 self.builder.program.registers[history.index()].scope = StateId::ROOT;
                 let region = &mut self.builder.program.outline.regions[region.index()];
                 region.history = Some(history);
@@ -172,8 +173,7 @@ impl<'a> Analysis<'a> {
         let is_final = |this: &Self, state: &StateId| this.outline().states[state.index()].is_final;
         let starts_final =
             is_final(self, &region.initial) && !self.model.states[region.initial.index()].transitions.is_empty();
-        let is_at_start = starts_final
-            .then(|| self.add_register(region.parent, &format!("at start {}", region.name), Type::Bool, Role::Data));
+        let is_at_start = starts_final.then(|| self.add_register(id, "at start", Type::Bool, Role::Data));
         let finals = region.states.iter().filter(|state| is_final(self, state));
         let finished = fold::join(
             BinaryOp::Or,

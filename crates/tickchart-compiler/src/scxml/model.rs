@@ -21,6 +21,9 @@ pub struct Chart {
     pub binds_late: bool,
     /// The events that each queue holds.
     pub queue_capacity: u32,
+    pub has_name: bool,
+    /// The name of an event, and one that it has had.
+    pub former_events: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,6 +38,7 @@ pub enum StateKind {
 #[derive(Debug, Default)]
 pub struct State {
     pub name: String,
+    pub former_names: Vec<String>,
     pub kind: StateKind,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
@@ -89,6 +93,7 @@ pub struct Transition {
 #[derive(Debug)]
 pub struct Data {
     pub name: String,
+    pub former_names: Vec<String>,
     pub value: Option<Expression>,
     pub span: Span,
 }

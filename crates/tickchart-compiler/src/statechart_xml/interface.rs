@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tickchart_program::{
-    BinaryOp, Block, Expr, RegionId, Register, RegisterId, Role, StateId, Stmt, TransitionId, Type,
+    BinaryOp, Block, Expr, Identity, Owner, RegionId, Register, RegisterId, Role, StateId, Stmt, TransitionId, Type,
 };
 
 use super::names::Names;
@@ -60,6 +60,10 @@ impl Interface {
         }
         for event in tree.transitions.iter().filter_map(|transition| transition.event.as_ref()) {
             inputs.add_event(event, &mut interface, draft, report);
+        }
+
+        for (pairs, are_events) in [(&tree.former_events, true), (&tree.former_properties, false)] {
+            draft.add_former_names(pairs.iter().map(|(name, former)| (&**name, &**former)), are_events);
         }
 
         let mut edges = Vec::new();
@@ -125,6 +129,7 @@ fn add_states(tree: &Tree, draft: &mut Draft<'_>) -> Vec<StateId> {
         };
         let state = draft.add_state(region, &node.id.text, key.clone(), node.id.span);
         draft.state_mut(state).is_connector = node.kind == Kind::Pseudo;
+        draft.state_mut(state).former_names.clone_from(&node.former_names);
         if node.kind != Kind::Pseudo && draft.region(region).initial == StateId::ROOT {
             draft.set_initial(state);
         }
@@ -180,6 +185,8 @@ impl<'a> Inputs<'a> {
         let state = change.and_then(|(verb, path)| Some((self.names.by_path(path)?, verb == "enter")));
         let flag = if let Some(change) = state {
             let pending = draft.builder.register(Register::new(format!("#event {text}"), Type::Bool, Role::Event));
+            let name = if change.1 { "#entered" } else { "#left" };
+            *draft.builder.identity(pending) = Identity::new(Owner::State(interface.states[change.0]), name);
             let present = draft.builder.temporary(Type::Bool);
             self.changes.insert(change, pending);
             interface.own_events.push(OwnEvent { pending, present });

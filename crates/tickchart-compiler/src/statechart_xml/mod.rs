@@ -16,7 +16,7 @@ use tickchart_program::{Block, Expr, FaultKind, Phase, Program, StateId, Stmt, T
 use crate::draft::{Draft, branch, set, switch, when};
 use crate::report::Report;
 use crate::suggest::listing;
-use crate::xml::Element;
+use crate::xml::{Element, FORMER_NAME_SYNTAX};
 use crate::{Diagnostic, Options, Sources};
 use fire::Firing;
 use interface::Interface;
@@ -26,7 +26,7 @@ use tree::{ROOT, Tree};
 /// It recurses, so call it on the deep stack.
 pub fn compile(root: &Element, sources: &Sources, options: &Options, report: &mut Report) -> Option<Program> {
     let tree = Tree::read(root, report)?;
-    let mut draft = Draft::new(root.span.file, sources);
+    let mut draft = Draft::new(root.span.file, sources, FORMER_NAME_SYNTAX);
     let interface = Interface::declare(&tree, &mut draft, report);
     let mut routes = Routes::new(&tree, &interface, &mut draft);
     let first = routes.follow(ROOT, Context::CHART, &mut draft).map_err(|error| report.push(error)).ok()?;

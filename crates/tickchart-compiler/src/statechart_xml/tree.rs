@@ -23,6 +23,7 @@ pub enum Kind {
 pub struct Node {
     pub kind: Kind,
     pub id: Text,
+    pub former_names: Vec<String>,
     pub parent: Option<NodeId>,
     pub depth: usize,
     /// The nodes inside it are those after it and before this one.
@@ -52,6 +53,9 @@ pub struct Transition {
 pub struct Tree {
     pub nodes: Vec<Node>,
     pub transitions: Vec<Transition>,
+    /// The name of an event, or of a property, and one that it has had.
+    pub former_events: Vec<(String, String)>,
+    pub former_properties: Vec<(String, String)>,
 }
 
 struct Reader<'r> {
@@ -139,13 +143,17 @@ impl Reader<'_> {
         } else if node >= limits::STATES {
             return excess(format!("the chart has more than {} states", limits::STATES));
         }
-        self.check_attributes(element, if is_pseudo { &["id"] } else { &["id", "initial", "default"] });
+        self.check_attributes(
+            element,
+            if is_pseudo { &["id"] } else { &["id", "initial", "default", "tickchart:was"] },
+        );
         let id = self.required(element, "id").unwrap_or(Text { text: String::new(), span: element.span });
         let kind = if is_pseudo { Kind::Pseudo } else { Kind::State };
         let (children, transitions) = Default::default();
         self.tree.nodes.push(Node {
             kind,
             id,
+            former_names: element.names("tickchart:was"),
             parent,
             depth,
             end: 0,
@@ -169,7 +177,7 @@ impl Reader<'_> {
                 _ => self.skip(child),
             }
         }
-        let Tree { nodes, transitions } = &mut self.tree;
+        let Tree { nodes, transitions, .. } = &mut self.tree;
         nodes[node].end = nodes.len();
         if nodes[node].transitions.len() > limits::CHAIN {
             return excess(format!("this state has more than {} transitions", limits::CHAIN));
@@ -202,7 +210,26 @@ impl Reader<'_> {
     }
 
     fn transition(&mut self, element: &Element, source: NodeId) {
-        self.check_attributes(element, &["event", "cond", "target", "priority"]);
+        self.check_attributes(element, &["event", "cond", "target", "priority", "tickchart:was", "tickchart:cond-was"]);
+        let Tree { former_events, former_properties, .. } = &mut self.tree;
+        for (named, was, pairs) in
+            [("event", "tickchart:was", former_events), ("cond", "tickchart:cond-was", former_properties)]
+        {
+            match (given(element, named), element.attribute(was)) {
+                (Some(name), _) => {
+                    pairs.extend(element.names(was).into_iter().map(|former| (name.text.clone(), former)))
+                }
+                (None, Some(list)) => self.report.push(
+                    Diagnostic::error(
+                        "was",
+                        format!("this transition has no `{named}` that could have been renamed"),
+                        list.span,
+                    )
+                    .help("`tickchart:was` is for its `event`, and `tickchart:cond-was` for its `cond`"),
+                ),
+                (None, None) => {}
+            }
+        }
         own_children(element).for_each(|child| self.skip(child));
         let priority = given(element, "priority").map_or(0.0, |Text { text, span }| {
             // Adding 0 makes -0 sort with 0.

@@ -132,12 +132,15 @@ impl Chart {
         Ok(())
     }
 
-    /// Messages about what the last reload or load of a save had no place for.
-    pub fn unmapped(&self) -> Result<Vec<String>> {
+    /// What the last reload or load of a save had no place for.
+    pub fn unmapped(&self) -> Result<Vec<crate::saves::Unmapped>> {
         // SAFETY: they are valid until the next of those.
         unsafe {
             let unmapped = list(|out, count| c::tickchart_get_unmapped(self.raw, out, count))?;
-            Ok(unmapped.iter().map(|item| text(item.message)).collect())
+            Ok(unmapped
+                .iter()
+                .map(|it| crate::saves::Unmapped { kind: it.kind, name: text(it.key), message: text(it.message) })
+                .collect())
         }
     }
 

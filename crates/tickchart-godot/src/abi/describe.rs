@@ -106,6 +106,7 @@ impl Chart {
             Ok(Variable {
                 id,
                 name: StringName::from(&text(info.name)),
+                former_names: slice(info.former_names, info.former_name_count).iter().map(|it| text(*it)).collect(),
                 member: StringName::default(),
                 kind: self.kind(Type::from_code(info.r#type), info.enumeration)?,
                 shape: slice(info.shape, info.dimension_count).iter().map(|length| *length as usize).collect(),

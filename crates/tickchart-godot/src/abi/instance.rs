@@ -77,6 +77,11 @@ impl Instance {
         check(unsafe { c::tickchart_set_input(self.raw(), var, Some(&value.raw())) })
     }
 
+    pub fn tune(self, var: u32, value: &Value) -> Result {
+        // SAFETY: the value outlives the call.
+        check(unsafe { c::tickchart_tune(self.raw(), var, Some(&value.raw())) })
+    }
+
     pub fn set_name(self, name: &str) -> Result {
         // SAFETY: the name outlives the call.
         check(unsafe { c::tickchart_set_name(self.raw(), c_string(name)?.as_ptr()) })
@@ -116,7 +121,7 @@ impl Instance {
     }
 
     /// `remap` must not panic.
-    pub fn load_save<F: FnMut(u64) -> u64>(self, bytes: &[u8], mut remap: F) -> Result {
+    pub fn load_save<F: FnMut(u64) -> u64>(self, bytes: &[u8], flags: u32, mut remap: F) -> Result {
         unsafe extern "C" fn call<F: FnMut(u64) -> u64>(context: *mut c_void, entity: u64) -> u64 {
             // SAFETY: the context is the closure below.
             unsafe { (*context.cast::<F>())(entity) }
@@ -124,7 +129,7 @@ impl Instance {
         let context = (&raw mut remap).cast();
         // SAFETY: the bytes and the closure outlive the call.
         check(unsafe {
-            c::tickchart_load_save(self.raw(), bytes.as_ptr().cast(), bytes.len(), Some(call::<F>), context)
+            c::tickchart_load_save_as(self.raw(), bytes.as_ptr().cast(), bytes.len(), flags, Some(call::<F>), context)
         })
     }
 }

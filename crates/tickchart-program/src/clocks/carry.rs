@@ -73,9 +73,14 @@ pub(super) fn add(program: &mut Program) {
     }
     let mut carries = vec![None; program.registers.len()];
     for index in clocks {
-        let Register { ref key, length, scope, .. } = program.registers[index];
-        let carry = Register { length, scope, ..Register::new(Register::carry_key(key), Type::Float, Role::Carry) };
-        carries[index] = Some(RegisterId::new(program.registers.len()));
+        let Register { ref key, length, scope, ref identity, .. } = program.registers[index];
+        let (id, identity) =
+            (RegisterId::new(program.registers.len()), identity.as_ref().map(|it| it.with_part("#carry")));
+        let carry =
+            Register { length, scope, identity, ..Register::new(format!("{key}#carry"), Type::Float, Role::Carry) };
+        carries[index] = Some(id);
+        let queues = program.outline.queues.iter_mut().filter(|queue| queue.columns.contains(&RegisterId::new(index)));
+        queues.for_each(|queue| queue.columns.push(id));
         program.registers.push(carry);
     }
     let rewriter = Rewriter { carries, step: RegisterId::new(program.registers.len()) };

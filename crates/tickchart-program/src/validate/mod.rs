@@ -3,6 +3,7 @@
 //! What the code writes to a register is not checked: a region's register, for one, may hold any int.
 
 mod code;
+mod identities;
 mod interface;
 mod size;
 mod states;
@@ -58,6 +59,7 @@ impl Program {
         within("entry points", check_routine_ids(self, entry_points))?;
         states::check(self)?;
         interface::check(self)?;
+        identities::check(self)?;
         code::check(self)?;
         size::check(self)
     }

@@ -13,8 +13,12 @@ pub(super) fn check(program: &Program) -> Result<(), InvalidProgram> {
         paths.push(path);
         check_work(path, || format!("a path through `{:.80}`", routine.name))
     })?;
-    within("states", check_work(longest_walk(program, &paths, |state| state.enter), || "entering them".to_owned()))?;
-    within("states", check_work(longest_walk(program, &paths, |state| state.exit), || "leaving them".to_owned()))
+    let check_walk = |what: &str, routine_of: fn(&State) -> Option<RoutineId>| {
+        within("states", check_work(longest_walk(program, &paths, routine_of), || format!("{what} them")))
+    };
+    check_walk("entering", |state| Some(state.enter))?;
+    check_walk("leaving", |state| Some(state.exit))?;
+    check_walk("resuming", |state| state.resume)
 }
 
 fn check_work(operations: u64, what: impl Fn() -> String) -> Check {
@@ -24,14 +28,14 @@ fn check_work(operations: u64, what: impl Fn() -> String) -> Check {
 }
 
 /// Forcing and stopping run a routine of each state that is active together with the others.
-fn longest_walk(program: &Program, paths: &[u64], routine_of: impl Fn(&State) -> RoutineId) -> u64 {
+fn longest_walk(program: &Program, paths: &[u64], routine_of: fn(&State) -> Option<RoutineId>) -> u64 {
     let outline = &program.outline;
     let mut walks = vec![0; outline.states.len()];
     // A state comes before those inside it.
     for (index, state) in outline.states.iter().enumerate().rev() {
         let regions = state.regions.iter().map(|region| &outline.regions[region.index()].states);
         let inside: u64 = regions.filter_map(|states| states.iter().map(|inner| walks[inner.index()]).max()).sum();
-        walks[index] = paths[routine_of(state).index()] + inside;
+        walks[index] = routine_of(state).map_or(0, |routine| paths[routine.index()]) + inside;
     }
     walks[0]
 }

@@ -44,7 +44,7 @@ fn check_state(program: &Program, id: StateId, state: &State) -> Check {
     for region in &state.regions {
         ensure!(entry("region", regions, region.index())?.parent == id, "region {} has another parent", region.0);
     }
-    check_routine_ids(program, [state.enter, state.exit])?;
+    check_routine_ids(program, [state.enter, state.exit].into_iter().chain(state.resume))?;
     state.equations.iter().try_for_each(|equation| check_location(program, equation.location))?;
     check_location(program, state.location)
 }

@@ -53,9 +53,13 @@ fn outline() -> Outline {
             is_output: true,
             ..Signal::default()
         }],
-        enumerations: vec![Enumeration { name: "Level".into(), values: vec!["Dim".into(), "Bright".into()] }],
+        enumerations: vec![Enumeration {
+            name: "Level".into(),
+            values: vec!["Dim".into(), "Bright".into()],
+            ..Enumeration::default()
+        }],
         probes: vec![Probe { transition: TransitionId(0), text: "press".into(), location: Location::default() }],
-        annotations: Vec::new(),
+        ..Outline::default()
     }
 }
 

@@ -94,6 +94,10 @@ impl Writer {
         Self([&format.magic[..], &VERSION.to_le_bytes()].concat())
     }
 
+    pub fn append(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
     pub fn finish(mut self) -> Vec<u8> {
         self.number(crc32fast::hash(&self.0).into(), 4);
         self.0
@@ -166,6 +170,10 @@ impl<'a> Reader<'a> {
     /// A count, and that many things.
     pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T, Refusal>) -> Result<Vec<T>, Refusal> {
         (0..self.count()?).map(|_| read(self)).collect()
+    }
+
+    pub fn rest(self) -> &'a [u8] {
+        self.rest
     }
 
     pub fn is_at_end(&self) -> bool {

@@ -1,218 +1,391 @@
-//! Carries values by name into the rows of another version of a chart.
+//! Carries the values of one instance into a row of another version of its chart.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{Phase, RegionId, RegisterId, Role, StateId};
+use tickchart_program::{Delivery, Owner, Quantity, RegisterId, Role, StateId, Type, limits};
 
-use super::schema::{Entry, Filler, Meaning, Names, Schema};
-use crate::Value;
-use crate::memory::{Memory, Read, Row};
+use super::filler::Filler;
+use super::losses::{Unmapped, Version};
+use super::mapping::Mapping;
+use super::placement::Placement;
+use super::save::{Cell, Send, Values};
+use super::schema::{Entry, Meaning, Schema, State};
+use crate::memory::{Memory, Row};
 use crate::shape::Home;
 
-/// Something in a save, or in an instance before a reload, that the chart has no place for.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Unmapped {
-    /// An active state, by its key. Its region goes to its initial state.
-    State(String),
-    /// A variable, by its key, that is gone or has another type.
-    Variable(String),
-    /// A value that its variable can no longer hold, by the variable's key. It starts afresh.
-    Value(String),
+/// How much a value that was carried counts. One that counts more replaces it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Missing,
+    /// Its state was not active.
+    Stale,
+    /// It was another region's.
+    Borrowed,
+    Live,
 }
 
-impl fmt::Display for Unmapped {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::State(key) => write!(formatter, "the state `{key}` is gone"),
-            Self::Variable(key) => write!(formatter, "the variable `{key}` is gone, or has another type"),
-            Self::Value(key) => write!(formatter, "`{key}` can no longer hold the value that it had"),
+/// The position in `new` of an element of `old`, by its indices.
+pub(super) fn element_in(mapping: &Mapping<'_>, old: &Entry, new: &Entry, element: u32) -> Option<u32> {
+    // Version 1 does not tell dimensions.
+    let is_flat = mapping.goes_by_keys() && (old.cells() == new.cells() || old.shape.len().max(new.shape.len()) < 2);
+    if old.shape == new.shape || is_flat || old.shape.len().max(new.shape.len()) < 2 {
+        return (element < new.cells()).then_some(element);
+    }
+    let (mut rest, mut position, mut stride) = (element, 0, 1);
+    for (before, after) in old.shape.iter().zip(&new.shape).rev() {
+        position += Some(rest % before).filter(|index| index < after)? * stride;
+        (rest, stride) = (rest / before, stride * after);
+    }
+    (old.shape.len() == new.shape.len()).then_some(position)
+}
+
+/// Whether the author would want to know that a value of this entry was not carried.
+pub(super) fn is_worth_reporting(entry: &Entry) -> bool {
+    entry.is_declared() || entry.role == Role::ResumePoint
+}
+
+/// How many sends of a signal can wait.
+pub(super) fn room_for_sends(schema: &Schema, signal: usize) -> usize {
+    match schema.signals[signal].delivery {
+        Delivery::Queued => {
+            schema.queues.iter().find(|it| it.signal == Some(signal)).map_or(0, |it| it.capacity as usize)
         }
+        Delivery::Each => limits::SENDS,
+        Delivery::Folded | Delivery::Own => usize::MAX,
     }
 }
 
-/// Where one old entry goes.
-struct Route<'a> {
-    register: RegisterId,
-    home: Home,
-    overridden: Option<Home>,
-    range: Option<(f64, f64)>,
-    /// For ints that stand for names: the new names, and the new value of each old one seen so far.
-    names: Option<&'a Names<'a>>,
-    renumbered: FxHashMap<i32, Option<i32>>,
-    is_game_object: bool,
+/// What has been lost so far.
+#[derive(Default)]
+pub(crate) struct Losses {
+    pub all: BTreeSet<Unmapped>,
+    /// Those of them that an instance cannot go on without.
+    pub fatal: BTreeSet<Unmapped>,
 }
 
-pub(crate) struct Migration<'a, 'o> {
-    old: &'a [Entry<'o>],
-    new: &'a Schema<'a>,
+impl Losses {
+    pub(super) fn add(&mut self, loss: Unmapped, is_fatal: bool) {
+        self.fatal.extend(is_fatal.then(|| loss.clone()));
+        self.all.insert(loss);
+    }
+}
+
+/// What remains to be done for an instance once its row is written.
+pub(crate) struct Carried<'v> {
+    pub placement: Placement,
+    /// Elements of the variables of active states that need their initial values, by state.
+    pub unstarted: Vec<(StateId, RegisterId, u32)>,
+    /// By the new signals.
+    pub sends: Vec<Send<'v>>,
+}
+
+pub(crate) struct Migration<'a> {
+    pub(super) mapping: &'a Mapping<'a>,
+    new: Version<'a>,
+    /// The row of a new instance.
+    template: &'a [u32],
     filler: Filler<'a>,
-    routes: Vec<Option<Route<'a>>>,
-    /// For each new register, whether the present instance has no value for it that it should have.
-    is_missing: Vec<bool>,
-    /// Those that are missing in the present instance alone.
-    lost: Vec<RegisterId>,
-    /// The registers that no instance has a value for.
-    pub added: Vec<RegisterId>,
-    /// By entry and, for a state, number.
-    unmapped: BTreeSet<(usize, Option<i32>)>,
-    is_active: Vec<bool>,
+    ranges: FxHashMap<usize, (f64, f64)>,
+    /// For each new state, whether an old one has become it.
+    is_image: Vec<bool>,
+    /// For each new state, whether its region's history must be told if it is active: one of the two is new there.
+    starts_history: Vec<bool>,
+    /// For each old entry, whether it is left to its queue.
+    is_queued: Vec<bool>,
+    /// For each word of the row at which a cell begins.
+    standings: Vec<Standing>,
+    remap: &'a mut dyn FnMut(u64) -> u64,
+    pub losses: Losses,
 }
 
-impl<'a, 'o> Migration<'a, 'o> {
-    pub fn new(old: &'a [Entry<'o>], new: &'a Schema<'a>, string_capacity: u32) -> Self {
-        let program = new.program;
-        let by_key: FxHashMap<&str, usize> = new.entries.iter().map(|entry| entry.key).zip(0..).collect();
-        let mut ranges = FxHashMap::default();
-        for variable in &program.outline.variables {
-            ranges.extend(variable.registers.iter().filter_map(|register| Some((*register, variable.range?))));
-        }
-        let mut is_missing = vec![true; new.shape.homes.len()];
-        let route = |entry: &Entry<'_>| {
-            let index = *by_key.get(entry.key)?;
-            let (target, register) = (&new.entries[index], new.registers[index]);
-            if target.ty != entry.ty || (target.meaning == Meaning::State) != (entry.meaning == Meaning::State) {
-                return None;
-            }
-            is_missing[register.index()] = false;
-            let is_named = entry.meaning == target.meaning && entry.meaning != Meaning::Itself;
-            Some(Route {
-                register,
-                home: new.shape.homes[register.index()],
-                overridden: new.overrides[index],
-                range: ranges.get(&register).copied(),
-                names: is_named.then_some(&*target.names),
-                renumbered: FxHashMap::default(),
-                is_game_object: program.registers.get(register.index()).is_some_and(|it| it.role != Role::Random),
-            })
+impl<'a> Migration<'a> {
+    /// `remap` gives the present value of each entity but 0.
+    pub fn new(
+        mapping: &'a Mapping<'a>,
+        new: Version<'a>,
+        template: &'a [u32],
+        string_capacity: u32,
+        remap: &'a mut dyn FnMut(u64) -> u64,
+    ) -> Self {
+        let mut is_image = vec![false; mapping.new.states.len()];
+        mapping.images.states.iter().flatten().for_each(|image| is_image[*image] = true);
+        let carried: BTreeSet<RegisterId> =
+            mapping.entries.iter().flatten().map(|to| new.described.registers[*to]).collect();
+        let has_new_history = |state: &State| {
+            state.region.and_then(|it| new.program.outline.regions[it].history).is_some_and(|it| !carried.contains(&it))
         };
-        let routes = old.iter().map(route).collect();
+        let mut starts_history: Vec<bool> =
+            mapping.new.states.iter().zip(&is_image).map(|(it, is_image)| !is_image || has_new_history(it)).collect();
+        mapping
+            .images
+            .moved
+            .iter()
+            .filter_map(|it| mapping.images.states[*it])
+            .for_each(|it| starts_history[it] = true);
+        let mut is_queued = vec![false; mapping.old.entries.len()];
+        for (queue, to) in mapping.old.queues.iter().zip(&mapping.queues) {
+            // Where nothing has changed, the free places keep their bits too, and the instance its checksum.
+            let is_same = to.is_some_and(|to| queue.is_laid_out_like(&mapping.new.queues[to]));
+            queue
+                .columns
+                .iter()
+                .chain([&queue.count])
+                .chain(&queue.head)
+                .for_each(|entry| is_queued[*entry] = !is_same);
+        }
+        let (filler, standings) = (Filler::new(new.program, string_capacity), vec![Standing::Missing; template.len()]);
         Self {
-            old,
+            mapping,
             new,
-            filler: Filler::new(program, string_capacity),
-            routes,
-            added: new.registers.iter().copied().filter(|register| is_missing[register.index()]).collect(),
-            is_missing,
-            lost: Vec::new(),
-            unmapped: BTreeSet::new(),
-            is_active: vec![false; program.outline.states.len()],
+            template,
+            filler,
+            ranges: new.ranges(),
+            is_image,
+            starts_history,
+            is_queued,
+            standings,
+            remap,
+            losses: Losses::default(),
         }
     }
 
-    /// Writes one instance's values over a row of reset values, and lists the regions that must be entered.
-    pub fn carry<'v>(
+    /// Writes an instance over a row of reset values.
+    pub fn carry<'v>(&mut self, values: &Values<'v>, words: &mut [u32]) -> Carried<'v> {
+        let (mapping, placement, mut row) = (self.mapping, Placement::new(self.mapping, values), Row::of(words));
+        self.standings.fill(Standing::Missing);
+        for state in &placement.lost {
+            self.losses.add(Unmapped::State(mapping.old.path(*state, false)), true);
+        }
+        for &(from, to) in
+            mapping.shifts.iter().filter(|(from, _)| placement.was_active[mapping.old.entries[*from].scope])
+        {
+            self.carry_cells(from, Some(to), values, Standing::Live, &mut row);
+        }
+        for (index, entry) in mapping.old.entries.iter().enumerate() {
+            let is_live = entry.scope == 0 || placement.was_active[entry.scope];
+            match (entry.meaning, entry.owner) {
+                _ if self.is_queued[index] => {}
+                (Meaning::Phase | Meaning::Active(_), _) => {}
+                (Meaning::State(region), _) => {
+                    self.carry_state(index, mapping.old.numbered(region, values.number(index)), &mut row)
+                }
+                (_, Owner::Occupant(region))
+                    if let Some(state) = placement.old_occupants[region.index()].filter(|_| is_live) =>
+                {
+                    values.get(index, 0).inspect(|cell| self.carry_with_state(index, state, *cell, &mut row));
+                }
+                _ => self.carry_entry(index, values, if is_live { Standing::Live } else { Standing::Stale }, &mut row),
+            }
+        }
+        let sends = super::events::carry(self, values, &placement, &mut row);
+        self.write_states(&placement, &mut row);
+        let unstarted = self.reset_missing(&placement, words);
+        Carried { placement, unstarted, sends }
+    }
+
+    pub(super) fn home(&self, entry: usize) -> Home {
+        self.new.shape.homes[self.new.described.registers[entry].index()]
+    }
+
+    /// A value as the new version has it: an enum's by its name, and a number in its new type if that holds it.
+    pub(super) fn convert<'v>(
         &mut self,
-        value_of: impl Fn(usize, u32) -> Option<Value<'v>>,
-        remap: &mut dyn FnMut(u64) -> u64,
-        words: &mut [u32],
-        mut must_enter: impl FnMut(RegionId),
-    ) {
-        let mut row = Row::of(words);
-        self.lost.drain(..).for_each(|register| self.is_missing[register.index()] = false);
-        for (index, (entry, route)) in self.old.iter().zip(&mut self.routes).enumerate() {
-            for element in 0..entry.cells {
-                let Some(mut value) = value_of(index, element) else { continue };
-                let state = value.as_int().filter(|_| entry.meaning == Meaning::State);
-                if let Some(route) = route.as_mut().filter(|route| element < route.home.cells) {
-                    if let Value::Entity(entity @ 1..) = value
-                        && route.is_game_object
-                    {
-                        value = Value::Entity(remap(entity));
-                    }
-                    let new = route.translate(entry, value);
-                    if new.is_some_and(|new| self.filler.fill(&mut row, &route.home, element, new).is_ok()) {
-                        route.overridden.inspect(|flag| row.store(flag.element(element), 1));
-                        continue;
-                    }
-                    if entry.cells == 1 {
-                        self.is_missing[route.register.index()] = true;
-                        self.lost.push(route.register);
-                    }
-                }
-                if entry.is_declared && state != Some(0) {
-                    self.unmapped.insert((index, state));
-                }
+        cell: Cell<'v>,
+        ty: Type,
+        enumerations: Option<(usize, usize)>,
+    ) -> Option<Cell<'v>> {
+        Some(match (cell, ty) {
+            (Cell::Int(number), Type::Int) => {
+                Cell::Int(enumerations.map_or(Some(number), |it| self.mapping.renumber(it, number))?)
             }
-        }
-        self.settle(&mut row, &mut must_enter);
+            (Cell::Int(number), Type::Float) => Cell::Float(number.into()),
+            (Cell::Float(number), Type::Int) => {
+                Cell::Int(Some(number as i32).filter(|whole| f64::from(*whole) == number)?)
+            }
+            (Cell::Entity(entity @ 1..), Type::Entity) => Cell::Entity((self.remap)(entity)),
+            _ => Some(cell).filter(|cell| cell.value().ty().cell_type() == ty)?,
+        })
     }
 
-    /// Clears the regions of states that are not active.
-    fn settle(&mut self, row: &mut Row<'_>, must_enter: &mut impl FnMut(RegionId)) {
-        let (outline, shape) = (&self.new.program.outline, self.new.shape);
-        let phase = row.narrow(shape.address(outline.phase));
-        self.is_active[0] = phase == Phase::Running as u32 || phase == Phase::Finished as u32;
-        for (index, state) in outline.states.iter().enumerate() {
-            if let Some(region) = state.parent {
-                let register = outline.regions[region.index()].register;
-                self.is_active[index] = row.narrow(shape.address(register)) == state.number as u32;
-            }
-            for region in &state.regions {
-                let register = outline.regions[region.index()].register;
-                let is_missing = self.is_missing[register.index()];
-                if is_missing || !self.is_active[index] {
-                    row.set_narrow(shape.address(register), 0);
-                }
-                if is_missing && self.is_active[index] {
-                    must_enter(*region);
-                }
-            }
-        }
-    }
-
-    /// The variables of active states that the last instance carried has no value for, each after its state.
-    pub fn unstarted(&self, list: &mut Vec<(StateId, RegisterId)>) {
-        let registers = self.added.iter().chain(&self.lost);
-        let declared = registers.filter_map(|id| Some((*id, self.new.program.registers.get(id.index())?)));
-        list.clear();
-        list.extend(declared.filter_map(|(id, register)| {
-            let needs_start =
-                matches!(register.role, Role::Data | Role::Clock) && self.is_active[register.scope.index()];
-            needs_start.then_some((register.scope, id))
-        }));
-        list.sort_unstable();
-    }
-
-    pub fn unmapped(&self) -> Vec<Unmapped> {
-        let describe = |(index, state): &(usize, Option<i32>)| {
-            let entry = &self.old[*index];
-            match (state, &self.routes[*index]) {
-                (Some(number), _) => Unmapped::State(entry.names.name_of(*number).unwrap_or(entry.key).to_owned()),
-                (None, None) => Unmapped::Variable(entry.key.to_owned()),
-                (None, Some(_)) => Unmapped::Value(entry.key.to_owned()),
-            }
+    /// Converts and stores a cell of the old entry `from`. It tells whether all of the value was kept.
+    pub(super) fn store(
+        &mut self,
+        from: usize,
+        to: usize,
+        element: u32,
+        cell: Cell<'_>,
+        standing: Standing,
+        row: &mut Row<'_>,
+    ) -> bool {
+        let (old, new, factor) =
+            (&self.mapping.old.entries[from], &self.mapping.new.entries[to], self.mapping.time_factor());
+        let enumerations =
+            if let (Meaning::Named(a), Meaning::Named(b)) = (old.meaning, new.meaning) { Some((a, b)) } else { None };
+        let time = match cell {
+            _ if old.quantity != Quantity::Time || new.quantity != Quantity::Time => None,
+            Cell::Int(time) => Some(f64::from(time)),
+            Cell::Float(time) => Some(time),
+            _ => None,
         };
-        self.unmapped.iter().map(describe).collect()
+        // Dividing by a whole factor is exact where multiplying by its inverse is not.
+        let (cell, is_whole) =
+            match time.map(|time| if factor < 1.0 { time / (1.0 / factor).round() } else { time * factor }) {
+                Some(time) if new.ty == Type::Int => (Some(Cell::Int(time as i32)), f64::from(time as i32) == time),
+                Some(time) if new.ty == Type::Float => (Some(Cell::Float(time)), true),
+                // The generator and the stopwatch keep their bits in entities.
+                _ if new.ty == Type::Entity && matches!(new.role, Role::Random | Role::Clock) => {
+                    (Some(cell).filter(|it| matches!(it, Cell::Entity(_))), true)
+                }
+                _ => (self.convert(cell, new.ty, enumerations), true),
+            };
+        cell.filter(|cell| self.is_in_range(to, *cell)).is_some_and(|cell| self.write(to, element, cell, standing, row))
+            && is_whole
     }
-}
 
-impl Route<'_> {
-    #[inline]
-    fn translate<'v>(&mut self, entry: &Entry<'_>, value: Value<'v>) -> Option<Value<'v>> {
-        let value = match (value, self.names) {
-            (Value::Int(old), Some(names)) => Value::Int(
-                (*self.renumbered.entry(old).or_insert_with(|| {
-                    match entry.names.name_of(old) {
-                        Some(name) => names.number_of(name),
-                        // No state, or an int that is none of its enum's values.
-                        None => (old == 0 || entry.meaning == Meaning::Named).then_some(old),
-                    }
-                }))?,
-            ),
-            _ => value,
-        };
-        let is_outside = |(least, greatest): (f64, f64)| match value {
-            Value::Int(number) => !(least..=greatest).contains(&number.into()),
+    fn is_in_range(&self, entry: usize, cell: Cell<'_>) -> bool {
+        self.ranges.get(&entry).is_none_or(|&(least, greatest)| match cell {
+            Cell::Int(number) => (least..=greatest).contains(&number.into()),
             // A single-precision chart has rounded the value, so the ends are compared at that precision too.
-            Value::Float(number) => {
-                !(least..=greatest).contains(&number)
-                    && ![least, greatest].iter().any(|end| f64::from(*end as f32) == number)
+            Cell::Float(number) => {
+                (least..=greatest).contains(&number)
+                    || [least, greatest].iter().any(|end| f64::from(*end as f32) == number)
             }
-            _ => false,
-        };
-        (!self.range.is_some_and(is_outside)).then_some(value)
+            _ => true,
+        })
+    }
+
+    /// Stores a cell of the right type, unless one that counts as much is there.
+    pub(super) fn write(
+        &mut self,
+        to: usize,
+        element: u32,
+        cell: Cell<'_>,
+        standing: Standing,
+        row: &mut Row<'_>,
+    ) -> bool {
+        let home = self.home(to);
+        let known = &mut self.standings[home.element(element).word()];
+        if *known >= standing || self.filler.fill(row, &home, element, cell.value()).is_err() {
+            return false;
+        }
+        *known = standing;
+        if let Some(flag) = self.new.shape.overrides.get(&self.new.described.registers[to]) {
+            row.store(self.new.shape.homes[flag.index()].element(element), 1);
+        }
+        true
+    }
+
+    /// Lets a cell be written again.
+    pub(super) fn forget(&mut self, to: usize, element: u32) {
+        let word = self.home(to).element(element).word();
+        self.standings[word] = Standing::Missing;
+    }
+
+    /// Tells whether all elements were kept.
+    fn carry_cells(
+        &mut self,
+        from: usize,
+        to: Option<usize>,
+        values: &Values<'_>,
+        standing: Standing,
+        row: &mut Row<'_>,
+    ) -> bool {
+        let (entry, new) = (&self.mapping.old.entries[from], self.mapping.new);
+        let mut is_whole = true;
+        for (element, cell) in (0..).zip(&values.cells[from]).filter_map(|(element, cell)| Some((element, (*cell)?))) {
+            let place = to.and_then(|to| Some((to, element_in(self.mapping, entry, &new.entries[to], element)?)));
+            let is_kept = place.is_some_and(|(to, element)| self.store(from, to, element, cell, standing, row));
+            // A signal that has never carried a value has none to lose.
+            let blanks = [Cell::Int(0), Cell::Float(0.0), Cell::Bool(false), Cell::String(""), Cell::Entity(0)];
+            is_whole &= is_kept || entry.role == Role::Event && blanks.contains(&cell);
+        }
+        is_whole
+    }
+
+    fn carry_entry(&mut self, from: usize, values: &Values<'_>, standing: Standing, row: &mut Row<'_>) {
+        let Mapping { old, entries, .. } = self.mapping;
+        let (entry, is_whole) = (&old.entries[from], self.carry_cells(from, entries[from], values, standing, row));
+        match entries[from] {
+            _ if is_whole || standing != Standing::Live => {}
+            Some(_) if is_worth_reporting(entry) => self.losses.add(Unmapped::Value(old.entry_path(entry)), false),
+            None if entry.is_declared() => self.losses.add(Unmapped::Variable(old.entry_path(entry)), false),
+            _ => {}
+        }
+    }
+
+    /// The new state that an old one has become, and then those that have been put around it, each with its region
+    /// and with how much a value counts that goes there.
+    fn places(&self, state: usize) -> Vec<(usize, usize, Standing)> {
+        let Mapping { old, new, images, .. } = self.mapping;
+        let Some(image) = images.states[state].filter(|_| !images.is_absorbed(old, state)) else { return Vec::new() };
+        let own_region = old.states[state].region.and_then(|region| images.regions[region]);
+        let states = new.lineage(image).take_while(|outer| *outer == image || !self.is_image[*outer]);
+        let standing = |region| if own_region == Some(region) { Standing::Live } else { Standing::Borrowed };
+        states.filter_map(|state| new.states[state].region.map(|region| (state, region, standing(region)))).collect()
+    }
+
+    /// Carries something such as the time in a state to wherever that state is now.
+    fn carry_with_state(&mut self, from: usize, state: usize, cell: Cell<'_>, row: &mut Row<'_>) {
+        let is_time = matches!(self.mapping.old.entries[from].role, Role::Clock | Role::Carry);
+        for (level, (_, region, _)) in
+            self.places(state).into_iter().take(if is_time { usize::MAX } else { 1 }).enumerate()
+        {
+            if let Some(to) = self.mapping.occupant(from, region) {
+                self.store(from, to, 0, cell, if level == 0 { Standing::Live } else { Standing::Borrowed }, row);
+            }
+        }
+    }
+
+    /// Carries a history, or a place on a stack.
+    fn carry_state(&mut self, from: usize, state: Option<usize>, row: &mut Row<'_>) {
+        let (Mapping { old, new, images, entries, .. }, Some(state)) = (self.mapping, state) else { return };
+        let mut is_kept = false;
+        for (image, region, standing) in self.places(state) {
+            let to =
+                self.mapping.occupant(from, region).filter(|to| new.entries[*to].meaning == Meaning::State(region));
+            is_kept |= to.is_some_and(|to| self.write(to, 0, Cell::Int(new.number_of(image)), standing, row));
+        }
+        let entry = &old.entries[from];
+        if entry.quantity == Quantity::CoveredState && !is_kept {
+            self.losses.add(Unmapped::State(old.path(state, false)), true);
+        } else if images.states[state].is_none() && entries[from].is_some() && old.states[state].regions.is_empty() {
+            self.losses.add(Unmapped::Value(old.entry_path(entry)), false);
+        }
+    }
+
+    fn write_states(&self, placement: &Placement, row: &mut Row<'_>) {
+        let (outline, shape, new) = (&self.new.program.outline, self.new.shape, self.mapping.new);
+        row.set_narrow(shape.address(outline.phase), placement.phase as u32);
+        for (region, occupant) in outline.regions.iter().zip(&placement.occupants) {
+            let number = occupant.map_or(0, |state| new.number_of(state));
+            row.set_narrow(shape.address(region.register), number as u32);
+            if let Some(history) = region.history.filter(|_| occupant.is_some_and(|state| self.starts_history[state])) {
+                row.set_narrow(shape.address(history), number as u32);
+            }
+        }
+    }
+
+    /// Resets what active states have from the time when they were not, and lists the variables without a value.
+    fn reset_missing(&self, placement: &Placement, words: &mut [u32]) -> Vec<(StateId, RegisterId, u32)> {
+        let mut unstarted = Vec::new();
+        for (index, entry) in self.mapping.new.entries.iter().enumerate() {
+            let (register, home) = (self.new.described.registers[index], self.home(index));
+            if !placement.is_active[entry.scope]
+                || matches!(entry.role, Role::State | Role::History | Role::Parameter | Role::Random)
+            {
+                continue;
+            }
+            for element in (0..home.cells).filter(|it| self.standings[home.element(*it).word()] < Standing::Borrowed) {
+                let first = home.element(element).word();
+                let cell = first..first + home.stride as usize;
+                words[cell.clone()].copy_from_slice(&self.template[cell]);
+                if matches!(entry.role, Role::Data | Role::Clock) && !self.new.shape.is_constant[register.index()] {
+                    unstarted.push((StateId::new(entry.scope), register, element));
+                }
+            }
+        }
+        unstarted.sort_unstable();
+        unstarted
     }
 }

@@ -1,10 +1,24 @@
 //! Instances as bytes, and their passage from one version of a chart to another.
+//!
+//! A save holds a [`schema`] of its chart and the values of an instance. [`mapping`] pairs the things in two schemas,
+//! and [`migration`] carries one instance along that.
 
 pub(crate) mod bytes;
+pub(crate) mod describe;
+mod events;
+pub(crate) mod filler;
+pub(crate) mod losses;
+pub(crate) mod mapping;
 pub(crate) mod migration;
+mod names;
+mod placement;
+mod regions;
+pub(crate) mod save;
 pub(crate) mod schema;
+mod states;
+mod version_1;
 
-pub use migration::Unmapped;
+pub use losses::Unmapped;
 
 use crate::OutOfMemory;
 
@@ -23,6 +37,9 @@ pub enum Refusal {
     /// It is of another chart.
     #[error("{0}")]
     OtherChart(String),
+    /// The chart has no place for an active state or a waiting event. With all that would be lost, and the words.
+    #[error("{1}")]
+    NoPlace(Vec<Unmapped>, String),
     /// A string does not fit.
     #[error("the data has a string of {0} bytes, which is more than the string capacity")]
     StringTooLong(usize),

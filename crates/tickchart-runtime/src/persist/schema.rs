@@ -1,188 +1,280 @@
-//! What the registers of an instance mean, in terms that outlast edits to the chart.
+//! What the values of an instance mean, in terms that outlast edits to the chart.
+//!
+//! A save holds its chart's schema as postcard writes these types, so their fields and variants are its format. Things
+//! refer to each other by their positions in the schema's tables.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use serde::{Deserialize, Serialize};
+use tickchart_program::{Delivery, Owner, Quantity, Role, Type, limits};
 
-use rustc_hash::FxHashMap;
-use tickchart_program::{Enumeration, Program, RegisterId, Role, Type};
+/// More than any front end nests, with the states that it makes up.
+const DEPTH: usize = 4096;
 
-use super::Refusal;
-use super::bytes::{Reader, Sink};
-use crate::Value;
-use crate::memory::{Memory, Row};
-use crate::shape::{self, Home, Kind, Shape};
-use crate::storage::Storage;
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Name {
+    pub now: String,
+    pub former: Vec<String>,
+}
 
-const TYPES: [Type; 5] = [Type::Bool, Type::Int, Type::Float, Type::String, Type::Entity];
+impl Name {
+    pub fn new(now: &str, former: &[String]) -> Self {
+        Self { now: now.to_owned(), former: former.to_vec() }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        [&self.now].into_iter().chain(&self.former).map(String::as_str)
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub name: Name,
+    /// A hash of its key, by which a version 1 save knows it.
+    #[serde(skip)]
+    pub key: u64,
+    /// `None` for the root.
+    pub region: Option<usize>,
+    #[serde(skip)]
+    pub regions: Vec<usize>,
+    pub is_final: bool,
+    pub is_hidden: bool,
+    /// A pseudo-state has no code to enter it or to leave it again, so nothing may be carried there.
+    pub is_pseudo: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Region {
+    pub name: Name,
+    pub parent: usize,
+    /// Whether its state can end whatever is active in it.
+    #[serde(skip)]
+    pub is_final: bool,
+    /// By number, from 1.
+    #[serde(skip)]
+    pub states: Vec<usize>,
+    /// If it has no name: hashes of some of the words and lines that its states are written with.
+    pub features: Vec<u32>,
+    /// A hash of all of those.
+    pub digest: u32,
+}
 
 /// What an int stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Meaning {
     Itself,
-    /// One of a region's states, or 0 for none.
-    State,
-    /// A value of an enum.
-    Named,
+    Phase,
+    /// The number of this region's active state, or 0.
+    Active(usize),
+    /// The number of one of this region's states, or 0.
+    State(usize),
+    /// A value of this enumeration.
+    Named(usize),
 }
 
-/// The names of an int's values. Many registers may share a long list.
-#[derive(Debug, Default)]
-pub(crate) struct Names<'a> {
-    /// Ascending.
-    list: Vec<(i32, &'a str)>,
-    numbers: OnceCell<FxHashMap<&'a str, i32>>,
-}
-
-impl<'a> Names<'a> {
-    fn new(list: Vec<(i32, &'a str)>) -> Rc<Self> {
-        Rc::new(Self { list, numbers: OnceCell::new() })
-    }
-
-    pub fn name_of(&self, number: i32) -> Option<&'a str> {
-        self.list.binary_search_by_key(&number, |(number, _)| *number).ok().map(|index| self.list[index].1)
-    }
-
-    pub fn number_of(&self, name: &str) -> Option<i32> {
-        self.numbers
-            .get_or_init(|| self.list.iter().map(|(number, name)| (*name, *number)).collect())
-            .get(name)
-            .copied()
-    }
-}
-
-/// A register, described by names.
-#[derive(Clone, Debug)]
-pub(crate) struct Entry<'a> {
-    pub key: &'a str,
+/// A register.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub name: Name,
+    pub part: String,
+    /// A hash of its key.
+    pub key: u64,
+    pub owner: Owner,
+    /// The state during which its value means something.
+    pub scope: usize,
     pub ty: Type,
-    pub cells: u32,
-    /// Whether the chart's author knows it, so that its loss is worth reporting.
-    pub is_declared: bool,
+    pub role: Role,
+    /// Empty for a single value.
+    pub shape: Vec<u32>,
     pub meaning: Meaning,
-    pub names: Rc<Names<'a>>,
+    pub quantity: Quantity,
 }
 
-impl<'a> Entry<'a> {
-    /// Writes the entry with the names of just these values, and then the values.
-    pub fn write(&self, values: &[Option<Value<'_>>], sink: &mut impl Sink) {
-        sink.text(self.key);
-        sink.number(TYPES.iter().position(|ty| *ty == self.ty).unwrap_or(0) as u64, 1);
-        sink.flag(self.is_declared);
-        sink.number(self.meaning as u64, 1);
-        let numbers = values.iter().filter_map(|value| value.and_then(Value::as_int));
-        let mut names: Vec<_> = numbers.filter_map(|number| Some((number, self.names.name_of(number)?))).collect();
-        names.sort_unstable();
-        names.dedup();
-        sink.count(names.len());
-        for (number, name) in names {
-            sink.value(number.into());
-            sink.text(name);
-        }
-        sink.count(values.len());
-        for value in values {
-            sink.flag(value.is_some());
-            value.inspect(|value| sink.value(*value));
-        }
+impl Entry {
+    pub fn cells(&self) -> u32 {
+        self.shape.iter().product()
     }
 
-    pub fn read(reader: &mut Reader<'a>) -> Result<(Self, Vec<Option<Value<'a>>>), Refusal> {
-        let (key, ty, is_declared) = (reader.text()?, reader.one_of(&TYPES)?, reader.flag()?);
-        let meaning = reader.one_of(&[Meaning::Itself, Meaning::State, Meaning::Named])?;
-        let names = (0..reader.count()?).map(|_| Ok((reader.number(4)? as i32, reader.text()?)));
-        let names = Names::new(names.collect::<Result<_, Refusal>>()?);
-        let values = (0..reader.count()?).map(|_| reader.flag()?.then(|| reader.value(ty)).transpose());
-        let values = values.collect::<Result<Vec<_>, Refusal>>()?;
-        Ok((Self { key, ty, cells: values.len() as u32, is_declared, meaning, names }, values))
+    /// Whether the chart's author knows it.
+    pub fn is_declared(&self) -> bool {
+        !self.name.now.starts_with(['#', '\0']) && !self.part.contains('#')
+    }
+
+    pub fn full_name(&self) -> Name {
+        let whole = |name: &String| format!("{name}{}", self.part);
+        Name { now: whole(&self.name.now), former: self.name.former.iter().map(whole).collect() }
     }
 }
 
-/// The registers of a loaded program that a save or a reload carries.
-pub(crate) struct Schema<'a> {
-    pub program: &'a Program,
-    pub shape: &'a Shape,
-    pub entries: Vec<Entry<'a>>,
-    /// For each entry.
-    pub registers: Vec<RegisterId>,
-    /// For each entry, the register that tells whether the host has overridden it, if it is a parameter.
-    pub overrides: Vec<Option<Home>>,
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Enumeration {
+    pub values: Vec<(i32, Name)>,
+    /// For places in a script: hashes of each one's kind and of its text.
+    pub texts: Vec<(u32, u32)>,
 }
 
-impl<'a> Schema<'a> {
-    pub fn new(program: &'a Program, shape: &'a Shape) -> Self {
-        let outline = &program.outline;
-        let mut regions = FxHashMap::default();
-        for region in &outline.regions {
-            // Nothing may be carried into a pseudo-state, which has no code to enter it or to leave it again.
-            let states = region.states.iter().map(|state| &outline.states[state.index()]);
-            let states = states.filter(|it| !it.is_connector || !program.routines[it.enter.index()].body.is_empty());
-            let names = Names::new(states.map(|state| (state.number, &*state.key)).collect());
-            for id in [&region.register].into_iter().chain(&region.history).chain(&region.copies) {
-                regions.insert(*id, (region, Rc::clone(&names)));
-            }
+/// As [`tickchart_program::Queue`], with entries for its registers.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Queue {
+    pub count: usize,
+    pub capacity: u32,
+    pub head: Option<usize>,
+    pub columns: Vec<usize>,
+    pub has_names: bool,
+    pub is_from_host: bool,
+    /// The input signal whose sends it holds. The columns are then the cells of that one's payload.
+    pub signal: Option<usize>,
+}
+
+impl Queue {
+    /// Whether its registers can be copied to the other's as they are.
+    pub fn is_laid_out_like(&self, other: &Self) -> bool {
+        !self.has_names && self.capacity == other.capacity && self.head.is_some() == other.head.is_some()
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Parameter {
+    pub name: Name,
+    pub ty: Type,
+    pub cells: usize,
+    pub enumeration: Option<usize>,
+}
+
+/// An input signal whose sends the runtime sees to.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Signal {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub delivery: Delivery,
+}
+
+/// How much a schema knows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Source {
+    #[default]
+    Identities,
+    /// A version 1 `.tick` file: the states are all there, but registers are known by their keys.
+    Keys,
+    /// A version 1 save: states go by their keys too, and only those that it mentions are there.
+    OldSave,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Schema {
+    pub source: Source,
+    pub is_named_by_file: bool,
+    /// `None` if it is not known.
+    pub units_per_second: Option<f64>,
+    /// The root first. A state comes before those inside it.
+    pub states: Vec<State>,
+    pub regions: Vec<Region>,
+    pub entries: Vec<Entry>,
+    pub enumerations: Vec<Enumeration>,
+    pub queues: Vec<Queue>,
+    pub signals: Vec<Signal>,
+}
+
+impl Schema {
+    /// Fills in the lists that follow from the parents.
+    pub fn link(&mut self) {
+        self.regions.iter().enumerate().for_each(|(index, region)| self.states[region.parent].regions.push(index));
+        for (index, region) in self.states.iter().enumerate().filter_map(|(index, state)| Some((index, state.region?)))
+        {
+            self.regions[region].states.push(index);
         }
-        let values = |it: &'a Enumeration| Names::new((0..).zip(it.values.iter().map(String::as_str)).collect());
-        let (enumerations, nameless): (Vec<_>, _) = (outline.enumerations.iter().map(values).collect(), Rc::default());
-        let is_flag = |index: usize| index >= program.registers.len() && shape.homes[index].ty == Type::Bool;
-        let registers: Vec<_> =
-            shape.persistent.iter().filter(|index| !is_flag(**index)).map(|index| RegisterId::new(*index)).collect();
-        let entries = registers.iter().map(|id| {
-            let register = shape.register(program, id.index());
-            let (meaning, names) = match (regions.get(id), register.enumeration) {
-                (Some((_, names)), _) => (Meaning::State, Rc::clone(names)),
-                (None, Some(enumeration)) => (Meaning::Named, Rc::clone(&enumerations[enumeration.index()])),
-                (None, None) => (Meaning::Itself, Rc::clone(&nameless)),
-            };
-            let is_declared = id.index() < program.registers.len()
-                && match register.role {
-                    Role::Data | Role::Parameter | Role::Clock => meaning != Meaning::State,
-                    _ => regions.get(id).is_some_and(|(region, _)| region.register == *id),
-                };
-            Entry { key: &register.key, ty: register.ty, cells: register.cells() as u32, is_declared, meaning, names }
-        });
-        let overrides = registers.iter().map(|id| shape.overrides.get(id).map(|flag| shape.homes[flag.index()]));
-        Self { program, shape, entries: entries.collect(), overrides: overrides.collect(), registers }
     }
 
-    /// A value of an instance; `None` if it is the chart's to decide, as a constant or a parameter's default is.
-    #[inline]
-    pub fn value(&self, storage: &'a Storage, slot: usize, entry: usize, element: u32) -> Option<Value<'a>> {
-        let register = self.registers[entry].index();
-        let is_own = match &self.overrides[entry] {
-            Some(flag) => storage.load(slot, flag.element(element)) != 0,
-            None => !self.shape.is_constant[register],
+    /// Whether one from outside has all its positions right.
+    pub fn is_sound(&self) -> bool {
+        let mut depths = vec![0; self.states.len()];
+        let has_parent = |(index, state): (usize, &State)| {
+            let parent = state.region.and_then(|region| self.regions.get(region)).map(|region| region.parent);
+            parent.filter(|parent| *parent < index).inspect(|parent| depths[index] = depths[*parent] + 1).is_some()
         };
-        is_own
-            .then(|| storage.get(slot, &shape::cell_field(&self.shape.homes[register], element), &self.program.strings))
-    }
-}
-
-/// Puts values from outside into rows.
-pub(crate) struct Filler<'a> {
-    literals: FxHashMap<&'a str, u32>,
-    string_capacity: usize,
-}
-
-impl<'a> Filler<'a> {
-    pub fn new(program: &'a Program, string_capacity: u32) -> Self {
-        let literals = program.strings.iter().map(String::as_str).zip(0..).collect();
-        Self { literals, string_capacity: string_capacity as usize }
+        self.states.first().is_some_and(|root| root.region.is_none())
+            && self.regions.iter().all(|region| region.parent < self.states.len())
+            && self.states.iter().enumerate().skip(1).all(has_parent)
+            && depths.iter().all(|depth| *depth <= DEPTH)
+            && self.entries.iter().all(|entry| self.has_sound_entry(entry))
+            && self.queues.iter().all(|queue| self.has_sound_queue(queue))
+            && self.enumerations.iter().all(|it| [0, it.values.len()].contains(&it.texts.len()))
+            && self.signals.iter().flat_map(|signal| &signal.parameters).all(|parameter| {
+                parameter.cells <= limits::ARGUMENTS
+                    && parameter.enumeration.is_none_or(|it| it < self.enumerations.len())
+            })
     }
 
-    /// Stores a value of the register's type, unless the register cannot hold it.
-    #[inline]
-    pub fn fill(&self, row: &mut Row<'_>, home: &Home, element: u32, value: Value<'_>) -> Result<(), Refusal> {
-        match value {
-            Value::Int(value) if !home.holds(value) => return Err(Refusal::Damaged),
-            Value::String(text) => match self.literals.get(text) {
-                Some(id) => row.set_narrow(home.element(element), *id),
-                None if home.kind != Kind::Text => {
-                    return Err(Refusal::OtherChart(format!("the chart has no string \"{text}\"")));
-                }
-                None if text.len() > self.string_capacity => return Err(Refusal::StringTooLong(text.len())),
-                None => row.set(&shape::cell_field(home, element), value),
-            },
-            _ => row.set(&shape::cell_field(home, element), value),
+    fn has_sound_entry(&self, entry: &Entry) -> bool {
+        let has_owner = match entry.owner {
+            Owner::State(state) => state.index() < self.states.len(),
+            Owner::Region(region) | Owner::Occupant(region) => region.index() < self.regions.len(),
+        };
+        let has_meaning = match entry.meaning {
+            Meaning::Itself | Meaning::Phase => true,
+            Meaning::Active(region) | Meaning::State(region) => region < self.regions.len(),
+            Meaning::Named(enumeration) => enumeration < self.enumerations.len(),
+        };
+        let cells = entry.shape.iter().try_fold(1, |cells: u32, length| cells.checked_mul(*length));
+        let has_cells = cells.is_some_and(|cells| (1..=limits::ARRAY_LENGTH).contains(&cells));
+        has_owner && has_meaning && has_cells && entry.scope < self.states.len()
+    }
+
+    pub fn has_sound_queue(&self, queue: &Queue) -> bool {
+        let has_cells = |entry: &usize, cells| self.entries.get(*entry).is_some_and(|entry| entry.cells() == cells);
+        let has_names = |entry: &usize| matches!(self.entries[*entry].meaning, Meaning::Named(_));
+        (1..=limits::ARRAY_LENGTH).contains(&queue.capacity)
+            && [&queue.count].into_iter().chain(&queue.head).all(|entry| has_cells(entry, 1))
+            && queue.columns.iter().all(|entry| has_cells(entry, queue.capacity))
+            && (!queue.has_names || queue.columns.first().is_some_and(has_names))
+            && queue.signal.is_none_or(|signal| signal < self.signals.len())
+    }
+
+    pub fn name(&self) -> &str {
+        &self.states[0].name.now
+    }
+
+    pub fn parent(&self, state: usize) -> Option<usize> {
+        Some(self.regions[self.states[state].region?].parent)
+    }
+
+    /// A state and those around it, innermost first.
+    pub fn lineage(&self, state: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(state), |state| self.parent(*state))
+    }
+
+    /// The state that a number stands for.
+    pub fn numbered(&self, region: usize, number: i32) -> Option<usize> {
+        self.regions[region].states.get(usize::try_from(number).ok()?.checked_sub(1)?).copied()
+    }
+
+    pub fn number_of(&self, state: usize) -> i32 {
+        let siblings = self.states[state].region.map_or(&[][..], |region| &self.regions[region].states);
+        siblings.partition_point(|sibling| *sibling <= state) as i32
+    }
+
+    /// The state that an entry belongs to, or whose region it does.
+    pub fn holder(&self, entry: &Entry) -> usize {
+        match entry.owner {
+            Owner::State(state) => state.index(),
+            Owner::Region(region) | Owner::Occupant(region) => self.regions[region.index()].parent,
         }
-        Ok(())
+    }
+
+    /// The dotted names from the root down to a state, with those of the regions between them if wanted.
+    pub fn path(&self, state: usize, has_regions: bool) -> String {
+        let mut names = Vec::new();
+        for inner in self.lineage(state) {
+            let State { name, region: Some(region), is_hidden, .. } = &self.states[inner] else { continue };
+            names.extend((inner == state || !is_hidden).then_some(&*name.now));
+            names.extend(Some(&*self.regions[*region].name.now).filter(|name| has_regions && !name.is_empty()));
+        }
+        names.reverse();
+        names.join(".")
+    }
+
+    /// What a report calls an entry.
+    pub fn entry_path(&self, entry: &Entry) -> String {
+        let (outer, name) = (self.path(self.holder(entry), false), entry.name.now.trim_start_matches('#'));
+        let part = if entry.part.starts_with("_val") { "_val" } else { "" };
+        format!("{outer}{}{name}{part}", if outer.is_empty() { "" } else { "." })
     }
 }

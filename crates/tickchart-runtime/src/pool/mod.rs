@@ -7,8 +7,10 @@ mod fields;
 mod hooks;
 mod inboxes;
 mod jobs;
+mod migrate;
 mod native;
 mod reload;
+mod saves;
 mod sends;
 mod snapshot;
 mod states;
@@ -16,11 +18,14 @@ mod tick;
 mod variables;
 mod waiting;
 
+use std::sync::OnceLock;
+
 pub use checkpoint::Checkpoint;
 use executors::Executors;
 pub use fields::{Direction, Fields};
 use inboxes::Inboxes;
 pub use jobs::Jobs;
+pub use saves::SaveOptions;
 pub use sends::SendError;
 use tickchart_program::arithmetic::{random_bits, random_step};
 use tickchart_program::{FunctionId, Precision, Program, RegionId, StateId};
@@ -28,6 +33,7 @@ pub use variables::Access;
 
 use crate::host::{Binding, Context, Copier, Host};
 use crate::memory::Address;
+use crate::persist::describe::Described;
 use crate::sends::Sends;
 use crate::shape::Shape;
 use crate::slots::TimeScale;
@@ -40,6 +46,7 @@ struct Loaded {
     shape: Shape,
     executors: Executors,
     inboxes: Inboxes,
+    described: OnceLock<Described>,
     subscription: Subscription,
     /// The row of a new instance.
     template: Vec<u32>,
@@ -67,7 +74,17 @@ impl Loaded {
         }
         let row = allocation::filled(template.len(), 0)?;
         let inboxes = Inboxes::new(&program, &shape);
-        Ok(Self { program, shape, executors, inboxes, subscription, template, row, next_regions })
+        Ok(Self {
+            program,
+            shape,
+            executors,
+            inboxes,
+            described: OnceLock::new(),
+            subscription,
+            template,
+            row,
+            next_regions,
+        })
     }
 
     fn new_storage(&mut self, slots: usize) -> Result<Storage, OutOfMemory> {

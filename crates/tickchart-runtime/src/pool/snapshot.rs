@@ -8,7 +8,7 @@ use super::waiting::Waiting;
 use super::{Loaded, Pool};
 use crate::memory::{Read, Row, float_from};
 use crate::persist::bytes::{Checksum, Format, Reader, Sink, VERSION, Writer};
-use crate::persist::schema::Filler;
+use crate::persist::filler::Filler;
 use crate::sends::Sends;
 use crate::shape::{Shape, cell_field};
 use crate::slots::{Occupancy, TimeScale};
@@ -61,7 +61,7 @@ impl<'a, 'b> Decoder<'a, 'b> {
     ) -> Result<Self, Refusal> {
         let (mut reader, own) = (Reader::new(format, bytes)?, &program.outline.states[StateId::ROOT.index()].name);
         let name = reader.text()?;
-        if name != own {
+        if name != own && !program.outline.is_named_by_file {
             return Err(Refusal::OtherChart(format!("the snapshot is of the chart `{name}`, not of `{own}`")));
         }
         if reader.number(8)? != fingerprint(program, reader.version) {

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use tickchart_program::{SignalId, Type, ValueType, VariableKind};
 
 use super::Pool;
-use crate::memory::{Address, Field, Memory};
+use crate::memory::{Address, Field, Memory, Row};
 use crate::value::check;
 use crate::{FloatMode, HostBytes, HostBytesMut, Span, Value, ValueError, shape};
 
@@ -31,6 +31,12 @@ impl Access {
     #[inline]
     pub const fn is_input(&self) -> bool {
         self.write.is_some()
+    }
+
+    /// Writes an input of the instance in `row`.
+    pub(crate) fn set_in(&self, row: &mut Row<'_>, value: Value<'_>) {
+        self.write.inspect(|field| row.set(field, value));
+        self.overridden.into_iter().flatten().for_each(|flag| row.store(flag, 1));
     }
 
     pub(crate) const fn read(&self) -> &Field {

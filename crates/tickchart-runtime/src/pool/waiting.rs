@@ -1,10 +1,9 @@
-//! Carries waiting sends into and out of snapshots and saves.
+//! Carries waiting sends into and out of snapshots.
 
-use tickchart_program::{Delivery, Phase, Program, SignalId};
+use tickchart_program::{Delivery, Phase, SignalId};
 
 use super::Pool;
 use crate::persist::bytes::{Reader, Sink};
-use crate::sends::Backlog;
 use crate::{OutOfMemory, Refusal, Value};
 
 /// The sends of one instance that its registers do not tell, by name.
@@ -16,15 +15,6 @@ pub(super) struct Waiting<'a> {
 }
 
 impl<'a> Waiting<'a> {
-    pub fn of(program: &'a Program, sent: &[SignalId], backlog: Option<&'a Backlog>) -> Self {
-        let name = |signal: SignalId| &*program.outline.signals[signal.index()].name;
-        let repeats = backlog.into_iter().flat_map(Backlog::repeats);
-        Self {
-            sent: sent.iter().copied().map(name).collect(),
-            repeats: repeats.map(|(signal, payload)| (name(signal), payload.iter().collect())).collect(),
-        }
-    }
-
     pub fn read(reader: &mut Reader<'a>) -> Result<Self, Refusal> {
         if reader.version == 1 {
             return Ok(Self::default());

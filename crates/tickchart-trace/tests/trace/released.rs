@@ -2,20 +2,26 @@
 //! release changes a format, add a folder for it.
 //!
 //! Each chart has its `.tick` file, a recording that begins in the middle of a run, and the save from that run's end.
+//! The courier and the kettle have a save and a snapshot from a moment when events wait.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use tickchart::{Chart, LoadOptions};
+use tickchart::{Chart, Error, Instance, LoadOptions, Unmapped, Value};
 use tickchart_trace::{DEFAULT_DELTA_TIME, Player, Trace};
 
-const CHARTS: [&str; 5] =
-    ["0.1/smith.sctx", "0.1/light_bulb.scxml", "0.1/diver.scmx", "0.1/stair_light.fsm", "0.1/miner.behavior"];
+const FOLDERS: [&str; 2] = ["0.1", "0.2"];
+const CHARTS: [&str; 5] = ["smith.sctx", "light_bulb.scxml", "diver.scmx", "stair_light.fsm", "miner.behavior"];
+
+fn file(folder: &str, name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(folder).join(name)
+}
 
 #[test]
 fn recordings_and_saves_fit_the_compiled_chart_and_the_source_as_it_compiles_today() {
-    for source in CHARTS.map(|name| Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(name)) {
-        for path in [source.with_extension("tick"), source.clone()] {
+    for (folder, name) in FOLDERS.into_iter().flat_map(|folder| CHARTS.map(|name| (folder, name))) {
+        let source = file(folder, name);
+        for path in [source.with_extension("tick"), file(FOLDERS[0], name)] {
             let load = || Chart::load_file(&path, &LoadOptions::default()).unwrap();
             let mut player = Player::new(load(), DEFAULT_DELTA_TIME).unwrap();
             let recording = Trace::open(&source.with_extension("jsonl")).unwrap();
@@ -28,5 +34,104 @@ fn recordings_and_saves_fit_the_compiled_chart_and_the_source_as_it_compiles_tod
             let replayed = player.chart().instance_checksum(player.instance());
             assert_eq!(chart.instance_checksum(instance).unwrap(), replayed.unwrap(), "{path:?}");
         }
+    }
+}
+
+/// A source with each first text replaced by the second.
+fn edited(name: &str, edits: &[(&str, &str)]) -> Chart {
+    let source = edits.iter().fold(fs::read_to_string(file(FOLDERS[0], name)).unwrap(), |source, (old, new)| {
+        assert!(source.contains(old), "{old}");
+        source.replace(old, new)
+    });
+    Chart::load_memory(name, source, &LoadOptions::default()).unwrap()
+}
+
+fn load_save(chart: &mut Chart, folder: &str, name: &str) -> Result<(Instance, Vec<Unmapped>), Error> {
+    let instance = chart.create()?;
+    Ok((instance, chart.load_save(instance, &fs::read(file(folder, name)).unwrap())?))
+}
+
+fn active(chart: &Chart, instance: Instance) -> &str {
+    &chart.state(chart.innermost_states(instance).unwrap().next().unwrap()).unwrap().path
+}
+
+/// It has served 1, 2 and 3; 4, 5 and 6 wait; and it has ridden for 1.5 of 2 seconds.
+#[track_caller]
+fn assert_courier_goes_on(chart: &mut Chart, instance: Instance, riding: &str) {
+    (0..3).for_each(|_| chart.tick(instance, 0.125).unwrap());
+    let values = ["served", "wolves", "stock[1][0]", "age"]
+        .map(|name| chart.get(instance, chart.find_var(name).unwrap()).unwrap());
+    assert_eq!(values, [123_456.into(), 4.into(), 7.into(), Value::Float(1.875)]);
+    assert_eq!(active(chart, instance), riding);
+    chart.tick(instance, 0.125).unwrap();
+    assert!(active(chart, instance).ends_with("Town"));
+}
+
+#[test]
+fn waiting_events_are_in_saves_and_snapshots() {
+    let check = |name: &str, assert_goes_on: &dyn Fn(&mut Chart, Instance)| {
+        for (folder, built) in FOLDERS.into_iter().flat_map(|folder| FOLDERS.map(|built| (folder, built))) {
+            let tick = || Chart::load_file(file(built, name).with_extension("tick"), &LoadOptions::default()).unwrap();
+            for mut chart in [edited(name, &[]), tick()] {
+                let save = Path::new(name).with_extension("save");
+                let (instance, unmapped) = load_save(&mut chart, folder, save.to_str().unwrap()).unwrap();
+                assert_eq!(unmapped, [], "{folder}/{name}");
+                assert_goes_on(&mut chart, instance);
+            }
+            for mut chart in [edited(name, &[])].into_iter().chain((built == folder).then(tick)) {
+                let instance = chart.create().unwrap();
+                chart
+                    .restore_instance(instance, &fs::read(file(folder, name).with_extension("snapshot")).unwrap())
+                    .unwrap();
+                assert_goes_on(&mut chart, instance);
+            }
+        }
+    };
+    check("courier.sctx", &|chart, instance| assert_courier_goes_on(chart, instance, "Riding"));
+    check("kettle.scxml", &assert_kettle_goes_on);
+}
+
+fn assert_kettle_goes_on(chart: &mut Chart, instance: Instance) {
+    chart.tick(instance, 2.25).unwrap();
+    assert_eq!(active(chart, instance), "Heating");
+    chart.tick(instance, 0.25).unwrap();
+    assert_eq!(active(chart, instance), "Boiled");
+}
+
+#[test]
+fn a_save_of_any_version_outlasts_edits() {
+    for folder in FOLDERS {
+        let longer = [("@Queued 4", "@Queued 8"), ("served, wolves", "served, @Was \"wolves\" kills")];
+        let renamed =
+            [("wolves = 4", "kills = 4"), ("to Riding", "to Away"), ("state Riding", "@Was \"Riding\" state Away")];
+        let mut chart = edited("courier.sctx", &[&longer[..], &renamed].concat());
+        let (instance, unmapped) = load_save(&mut chart, folder, "courier.save").unwrap();
+        assert_eq!(unmapped, []);
+        assert_courier_goes_on(&mut chart, instance, "Away");
+
+        let moved = [
+            ("to Riding", "to Trip"),
+            ("state Riding", "state Trip { initial state Riding"),
+            ("state Town", "state Town }"),
+        ];
+        let mut chart = edited("courier.sctx", &moved);
+        let (instance, _) = load_save(&mut chart, folder, "courier.save").unwrap();
+        assert_courier_goes_on(&mut chart, instance, "Trip.Riding");
+
+        // The first version does not tell an array's dimensions.
+        let mut chart = edited("courier.sctx", &[("stock[2][3]", "stock[2][4]")]);
+        let (instance, unmapped) = load_save(&mut chart, folder, "courier.save").unwrap();
+        match folder {
+            "0.1" => assert_eq!(unmapped, [Unmapped::Value("stock".to_owned())]),
+            _ => assert_courier_goes_on(&mut chart, instance, "Riding"),
+        }
+
+        let mut chart = edited("courier.sctx", &[("Riding", "Away")]);
+        assert!(matches!(load_save(&mut chart, folder, "courier.save"), Err(Error::SaveDoesNotFit { .. })));
+
+        let fewer = [r#"<send event="hiss" delay="1s"/>"#, r#"<send event="whistle" delay="2s"/>"#].map(|it| (it, ""));
+        let mut chart = edited("kettle.scxml", &fewer);
+        let (instance, _) = load_save(&mut chart, folder, "kettle.save").unwrap();
+        assert_kettle_goes_on(&mut chart, instance);
     }
 }

@@ -82,7 +82,9 @@ impl Chart {
         let known = || self.signals().iter().map(|signal| signal.name.as_str());
         let exact = known().position(|known| known == name);
         let is_in_use = |index: &usize| self.signals()[*index].send.is_some() || self.signals()[*index].is_output;
-        let found = exact.filter(is_in_use).or_else(|| self.stand_in(name)).or(exact);
+        let renamed =
+            || self.signals().iter().position(|signal| signal.former_names.iter().any(|former| former == name));
+        let found = exact.filter(is_in_use).or_else(renamed).or_else(|| self.stand_in(name)).or(exact);
         found.map(SignalId::new).ok_or_else(|| names::unknown("signal", name, known()))
     }
 
@@ -107,10 +109,22 @@ impl Chart {
                 let (first, second) = (&first.key, &second.key);
                 Error::UnknownName(format!("several states are called `{name}`; say `{first}` or `{second}`"))
             }),
-            (None, _) => {
-                with_key().ok_or_else(|| names::unknown("state", name, self.states().map(|(_, state)| &*state.path)))
-            }
+            (None, _) => with_key()
+                .or_else(|| self.renamed_state(name))
+                .ok_or_else(|| names::unknown("state", name, self.states().map(|(_, state)| &*state.path))),
         }
+    }
+
+    /// The only state that had this path, by its own `@Was`.
+    fn renamed_state(&self, path: &str) -> Option<StateId> {
+        let (outer, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let had_it = |state: &State| {
+            let is_beside =
+                state.path.strip_suffix(&*state.name).is_some_and(|rest| rest.trim_end_matches('.') == outer);
+            state.former_names.iter().any(|former| former == path || former == name && is_beside)
+        };
+        let mut found = self.states().filter(|(_, state)| had_it(state));
+        found.next().filter(|_| found.next().is_none()).map(|(id, _)| id)
     }
 
     /// A fault as `FILE:LINE:COLUMN: message`.

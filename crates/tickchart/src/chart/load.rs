@@ -104,6 +104,7 @@ impl Chart {
             pool,
             variables,
             fields: BoundFields::default(),
+            tunings: Default::default(),
             options: options.clone(),
             #[cfg(feature = "compiler")]
             warnings: built.warnings,

@@ -12,6 +12,7 @@ mod native;
 mod persist;
 mod reactions;
 mod reload;
+mod saves;
 mod values;
 
 use std::fmt;
@@ -31,6 +32,7 @@ pub struct Chart {
     pool: Pool,
     variables: Variables,
     fields: fields::BoundFields,
+    tunings: saves::Tunings,
     options: LoadOptions,
     #[cfg(feature = "compiler")]
     warnings: crate::Diagnostics,

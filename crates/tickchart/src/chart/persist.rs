@@ -1,7 +1,7 @@
-//! Checkpoints, snapshots, checksums and saves.
+//! Checkpoints, snapshots and checksums.
 
 use super::Chart;
-use crate::{Checkpoint, Instance, Result, Unmapped};
+use crate::{Checkpoint, Instance, Result};
 
 impl Chart {
     /// Copies every instance, for [`restore`](Self::restore).
@@ -54,26 +54,5 @@ impl Chart {
     /// A hash of one instance's values and states.
     pub fn instance_checksum(&self, instance: Instance) -> Result<u64> {
         Ok(self.pool.checksum(Some(self.slot_of(instance)?)))
-    }
-
-    /// An instance by the names of its states, variables and enum values, so that it loads after the chart is edited.
-    pub fn save(&self, instance: Instance) -> Result<Vec<u8>> {
-        Ok(self.pool.save(self.slot_of(instance)?))
-    }
-
-    /// Loads a [`save`](Self::save) into an instance by the rules of a [reload](Self::reload_file), and lists what the
-    /// chart has no place for.
-    pub fn load_save(&mut self, instance: Instance, bytes: &[u8]) -> Result<Vec<Unmapped>> {
-        self.load_save_with(instance, bytes, |entity| entity)
-    }
-
-    /// Like [`load_save`](Self::load_save). `remap` gives the present value of each saved entity but 0.
-    pub fn load_save_with(
-        &mut self,
-        instance: Instance,
-        bytes: &[u8],
-        mut remap: impl FnMut(u64) -> u64,
-    ) -> Result<Vec<Unmapped>> {
-        Ok(self.pool.load_save(self.slot_of(instance)?, bytes, &mut remap)?)
     }
 }

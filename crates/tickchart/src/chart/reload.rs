@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tickchart_program::{Block, Signal, Stmt};
 
 use super::Chart;
@@ -13,8 +13,8 @@ impl Chart {
     /// Swaps in another version of the chart under the live instances, and lists what it has no place for. If that
     /// version does not load, the old one goes on.
     ///
-    /// States and values carry over by name. A region whose active state is gone enters its initial state, a new
-    /// variable gets its initial value, and a parameter takes its new default unless the host has set it.
+    /// States and values carry over as in a [lossy](crate::SaveOptions::LOSSY) load of a save, but no `resume` actions
+    /// run. A parameter takes its new default unless the host has set it.
     ///
     /// Instances, [`VarId`]s, [`SignalId`]s, bindings and the subscription stay valid. Look up other ids again.
     /// Events and checkpoints from before are dropped.
@@ -68,9 +68,13 @@ fn keep_signal_ids(old: &[Signal], program: &mut Program) {
     let old_ids: FxHashMap<&str, usize> = old.iter().map(|signal| &*signal.name).zip(0..).collect();
     let gone = |signal: &Signal| Signal { name: signal.name.clone(), ..Signal::default() };
     let signals = &mut program.outline.signals;
-    let mut ids = Vec::new();
+    let names: FxHashSet<String> = signals.iter().map(|signal| signal.name.clone()).collect();
+    let (mut ids, mut taken) = (Vec::new(), FxHashSet::default());
     for signal in std::mem::replace(signals, old.iter().map(gone).collect()) {
-        let id = old_ids.get(&*signal.name).copied().unwrap_or(signals.len());
+        let former =
+            || signal.former_names.iter().filter(|name| !names.contains(*name)).find_map(|name| old_ids.get(&**name));
+        let id =
+            old_ids.get(&*signal.name).or_else(former).copied().filter(|id| taken.insert(*id)).unwrap_or(signals.len());
         ids.push(SignalId::new(id));
         match signals.get_mut(id) {
             Some(place) => *place = signal,

@@ -9,6 +9,9 @@
 mod c_compiler;
 mod crowd;
 mod lifecycle;
+mod patches;
+#[path = "../random_charts/patching.rs"]
+mod patching;
 mod random_behavior;
 mod random_xml;
 #[path = "../random_charts/rng.rs"]
@@ -16,3 +19,5 @@ mod random_xml;
 mod rng;
 mod rules;
 mod sends;
+#[path = "../scxml/xml_edits.rs"]
+mod xml_edits;

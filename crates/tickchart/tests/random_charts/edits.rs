@@ -3,7 +3,7 @@
 use crate::rng::Rng;
 use crate::tree::{Action, Kind, Reach, Region, State, Tree};
 
-fn random_state<'a>(state: &'a mut State, rng: &mut Rng) -> &'a mut State {
+pub fn random_state<'a>(state: &'a mut State, rng: &mut Rng) -> &'a mut State {
     let mut chosen = rng.below(state.descendants().len());
     let mut state = state;
     while chosen > 0 {
@@ -20,7 +20,7 @@ fn random_state<'a>(state: &'a mut State, rng: &mut Rng) -> &'a mut State {
     state
 }
 
-fn random_item<'a, T>(items: &'a mut [T], rng: &mut Rng) -> Option<&'a mut T> {
+pub fn random_item<'a, T>(items: &'a mut [T], rng: &mut Rng) -> Option<&'a mut T> {
     let index = rng.below(items.len().max(1));
     items.get_mut(index)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tickchart::{Backend, Chart, Instance, Phase, Program, StateId, Unmapped};
+use tickchart::{Backend, Chart, Instance, Phase, Program, SaveOptions, StateId, Unmapped};
 
 use crate::cases::{ShowOnFailure, for_each_chart};
 use crate::edits::edit;
@@ -129,7 +129,8 @@ fn the_configuration_is_legal_after_loading_a_save_of_another_version() {
         for _ in 0..3 {
             play_legally(&mut old, &case.tree, &mut rng, 4, "loading");
             for (from, to) in old.instances().zip(new.instances().collect::<Vec<_>>()) {
-                (loads, lost) = (loads + 1, lost + lost_states(&new.load_save(to, &old.save(from).unwrap()).unwrap()));
+                let unmapped = new.load_save_as(to, &old.save(from).unwrap(), SaveOptions::LOSSY, |entity| entity);
+                (loads, lost) = (loads + 1, lost + lost_states(&unmapped.unwrap()));
             }
             play_legally(&mut new, &tree, &mut rng, 4, "a save");
         }

@@ -14,6 +14,8 @@ mod generate;
 mod host;
 mod interpret;
 mod legality;
+mod patches;
+mod patching;
 mod persistence;
 mod print;
 mod rng;

@@ -1,6 +1,6 @@
 //! Going back, saving and reloading lose nothing.
 
-use tickchart::{Backend, Chart};
+use tickchart::{Backend, Chart, SaveOptions};
 
 use crate::cases::{Case, for_each_chart};
 use crate::generate::Draws;
@@ -84,7 +84,7 @@ fn a_save_or_an_instance_snapshot_brings_an_instance_back() {
         (0..4).for_each(|_| play_frame(&mut chart, &case.tree, &mut rng));
         for (instance, save, snapshot) in kept {
             if rng.percent(50) {
-                assert_eq!(chart.load_save(instance, &save).unwrap(), []);
+                assert_eq!(chart.load_save_as(instance, &save, SaveOptions::QUIET, |entity| entity).unwrap(), []);
             } else {
                 chart.restore_instance(instance, &snapshot).unwrap();
             }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::patching::former_names;
 use crate::tree::{
     Action, Effect, Expr, Kind, MOODS, Place, Port, Reach, Region, Role, State, Transition, Tree, Type, Value, Var,
 };
@@ -25,6 +26,10 @@ pub fn print(tree: &Tree) -> String {
 
 fn word(is_wanted: bool, text: &str) -> &str {
     if is_wanted { text } else { "" }
+}
+
+fn was(name: &str) -> String {
+    former_names(name).iter().map(|former| format!("@Was \"{former}\" ")).collect()
 }
 
 fn type_name(ty: Type) -> &'static str {
@@ -125,7 +130,7 @@ impl<'a> Printer<'a> {
         let initial = variable.initial.as_ref().zip(owner).map(|(value, state)| self.expr(value, state));
         let initial = initial.map(|value| format!(" = {value}")).unwrap_or_default();
         let combine = |var: Var| variables[var].combiner().map(|with| format!(" combine {with}")).unwrap_or_default();
-        Some(match &variable.role {
+        let text = match &variable.role {
             Role::Payload { .. } => return None,
             Role::Clock => format!("clock {name}"),
             Role::Parameter if owner.is_some() => format!("@Param @Range -4, 10 {port}float {name}{initial}"),
@@ -145,18 +150,22 @@ impl<'a> Printer<'a> {
                     }
                 }
             }
-        })
+        };
+        Some(was(&name) + &text)
     }
 
     fn region(&mut self, region: &Region, indent: usize) {
-        self.line(indent, &format!("{}region {} {{", word(region.is_final, "final "), region.name));
+        self.line(
+            indent,
+            &format!("{}{}region {} {{", was(&region.name), word(region.is_final, "final "), region.name),
+        );
         for (index, state) in region.states.iter().enumerate() {
             let flags = [
                 word(index == region.initial, "initial "),
                 word(state.is_final, "final "),
                 word(state.is_connector && !state.transitions.is_empty(), "connector "),
             ];
-            self.state(&format!("{}state {}", flags.concat(), state.name), state, indent + 1);
+            self.state(&format!("{}{}state {}", was(&state.name), flags.concat(), state.name), state, indent + 1);
             for transition in &state.transitions {
                 let text = self.transition(transition, state, region);
                 self.line(indent + 1, &text);

@@ -13,8 +13,12 @@ mod events;
 mod expressions;
 mod generate;
 mod interpret;
+mod patches;
+#[path = "../random_charts/patching.rs"]
+mod patching;
 mod persistence;
 mod random;
 #[allow(dead_code, reason = "shared with another test")]
 #[path = "../random_charts/rng.rs"]
 mod rng;
+mod xml_edits;

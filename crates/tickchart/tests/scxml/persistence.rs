@@ -1,6 +1,6 @@
 //! Saves, hot reload and forced transitions.
 
-use tickchart::Unmapped;
+use tickchart::{SaveOptions, Unmapped};
 
 use crate::actor::{Actor, document};
 
@@ -39,7 +39,8 @@ fn baking() -> Actor {
 /// Each way to carry an instance into another version of its chart.
 fn carried(make: impl Fn() -> Actor, text: &str) -> [(Actor, Vec<Unmapped>); 2] {
     let (mut reloaded, mut loaded) = (make(), Actor::new(text));
-    let from_save = loaded.chart.load_save(loaded.instance, &reloaded.chart.save(reloaded.instance).unwrap()).unwrap();
+    let save = reloaded.chart.save(reloaded.instance).unwrap();
+    let from_save = loaded.chart.load_save_as(loaded.instance, &save, SaveOptions::LOSSY, |entity| entity).unwrap();
     let from_reload = reloaded.chart.reload_memory("chart.scxml", document(text)).unwrap();
     [(loaded, from_save), (reloaded, from_reload)]
 }
@@ -89,7 +90,7 @@ fn a_waiting_event_that_is_gone_does_not_hold_up_the_others() {
 #[test]
 fn a_state_that_is_gone_is_reported_and_its_region_starts_again() {
     for (mut actor, unmapped) in carried(baking, &OVEN.replace("Bake", "Roast")) {
-        assert_eq!((unmapped, actor.active()), (vec![Unmapped::State("Bake".to_owned())], "Warm".to_owned()));
+        assert_eq!((unmapped, actor.active()), (vec![Unmapped::State("Busy.Bake".to_owned())], "Warm".to_owned()));
         assert_eq!(actor.send("ready", 1.0).tick(0.0), ["log baking"]);
     }
 }

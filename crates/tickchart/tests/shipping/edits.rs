@@ -1,6 +1,6 @@
 //! Hot reload and saves.
 
-use tickchart::{Backend, Error, Subscription, Unmapped, Value};
+use tickchart::{Backend, Error, SaveOptions, Subscription, Unmapped, Value};
 
 use crate::scene::{Scene, on_each, options};
 
@@ -50,7 +50,9 @@ fn after_edits(edits: &[(&str, &str)], test: impl Fn(&mut Scene, Vec<Unmapped>))
     });
     on_each(BOSS, |scene| {
         let (mut scene, mut patched) = (fighting(scene), Scene::new(&edited, &options(Backend::Auto)));
-        let unmapped = patched.chart.load_save(patched.actor, &scene.chart.save(scene.actor).unwrap()).unwrap();
+        let (save, mut as_reload) = (scene.chart.save(scene.actor).unwrap(), SaveOptions::LOSSY);
+        as_reload.is_quiet = true;
+        let unmapped = patched.chart.load_save_as(patched.actor, &save, as_reload, |entity| entity).unwrap();
         test(patched.collect(), unmapped);
         let unmapped = scene.chart.reload_memory("test.sctx", &edited).unwrap_or_else(|error| panic!("{error}"));
         test(scene.collect(), unmapped);
@@ -92,7 +94,7 @@ fn a_removed_state_falls_back_and_a_new_region_starts() {
             ("+Swing +Wag +Up".into(), "Fight.Swing Fight.Wag.Up Fight.Stand".into())
         );
     });
-    after_edits(&[("Fight", "Brawl")], |scene, _| assert_eq!(scene.active(), "Sleep"));
+    after_edits(&[("Fight", "Brawl")], |scene, _| assert_eq!(scene.active(), "Brawl.Smash Brawl.Stand"));
 }
 
 #[test]

@@ -6,6 +6,7 @@
 mod crowds;
 mod edits;
 mod mods;
+mod patches;
 mod reactions;
 mod rollback;
 mod scene;

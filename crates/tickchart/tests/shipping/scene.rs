@@ -86,6 +86,7 @@ impl Scene {
             let word = match event.kind {
                 EventKind::Entered(state) => format!("+{}", chart.state(state).unwrap().name),
                 EventKind::Exited(state) => format!("-{}", chart.state(state).unwrap().name),
+                EventKind::Resumed(state) => format!("~{}", chart.state(state).unwrap().name),
                 EventKind::Transition(id) => {
                     format!(">{}", chart.state(chart.transitions()[id.index()].target).unwrap().name)
                 }

@@ -125,6 +125,11 @@ static TArray<FTickchartInput> DescribeInputs(tickchart_chart Chart, FChartNames
 		{
 			FTickchartInput Input = DescribeInput(Chart, *Variable, Element);
 			Input.Name = Names.ElementName(Names.Info.vars[Index], Element);
+			const FString Indices = Input.Name.ToString().Mid(FromUtf8(Variable->name).Len());
+			for (size_t Former = 0; Former < Variable->former_name_count; ++Former)
+			{
+				Input.FormerNames.Add(FName(*(FromUtf8(Variable->former_names[Former]) + Indices)));
+			}
 			Inputs.Add(Input);
 		}
 	}

@@ -96,7 +96,7 @@ void UTickchartComponent::CreateInstance()
 	{
 		const FTickchartSave Waiting = SavedChart;
 		SavedChart = FTickchartSave();
-		Pool->LoadSave(PoolSlot, Waiting);
+		LoadSave(Waiting, bSavedChartIsLossy);
 	}
 }
 
@@ -118,7 +118,7 @@ void UTickchartComponent::ApplyInputs()
 	{
 		if (Input.IsOverridden())
 		{
-			Pool->Set(PoolSlot, Input.Name, Input.Value);
+			Pool->Set(PoolSlot, Input.Name, Input.Value, true);
 		}
 	}
 }
@@ -130,6 +130,11 @@ void UTickchartComponent::RefreshInputs()
 	{
 		FTickchartInput* Same =
 			Fresh.FindByPredicate([&Old](const FTickchartInput& Each) { return Each.Name == Old.Name; });
+		if (Same == nullptr)
+		{
+			Same = Fresh.FindByPredicate([&Old](const FTickchartInput& Each)
+										 { return Each.FormerNames.Contains(Old.Name); });
+		}
 		if (Old.IsOverridden() && Same != nullptr)
 		{
 			Same->Value = Old.Value;
@@ -197,18 +202,24 @@ void UTickchartComponent::SetPace(bool bIsPaused, float Scale)
 	{
 		InstanceScale = Scale;
 	}
+	Subscribe();
+	if (!bIsPaused)
+	{
+		MoveBindings(true);
+	}
+}
+
+void UTickchartComponent::Subscribe()
+{
 	tickchart_event_kind Kinds = GetTypedEvents();
 	Kinds |= OnStateEntered.IsBound() ? TICKCHART_EVENT_ENTERED : 0;
 	Kinds |= OnStateExited.IsBound() ? TICKCHART_EVENT_EXITED : 0;
+	Kinds |= OnStateResumed.IsBound() ? TICKCHART_EVENT_RESUMED : 0;
 	Kinds |= OnTransition.IsBound() ? TICKCHART_EVENT_TRANSITION : 0;
 	Kinds |= OnSignal.IsBound() ? TICKCHART_EVENT_EMITTED : 0;
 	Kinds |= OnOutputChanged.IsBound() ? TICKCHART_EVENT_CHANGED : 0;
 	Kinds |= StateCallbacks.Num() > 0 ? TICKCHART_EVENT_ENTERED | TICKCHART_EVENT_EXITED : 0;
 	Pool->Need(Kinds);
-	if (!bIsPaused)
-	{
-		MoveBindings(true);
-	}
 }
 
 void UTickchartComponent::PrepareTick(bool bIsWorldPaused)
@@ -269,6 +280,9 @@ void UTickchartComponent::Hear(const FTickchartEvent& Event)
 		OnStateExited.Broadcast(Event.Name);
 		StateCallbacks.FindRef(Event.Name).Exit.ExecuteIfBound();
 		Typed = Known.IsValid() ? Known->States.IndexOfByKey(Event.Name) : Typed;
+		break;
+	case TICKCHART_EVENT_RESUMED:
+		OnStateResumed.Broadcast(Event.Name);
 		break;
 	case TICKCHART_EVENT_EMITTED:
 		OnSignal.Broadcast(Event.Name, Event.Values);

@@ -161,14 +161,21 @@ FTickchartSave UTickchartComponent::Save()
 	return Join().IsValid() ? Pool->Save(PoolSlot) : SavedChart;
 }
 
-bool UTickchartComponent::LoadSave(const FTickchartSave& Saved)
+bool UTickchartComponent::LoadSave(const FTickchartSave& Saved, bool bLossy)
 {
 	if (Join().IsValid())
 	{
-		return Pool->LoadSave(PoolSlot, Saved);
+		Subscribe();
+		return Pool->LoadSave(PoolSlot, Saved, bLossy);
 	}
 	SavedChart = Saved;
+	bSavedChartIsLossy = bLossy;
 	return bMayJoin;
+}
+
+TArray<FTickchartUnmapped> UTickchartComponent::GetUnmapped() const
+{
+	return Pool.IsValid() ? Pool->Unmapped : TArray<FTickchartUnmapped>();
 }
 
 TArray<uint8> UTickchartComponent::TakeSnapshot()

@@ -179,9 +179,15 @@ FTickchartSave UTickchartCrowd::Save(int32 Slot)
 	return Pool.IsValid() ? Pool->Save(Slot) : FTickchartSave();
 }
 
-bool UTickchartCrowd::LoadSave(int32 Slot, const FTickchartSave& Saved)
+bool UTickchartCrowd::LoadSave(int32 Slot, const FTickchartSave& Saved, bool bLossy)
 {
-	return Pool.IsValid() && Pool->LoadSave(Slot, Saved);
+	PrepareTick(false);
+	return Pool.IsValid() && Pool->LoadSave(Slot, Saved, bLossy);
+}
+
+TArray<FTickchartUnmapped> UTickchartCrowd::GetUnmapped() const
+{
+	return Pool.IsValid() ? Pool->Unmapped : TArray<FTickchartUnmapped>();
 }
 
 UObject* UTickchartCrowd::GetCallTarget() const
@@ -194,6 +200,7 @@ void UTickchartCrowd::PrepareTick(bool)
 	tickchart_event_kind Kinds = 0;
 	Kinds |= OnStateEntered.IsBound() ? TICKCHART_EVENT_ENTERED : 0;
 	Kinds |= OnStateExited.IsBound() ? TICKCHART_EVENT_EXITED : 0;
+	Kinds |= OnStateResumed.IsBound() ? TICKCHART_EVENT_RESUMED : 0;
 	Kinds |= OnSignal.IsBound() ? TICKCHART_EVENT_EMITTED : 0;
 	if (Pool.IsValid())
 	{
@@ -206,6 +213,10 @@ void UTickchartCrowd::Hear(const FTickchartEvent& Event)
 	if (Event.Kind == TICKCHART_EVENT_ENTERED || Event.Kind == TICKCHART_EVENT_EXITED)
 	{
 		(Event.Kind == TICKCHART_EVENT_ENTERED ? OnStateEntered : OnStateExited).Broadcast(Event.Slot, Event.Name);
+	}
+	else if (Event.Kind == TICKCHART_EVENT_RESUMED)
+	{
+		OnStateResumed.Broadcast(Event.Slot, Event.Name);
 	}
 	else if (Event.Kind == TICKCHART_EVENT_EMITTED || Event.Kind == TICKCHART_EVENT_CALL)
 	{

@@ -43,7 +43,7 @@ void FTickchartPool::Load()
 	bIsRunning = false;
 	if (bLoads && bIsReload)
 	{
-		ReportUnmapped();
+		KeepUnmapped(true);
 	}
 	Names = Tickchart::FChartNames(Chart);
 	BindQueries();
@@ -103,14 +103,23 @@ void FTickchartPool::Report(FName Subject, tickchart_status Status, const FStrin
 	}
 }
 
-void FTickchartPool::ReportUnmapped()
+void FTickchartPool::KeepUnmapped(bool bWarns)
 {
-	const tickchart_unmapped* Unmapped = nullptr;
+	const tickchart_unmapped* First = nullptr;
 	size_t Length = 0;
-	Tickchart::Api().get_unmapped(Chart, &Unmapped, &Length);
+	Tickchart::Api().get_unmapped(Chart, &First, &Length);
+	Unmapped.Reset();
 	for (size_t Index = 0; Index < Length; ++Index)
 	{
-		UE_LOG(LogTickchart, Warning, TEXT("%s: %s"), *Label, *Tickchart::FromUtf8(Unmapped[Index].message));
+		FTickchartUnmapped Lost;
+		Lost.Kind = static_cast<ETickchartUnmappedKind>(First[Index].kind - TICKCHART_UNMAPPED_STATE);
+		Lost.Name = Tickchart::FromUtf8(First[Index].key);
+		Lost.Message = Tickchart::FromUtf8(First[Index].message);
+		Unmapped.Add(Lost);
+		if (bWarns)
+		{
+			UE_LOG(LogTickchart, Warning, TEXT("%s: %s"), *Label, *Lost.Message);
+		}
 	}
 }
 

@@ -55,7 +55,8 @@ public:
 
 	// Values and states: TickchartPoolValues.cpp
 
-	bool Set(int32 Slot, FName Name, const FTickchartValue& Value);
+	/** A tuned value is one from the details panel, which saves leave out. */
+	bool Set(int32 Slot, FName Name, const FTickchartValue& Value, bool bIsTuned = false);
 	/** Unless None is wanted, another type is a mistake; but an enum is a String too, and an Int a Float. */
 	FTickchartValue Get(int32 Slot, FName Name, ETickchartType WantedType);
 	bool Send(int32 Slot, FName Name, const TArray<FTickchartValue>& Values);
@@ -66,7 +67,10 @@ public:
 	void GetActiveStates(int32 Slot, bool bInnermostOnly, TArray<FName>& OutStates);
 	FString Describe(int32 Slot);
 	FTickchartSave Save(int32 Slot);
-	bool LoadSave(int32 Slot, const FTickchartSave& Saved);
+	bool LoadSave(int32 Slot, const FTickchartSave& Saved, bool bLossy);
+
+	/** What the last reload or load of a save had no place for. */
+	TArray<FTickchartUnmapped> Unmapped;
 
 private:
 	struct FMember
@@ -107,7 +111,7 @@ private:
 	void FollowAsset(UTickchartAsset* Changed);
 	void Load();
 	bool CheckInterface(const FTickchartInterface& Interface, FName ClassName);
-	void ReportUnmapped();
+	void KeepUnmapped(bool bWarns);
 	bool Convert(const FTickchartValue& Value, tickchart_type Type, tickchart_enum Enumeration, FName Subject,
 				 std::string& Text, tickchart_value& Out);
 

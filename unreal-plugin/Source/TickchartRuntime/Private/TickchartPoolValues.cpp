@@ -47,13 +47,21 @@ bool FTickchartPool::Convert(const FTickchartValue& Value, tickchart_type Type, 
 		}
 		Choices.Add(Tickchart::FromUtf8(Enum->values[Index]));
 	}
+	for (size_t Index = 0; Index < Enum->former_name_count; ++Index)
+	{
+		if (Text == Enum->former_names[Index])
+		{
+			Out = Tickchart::ToNative(FTickchartValue(static_cast<int32>(Enum->former_values[Index])), Type, Text);
+			return true;
+		}
+	}
 	Report(Subject, TICKCHART_OUT_OF_RANGE,
 		   FString::Printf(TEXT("`%s` cannot be \"%s\"; it is one of %s"), *Subject.ToString(), *Value.String,
 						   *FString::Join(Choices, TEXT(", "))));
 	return false;
 }
 
-bool FTickchartPool::Set(int32 Slot, FName Name, const FTickchartValue& Value)
+bool FTickchartPool::Set(int32 Slot, FName Name, const FTickchartValue& Value, bool bIsTuned)
 {
 	tickchart_var Id = 0;
 	int32 Components = 0;
@@ -67,7 +75,7 @@ bool FTickchartPool::Set(int32 Slot, FName Name, const FTickchartValue& Value)
 	tickchart_value Native = {};
 	Texts.resize(std::max<size_t>(Texts.size(), 1));
 	return Convert(Value, Type, Variable->enumeration, Name, Texts[0], Native) &&
-		   Check(Tickchart::Api().set_input(InstanceAt(Slot), Id, &Native), Name);
+		   Check((bIsTuned ? Tickchart::Api().tune : Tickchart::Api().set_input)(InstanceAt(Slot), Id, &Native), Name);
 }
 
 FTickchartValue FTickchartPool::Get(int32 Slot, FName Name, ETickchartType WantedType)
@@ -201,13 +209,14 @@ FTickchartSave FTickchartPool::Save(int32 Slot)
 		}
 		return Entity;
 	};
-	Check(Api.load_save(Instance, Saved.Bytes.GetData(), static_cast<size_t>(Saved.Bytes.Num()), Note, &Saved),
+	Check(Api.load_save_as(Instance, Saved.Bytes.GetData(), static_cast<size_t>(Saved.Bytes.Num()),
+						   TICKCHART_SAVE_QUIET, Note, &Saved),
 		  NAME_None);
 	Check(Api.restore_instance(Instance, Snapshot.GetData(), static_cast<size_t>(Snapshot.Num())), NAME_None);
 	return Saved;
 }
 
-bool FTickchartPool::LoadSave(int32 Slot, const FTickchartSave& Saved)
+bool FTickchartPool::LoadSave(int32 Slot, const FTickchartSave& Saved, bool bLossy)
 {
 	const auto Remap = [](void* Context, uint64_t Entity) -> uint64_t
 	{
@@ -220,12 +229,10 @@ bool FTickchartPool::LoadSave(int32 Slot, const FTickchartSave& Saved)
 	FTickchartSave Context = Saved;
 	const auto LoadIt = [&]
 	{
-		const tickchart_status Status = Tickchart::Api().load_save(
-			InstanceAt(Slot), Context.Bytes.GetData(), static_cast<size_t>(Context.Bytes.Num()), Remap, &Context);
-		if (Status == TICKCHART_OK)
-		{
-			ReportUnmapped();
-		}
+		const tickchart_status Status = Tickchart::Api().load_save_as(
+			InstanceAt(Slot), Context.Bytes.GetData(), static_cast<size_t>(Context.Bytes.Num()),
+			bLossy ? TICKCHART_SAVE_LOSSY : 0, Remap, &Context);
+		KeepUnmapped(Status == TICKCHART_OK);
 		return Status;
 	};
 	return RunAndCollect(LoadIt);

@@ -23,7 +23,7 @@ TICKCHARTRUNTIME_API DECLARE_LOG_CATEGORY_EXTERN(LogTickchart, Log, All);
 	X(checkpoint) X(restore) X(drop_checkpoint) X(snapshot) X(restore_snapshot) X(snapshot_instance) \
 	X(restore_instance) X(checksum) X(instance_checksum) X(save) X(load_save) X(reload_file) X(reload_memory) \
 	X(get_unmapped) X(record) X(stop_recording) X(debugger_start) X(debugger_stop) X(set_name) \
-	X(attach_native_kernel) X(detach_native_kernel) X(uses_native_kernel)
+	X(attach_native_kernel) X(detach_native_kernel) X(uses_native_kernel) X(tune) X(load_save_as)
 // clang-format on
 
 /**

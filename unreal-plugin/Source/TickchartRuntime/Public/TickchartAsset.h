@@ -61,6 +61,10 @@ struct TICKCHARTRUNTIME_API FTickchartInput
 	UPROPERTY()
 	FTickchartValue Default;
 
+	/** The names that it has had, by which a component's row for it is found again. */
+	UPROPERTY()
+	TArray<FName> FormerNames;
+
 	bool IsOverridden() const;
 };
 
@@ -136,11 +140,12 @@ public:
 #endif
 
 	/**
-	 * Loads a chart with its imports at run time, such as a mod's. If that fails, it gives null and says why. Imports and
-	 * headers must lie in the file's folder, or in the one that Import Root names relative to that, such as "..".
+	 * Loads a chart with its imports at run time, such as a mod's. If that fails, it gives null and says why. Imports
+	 * and headers must lie in the file's folder, or in the one that Import Root names relative to that, such as "..".
 	 */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart")
-	static UTickchartAsset* LoadChartFile(const FString& Path, FString& OutErrors, const FString& ImportRoot = TEXT(""));
+	static UTickchartAsset* LoadChartFile(const FString& Path, FString& OutErrors,
+										  const FString& ImportRoot = TEXT(""));
 
 	/** Likewise, for a chart without imports. The extension of the file name tells the format. */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart")

@@ -73,6 +73,10 @@ public:
 	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
 	FTickchartStateEvent OnStateExited;
 
+	/** For each state that is active in a loaded save. Start again here what it stood for, such as a walk. */
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
+	FTickchartStateEvent OnStateResumed;
+
 	/** For each active state, after the other events of a tick. */
 	UPROPERTY(BlueprintAssignable, Category = "Tickchart")
 	FTickchartUpdateEvent OnStateUpdated;
@@ -208,9 +212,16 @@ public:
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Saves")
 	FTickchartSave Save();
 
-	/** An entity becomes the object that has the same path now, or null. */
+	/**
+	 * An entity becomes the object that has the same path now, or null. If an active state or a waiting event has no
+	 * place in this version of the chart, nothing changes and the result is false; with Lossy, its region starts again.
+	 */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Saves")
-	bool LoadSave(const FTickchartSave& Saved);
+	bool LoadSave(const FTickchartSave& Saved, bool bLossy = false);
+
+	/** What the last Load Save of a component with this chart and phase, or the last reload, had no place for. */
+	UFUNCTION(BlueprintPure, Category = "Tickchart|Saves")
+	TArray<FTickchartUnmapped> GetUnmapped() const;
 
 	/** An exact copy, for this run of the game and this version of the chart. */
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Saves")
@@ -273,6 +284,7 @@ private:
 	void ApplyInputs();
 	/** Also subscribes to what is listened for, and reads the bound inputs. */
 	void SetPace(bool bIsPaused, float Scale);
+	void Subscribe();
 	void MoveBindings(bool bInward);
 
 	struct FStateCallbacks
@@ -285,6 +297,8 @@ private:
 	/** Only holds something during a save, and between a load and the instance's creation. */
 	UPROPERTY(SaveGame)
 	FTickchartSave SavedChart;
+
+	bool bSavedChartIsLossy = false;
 
 	TSharedPtr<FTickchartPool> Pool;
 	TSharedPtr<FTickchartInterfaceNames> TypedNames;

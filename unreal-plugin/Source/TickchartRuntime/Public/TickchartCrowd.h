@@ -38,6 +38,9 @@ public:
 	FTickchartCrowdStateEvent OnStateExited;
 
 	UPROPERTY(BlueprintAssignable, Category = "Tickchart|Crowd")
+	FTickchartCrowdStateEvent OnStateResumed;
+
+	UPROPERTY(BlueprintAssignable, Category = "Tickchart|Crowd")
 	FTickchartCrowdValuesEvent OnSignal;
 
 	UPROPERTY(BlueprintAssignable, Category = "Tickchart|Crowd")
@@ -115,7 +118,11 @@ public:
 	FTickchartSave Save(int32 Slot);
 
 	UFUNCTION(BlueprintCallable, Category = "Tickchart|Crowd")
-	bool LoadSave(int32 Slot, const FTickchartSave& Saved);
+	bool LoadSave(int32 Slot, const FTickchartSave& Saved, bool bLossy = false);
+
+	/** What the last Load Save or reload had no place for. */
+	UFUNCTION(BlueprintPure, Category = "Tickchart|Crowd")
+	TArray<FTickchartUnmapped> GetUnmapped() const;
 
 	/** Says where variables lie in the game's struct, of which it has an array with one for each slot. */
 	bool BindFields(const TArray<FTickchartField>& Fields);

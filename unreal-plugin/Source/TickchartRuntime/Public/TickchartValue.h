@@ -87,6 +87,33 @@ struct TICKCHARTRUNTIME_API FTickchartSave
 	TArray<FString> Paths;
 };
 
+UENUM(BlueprintType)
+enum class ETickchartUnmappedKind : uint8
+{
+	State,
+	Variable,
+	Value,
+	Event
+};
+
+/** Something in a save, or in an instance before a reload, that the chart has no place for. */
+USTRUCT(BlueprintType)
+struct TICKCHARTRUNTIME_API FTickchartUnmapped
+{
+	GENERATED_BODY()
+
+	UPROPERTY(BlueprintReadOnly, Category = "Tickchart")
+	ETickchartUnmappedKind Kind = ETickchartUnmappedKind::State;
+
+	/** The dotted path of the state or variable, or the name of the event. */
+	UPROPERTY(BlueprintReadOnly, Category = "Tickchart")
+	FString Name;
+
+	/** A sentence for a log, with what to add to the chart. */
+	UPROPERTY(BlueprintReadOnly, Category = "Tickchart")
+	FString Message;
+};
+
 /** Makes and reads the values of signals and calls. A value of another type reads as zero. */
 UCLASS()
 class TICKCHARTRUNTIME_API UTickchartValues : public UBlueprintFunctionLibrary

@@ -45,7 +45,7 @@ impl<'a> Standalone<'a> {
     /// fuel and the string capacity count.
     pub fn new(program: &'a Program, name: &str, options: &LoadOptions) -> Self {
         let bodies: Vec<_> = program.routines.iter().map(|routine| &routine.body).collect();
-        let is_reached = Stmt::reachable(&bodies, program.instance_routines().chain([program.entry_points.init]));
+        let is_reached = Stmt::reachable(&bodies, program.routines_without_resume().chain([program.entry_points.init]));
         let have_effects = have_effects(program, &program.metered_routines());
         let is_written: Vec<bool> = is_reached.iter().zip(&have_effects).map(|(a, b)| *a && *b).collect();
         let used = [ARITHMETIC, SUPPORT, CONTROL, sends::TEMPLATE, sends::NAMES, " HOST_HAS"].concat();

@@ -23,7 +23,7 @@ impl<'a> Elaborator<'a> {
         }
         let (is_immediate, is_weak) = (action.is_immediate, action.is_weak);
         match &action.kind {
-            ActionKind::Entry | ActionKind::Exit => {
+            ActionKind::Entry | ActionKind::Exit | ActionKind::Resume => {
                 let node = self.in_state(state, SiteKind::ActionEffect, |this| {
                     this.code(|this, code| this.guarded_effects(action, code))
                 });
@@ -31,6 +31,7 @@ impl<'a> Elaborator<'a> {
                 match (&action.kind, is_weak) {
                     (ActionKind::Entry, false) => behaviour.entry.push(node),
                     (ActionKind::Entry, true) => behaviour.weak_entry.push(node),
+                    (ActionKind::Resume, _) => behaviour.resume.push(node),
                     (_, false) => behaviour.exit.push(node),
                     (_, true) => behaviour.weak_exit.push(node),
                 }
@@ -58,7 +59,7 @@ impl<'a> Elaborator<'a> {
                     })
                 })?;
                 self.time.first_clock.get_or_insert(action.span);
-                let clock = self.hidden_register(state, "period", ty.cell_type(), Role::Clock);
+                let clock = self.hidden_register(state, ["period", ""], ty.cell_type(), Role::Clock);
                 self.on_entry(state, vec![crate::fold::write(clock, None, Value::zero(ty).into_cell())]);
                 self.behaviour(state).periods.push(Period { clock, length, is_immediate, hard_reset: *hard_reset });
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{Role, StateId, ValueType, VariableKind};
+use tickchart_program::{Identity, Owner, Role, StateId, ValueType, VariableKind};
 
 use super::initialisers::Initialiser;
 use super::instances::Instance;
@@ -23,9 +23,46 @@ pub struct Declaring<'a> {
     pub scope: ScopeId,
     /// What the variables' keys start with.
     pub key: String,
+    /// Whom saves take them to belong to, and what their names there start with.
+    pub identity: Identity,
     /// What the host's names for them start with, if it sees them.
     pub exposed: Option<String>,
     pub formals: Formals<'a>,
+}
+
+/// The most former names that a record's and its members' own multiply to.
+const FORMER_NAMES: usize = 64;
+
+/// The identity of `name` inside `outer`, each under all the names that it has had.
+pub fn inside(outer: &Identity, name: &str, former_names: &[String]) -> Identity {
+    let (dot, all) =
+        (if outer.name.is_empty() { "" } else { "." }, || [&outer.name].into_iter().chain(&outer.former_names));
+    let own = [name].into_iter().chain(former_names.iter().map(String::as_str));
+    let joined = own.flat_map(|own| all().map(move |outer| format!("{outer}{dot}{own}")));
+    let mut former_names: Vec<String> = joined.take(FORMER_NAMES + 1).collect();
+    Identity { name: former_names.remove(0), former_names, ..outer.clone() }
+}
+
+/// The same for the element `name` of an array of records, or for a single one.
+pub fn element_inside(outer: &Identity, name: &str, mut former_names: Vec<String>) -> Identity {
+    former_names.iter_mut().for_each(|former| *former += &name[name.find('[').unwrap_or(name.len())..]);
+    inside(outer, name, &former_names)
+}
+
+impl Declaring<'_> {
+    /// For the variables of a state itself.
+    pub fn of_state(owner: StateId, scope: ScopeId, key: String) -> Self {
+        let identity = Identity::new(Owner::State(owner), "");
+        Self { owner, scope, key, identity, exposed: None, formals: Formals::Local }
+    }
+
+    /// A variable without registers.
+    pub fn variable(&self, declared: Declared<'_>, ty: ValueType, role: Role) -> Variable {
+        let name = declared.name();
+        let variable = Variable::new(&name.text, format!("{}{}", self.key, name.text), name.span, ty, role, self.owner);
+        let identity = inside(&self.identity, &name.text, &declared.former_names());
+        Variable { identity: Identity { quantity: variable.identity.quantity, ..identity }, ..variable }
+    }
 }
 
 /// What `input` and `output` mean.
@@ -64,6 +101,11 @@ impl<'a> Declared<'a> {
         self.variable.annotations.iter().chain(shared).find(|annotation| annotation.is(name))
     }
 
+    pub fn former_names(self) -> Vec<String> {
+        let shared = self.member.iter().flat_map(|member| &member.annotations);
+        ast::former_names(self.variable.annotations.iter().chain(shared))
+    }
+
     pub fn is_formal(self) -> bool {
         self.declaration.modifiers.input || self.declaration.modifiers.output
     }
@@ -91,7 +133,8 @@ impl<'a> Elaborator<'a> {
         for member in members {
             if let MemberKind::Record { members, instances } = &member.kind {
                 for variable in instances {
-                    let records = self.records(members, variable, into, pending);
+                    let former_names = ast::former_names(variable.annotations.iter().chain(&member.annotations));
+                    let records = self.records(members, variable, &former_names, into, pending);
                     self.define_member(Some(member), &variable.name, records, into);
                 }
             }
@@ -116,8 +159,13 @@ impl<'a> Elaborator<'a> {
     pub(super) fn declare_types_and_functions(&mut self, members: &'a [Member], scope: ScopeId) {
         for member in members {
             match &member.kind {
-                MemberKind::Enumeration { name, values } => {
+                MemberKind::Enumeration { name, values, former_names } => {
                     let id = self.declare_enumeration(name, values);
+                    self.builder.spend(former_names.len());
+                    let known = &mut self.outline().enumerations[id.index()].former_names;
+                    known.extend(former_names.iter().cloned());
+                    known.sort_unstable();
+                    known.dedup();
                     self.define(scope, name, Meaning::Enumeration(id));
                 }
                 MemberKind::Extern { host_name, names } => {
@@ -201,6 +249,7 @@ impl<'a> Elaborator<'a> {
         &mut self,
         members: &'a [Member],
         variable: &'a ast::Variable,
+        former_names: &[String],
         into: &Declaring<'a>,
         pending: &mut Pending<'a>,
     ) -> Option<Meaning<'a>> {
@@ -213,7 +262,9 @@ impl<'a> Elaborator<'a> {
             let scope = this.inner_scope(this.scope);
             let formals = if matches!(into.formals, Formals::Host) { Formals::Host } else { Formals::Local };
             let exposed = into.exposed.as_ref().map(|outer| format!("{outer}{name}."));
-            let inside = Declaring { owner: into.owner, scope, key: format!("{}{name}.", into.key), exposed, formals };
+            let (key, identity) =
+                (format!("{}{name}.", into.key), element_inside(&into.identity, name, former_names.to_vec()));
+            let inside = Declaring { owner: into.owner, scope, key, identity, exposed, formals };
             let inputs = pending.inputs.len();
             this.in_scope(scope, |this| this.declare(members, &inside, pending));
             pending.inputs.truncate(inputs);
@@ -285,7 +336,8 @@ impl<'a> Elaborator<'a> {
             _ if modifiers.global => match self.global(name) {
                 Some(existing) => return Some(existing),
                 None => {
-                    into = Declaring { owner: StateId::ROOT, key: String::new(), exposed: Some(String::new()), ..into }
+                    let root = Declaring::of_state(StateId::ROOT, into.scope, String::new());
+                    into = Declaring { exposed: Some(String::new()), formals: into.formals, ..root }
                 }
             },
             _ if modifiers.is_static => into.owner = StateId::ROOT,
@@ -330,8 +382,7 @@ impl<'a> Elaborator<'a> {
             _ if is_host && declared.annotation("Param").is_some() => (Role::Parameter, VariableKind::Parameter),
             _ => (Role::Data, VariableKind::Data),
         };
-        let variable = Variable::new(&name.text, format!("{}{}", into.key, name.text), name.span, ty, role, into.owner);
-        let id = self.add_variable(Variable { shape, ..variable });
+        let id = self.add_variable(Variable { shape, ..into.variable(declared, ty, role) });
         if role == Role::Clock {
             self.declare_clock(id, declared)?;
         }
@@ -348,7 +399,7 @@ impl<'a> Elaborator<'a> {
     pub(super) fn declare_locals(&mut self, declaration: &'a Declaration, code: &mut Code) {
         let modifiers = declaration.modifiers;
         let key = format!("{}:", self.state(self.site.state).key);
-        let into = Declaring { owner: self.site.state, scope: self.scope, key, exposed: None, formals: Formals::Local };
+        let into = Declaring::of_state(self.site.state, self.scope, key);
         for variable in &declaration.variables {
             let declared = Declared { member: None, declaration, variable };
             let meaning = match &declaration.ty {

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use tickchart_program::{RegionId, StateId, TransitionKind};
+use tickchart_program::{Identity, Owner, RegionId, StateId, TransitionKind};
 
 use super::Elaborator;
-use super::declarations::{Declared, Declaring, Formals, Pending};
+use super::declarations::{Declared, Declaring, Formals, Pending, element_inside};
 use super::references::{Opened, formals};
 use super::scope::Meaning;
 use crate::Diagnostic;
@@ -51,7 +51,12 @@ impl<'a> Elaborator<'a> {
         self.each_element(&variable.name.text, &shape, span, &mut |this, name| {
             let home = (has_behaviour || !interface.is_empty()).then(|| {
                 let region = this.add_region(into.owner, name, span);
-                (region, this.add_state(region, &Name { text: name.to_owned(), span }, StateFlags::default()))
+                let state = this.add_state(region, &Name { text: name.to_owned(), span }, StateFlags::default());
+                let former_names =
+                    element_inside(&Identity::new(Owner::State(state), ""), name, declared.former_names()).former_names;
+                this.outline().regions[region.index()].former_names.clone_from(&former_names);
+                this.outline().states[state.index()].former_names = former_names;
+                (region, state)
             });
             let state = home.map_or(into.owner, |(_, state)| state);
             // A chart without inputs and outputs is a class: its fields belong to the state that declares it.
@@ -60,6 +65,7 @@ impl<'a> Elaborator<'a> {
                 owner: if is_class { into.owner } else { state },
                 scope: this.new_scope(None, state),
                 key: format!("{}{name}.", into.key),
+                identity: element_inside(&into.identity, name, declared.former_names()),
                 exposed: into.exposed.as_ref().filter(|_| is_class).map(|outer| format!("{outer}{name}.")),
                 formals: formals.clone(),
             };

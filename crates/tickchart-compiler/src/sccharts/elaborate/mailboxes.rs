@@ -1,6 +1,8 @@
 //! The code that carries a signal from a send or an emission to the tick in which it is present.
 
-use tickchart_program::{BinaryOp, Block, Expr, FaultId, FaultKind, Inbox, RegisterId, Role, Stmt, ValueType};
+use tickchart_program::{
+    self as program, BinaryOp, Block, Expr, FaultId, FaultKind, Inbox, RegisterId, Role, Stmt, ValueType,
+};
 
 use super::Elaborator;
 use super::values::Value;
@@ -46,7 +48,20 @@ impl Elaborator<'_> {
         Mailbox { is_full: twin(own.is_full), values }
     }
 
-    pub(super) fn add_queue(&mut self, own: &Mailbox, capacity: u32) -> Queue {
+    /// The mailbox of a delayed signal. To saves it is a queue with room for one.
+    pub(super) fn add_delay(&mut self, own: &Mailbox) -> Mailbox {
+        let next = self.add_mailbox(own, "next", true);
+        for (id, original) in next.variables().zip(own.variables()) {
+            let part = if id == next.is_full { "#count" } else { "#queue" };
+            self.variable_mut(id).identity = self.variable(original).identity.with_part(part);
+        }
+        let columns = next.values.iter().flat_map(|(id, _)| self.variable(*id).registers.iter().copied()).collect();
+        let queue = program::Queue { count: self.register(next.is_full), capacity: 1, columns, ..Default::default() };
+        self.outline().queues.push(queue);
+        next
+    }
+
+    pub(super) fn add_queue(&mut self, own: &Mailbox, capacity: u32, is_from_host: bool) -> Queue {
         let signal = self.variable(own.is_full).clone();
         let [head, count] = ["head", "count"].map(|name| {
             let id = self.add_companion(Variable { ty: ValueType::Int, ..signal.companion(name, Role::Event) });
@@ -57,13 +72,18 @@ impl Elaborator<'_> {
         };
         let values = own.values.iter().map(ring).collect();
         let message = format!("the queue of `{}` is full with {capacity} waiting, so a send was dropped", signal.name);
-        Queue {
-            capacity: capacity as i32,
-            head,
+        let full = self.fault(FaultKind::QueueFull, message, signal.span);
+        let queue = Queue { capacity: capacity as i32, head, count, values, full };
+        let columns = self.ring_registers(&queue);
+        self.outline().queues.push(program::Queue {
             count,
-            values,
-            full: self.fault(FaultKind::QueueFull, message, signal.span),
-        }
+            capacity,
+            head: Some(head),
+            columns,
+            has_names: false,
+            is_from_host,
+        });
+        queue
     }
 
     /// Where the host's sends wait, for the outline.

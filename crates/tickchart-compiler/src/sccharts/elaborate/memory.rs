@@ -1,6 +1,6 @@
 //! The operators that look at earlier ticks: `pre`, `val`, `->` and `fby`.
 
-use tickchart_program::{Expr, RegisterId, Role, StateId, Stmt, Type, ValueType};
+use tickchart_program::{Expr, Identity, Owner, RegisterId, Role, StateId, Stmt, Type, ValueType};
 
 use super::assignments::Assignment;
 use super::places::Use;
@@ -128,7 +128,7 @@ impl<'a> Elaborator<'a> {
         if let Some(flag) = self.behaviour(state).is_first_reaction {
             return flag;
         }
-        let flag = self.hidden_register(state, "first", Type::Bool, Role::Data);
+        let flag = self.hidden_register(state, ["first", ""], Type::Bool, Role::Data);
         self.on_entry(state, vec![Stmt::Assign(flag, Expr::bool(true))]);
         *self.behaviour(state).is_first_reaction.insert(flag)
     }
@@ -167,7 +167,9 @@ impl<'a> Elaborator<'a> {
         self.in_branch(state, SiteKind::Equation, Ticks::Reacting, |this, code| {
             let Some(value) = this.value(later, hint, code) else { return };
             let (name, key) = (this.quote(later.span), format!("{}#fby {}", this.state(state).key, this.quote(span)));
-            let variable = this.add_variable(Variable::new(&name, key, span, value.ty, Role::Data, state));
+            let identity = Identity::new(Owner::State(state), format!("#{}", this.quote(span))).with_part("#fby");
+            let variable = Variable { identity, ..Variable::new(&name, key, span, value.ty, Role::Data, state) };
+            let variable = this.add_variable(variable);
             this.zero_on_entry(variable);
             let target = Meaning::Place(variable.into());
             stream = this

@@ -36,8 +36,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tickchart_program::{
-    EnumId, Enumeration, FaultId, FaultKind, FaultSite, Location, Outline, Precision, Register, RegisterId, Role,
-    State, StateId, TransitionId, Type,
+    EnumId, Enumeration, FaultId, FaultKind, FaultSite, Identity, Location, Outline, Owner, Precision, Quantity,
+    Register, RegisterId, Role, State, StateId, TransitionId, Type,
 };
 
 use super::library::Library;
@@ -184,7 +184,10 @@ impl<'a> Elaborator<'a> {
         self.read_properties(chart);
         self.outline().phase = self.builder.register(Register::new("#phase", Type::Int, Role::State));
         let (name, location) = (chart.name.text.clone(), self.location(chart.name.span));
-        let root = State { path: name.clone(), name, label: chart.label.clone(), location, ..State::default() };
+        self.outline().former_name_syntax = "@Was \"{}\"".to_owned();
+        let former_names = chart.former_names.clone();
+        let root =
+            State { path: name.clone(), name, former_names, label: chart.label.clone(), location, ..State::default() };
         self.outline().states.push(root);
         self.model.states.push(model::State { span: chart.name.span, ..model::State::default() });
 
@@ -195,6 +198,7 @@ impl<'a> Elaborator<'a> {
         self.finish_clocks();
         self.finish_time();
         self.finish_signals();
+        self.identify_variables();
         self.check_uncalled_methods();
         self.proceed(chart.name.span);
     }
@@ -343,9 +347,13 @@ impl<'a> Elaborator<'a> {
         self.builder.fault(FaultSite { kind, message, location })
     }
 
-    /// A register that the chart's author does not see, and that belongs to `state`.
-    fn hidden_register(&mut self, state: StateId, name: &str, ty: Type, role: Role) -> RegisterId {
-        let key = format!("{}#{name}", self.state(state).key);
-        self.builder.register(Register { scope: state, ..Register::new(key, ty, role) })
+    /// A register that the chart's author does not see, and that belongs to `state`. `text` tells it from others of
+    /// its kind there.
+    fn hidden_register(&mut self, state: StateId, [kind, text]: [&str; 2], ty: Type, role: Role) -> RegisterId {
+        let name = format!("#{kind}{text}");
+        let key = format!("{}{name}", self.state(state).key);
+        let quantity = if role == Role::Clock { Quantity::Time } else { Quantity::Plain };
+        let identity = Identity { quantity, ..Identity::new(Owner::State(state), name).with_part(&format!("#{kind}")) };
+        self.builder.register(Register { scope: state, ..Register::new(key, ty, role) }.known_as(identity))
     }
 }

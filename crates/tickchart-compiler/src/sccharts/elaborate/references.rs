@@ -60,11 +60,9 @@ impl<'a> Elaborator<'a> {
         Some(self.open(
             sources,
             Declaring {
-                owner: StateId::ROOT,
-                scope: ScopeId::ROOT,
-                key: String::new(),
                 exposed,
                 formals: Formals::Host,
+                ..Declaring::of_state(StateId::ROOT, ScopeId::ROOT, String::new())
             },
         ))
     }
@@ -93,10 +91,12 @@ impl<'a> Elaborator<'a> {
         } else {
             Formals::Local
         };
-        Some(self.open(
-            sources,
-            Declaring { owner: id, scope, key: format!("{}:", self.state(id).key), exposed: None, formals },
-        ))
+        Some(
+            self.open(
+                sources,
+                Declaring { formals, ..Declaring::of_state(id, scope, format!("{}:", self.state(id).key)) },
+            ),
+        )
     }
 
     pub(super) fn open(&mut self, sources: Vec<Source<'a>>, into: Declaring<'a>) -> Opened<'a> {
@@ -162,8 +162,7 @@ impl<'a> Elaborator<'a> {
         let (scope, mut sources) = (self.new_scope(None, StateId::ROOT), Vec::new());
         self.static_scopes.insert(chart.name.span, scope);
         self.collect_sources(chart, name.span, None, &mut sources)?;
-        let into =
-            Declaring { owner: StateId::ROOT, scope, key: String::new(), exposed: None, formals: Formals::Local };
+        let into = Declaring::of_state(StateId::ROOT, scope, String::new());
         self.nested(name.span, |this| {
             for member in sources.iter().flat_map(|source| &source.body.members).map(std::slice::from_ref) {
                 this.in_scope(scope, |this| {

@@ -1,10 +1,10 @@
 //! Fills a state with its regions, and those with their states.
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{Region, RegionId, Role, State, StateId, Type};
+use tickchart_program::{Owner, Region, RegionId, Role, State, StateId, Type};
 
 use super::assignments::counting;
-use super::declarations::{Declaring, Formals, Pending};
+use super::declarations::{Declaring, Pending};
 use super::references::{Layer, Opened};
 use super::scope::{Meaning, ScopeId};
 use super::values::Value;
@@ -130,8 +130,13 @@ impl<'a> Elaborator<'a> {
         // The copies of a `for` region share its variables.
         let scope = self.new_scope(Some(scope), state);
         let key = format!("{}/{name}:", self.state(state).key);
-        let into = Declaring { owner: state, scope, key, exposed: None, formals: Formals::Local };
+        let (into, first_variable) = (Declaring::of_state(state, scope, key), self.variables.len());
         self.in_scope(scope, |this| this.declare(&written.members, &into, &mut plan.pending));
+        // They move with the region, or with its first copy. Dataflow has no states, and so makes none.
+        if matches!(&written.content, Content::States(states) if !states.is_empty()) {
+            let owner = Owner::Region(RegionId::new(self.model.regions.len()));
+            self.variables[first_variable..].iter_mut().for_each(|variable| variable.identity.owner = owner);
+        }
 
         let Some((counter, (first, last))) = counter else {
             return self.plan_copy(state, [region, written], name, scope, plan);
@@ -186,9 +191,12 @@ impl<'a> Elaborator<'a> {
             }
             Content::States(states) if !states.is_empty() => {
                 let id = self.add_region(parent, name, head.span);
+                self.builder.spend(head.former_names.iter().map(|name| 1 + (name.len() >> 4)).sum());
                 let declarations = self.declaration_texts(&written.members);
                 let outline = &mut self.outline().regions[id.index()];
                 (outline.label, outline.declarations) = (head.label.clone(), declarations);
+                let index = &name[name.find('[').unwrap_or(name.len())..];
+                outline.former_names = head.former_names.iter().map(|former| format!("{former}{index}")).collect();
                 outline.is_final = [head.kind, written.kind].contains(&RegionKind::Final);
                 self.model.regions[id.index()].ending = match (head.kind, written.kind, &states[..]) {
                     (RegionKind::Final, ..) | (_, RegionKind::Final, _) => Ending::Ignored,
@@ -213,6 +221,8 @@ impl<'a> Elaborator<'a> {
             let id = self.add_state(region, name, state.flags);
             self.builder.spend(state.label.as_ref().map_or(0, |label| label.len() >> 4));
             self.outline().states[id.index()].label.clone_from(&state.label);
+            self.builder.spend(state.former_names.iter().map(|name| 1 + (name.len() >> 4)).sum());
+            self.outline().states[id.index()].former_names.clone_from(&state.former_names);
             if let Some(reference) = &state.reference {
                 self.outline().states[id.index()].bindings = self.binding_texts(&reference.bindings);
             }
@@ -269,7 +279,7 @@ impl<'a> Elaborator<'a> {
 
     pub(super) fn add_region(&mut self, parent: StateId, name: &str, span: Span) -> RegionId {
         let (id, location) = (RegionId::new(self.model.regions.len()), self.location(span));
-        let register = self.hidden_register(parent, &format!("region {name}"), Type::Int, Role::State);
+        let register = self.hidden_register(parent, ["region ", name], Type::Int, Role::State);
         self.model.names.insert(register, Subject { name: name.to_owned(), kind: SubjectKind::Region });
         let initial = StateId::new(self.model.states.len());
         self.outline().regions.push(Region {

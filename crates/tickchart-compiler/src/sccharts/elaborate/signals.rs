@@ -5,7 +5,7 @@ use tickchart_program::{
 };
 
 use super::Elaborator;
-use super::declarations::{Declared, Declaring, Formals};
+use super::declarations::{Declared, Declaring, Formals, inside};
 use super::interface::Exposure;
 use super::mailboxes::{Mailbox, Queue};
 use super::operators::{operand_type, symbol};
@@ -31,6 +31,7 @@ pub struct Signal {
 pub struct Field {
     /// Empty for the value of `signal int V`.
     pub name: String,
+    pub former_names: Vec<String>,
     pub variable: VariableId,
     pub combiner: Option<BinaryOp>,
 }
@@ -73,14 +74,7 @@ impl<'a> Elaborator<'a> {
             Some(queued) => Some(self.queue_capacity(queued)?),
             None => None,
         };
-        let presence = Variable::new(
-            &name.text,
-            format!("{}{}", into.key, name.text),
-            name.span,
-            ValueType::Bool,
-            Role::Event,
-            into.owner,
-        );
+        let presence = into.variable(declared, ValueType::Bool, Role::Event);
         let presence = Variable { shape, purpose: Purpose::Presence(index), ..presence };
         let fields = self.fields(declared, ty, capacity.is_some(), &presence)?;
         let presence = self.add_variable(presence);
@@ -91,7 +85,8 @@ impl<'a> Elaborator<'a> {
         let modifiers = declared.declaration.modifiers;
         let is_host = matches!(into.formals, Formals::Host) && into.owner == StateId::ROOT;
         let is_input = is_host && modifiers.input;
-        let queue = capacity.filter(|_| is_input || modifiers.delayed).map(|capacity| self.add_queue(&own, capacity));
+        let queue =
+            capacity.filter(|_| is_input || modifiers.delayed).map(|capacity| self.add_queue(&own, capacity, is_input));
         // The host writes the variables themselves only if nothing else decides whether the signal is present.
         let is_direct = is_input && queue.is_none() && !modifiers.output;
         let inbox = match &queue {
@@ -116,7 +111,7 @@ impl<'a> Elaborator<'a> {
             _ if !modifiers.delayed => None,
             Some(queue) => Some(Delay::Queued(queue)),
             None => {
-                let next = self.add_mailbox(&own, "next", true);
+                let next = self.add_delay(&own);
                 delivery.extend(self.deliver(&next, &own));
                 Some(Delay::OneTick(next))
             }
@@ -170,7 +165,12 @@ impl<'a> Elaborator<'a> {
                 .fail(diagnostic.help("to count its emissions, write `signal int name combine +` and emit `name(1)`"));
         }
         let mut fields = Vec::new();
-        for (name, ty, combiner) in written {
+        for (index, (name, ty, combiner)) in written.into_iter().enumerate() {
+            let former_names = variable.parameters.get(index).map(|it| it.former_names.clone()).unwrap_or_default();
+            let identity = match name {
+                "" => presence.identity.with_part("_val"),
+                _ => inside(&presence.identity, name, &former_names),
+            };
             let combiner = match combiner {
                 Some(combiner) => Some(self.combiner(combiner, ty, is_queued)?),
                 None => None,
@@ -178,8 +178,8 @@ impl<'a> Elaborator<'a> {
             let suffix = if name.is_empty() { "_val".to_owned() } else { format!(".{name}") };
             let shown = if name.is_empty() { presence.name.clone() } else { format!("{}{suffix}", presence.name) };
             let (key, purpose) = (format!("{}{suffix}", presence.key), Purpose::Payload(self.signals.len()));
-            let variable = self.add_variable(Variable { name: shown, key, ty, purpose, ..presence.clone() });
-            fields.push(Field { name: name.to_owned(), variable, combiner });
+            let variable = self.add_variable(Variable { name: shown, key, identity, ty, purpose, ..presence.clone() });
+            fields.push(Field { name: name.to_owned(), former_names, variable, combiner });
         }
         Some(fields)
     }
@@ -245,6 +245,11 @@ impl<'a> Elaborator<'a> {
         if delivery == Delivery::Each {
             waiting.overflow = Some(self.builder.fault(program::Signal::overflow(name, location)));
         }
+        let former_parameters: Vec<_> = (0..)
+            .zip(&signal.fields)
+            .flat_map(|(at, field)| field.former_names.iter().map(move |name| (at, name.clone())))
+            .collect();
+        let stem = name.len();
         for ((name, address), element) in names.into_iter().zip(presence.addresses()).zip(0..) {
             self.builder.spend(8 * (1 + parameters.len()) + ((name.len() + exposure.doc.len()) >> 4));
             if self.proceed(presence.span).is_none() {
@@ -260,8 +265,13 @@ impl<'a> Elaborator<'a> {
                 self.model.sends.push((id, self.flow.shared(format!("send {name}"), body)));
             }
             let (parameters, arguments) = (parameters.clone(), temporaries.concat());
+            let former_names: Vec<_> =
+                presence.identity.former_names.iter().map(|it| format!("{it}{}", &name[stem..])).collect();
+            self.builder.spend(4 * (former_names.len() + former_parameters.len()));
             self.outline().signals.push(program::Signal {
                 name,
+                former_names,
+                former_parameters: former_parameters.clone(),
                 parameters,
                 send: None,
                 arguments,

@@ -1,7 +1,8 @@
 //! `deltaT`, `sleepT`, `after` and the annotations about time.
 
 use tickchart_program::{
-    BinaryOp, Expr, Phase, RegisterId, Role, StateId, Stmt, Type, UnaryOp, ValueType, VariableKind,
+    BinaryOp, Expr, Identity, Owner, Phase, Quantity, RegisterId, Role, StateId, Stmt, Type, UnaryOp, ValueType,
+    VariableKind,
 };
 
 use super::clocks::Clock;
@@ -70,6 +71,7 @@ impl<'a> Elaborator<'a> {
         }
         let own = main.annotations.iter().find(|annotation| annotation.is("TimeUnit"));
         self.time.units_per_second = own.map_or(Some(1.0), |annotation| self.time_unit(annotation));
+        self.outline().units_per_second = self.time.units_per_second.filter(|units| *units != 1.0);
         for annotation in annotations.iter().filter(|annotation| annotation.is("TimeUnit")) {
             if self.time_unit(annotation).zip(self.time.units_per_second).is_some_and(|(this, main)| this != main) {
                 let diagnostic =
@@ -114,6 +116,8 @@ impl<'a> Elaborator<'a> {
             Role::Data,
             StateId::ROOT,
         ));
+        let identity = &mut self.variable_mut(id).identity;
+        (identity.name, identity.quantity) = (format!("#{name}"), Quantity::Time);
         if self.own_symbol(ScopeId::ROOT, name).is_none() {
             self.redefine(ScopeId::ROOT, name, Symbol { meaning: Meaning::Place(id.into()), span, is_public: true });
             self.expose(id, name.to_owned(), exposure);
@@ -199,7 +203,7 @@ impl<'a> Elaborator<'a> {
 
     /// An int `deltaT` keeps what is left of a unit for the next tick.
     fn whole_units(&mut self, delta: RegisterId, given: Expr) -> Vec<Stmt> {
-        let remainder = self.hidden_register(StateId::ROOT, "deltaT remainder", Type::Float, Role::Clock);
+        let remainder = self.hidden_register(StateId::ROOT, ["deltaT remainder", ""], Type::Float, Role::Clock);
         let whole = Expr::Read(remainder).unary(UnaryOp::Floor);
         // No int holds more, and an infinite remainder would never count again.
         let given = given.binary(BinaryOp::Min, Expr::float(i32::MAX.into()));
@@ -287,8 +291,8 @@ impl<'a> Elaborator<'a> {
         if wait.is_constant() && code.is_empty() {
             return Some(wait.into_cell());
         }
-        let register =
-            self.hidden_register(state, &format!("after {}", self.quote(time.span)), ty.cell_type(), Role::Data);
+        let register = self.hidden_register(state, ["after ", &self.quote(time.span)], ty.cell_type(), Role::Data);
+        self.builder.identity(register).quantity = Quantity::Time;
         self.copy_to(&[register], wait, time.span, &mut code);
         let sample = self.flow.sequence(code);
         self.behaviour(state).samples.push(sample);
@@ -303,7 +307,11 @@ impl<'a> Elaborator<'a> {
         }
         let name = region
             .map_or("time".to_owned(), |region| format!("time in {}", self.outline().regions[region.index()].name));
-        let timer = self.hidden_register(owner, &name, self.time.clock_type().cell_type(), Role::Clock);
+        let timer = self.hidden_register(owner, [&name, ""], self.time.clock_type().cell_type(), Role::Clock);
+        if let Some(region) = region {
+            *self.builder.identity(timer) =
+                Identity { quantity: Quantity::Time, ..Identity::new(Owner::Occupant(region), "#time") };
+        }
         *region.map_or(&mut self.model.root_timer, |region| &mut self.model.regions[region.index()].timer).insert(timer)
     }
 }

@@ -87,7 +87,7 @@ impl<'a> Elaborator<'a> {
             let diagnostic = Diagnostic::error("count-delay", "a count delay is from 1 to 2147483647", span);
             return self.fail(diagnostic.help("`if 3 hit` waits for the third tick with `hit`"));
         };
-        let counter = self.hidden_register(source, &format!("count to {}", target.text), Type::Int, Role::Data);
+        let counter = self.hidden_register(source, ["count to ", &target.text], Type::Int, Role::Data);
         self.on_entry(source, vec![Stmt::Assign(counter, Expr::int(0))]);
         Some((counter, count))
     }

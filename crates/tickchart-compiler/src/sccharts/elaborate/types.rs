@@ -20,6 +20,7 @@ impl<'a> Elaborator<'a> {
             enumerations.push(Enumeration {
                 name: (*name).to_owned(),
                 values: values.iter().map(|value| (*value).to_owned()).collect(),
+                ..Enumeration::default()
             });
             EnumId::new(enumerations.len() - 1)
         })

@@ -1,6 +1,7 @@
 //! Variables and their registers.
 
-use tickchart_program::{Block, Expr, Register, RegisterId, Role, StateId, ValueType};
+use rustc_hash::FxHashSet;
+use tickchart_program::{Block, Expr, Identity, Owner, Quantity, Register, RegisterId, Role, StateId, ValueType};
 
 use super::Elaborator;
 use crate::sccharts::model::{Subject, SubjectKind};
@@ -27,6 +28,8 @@ pub enum Purpose {
 pub struct Variable {
     pub name: String,
     pub key: String,
+    /// Its registers get this once all is known.
+    pub identity: Identity,
     pub span: Span,
     pub ty: ValueType,
     pub shape: Vec<u32>,
@@ -46,9 +49,11 @@ pub struct Variable {
 impl Variable {
     /// A single value, still without registers.
     pub fn new(name: &str, key: String, span: Span, ty: ValueType, role: Role, owner: StateId) -> Self {
+        let quantity = if role == Role::Clock { Quantity::Time } else { Quantity::Plain };
         Self {
             name: name.to_owned(),
             key,
+            identity: Identity { quantity, ..Identity::new(Owner::State(owner), name) },
             span,
             ty,
             shape: Vec::new(),
@@ -66,7 +71,8 @@ impl Variable {
     /// Another variable of the same type, shape and owner, still without registers.
     pub fn companion(&self, suffix: &str, role: Role) -> Self {
         let key = format!("{}#{suffix}", self.key);
-        Self { shape: self.shape.clone(), ..Self::new(&self.name, key, self.span, self.ty, role, self.owner) }
+        let identity = self.identity.with_part(&format!("#{suffix}"));
+        Self { shape: self.shape.clone(), identity, ..Self::new(&self.name, key, self.span, self.ty, role, self.owner) }
     }
 
     pub fn length(&self) -> Option<u32> {
@@ -94,7 +100,7 @@ impl Elaborator<'_> {
     }
 
     pub(super) fn add_variable(&mut self, mut variable: Variable) -> VariableId {
-        self.builder.spend(4 + (variable.name.len() >> 3));
+        self.builder.spend(4 + (variable.name.len() >> 3) + 4 * variable.identity.former_names.len());
         let kind = match variable.purpose {
             Purpose::Presence(_) => SubjectKind::Signal,
             Purpose::Payload(_) => SubjectKind::Payload,
@@ -113,6 +119,23 @@ impl Elaborator<'_> {
         }
         self.variables.push(variable);
         VariableId(self.variables.len() - 1)
+    }
+
+    pub(super) fn identify_variables(&mut self) {
+        let direct: FxHashSet<RegisterId> = self.model.input_signals.iter().copied().collect();
+        for variable in self.variables.iter().filter(|variable| variable.role != Role::Temporary) {
+            for (register, component) in variable.registers.iter().zip(COMPONENTS) {
+                let part = match variable.purpose {
+                    // What the host writes has one identity, whether or not the chart then moves it.
+                    Purpose::Presence(_) if direct.contains(register) => "#inbox".to_owned(),
+                    Purpose::Presence(_) => "#present".to_owned(),
+                    _ if variable.registers.len() > 1 => format!(".{component}"),
+                    _ => String::new(),
+                };
+                let shape = if variable.shape.len() > 1 { variable.shape.clone() } else { Vec::new() };
+                *self.builder.identity(*register) = Identity { shape, ..variable.identity.with_part(&part) };
+            }
+        }
     }
 
     /// Sets each cell of each element of `to` from `from`, or to zero.

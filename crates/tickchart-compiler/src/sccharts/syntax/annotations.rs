@@ -3,6 +3,7 @@
 use super::ast::{Annotation, Name};
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
+use crate::Diagnostic;
 
 impl Parser<'_, '_> {
     pub fn annotations(&mut self) -> Parsed<Vec<Annotation>> {
@@ -28,7 +29,23 @@ impl Parser<'_, '_> {
             self.skip_braces()?;
         }
         let values = if !is_json && self.at_annotation_value() { self.list(Self::annotation_value)? } else { vec![] };
-        Some(Annotation { name, values })
+        let annotation = Annotation { name, values };
+        if annotation.is("Was")
+            && (annotation.values.is_empty() || annotation.values.iter().any(|it| it.text.is_empty()))
+        {
+            let diagnostic = Diagnostic::error("was", "`@Was` needs the name that this had", annotation.name.span);
+            self.complain(diagnostic.help("write `@Was \"OldName\"`, or several names with commas between them"));
+        }
+        Some(annotation)
+    }
+
+    /// For what no save knows by name.
+    pub fn refuse_former_names(&mut self, annotations: &[Annotation]) {
+        if let Some(was) = annotations.iter().find(|annotation| annotation.is("Was")) {
+            let diagnostic = Diagnostic::error("was", "saves do not know this by a name", was.name.span);
+            let help = "put `@Was` in front of a chart, state, region, variable, signal, parameter or enum value";
+            self.complain(diagnostic.help(help));
+        }
     }
 
     fn annotation_word(&mut self, what: &str) -> Parsed<Name> {

@@ -35,9 +35,16 @@ impl Annotation {
     }
 }
 
+/// The names that `@Was` gives among these.
+pub fn former_names<'a>(annotations: impl IntoIterator<Item = &'a Annotation>) -> Vec<String> {
+    let values = annotations.into_iter().filter(|it| it.is("Was")).flat_map(|it| &it.values);
+    values.map(|value| value.text.clone()).collect()
+}
+
 #[derive(Debug)]
 pub struct Chart {
     pub name: Name,
+    pub former_names: Vec<String>,
     pub label: Option<String>,
     pub body: Body,
     /// Those in front of the chart and anywhere inside it.
@@ -82,6 +89,7 @@ pub enum RegionKind {
 #[derive(Debug)]
 pub struct Region {
     pub name: Option<Name>,
+    pub former_names: Vec<String>,
     pub label: Option<String>,
     pub span: Span,
     pub kind: RegionKind,
@@ -127,6 +135,7 @@ pub struct StateFlags {
 #[derive(Debug)]
 pub struct State {
     pub name: Name,
+    pub former_names: Vec<String>,
     pub label: Option<String>,
     pub flags: StateFlags,
     pub reference: Option<Reference>,
@@ -176,6 +185,7 @@ pub enum ActionKind {
     Entry,
     Exit,
     During,
+    Resume,
     Suspend,
     Period { length: Expr, hard_reset: bool },
     Ode,
@@ -206,6 +216,8 @@ pub enum MemberKind {
     Enumeration {
         name: Name,
         values: Vec<Name>,
+        /// Each after the position of its value.
+        former_names: Vec<(u32, String)>,
     },
     Record {
         members: Vec<Member>,
@@ -277,6 +289,7 @@ pub struct Variable {
 
 #[derive(Debug)]
 pub struct Parameter {
+    pub former_names: Vec<String>,
     pub ty: std::sync::Arc<Type>,
     pub name: Name,
     pub is_array: bool,

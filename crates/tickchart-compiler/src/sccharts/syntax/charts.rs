@@ -65,7 +65,7 @@ impl Parser<'_, '_> {
     }
 
     fn chart(&mut self) -> Parsed<Chart> {
-        self.annotations()?;
+        let former_names = former_names(&self.annotations()?);
         if !self.eat("scchart") {
             let hint = match self.file.charts.last() {
                 None if self.at_member() => "declarations go inside a chart: `scchart Name { … }`".to_owned(),
@@ -79,7 +79,7 @@ impl Parser<'_, '_> {
         self.refuse_generics()?;
         let body = self.body()?;
         let (annotations, references) = (take(&mut self.chart_annotations), take(&mut self.references));
-        Some(Chart { name, label, body, annotations, references, wired: take(&mut self.wired) })
+        Some(Chart { name, former_names, label, body, annotations, references, wired: take(&mut self.wired) })
     }
 
     fn body(&mut self) -> Parsed<Body> {
@@ -117,7 +117,7 @@ impl Parser<'_, '_> {
 
     /// At a region, perhaps behind annotations.
     fn annotated_region_follows(&mut self) -> bool {
-        self.recovering(Self::at_item, Self::annotations);
+        self.loose_annotations = self.recovering(Self::at_item, Self::annotations).unwrap_or_default();
         self.at_region()
     }
 
@@ -146,17 +146,22 @@ impl Parser<'_, '_> {
 
     fn item(&mut self, contents: &mut Contents, braced: bool) -> Parsed<()> {
         let doc = self.token().doc_before;
-        let annotations = self.annotations()?;
+        let annotations = [take(&mut self.loose_annotations), self.annotations()?].concat();
         let start = self.token().span;
+        if self.at_action() || self.at_transition() && !self.at_region() && !self.at_member() {
+            self.refuse_former_names(&annotations);
+        }
         if self.at_region() {
-            if braced {
-                let region = self.region()?;
+            if !braced {
+                self.loose_annotations = annotations;
+            } else {
+                let region = Region { former_names: former_names(&annotations), ..self.region()? };
                 self.refuse_mixing(contents.states.first().map(|state| state.name.span), region.span)?;
                 contents.body.regions.push(region);
             }
         } else if self.at_any(STATE_WORDS) {
             contents.lost_state = true;
-            let state = self.state()?;
+            let state = State { former_names: former_names(&annotations), ..self.state()? };
             self.refuse_mixing(contents.body.regions.first().map(|region| region.span), state.name.span)?;
             contents.states.push(state);
             contents.lost_state = false;
@@ -245,7 +250,7 @@ impl Parser<'_, '_> {
         let reference = if self.eat("is") || self.eat("calls") { Some(self.reference()?) } else { None };
         self.refuse_schedule()?;
         let body = if reference.is_none() && self.at_any(&["{", "extends"]) { self.body()? } else { Body::default() };
-        Some(State { name, label, flags, reference, body, transitions: Vec::new() })
+        Some(State { name, former_names: Vec::new(), label, flags, reference, body, transitions: Vec::new() })
     }
 
     fn region(&mut self) -> Parsed<Region> {
@@ -277,7 +282,7 @@ impl Parser<'_, '_> {
             Some(name) => (Vec::new(), Content::Inherited(name)),
             None => self.region_contents(is_dataflow, span)?,
         };
-        Some(Region { name, label, span, kind, is_override, repeat, members, content })
+        Some(Region { name, former_names: Vec::new(), label, span, kind, is_override, repeat, members, content })
     }
 
     fn repeat(&mut self) -> Parsed<Repeat> {
@@ -308,8 +313,10 @@ impl Parser<'_, '_> {
             self.recovering(
                 |parser| parser.token().starts_line,
                 |parser| {
+                    let mut annotations = take(&mut parser.loose_annotations);
+                    annotations.retain(|annotation| annotation.is("Was"));
                     if parser.at_member() {
-                        members.push(parser.member(Vec::new(), "", false)?);
+                        members.push(parser.member(annotations, "", false)?);
                     } else {
                         let assignment = parser.assignment()?;
                         equations.push(Equation { assignment, before_next: parser.eat(";") || parser.eat("seq") });
@@ -325,6 +332,7 @@ impl Parser<'_, '_> {
 fn anonymous_region(states: Vec<State>) -> Option<Region> {
     Some(Region {
         name: None,
+        former_names: Vec::new(),
         label: None,
         span: states.first()?.name.span,
         kind: RegionKind::Plain,
@@ -344,6 +352,7 @@ fn wrap_in_hidden_state(mut body: Body, states: Vec<State>, span: Span) -> Vec<S
     let name = |text: &str| Name { text: text.to_owned(), span };
     let hidden = |text: &str, flags: StateFlags, body: Body, transitions: Vec<Transition>| State {
         name: name(text),
+        former_names: Vec::new(),
         label: None,
         flags: StateFlags { hidden: true, ..flags },
         reference: None,

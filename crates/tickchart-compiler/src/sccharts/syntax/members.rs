@@ -51,6 +51,19 @@ impl Parser<'_, '_> {
             }
             _ => MemberKind::Variables(self.declaration()?),
         };
+        match &kind {
+            MemberKind::Variables(Declaration { variables, .. }) | MemberKind::Record { instances: variables, .. } => {
+                if let ([_, _, ..], Some(was)) = (&variables[..], annotations.iter().find(|it| it.is("Was"))) {
+                    let diagnostic = Diagnostic::error("was", "this `@Was` stands before several names", was.name.span);
+                    self.complain(
+                        diagnostic.help("put it before the one that it is for: `int hits, @Was \"wolves\" kills`"),
+                    );
+                }
+            }
+            // Saves know only an enum's values, so its own name can change freely.
+            MemberKind::Enumeration { .. } => {}
+            _ => self.refuse_former_names(&annotations),
+        }
         let doc = doc_text(if doc.is_empty() { self.token().doc_of_previous } else { doc });
         Some(Member { annotations, doc, is_private, is_protected, kind })
     }
@@ -61,9 +74,13 @@ impl Parser<'_, '_> {
         self.references.push(name.text.clone());
         self.string();
         self.expect("{")?;
-        let values = self.list(|parser| parser.name("the name of a value"))?;
+        let written =
+            self.list(|parser| Some((former_names(&parser.annotations()?), parser.name("the name of a value")?)))?;
         self.expect("}")?;
-        Some(MemberKind::Enumeration { name, values })
+        let (formers, values): (Vec<_>, Vec<_>) = written.into_iter().unzip();
+        let former_names =
+            (0..).zip(formers).flat_map(|(value, names)| names.into_iter().map(move |name| (value, name)));
+        Some(MemberKind::Enumeration { name, values, former_names: former_names.collect() })
     }
 
     fn record(&mut self) -> Parsed<MemberKind> {
@@ -125,6 +142,7 @@ impl Parser<'_, '_> {
     fn parameters(&mut self) -> Parsed<Vec<Parameter>> {
         let mut last: Option<Arc<Type>> = None;
         self.parenthesised(|parser| {
+            let former_names = former_names(&parser.annotations()?);
             parser.eat("const");
             last = parser.optional_type()?.map(Arc::new).or(last.take());
             let Some(ty) = last.clone() else {
@@ -132,7 +150,7 @@ impl Parser<'_, '_> {
             };
             let name = parser.name("the parameter's name")?;
             let is_array = !parser.indices()?.is_empty();
-            Some(Parameter { ty, name, is_array, combiner: parser.combiner()? })
+            Some(Parameter { former_names, ty, name, is_array, combiner: parser.combiner()? })
         })
     }
 

@@ -23,6 +23,8 @@ pub struct Parser<'t, 'r> {
     pub file: File,
     /// What the chart being read has collected so far; see [`Chart`](super::ast::Chart).
     pub chart_annotations: Vec<Annotation>,
+    /// Those read at the end of a region without braces, which belong to what follows it.
+    pub loose_annotations: Vec<Annotation>,
     pub references: Vec<String>,
     pub wired: FxHashSet<String>,
     /// The operators so far, while in an expression.
@@ -44,6 +46,7 @@ pub fn parse(file: FileId, text: &str, report: &mut Report) -> File {
         report,
         file: File::default(),
         chart_annotations: Vec::new(),
+        loose_annotations: Vec::new(),
         references: Vec::new(),
         wired: FxHashSet::default(),
         operators: None,

@@ -16,7 +16,12 @@ impl Parser<'_, '_> {
     }
 
     pub fn at_action(&self) -> bool {
-        ACTION_WORDS.contains(&self.peek(usize::from(self.at_any(DELAY_WORDS))).text)
+        ACTION_WORDS.contains(&self.peek(usize::from(self.at_any(DELAY_WORDS))).text) || self.at_resume()
+    }
+
+    /// `resume` is no reserved word.
+    fn at_resume(&self) -> bool {
+        self.at_pair("resume", "do") || self.at_pair("resume", "if")
     }
 
     fn delay(&mut self) -> Delay {
@@ -87,13 +92,14 @@ impl Parser<'_, '_> {
         let start = self.token().span;
         let is_immediate = self.delay() == Delay::Immediate;
         let is_weak = !self.eat("strong") && self.eat("weak");
-        if !self.at_any(&ACTION_WORDS[..6]) {
+        if !self.at_any(&ACTION_WORDS[..6]) && !self.at_resume() {
             return self.fail(self.expected("`entry`, `exit` or `suspend`"));
         }
         let kind = match self.advance().text {
             "entry" => ActionKind::Entry,
             "exit" => ActionKind::Exit,
             "during" => ActionKind::During,
+            "resume" => ActionKind::Resume,
             "suspend" => ActionKind::Suspend,
             "ode" => ActionKind::Ode,
             _ => {
@@ -110,7 +116,7 @@ impl Parser<'_, '_> {
             ActionKind::Suspend => (self.trigger()?, Vec::new()),
             _ => (self.trigger()?, self.effects()?),
         };
-        if !self.token().starts_line && (self.at("{") || (self.at_name() && !self.at_member())) {
+        if !self.token().starts_line && (self.at("{") || (self.at_name() && !self.at_member() && !self.at_resume())) {
             let diagnostic = self.expected(if effects.is_empty() { "`do`" } else { "`;`" });
             return self.fail(diagnostic.help("an action is written `entry do x = 1; y = 2`"));
         }

@@ -1,7 +1,7 @@
 //! The code that enters states: by default, towards targets, or as a history remembers them.
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{Block, Expr, Register, Role, StateId, Stmt, Type};
+use tickchart_program::{Block, Expr, Identity, Owner, Register, Role, StateId, Stmt, Type};
 
 use super::Lowerer;
 use super::outline::{is_done, number, regions};
@@ -79,7 +79,8 @@ impl Lowerer<'_> {
     fn bind_late(&mut self, index: usize) -> Block {
         let (chart, state) = (self.chart, &self.chart.states[index]);
         let is_bound = Register::new(format!("#bound {}", state.name), Type::Int, Role::History);
-        let is_bound = self.draft.builder.register(is_bound);
+        let is_bound =
+            self.draft.builder.register(is_bound.known_as(Identity::new(Owner::State(StateId::new(index)), "#bound")));
         let mut code = [vec![Stmt::Assign(is_bound, Expr::int(1))], self.unsettle(true)].concat();
         for (data, value) in state.data.iter().filter_map(|data| Some((*data, chart.data[*data].value.as_ref()?))) {
             self.assign(data, value, &mut code);

@@ -1,7 +1,9 @@
 //! The code that leaves states, and what histories remember of them.
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{Block, Expr, Mark, Phase, RegionId, Register, RegisterId, Role, StateId, Stmt, Type};
+use tickchart_program::{
+    Block, Expr, Identity, Mark, Owner, Phase, RegionId, Register, RegisterId, Role, StateId, Stmt, Type,
+};
 
 use super::Lowerer;
 use super::outline::{child_register, number, regions};
@@ -58,6 +60,9 @@ impl Memories {
                 if needs_copy && !memories.copies.contains_key(&(parent, region)) {
                     let copy = add_memory(&format!("#history of {}", chart.states[parent].name), region, draft);
                     draft.builder.program.outline.regions[region.index()].copies.push(copy);
+                    let formers = chart.states[parent].former_names.iter().map(|name| format!("#history of {name}"));
+                    let identity = draft.builder.identity(copy);
+                    (identity.part, identity.former_names) = ("#copy".to_owned(), formers.collect());
                     memories.copies.insert((parent, region), copy);
                     memories.copying[parent].push(Stmt::Assign(copy, Expr::Read(last)));
                 }
@@ -75,7 +80,7 @@ impl Memories {
 fn add_memory(prefix: &str, region: RegionId, draft: &mut Draft<'_>) -> RegisterId {
     let key = &draft.builder.program.registers[draft.region(region).register.index()].key;
     let register = Register::new(format!("{prefix} {key}"), Type::Int, Role::History);
-    draft.builder.register(register)
+    draft.builder.register(register.known_as(Identity::new(Owner::Occupant(region), prefix)))
 }
 
 impl Lowerer<'_> {

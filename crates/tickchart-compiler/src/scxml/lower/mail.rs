@@ -7,9 +7,9 @@ use tickchart_program::{
 };
 
 use super::Lowerer;
-use super::queue::{Column, Queue, enumeration};
+use super::queue::{Column, INBOX, Queue, enumeration};
 use super::timers::Timers;
-use crate::draft::{Draft, branch, brief, switch, when};
+use crate::draft::{Draft, EVENT_NAMES, branch, brief, switch, when};
 use crate::fold;
 use crate::scxml::events::{Events, NONE};
 use crate::scxml::model::{Chart, Delay, Destination, ROOT, Send, done_event};
@@ -59,7 +59,7 @@ impl Mailbox {
 
 impl Mail {
     pub fn new(chart: &Chart, types: &Types, events: &Events, draft: &mut Draft<'_>) -> Self {
-        let names = enumeration("event", events.list.iter().map(|event| event.name.clone()), draft);
+        let names = enumeration(&EVENT_NAMES[1..], events.list.iter().map(|event| event.name.clone()), draft);
         let field_types: Vec<_> = types.fields.iter().map(|(ty, _)| *ty).chain([Type::String]).collect();
         let fields = field_types.iter().enumerate().map(|(field, ty)| {
             let register = Register::new(format!("#current .{}", field_name(chart, field)), *ty, Role::Event);
@@ -118,7 +118,7 @@ impl Mail {
             [event].into_iter().chain(fields.iter().map(of_field)).collect()
         };
         let timers = delayed.map(|fields| (Timers::new(chart, columns(&fields), draft), fields));
-        let mailboxes = [("internal", internal), ("external", external), ("inbox", inbox)].map(|(name, fields)| {
+        let mailboxes = [("internal", internal), ("external", external), (INBOX, inbox)].map(|(name, fields)| {
             let fields: Vec<usize> = fields?;
             // The chart will be refused, so its code does not matter.
             draft.excess().is_none().then_some(())?;

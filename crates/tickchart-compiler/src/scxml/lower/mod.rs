@@ -74,7 +74,7 @@ struct Lowerer<'a> {
 }
 
 pub fn lower(chart: &Chart, types: &Types, events: &Events, sources: &Sources, report: &mut Report) -> Option<Program> {
-    let mut draft = Draft::new(chart.states[0].span.file, sources);
+    let mut draft = Draft::new(chart.states[0].span.file, sources, crate::xml::FORMER_NAME_SYNTAX);
     outline::add_states(chart, &mut draft);
     let (data, edges) = (outline::add_data(chart, types, &mut draft), outline::add_transitions(chart, &mut draft));
     let has_eventless = chart.transitions.iter().any(|transition| transition.descriptors.is_empty());
@@ -98,6 +98,8 @@ pub fn lower(chart: &Chart, types: &Types, events: &Events, sources: &Sources, r
         report,
     };
     lowerer.add_signals();
+    let former_events = outline::former_events(chart);
+    lowerer.draft.add_former_names(former_events.iter().map(|(name, former)| (&**name, &**former)), true);
     let (init, first_values) = lowerer.initial_values();
     let init = lowerer.draft.builder.routine("first values", init);
     lowerer.add_state_routines(first_values);

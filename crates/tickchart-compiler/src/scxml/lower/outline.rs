@@ -7,13 +7,14 @@ use tickchart_program::{
 use super::captions;
 use crate::draft::{Access, Draft};
 use crate::fold;
-use crate::scxml::model::{Action, Chart, ROOT, StateKind, Target};
+use crate::scxml::model::{Action, Chart, ROOT, StateKind, Target, done_event};
 use crate::scxml::types::Types;
 
 /// Each child of a `<parallel>` is the only state of a region of its own.
 pub fn add_states(chart: &Chart, draft: &mut Draft<'_>) {
     draft.state_mut(StateId::ROOT).name.clone_from(&chart.states[ROOT].name);
     draft.state_mut(StateId::ROOT).location = draft.sources.location(chart.states[ROOT].span);
+    draft.builder.program.outline.is_named_by_file = !chart.has_name;
     for (index, state) in chart.states.iter().enumerate() {
         if let Some(parent) = state.parent {
             let id = StateId::new(parent);
@@ -31,6 +32,7 @@ pub fn add_states(chart: &Chart, draft: &mut Draft<'_>) {
         let (actions, declarations) =
             (captions::of_state(chart, index, draft.sources), captions::of_data(chart, index, draft.sources));
         let shown = draft.state_mut(StateId::new(index));
+        shown.former_names.clone_from(&state.former_names);
         (shown.is_final, shown.actions, shown.declarations) = (state.kind == StateKind::Final, actions, declarations);
     }
 }
@@ -50,6 +52,7 @@ fn first_child(chart: &Chart, state: usize) -> usize {
 pub fn add_data(chart: &Chart, types: &Types, draft: &mut Draft<'_>) -> Vec<RegisterId> {
     let declared = chart.data.iter().zip(&types.data).map(|(data, (ty, _))| {
         let register = draft.builder.register(Register::new(&data.name, *ty, Role::Data));
+        draft.builder.identity(register).former_names.clone_from(&data.former_names);
         draft.expose(&data.name, register, Access::Input, data.span);
         register
     });
@@ -123,4 +126,11 @@ pub fn is_done(chart: &Chart, draft: &Draft<'_>, state: usize) -> Expr {
         fold::join(BinaryOp::Or, finals.map(|child| is_active(draft, *child)))
     };
     joined.unwrap_or(Expr::bool(false))
+}
+
+/// Each event's name with one that it has had. Renaming a state renames the event that it is done.
+pub fn former_events(chart: &Chart) -> Vec<(String, String)> {
+    let renames = chart.states.iter().flat_map(|state| state.former_names.iter().map(move |former| (state, former)));
+    let done = renames.map(|(state, former)| (done_event(state), format!("done.state.{former}")));
+    chart.former_events.iter().cloned().chain(done).collect()
 }

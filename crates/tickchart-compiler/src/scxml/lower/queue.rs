@@ -11,6 +11,9 @@ use crate::draft::{Draft, branch, set, switch, when};
 use crate::fold;
 use crate::scxml::events::NONE;
 
+/// The name of the queue for what the host sends.
+pub const INBOX: &str = "inbox";
+
 /// One value of each event in a queue.
 pub struct Column {
     pub name: String,
@@ -31,7 +34,7 @@ pub struct Queue {
 /// Names an int's values, so that saves and reloads keep their meaning and few bits are spent on it.
 pub fn enumeration(name: &str, values: impl IntoIterator<Item = String>, draft: &mut Draft<'_>) -> EnumId {
     let list = &mut draft.builder.program.outline.enumerations;
-    list.push(Enumeration { name: format!("#{name}"), values: values.into_iter().collect() });
+    list.push(Enumeration { name: format!("#{name}"), values: values.into_iter().collect(), ..Enumeration::default() });
     EnumId::new(list.len() - 1)
 }
 
@@ -46,7 +49,15 @@ impl Queue {
             let array = Register { length: Some(capacity as u32), enumeration: *enumeration, ..array };
             (builder.register(array), ty.zero())
         });
-        let arrays = arrays.collect();
+        let arrays: Vec<_> = arrays.collect();
+        builder.program.outline.queues.push(tickchart_program::Queue {
+            count,
+            capacity: capacity as u32,
+            head: None,
+            columns: arrays.iter().map(|(array, _)| *array).collect(),
+            has_names: true,
+            is_from_host: name == INBOX,
+        });
         builder.spend(8 * capacity * columns.len());
         Self { capacity, count, arrays, arguments: columns.iter().map(|column| builder.temporary(column.ty)).collect() }
     }

@@ -66,6 +66,7 @@ impl<'a> Reader<'a> {
         let file = self.sources.path(root.span.file).rsplit(['/', '\\']).next().unwrap_or_default();
         let stem = file.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or("Chart");
         self.scope.chart_name = given(root, "name").map_or(stem, |name| name.text.trim()).to_owned();
+        self.chart.has_name = given(root, "name").is_some();
         self.chart.binds_late = self.choice(root, "binding", ["early", "late"]);
         self.chart.queue_capacity = QUEUE_CAPACITY;
         if let Some(capacity) = given(root, "tickchart:queue") {
@@ -99,7 +100,14 @@ impl<'a> Reader<'a> {
             "final" => StateKind::Final,
             _ => StateKind::Plain,
         };
-        self.chart.states.push(State { name, kind, parent, span, ..State::default() });
+        self.chart.states.push(State {
+            name,
+            former_names: element.names("tickchart:was"),
+            kind,
+            parent,
+            span,
+            ..State::default()
+        });
         self.states.push((element, children.clone()));
         for child in children {
             match child.name.as_str() {
@@ -154,7 +162,7 @@ impl<'a> Reader<'a> {
         }
         self.scope.data.insert(name.clone(), index);
         self.chart.states[state].data.push(index);
-        self.chart.data.push(Data { name, value: None, span: id.span });
+        self.chart.data.push(Data { name, former_names: element.names("tickchart:was"), value: None, span: id.span });
         self.data.push(element);
     }
 

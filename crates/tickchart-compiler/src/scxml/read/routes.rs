@@ -72,6 +72,22 @@ impl Reader<'_> {
             let message = format!("this state has more than {} transitions", limits::CHAIN);
             self.report.push(Diagnostic::error("limit", message, element.span));
         }
+        if let Some(list) = element.attribute("tickchart:was") {
+            match event.map(|event| event.text.split_whitespace().collect::<Vec<_>>()).as_deref() {
+                Some([event]) => {
+                    let pairs = element.names("tickchart:was").into_iter().map(|former| ((*event).to_owned(), former));
+                    self.chart.former_events.extend(pairs);
+                }
+                _ => self.report.push(
+                    Diagnostic::error(
+                        "was",
+                        "on a transition, this is for the former name of its one event",
+                        list.span,
+                    )
+                    .help("put it on a transition whose `event` is just the new name"),
+                ),
+            }
+        }
         let targets = target.map(|list| self.targets(list)).unwrap_or_default();
         let is_internal = self.choice(element, "type", ["external", "internal"]);
         let chart = &self.chart;

@@ -1,7 +1,7 @@
 //! Random `.behavior` scripts, against a plain interpreter and on every executor.
 
 mod interpret;
-mod script;
+pub mod script;
 
 use tickchart::{Chart, Event, EventKind, LoadOptions, Value};
 

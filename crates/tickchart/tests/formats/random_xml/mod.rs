@@ -1,7 +1,7 @@
 //! Random statechart XML, against a plain interpreter and on every executor.
 
 mod interpret;
-mod tree;
+pub mod tree;
 
 use std::collections::BTreeSet;
 
