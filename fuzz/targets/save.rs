@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 
 use fastrand::Rng;
-use tickchart::{Chart, Checkpoint, Instance};
+use tickchart::{Chart, Checkpoint, Instance, SaveOptions};
 use tickchart_fuzz::samples::SAMPLES;
 use tickchart_fuzz::{cbor, exercise};
 
@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|content: &[u8]| {
     CHARTS.with_borrow_mut(|charts| {
         // Only the chart that it names gets far.
         for (chart, instance, checkpoint) in charts {
-            let is_loaded = chart.load_save(*instance, &bytes).is_ok()
+            let is_loaded = chart.load_save_as(*instance, &bytes, SaveOptions::LOSSY, |entity| entity).is_ok()
                 || chart.restore_instance(*instance, &bytes).is_ok()
                 || chart.restore_snapshot(&bytes).is_ok();
             if is_loaded {

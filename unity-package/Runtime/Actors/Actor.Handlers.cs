@@ -33,7 +33,7 @@ namespace Tickchart
             remove => Unlisten(EventKinds.Exited, null, value);
         }
 
-        /// <summary>Takes the path of each state that is active in a loaded save, with the events of the next tick.</summary>
+        /// <summary>Takes the path of each state that is active in a save that has been loaded.</summary>
         public event Action<string> StateResumed
         {
             add => Listen(EventKinds.Resumed, null, value, (in ChartEvent happened) => value(happened.Name));

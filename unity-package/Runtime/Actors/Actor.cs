@@ -200,10 +200,19 @@ namespace Tickchart
         /// <inheritdoc cref="Instance.LoadSave(ReadOnlySpan{byte}, Func{Entity, Entity}, bool)"/>
         public IReadOnlyList<Unmapped> LoadSave(ReadOnlySpan<byte> save, Func<Entity, Entity> remap = null, bool lossy = false)
         {
+            Batch.Subscribe();
             IReadOnlyList<Unmapped> unmapped = Instance.LoadSave(save, remap, lossy);
-            wasFinished = IsFinished;
-            Replaced?.Invoke();
+            Batch.CollectEvents();
+            NoteLoad();
+            Batch.DeliverEvents();
             return unmapped;
+        }
+
+        /// <summary>Goes on from a save as after a hot reload.</summary>
+        internal void Continue(byte[] save)
+        {
+            Instance.LoadSave(save, null, Interop.Native.TICKCHART_SAVE_LOSSY | Interop.Native.TICKCHART_SAVE_QUIET);
+            NoteLoad();
         }
 
         /// <summary>Goes on in another batch of the same chart.</summary>
@@ -234,6 +243,12 @@ namespace Tickchart
             Instance.SetTimeScale(timeScale);
             if (!isNamed) Instance.SetName(name ?? "");
             isNamed = true;
+        }
+
+        private void NoteLoad()
+        {
+            wasFinished = IsFinished;
+            Replaced?.Invoke();
         }
 
         private bool Run(Batch.Operation operation, double deltaTime = 0, StateId target = default)

@@ -126,6 +126,20 @@ namespace Tickchart
 
         internal void Need(EventKinds kinds) => wanted |= kinds;
 
+        internal void Subscribe()
+        {
+            if (wanted == subscribed) return;
+            Chart.Subscribe(wanted);
+            subscribed = wanted;
+        }
+
+        /// <summary>Queues the events of a call that did not go through <see cref="Run"/>.</summary>
+        internal void CollectEvents()
+        {
+            Chart.CollectEvents();
+            queue.Append(Chart);
+        }
+
         /// <summary>Makes a call that runs the chart's actions, and queues its events. Returns whether it succeeded.</summary>
         internal bool Run(Operation operation, Actor actor, double deltaTime = 0, StateId target = default)
         {
@@ -138,7 +152,7 @@ namespace Tickchart
             IsRunning = true;
             try
             {
-                if (wanted != subscribed) Chart.Subscribe(subscribed = wanted);
+                Subscribe();
                 Perform(operation, actor, deltaTime, target);
                 queue.Append(Chart);
                 return true;

@@ -257,7 +257,7 @@ namespace Tickchart
             if (TickchartLibrary.DebuggerAddress != null) ShowName();
             else if (debugger) RunningCharts.StartDebugger();
             ApplyInputs();
-            if (keptState?.Length > 0) actor.LoadSave(keptState, lossy: true);
+            if (keptState?.Length > 0) actor.Continue(keptState);
             keptState = Array.Empty<byte>();
             foreach (StateEvents events in stateEvents) events.Connect(actor);
             foreach (SignalEvent signal in signalEvents) signal.Connect(actor);

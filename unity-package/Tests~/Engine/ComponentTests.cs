@@ -85,7 +85,6 @@ namespace Tickchart.Tests
 
             after.Actor.StateResumed += Heard.Add;
             Check.Equal(after.Actor.LoadSave(save).Count, 0);
-            Frames(1);
             Check.Took(Heard, "Run");
             Check.Equal((after.Get<int>("pace"), after.Get<int>("bite")), (150, 7));
 
