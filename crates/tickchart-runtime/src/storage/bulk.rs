@@ -76,17 +76,22 @@ fn gather<N: Pod, T>(values: &mut [T], source: &Source<'_>, convert: impl Fn(N) 
         let series = data.series(values.len(), stride);
         (0..values.len()).for_each(|index| values[index] = convert(series.get(index)));
     });
+    // With a constant stride, the compiler uses vectors.
+    let take = inlined!(|values: &mut [T], data: HostBytes<'_>| match slots.stride == size_of::<N>() {
+        true => take_all(values, data, size_of::<N>()),
+        false => take_all(values, data, slots.stride),
+    });
+    if occupancy.count == occupancy.slot_count() {
+        return take(&mut values[..slots.count], data);
+    }
     for (word, offset) in slots.split(64) {
         let (values, data) = (&mut values[word.first - slots.first..][..word.count], data.skip(offset));
         let live = occupancy.live(word.first / 64) & word.bits();
-        if live != word.bits() {
+        if live == word.bits() {
+            take(values, data);
+        } else {
             let series = data.series(values.len(), slots.stride);
             ones(live >> (word.first % 64)).for_each(|index| values[index] = convert(series.get(index)));
-        } else if slots.stride == size_of::<N>() {
-            // With a constant stride, the compiler uses vectors.
-            take_all(values, data, size_of::<N>());
-        } else {
-            take_all(values, data, slots.stride);
         }
     }
 }
