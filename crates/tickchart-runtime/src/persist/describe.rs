@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use tickchart_program::{self as program, Delivery, Identity, Program, RegisterId, SignalId, Type, ValueType};
 
 use super::bytes::{Checksum, Sink};
-use super::schema::{Entry, Enumeration, Meaning, Name, Parameter, Queue, Region, Schema, Signal, Source, State};
+use super::schema::{Entry, Enumeration, Meaning, Name, Parameter, Queue, Region, Schema, Signal, Source, State, Text};
 use super::version_1;
 use crate::shape::Shape;
 
@@ -75,18 +75,24 @@ impl Enumerations<'_> {
     }
 }
 
+/// SCXML numbers the states without ids through the whole file, as in `state#3`, so any edit may change that number.
+fn lasting_name(state: &program::State) -> &str {
+    let stem = state.name.trim_end_matches(|it: char| it.is_ascii_digit());
+    if ["state#", "parallel#", "final#"].contains(&stem) { stem } else { &state.name }
+}
+
 /// The lines that each region's states are written with.
 fn lines_of_regions(outline: &program::Outline) -> Vec<Vec<String>> {
     let mut lines: Vec<Vec<String>> = outline.regions.iter().map(|region| region.declarations.clone()).collect();
     for state in &outline.states {
         let equations = state.equations.iter().map(|equation| &equation.text);
         let own = state.actions.iter().chain(&state.declarations).chain(&state.bindings).chain(&state.reference);
-        let own = own.chain(equations).map(|line| format!("{} {line}", state.name));
+        let own = own.chain(equations).map(|line| format!("{} {line}", lasting_name(state)));
         state.parent.inspect(|region| lines[region.index()].extend(own));
     }
     for it in &outline.transitions {
         let [source, target] = [it.source, it.target].map(|state| &outline.states[state.index()]);
-        let line = format!("{} {} {} {}", source.name, it.trigger, it.effects, target.name);
+        let line = format!("{} {} {} {}", lasting_name(source), it.trigger, it.effects, target.name);
         source.parent.inspect(|region| lines[region.index()].push(line));
     }
     lines
@@ -100,7 +106,7 @@ fn regions(program: &Program) -> Vec<Region> {
     formers.extend(identities.map(|it| (&*it.name, &*it.former_names)).filter(|(_, names)| !names.is_empty()));
     let describe = |(region, lines): (&program::Region, Vec<String>)| {
         let mut features = Vec::new();
-        for line in lines.iter().filter(|_| region.name.is_empty()) {
+        for line in &lines {
             let words = line.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty());
             for word in words {
                 let names = formers.get(word).copied().unwrap_or_default().iter().map(String::as_str);
@@ -112,15 +118,16 @@ fn regions(program: &Program) -> Vec<Region> {
         features.dedup();
         let digest = features.iter().fold(0, |sum: u32, feature| sum.wrapping_add(*feature));
         features.truncate(FEATURES);
-        let name = Name::new(&region.name, &region.former_names);
-        Region { name, parent: region.parent.index(), is_final: region.is_final, states: Vec::new(), features, digest }
+        let (name, text) = (Name::new(&region.name, &region.former_names), Text { features, digest });
+        let saved_text = if region.name.is_empty() { text.clone() } else { Text::default() };
+        Region { name, parent: region.parent.index(), is_final: region.is_final, states: Vec::new(), saved_text, text }
     };
     outline.regions.iter().zip(lines_of_regions(outline)).map(describe).collect()
 }
 
 fn state(program: &Program, state: &program::State) -> State {
     State {
-        name: Name::new(&state.name, &state.former_names),
+        name: Name::new(lasting_name(state), &state.former_names),
         key: hash(&state.key),
         region: state.parent.map(|region| region.index()),
         regions: Vec::new(),

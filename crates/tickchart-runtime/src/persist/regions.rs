@@ -20,15 +20,16 @@ struct Content<'a> {
 }
 
 impl<'a> Content<'a> {
-    fn of(schema: &'a Schema, region: usize) -> Self {
-        let (mut content, mut waiting) = (Self::default(), vec![region]);
+    fn of(schema: &'a Schema, outermost: usize, is_new: bool) -> Self {
+        let (mut content, mut waiting) = (Self::default(), vec![outermost]);
         content
             .features
-            .extend(schema.regions[region].name.all().filter(|it| !it.is_empty()).map(|it| hash(it) as u32));
+            .extend(schema.regions[outermost].name.all().filter(|it| !it.is_empty()).map(|it| hash(it) as u32));
         while let Some(region) = waiting.pop() {
-            let region = &schema.regions[region];
-            content.features.extend(&region.features);
-            content.digest = content.digest.wrapping_add(region.digest.into());
+            let (is_outermost, region) = (region == outermost, &schema.regions[region]);
+            let text = if is_new && is_outermost { &region.text } else { &region.saved_text };
+            content.features.extend(&text.features);
+            content.digest = content.digest.wrapping_add(text.digest.into());
             for state in region.states.iter().map(|state| &schema.states[*state]) {
                 content.names.extend(state.name.all().map(|path| path.rsplit('.').next().unwrap_or(path)));
                 content.digest = content.digest.wrapping_add(hash(&state.name.now));
@@ -100,12 +101,12 @@ pub(super) fn pair_regions(
         _ => {}
     }
 
-    let contents = |side: Side<'_>, regions: &[usize]| -> FxHashMap<usize, u64> {
-        regions.iter().map(|region| (*region, Content::of(side.schema, *region).digest)).collect()
+    let contents = |side: Side<'_>, regions: &[usize], is_new| -> FxHashMap<usize, u64> {
+        regions.iter().map(|region| (*region, Content::of(side.schema, *region, is_new).digest)).collect()
     };
     // Regions that are written alike behave alike, so it does not matter which is taken for which.
-    let (before, mut twins) = (contents(old, &from), FxHashMap::<u64, Vec<usize>>::default());
-    let after = contents(new, &to);
+    let (before, mut twins) = (contents(old, &from, false), FxHashMap::<u64, Vec<usize>>::default());
+    let after = contents(new, &to, true);
     to.iter().rev().for_each(|region| twins.entry(after[region]).or_default().push(*region));
     pairs.extend(from.iter().filter_map(|region| Some((*region, twins.get_mut(&before[region])?.pop()?))));
     drop_paired(&pairs, &mut from, &mut to);
@@ -113,9 +114,9 @@ pub(super) fn pair_regions(
         return pairs;
     }
 
-    let after: Vec<Content<'_>> = to.iter().map(|region| Content::of(new.schema, *region)).collect();
+    let after: Vec<Content<'_>> = to.iter().map(|region| Content::of(new.schema, *region, true)).collect();
     let row = |region: &usize| {
-        let content = Content::of(old.schema, *region);
+        let content = Content::of(old.schema, *region, false);
         after.iter().map(|other| content.likeness(other)).collect()
     };
     let mut scores: Vec<Vec<_>> = from.iter().map(row).collect();

@@ -51,9 +51,19 @@ pub(crate) struct Region {
     /// By number, from 1.
     #[serde(skip)]
     pub states: Vec<usize>,
-    /// If it has no name: hashes of some of the words and lines that its states are written with.
+    /// Empty if it has a name, which keeps saves small.
+    pub saved_text: Text,
+    /// It tells whether this is a region that had no name.
+    #[serde(skip)]
+    pub text: Text,
+}
+
+/// How a region's states are written.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Text {
+    /// Hashes of some of the words and lines.
     pub features: Vec<u32>,
-    /// A hash of all of those.
+    /// A hash of all of them.
     pub digest: u32,
 }
 

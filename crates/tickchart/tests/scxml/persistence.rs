@@ -96,6 +96,25 @@ fn a_state_that_is_gone_is_reported_and_its_region_starts_again() {
 }
 
 #[test]
+fn states_without_ids_are_not_known_by_their_position() {
+    let waiting = |event: &str| {
+        format!(
+            r#"<state><state><transition event="{event}" target="Got{event}"/></state><state id="Got{event}"/></state>"#
+        )
+    };
+    let make = || {
+        let mut actor = Actor::new(&format!("<parallel>{}{}</parallel>", waiting("A"), waiting("B")));
+        actor.send("A", 0.0).tick(0.0);
+        actor
+    };
+    for (mut actor, unmapped) in
+        carried(make, &format!("<parallel>{}</parallel>", ["C", "B", "A"].map(waiting).concat()))
+    {
+        assert_eq!((unmapped, actor.send("B", 0.0).after(0.0)), (vec![], "state#3 GotB GotA".to_owned()));
+    }
+}
+
+#[test]
 fn forcing_runs_actions_sets_and_cancels_timers_and_records_history() {
     let mut actor = Actor::new(OVEN);
     assert_eq!(actor.force("Bake").tick(9.0), ["log baking"]);

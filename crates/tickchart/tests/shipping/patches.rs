@@ -154,6 +154,10 @@ fn regions_without_names_are_known_by_what_is_in_them() {
     patched(&source, play, &[(&region("a"), ""), (&region("b"), &(region("b") + &region("a")))], |scene| {
         assert_eq!(scene.active(), "Off On")
     });
+    let named = |signal| region(signal).replace("region", &format!("region Of_{signal}")).replace("true", "!false");
+    patched(&source, play, &[(&region("a"), &named("b")), (&region("b"), &named("a"))], |scene| {
+        assert_eq!(scene.active(), "Off On")
+    });
 }
 
 #[test]
