@@ -1,5 +1,7 @@
 //! Handles at the ends of their generations, which a C host would take billions of calls to reach.
 
+#![allow(clippy::unwrap_used, reason = "helpers of tests")]
+
 use std::collections::HashSet;
 
 use tickchart::LoadOptions;

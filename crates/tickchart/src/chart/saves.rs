@@ -20,12 +20,14 @@ impl Tuned {
     }
 }
 
+type Tuning = (VarId, Tuned);
+
 /// For each slot, the last instance there that was tuned, and how.
 #[derive(Default)]
-pub(super) struct Tunings(Vec<Option<(Instance, Vec<(VarId, Tuned)>)>>);
+pub(super) struct Tunings(Vec<Option<(Instance, Vec<Tuning>)>>);
 
 impl Tunings {
-    fn of(&self, instance: Instance) -> &[(VarId, Tuned)] {
+    fn of(&self, instance: Instance) -> &[Tuning] {
         match self.0.get(instance.slot() as usize) {
             Some(Some((owner, values))) if *owner == instance => values,
             _ => &[],
@@ -56,7 +58,7 @@ impl Chart {
     }
 
     /// Those that the chart still takes, after any reloads.
-    fn tuned<'a>(&self, tunings: &'a [(VarId, Tuned)]) -> Vec<(VarId, Access, Value<'a>)> {
+    fn tuned<'a>(&self, tunings: &'a [Tuning]) -> Vec<(VarId, Access, Value<'a>)> {
         let taken = tunings.iter().filter_map(|(var, tuned)| {
             let (part, value) = (self.input(*var).ok()?, tuned.value());
             let number = value.as_float().or(value.as_int().map(f64::from));

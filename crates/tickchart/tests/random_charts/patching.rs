@@ -161,7 +161,7 @@ impl Game {
         for (slot, story) in stories.iter_mut().enumerate() {
             story.extend(self.active(slot).iter().filter_map(|name| state("in", name)));
             let outputs = data(first).filter(|it| it.is_output || it.inbox.is_some()).flat_map(elements);
-            story.extend(outputs.map(|name| format!("{name} = {}", self.value(slot, &name).expect(&name))));
+            story.extend(outputs.map(|name| format!("{name} = {}", self.value(slot, &name).unwrap())));
             story.push(format!("finished: {}", chart.is_finished(self.instances[slot]).unwrap()));
             story.iter_mut().for_each(|line| *line = first_name(line));
             story.sort();

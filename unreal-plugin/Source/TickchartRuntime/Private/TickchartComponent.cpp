@@ -96,7 +96,8 @@ void UTickchartComponent::CreateInstance()
 	{
 		const FTickchartSave Waiting = SavedChart;
 		SavedChart = FTickchartSave();
-		LoadSave(Waiting, bSavedChartIsLossy);
+		Subscribe();
+		Pool->LoadSave(PoolSlot, Waiting, bSavedChartIsLossy);
 	}
 }
 
