@@ -7,7 +7,7 @@ import { isCrowd, isStale, on, select, store } from "./store.js";
 
 const KEYWORDS = new Set(
   `abort and behavior bool clock connector const dataflow deferred do during else entry enum exit extends false final
-  float for go history if immediate import initial input int is join method not or output ref region return
+  float for go history if immediate import initial input int is join method not or output ref region resume return
   scchart sequence signal stack state string suspend switch to transition true while`.split(/\s+/),
 );
 const TOKENS = [

@@ -12,8 +12,21 @@ const MOST_ITEMS: usize = 40;
 /// Declarations stand in up to this many stacks, side by side.
 const MOST_STACKS: usize = 4;
 
-const ACTION_WORDS: [&str; 12] =
-    ["immediate", "delayed", "weak", "strong", "entry", "during", "exit", "suspend", "period", "initial", "if", "do"];
+const ACTION_WORDS: [&str; 13] = [
+    "immediate",
+    "delayed",
+    "weak",
+    "strong",
+    "entry",
+    "during",
+    "exit",
+    "resume",
+    "suspend",
+    "period",
+    "initial",
+    "if",
+    "do",
+];
 const DECLARATION_WORDS: [&str; 19] = [
     "input",
     "output",
