@@ -15,7 +15,7 @@ mod placement;
 mod regions;
 pub(crate) mod save;
 pub(crate) mod schema;
-mod states;
+pub(crate) mod states;
 mod version_1;
 
 pub use losses::Unmapped;

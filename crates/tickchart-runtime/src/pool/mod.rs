@@ -57,13 +57,18 @@ struct Loaded {
 }
 
 impl Loaded {
-    fn new(mut program: Program, settings: &Settings, subscription: Subscription) -> Result<Self, OutOfMemory> {
+    fn new(
+        mut program: Program,
+        settings: &Settings,
+        subscribe: impl FnOnce(&Program, &Shape) -> Subscription,
+    ) -> Result<Self, OutOfMemory> {
         let mode = FloatMode::standard();
         if settings.single_precision {
             program.precision = Precision::Single;
         }
         program.steady_clocks();
         let shape = Shape::new(&program, settings)?;
+        let subscription = subscribe(&program, &shape);
         let mut executors = Executors::new(&program, &shape, settings, &subscription)?;
         let mut template = shape.reset_row(&program)?;
         let mut context = Context { program: &program, host: None, mode: &mode, fuel: settings.loop_fuel };
@@ -111,7 +116,7 @@ pub struct Pool {
 impl Pool {
     /// Loads a valid program.
     pub fn new(program: Program, settings: Settings) -> Result<Self, OutOfMemory> {
-        let mut loaded = Loaded::new(program, &settings, Subscription::default())?;
+        let mut loaded = Loaded::new(program, &settings, |_, _| Subscription::default())?;
         let mut host = Host::new(&settings);
         host.link(&loaded.program);
         let storage = loaded.new_storage(0)?;

@@ -6,18 +6,21 @@ use tickchart_program::{Program, StateId};
 use super::migrate::{described, start_variables};
 use super::{Loaded, Pool};
 use crate::host::Context;
+use crate::persist::describe::Described;
 use crate::persist::losses::Version;
 use crate::persist::mapping::Mapping;
 use crate::persist::migration::Migration;
 use crate::persist::save::Send;
+use crate::persist::states::Images;
 use crate::sends::Sends;
+use crate::shape::Shape;
 use crate::{FloatMode, OutOfMemory, Subscription, Unmapped};
 
 impl Pool {
     /// Swaps the program for another valid one.
     pub fn reload(&mut self, program: Program) -> Result<Vec<Unmapped>, OutOfMemory> {
-        let (subscription, mode) = (self.subscription_for(&program), FloatMode::standard());
-        let mut loaded = Loaded::new(program, &self.settings, subscription)?;
+        let mode = FloatMode::standard();
+        let mut loaded = Loaded::new(program, &self.settings, |program, shape| self.subscription_for(program, shape))?;
         let mut storage = loaded.new_storage(self.slot_count())?;
         let Loaded { program, shape, executors, template, row, described: cell, .. } = &mut loaded;
         let (old, new) =
@@ -55,13 +58,17 @@ impl Pool {
         Ok(unmapped.into_iter().collect())
     }
 
-    fn subscription_for(&self, program: &Program) -> Subscription {
+    fn subscription_for(&self, program: &Program, shape: &Shape) -> Subscription {
         let (mut subscription, old) = (self.loaded.subscription.clone(), &self.program().outline.states);
         if !subscription.states.is_empty() {
             let ids: FxHashMap<&str, usize> = program.outline.states.iter().map(|state| &*state.key).zip(0..).collect();
-            let kept = subscription.states.iter().filter_map(|state| ids.get(&*old[state.index()].key));
-            subscription.states = kept.map(|index| StateId::new(*index)).collect();
+            let images = Images::new(&self.loaded.version().described.schema, &Described::new(program, shape).schema);
+            // A pseudo-state is never active, so it has no image.
+            let find = |at: usize| images.states[at].or_else(|| ids.get(&*old[at].key).copied());
+            subscription.states =
+                subscription.states.iter().filter_map(|it| find(it.index())).map(StateId::new).collect();
             subscription.states.sort_unstable();
+            subscription.states.dedup();
         }
         subscription
     }

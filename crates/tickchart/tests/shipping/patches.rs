@@ -1,6 +1,6 @@
 //! What single edits do to saves and to running games.
 
-use tickchart::{Backend, Chart, Error, LoadOptions, SaveOptions, Unmapped, Value};
+use tickchart::{Backend, Chart, Error, LoadOptions, SaveOptions, Subscription, Unmapped, Value};
 
 use crate::scene::{Scene, on_each, options};
 
@@ -227,6 +227,18 @@ fn former_names_carry_everything_that_has_a_name() {
             [3.0.into(), 3.0.into(), 2.into(), 3.into()]
         );
     });
+}
+
+#[test]
+fn a_subscription_follows_a_renamed_state() {
+    let (mut scene, mut subscription) = (scene(QUEST), Subscription::default());
+    subscription.states = vec![scene.chart.find_state("Hunting").unwrap()];
+    scene.chart.subscribe(subscription).unwrap();
+    let renamed =
+        replaced(QUEST, &[("state Hunting", "@Was \"Hunting\" state Tracking"), ("to Hunting", "to Tracking")]);
+    scene.chart.reload_memory("test.sctx", renamed).unwrap();
+    accept(&mut scene);
+    assert_eq!(scene.events(), "+Tracking");
 }
 
 #[test]
