@@ -1,6 +1,6 @@
 //! Going back, saving and reloading lose nothing.
 
-use tickchart::{Backend, Chart, SaveOptions};
+use tickchart::{Backend, Chart, Phase, SaveOptions};
 
 use crate::cases::{Case, for_each_chart};
 use crate::generate::Draws;
@@ -83,7 +83,8 @@ fn a_save_or_an_instance_snapshot_brings_an_instance_back() {
         let kept: Vec<_> = chart.instances().map(keep).collect();
         (0..4).for_each(|_| play_frame(&mut chart, &case.tree, &mut rng));
         for (instance, save, snapshot) in kept {
-            if rng.percent(50) {
+            // An instance that has not started keeps the parameters that it was given meanwhile.
+            if rng.percent(50) && chart.phase(instance).unwrap() != Phase::Reset {
                 assert_eq!(chart.load_save_as(instance, &save, SaveOptions::QUIET, |entity| entity).unwrap(), []);
             } else {
                 chart.restore_instance(instance, &snapshot).unwrap();

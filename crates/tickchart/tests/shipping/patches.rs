@@ -274,6 +274,10 @@ fn a_save_holds_a_parameter_only_if_the_game_overrode_it() {
         // What was overridden after the save does not outlast loading it.
         new.tick(0.0).set("speed", 2.0);
     }
+    let mut unstarted = scene(source);
+    unstarted.set("speed", 3.0).set("bite", 3.0);
+    unstarted.chart.load_save(unstarted.actor, &save).unwrap();
+    assert_eq!([unstarted.get("speed"), unstarted.get("bite")], [3.0, 7.0].map(Value::Float));
 }
 
 #[test]
