@@ -51,7 +51,7 @@ pub fn save(instance: Instance, origin: Option<&Gd<Node>>) -> Result<PackedByteA
     Ok(godot::global::var_to_bytes(&save.to_variant()))
 }
 
-fn top(node: &Gd<Node>) -> Option<Gd<Node>> {
+pub fn top(node: &Gd<Node>) -> Option<Gd<Node>> {
     std::iter::successors(Some(node.clone()), |node| node.get_parent()).last()
 }
 

@@ -7,6 +7,7 @@ use godot::prelude::*;
 
 use crate::actor::Actor;
 use crate::model::Variable;
+use crate::saves::top;
 
 /// A parameter that was set before the node first entered the tree.
 pub struct Candidate {
@@ -29,7 +30,7 @@ impl Actor {
         if !variable.is_parameter || self.state().has_entered {
             return;
         }
-        let Some(top) = std::iter::successors(Some(self.node()), |node| node.get_parent()).last() else { return };
+        let Some(top) = top(&self.node()) else { return };
         let (name, value, path) = (variable.name.clone(), value.clone(), top.get_scene_file_path());
         self.state().candidates.push(Candidate { name, value, top: top.instance_id(), path });
     }

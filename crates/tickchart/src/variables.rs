@@ -8,8 +8,8 @@ use crate::{Error, Result, names};
 
 /// A variable of one chart, or an element or component of one. It is never 0.
 ///
-/// It survives a reload that keeps the variable's type, and its name or a `@Was` for that. Otherwise it goes stale, and is never given
-/// to anything else.
+/// It survives a reload that keeps the variable's type, and its name or a `@Was` for that. Otherwise it goes stale,
+/// and is never given to anything else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct VarId(pub u32);
 

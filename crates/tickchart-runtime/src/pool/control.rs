@@ -4,7 +4,8 @@ use tickchart_program::{Phase, RegionId, RoutineId, StateId};
 
 use super::{Loaded, Pool};
 use crate::host::Context;
-use crate::{FloatMode, Recorded};
+use crate::memory::Row;
+use crate::{EventKind, FloatMode, Recorded};
 
 impl Pool {
     /// Enters the initial states.
@@ -54,6 +55,12 @@ impl Pool {
 
     pub(super) fn set_phase(&mut self, slot: usize, phase: Phase) {
         self.storage.store(slot, self.loaded.shape.address(self.program().outline.phase), phase as u64);
+    }
+
+    /// Reports an event without values that the runtime raises, and not the chart's code.
+    pub(super) fn report(&mut self, slot: usize, kind: EventKind, mode: &FloatMode) {
+        let mut context = Context { program: &self.loaded.program, host: Some(self.host.port()), mode, fuel: 0 };
+        context.report(slot, kind, &[], &Row::of(&mut []));
     }
 
     pub(super) fn run(&mut self, routine: RoutineId, slot: usize, mode: &FloatMode) {

@@ -14,18 +14,14 @@ use crate::persist::migration::Carried;
 use crate::persist::save::{Cell, Send, Values};
 use crate::{OutOfMemory, Value, shape};
 
-/// The schema of a program, which is worked out when it is first needed.
-pub(super) fn described<'a>(cell: &'a OnceLock<Described>, program: &Program, shape: &shape::Shape) -> &'a Described {
-    cell.get_or_init(|| Described::new(program, shape))
+/// A program with its schema, which is worked out when it is first needed and kept in `cell`.
+pub(super) fn version<'a>(program: &'a Program, shape: &'a shape::Shape, cell: &'a OnceLock<Described>) -> Version<'a> {
+    Version { program, shape, described: cell.get_or_init(|| Described::new(program, shape)) }
 }
 
 impl Loaded {
     pub(super) fn version(&self) -> Version<'_> {
-        Version {
-            program: &self.program,
-            shape: &self.shape,
-            described: described(&self.described, &self.program, &self.shape),
-        }
+        version(&self.program, &self.shape, &self.described)
     }
 
     /// The values of a send from the cells of its payload.

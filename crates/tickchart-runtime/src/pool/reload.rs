@@ -3,11 +3,10 @@
 use rustc_hash::FxHashMap;
 use tickchart_program::{Program, StateId};
 
-use super::migrate::{described, start_variables};
+use super::migrate::{start_variables, version};
 use super::{Loaded, Pool};
 use crate::host::Context;
 use crate::persist::describe::Described;
-use crate::persist::losses::Version;
 use crate::persist::mapping::Mapping;
 use crate::persist::migration::Migration;
 use crate::persist::save::Send;
@@ -22,9 +21,8 @@ impl Pool {
         let mode = FloatMode::standard();
         let mut loaded = Loaded::new(program, &self.settings, |program, shape| self.subscription_for(program, shape))?;
         let mut storage = loaded.new_storage(self.slot_count())?;
-        let Loaded { program, shape, executors, template, row, described: cell, .. } = &mut loaded;
-        let (old, new) =
-            (self.loaded.version(), Version { program, shape, described: described(cell, program, shape) });
+        let Loaded { program, shape, executors, template, row, described, .. } = &mut loaded;
+        let (old, new) = (self.loaded.version(), version(program, shape, described));
         let (mapping, mut same) = (Mapping::new(&old.described.schema, &new.described.schema), |entity| entity);
         let mut migration = Migration::new(&mapping, new, template, self.settings.string_capacity, &mut same);
         let mut context = Context { program, host: None, mode: &mode, fuel: self.settings.loop_fuel };

@@ -1,8 +1,8 @@
 //! Saved games.
 
-use tickchart_program::{Phase, StateId};
+use tickchart_program::{Phase, State, StateId};
 
-use super::migrate::{described, start_variables};
+use super::migrate::{start_variables, version};
 use super::{Access, Loaded, Pool};
 use crate::host::Context;
 use crate::memory::Row;
@@ -67,8 +67,8 @@ impl Pool {
     ) -> Result<Vec<Unmapped>, Refusal> {
         let (mode, is_new) = (FloatMode::standard(), self.phase(slot) == Phase::Reset);
         let (schema, values) = save::read(bytes)?;
-        let Loaded { program, shape, executors, template, row, described: cell, .. } = &mut self.loaded;
-        let new = Version { program, shape, described: described(cell, program, shape) };
+        let Loaded { program, shape, executors, template, row, described, .. } = &mut self.loaded;
+        let new = version(program, shape, described);
         let mapping = Mapping::new(&schema, &new.described.schema);
         check_chart(&mapping, new)?;
 
@@ -113,13 +113,11 @@ impl Pool {
     fn resume(&mut self, slot: usize, is_active: &[bool]) {
         self.watching(slot, |pool, mode| {
             for id in (0..is_active.len()).filter(|state| is_active[*state]).map(StateId::new) {
-                let (program, subscription) = (&pool.loaded.program, &pool.loaded.subscription);
-                let state = &program.outline.states[id.index()];
-                if subscription.resumes && id != StateId::ROOT && !state.is_hidden {
-                    let mut context = Context { program, host: Some(pool.host.port()), mode, fuel: 0 };
-                    context.report(slot, EventKind::Resumed(id), &[], &Row::of(&mut []));
+                let State { is_hidden, resume, .. } = pool.program().outline.states[id.index()];
+                if pool.loaded.subscription.resumes && id != StateId::ROOT && !is_hidden {
+                    pool.report(slot, EventKind::Resumed(id), mode);
                 }
-                if let Some(routine) = state.resume {
+                if let Some(routine) = resume {
                     pool.run(routine, slot, mode);
                 }
             }

@@ -6,7 +6,6 @@ use std::ops::Range;
 use tickchart_program::{Delivery, Phase, SignalId};
 
 use super::{Loaded, Pool};
-use crate::host::Context;
 use crate::memory::{Address, Memory, Row};
 use crate::sends::Backlog;
 use crate::value::check;
@@ -60,10 +59,8 @@ impl Pool {
     #[inline(never)]
     fn post_repeat(&mut self, slot: usize, signal: SignalId, payload: &[Value<'_>]) -> Result<(), OutOfMemory> {
         let is_kept = self.sends.open(slot)?.push(signal, payload.iter().copied())?;
-        let (program, mode) = (&self.loaded.program, FloatMode::standard());
-        if let Some(fault) = program.outline.signals[signal.index()].inbox.overflow.filter(|_| !is_kept) {
-            let mut context = Context { program, host: Some(self.host.port()), mode: &mode, fuel: 0 };
-            context.report(slot, EventKind::Fault(fault), &[], &Row::of(&mut []));
+        if let Some(fault) = self.program().outline.signals[signal.index()].inbox.overflow.filter(|_| !is_kept) {
+            self.report(slot, EventKind::Fault(fault), &FloatMode::standard());
         }
         Ok(())
     }

@@ -106,7 +106,6 @@ pub(crate) struct Scratch {
 }
 
 impl Code {
-    /// Gives the fuel that is left.
     #[inline]
     pub fn run(
         &self,
@@ -116,7 +115,7 @@ impl Code {
         mut memory: impl Lend,
         returns: &mut [u32],
         context: &mut Context<'_>,
-    ) -> u32 {
+    ) {
         memory.store(self.delta_time, float_bits(delta_time, self.delta_time.is_wide()));
         let start = self.starts[routine.index()];
         match self.precision {
@@ -140,7 +139,7 @@ impl Code {
         mut memory: impl Lend,
         returns: &mut [u32],
         context: &mut Context<'_>,
-    ) -> u32 {
+    ) {
         let (ops, memory) = (self.ops.as_slice(), &mut memory);
         let (mut fuel, mut depth) = (context.fuel, 0);
         loop {
@@ -202,7 +201,7 @@ impl Code {
                     depth += 1;
                     next = target;
                 }
-                Op::Return if depth == 0 => return fuel,
+                Op::Return if depth == 0 => return,
                 Op::Return => {
                     depth -= 1;
                     next = returns[depth];

@@ -5,7 +5,7 @@ use tickchart::Program;
 use crate::generate::{Draws, generate};
 use crate::host::compile;
 use crate::print::print;
-use crate::rng::Rng;
+use crate::rng::{Rng, chosen_seeds};
 use crate::tree::Tree;
 
 /// A chart that the compiler accepts.
@@ -34,15 +34,12 @@ impl Drop for ShowOnFailure {
     }
 }
 
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
-}
-
 /// Gives the number of charts that were checked. `seeds` is how many are tried by default.
 pub fn for_each_chart(seeds: u64, draws: Draws, mut check: impl FnMut(&Case)) -> usize {
-    let (first, seeds) = (setting("TICKCHART_FIRST_SEED", 0), seeds * setting("TICKCHART_SEED_FACTOR", 1));
+    let chosen = chosen_seeds(seeds);
+    let seeds = chosen.end - chosen.start;
     let mut accepted = 0;
-    for seed in first..first + seeds {
+    for seed in chosen {
         let tree = generate(seed, draws);
         let source = print(&tree);
         let _shown = ShowOnFailure(format!("{source}\nThat is the chart of TICKCHART_FIRST_SEED={seed}."));

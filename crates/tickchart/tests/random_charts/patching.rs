@@ -9,7 +9,7 @@ use tickchart::{
     Chart, Error, EventKind, Instance, LoadOptions, SaveOptions, Subscription, Unmapped, Value, ValueType, VariableKind,
 };
 
-use crate::rng::Rng;
+use crate::rng::{Rng, chosen_seeds};
 
 const CROWD: usize = 5;
 
@@ -193,16 +193,10 @@ impl Drop for ShowSeed {
     }
 }
 
-fn seeds(count: u64) -> impl Iterator<Item = ShowSeed> {
-    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let first = setting("TICKCHART_FIRST_SEED", 0);
-    (first..first + count * setting("TICKCHART_SEED_FACTOR", 1)).map(ShowSeed)
-}
-
 /// Each of `kinds` must occur.
 pub fn assert_edits_keep_behaviour<S: Source>(count: u64, kinds: &[&str], generate: impl Fn(u64) -> S) {
     let (mut made, mut compared, mut ticks) = (BTreeMap::<_, u64>::new(), 0, 0);
-    for seed in seeds(count) {
+    for seed in chosen_seeds(count).map(ShowSeed) {
         let (mut source, mut rng) = (generate(seed.0), Rng::new(!seed.0));
         let Some([first, mut unedited, mut patched]) =
             Game::new(&source, 0).and_then(|first| Some([first, Game::new(&source, 0)?, Game::new(&source, 0)?]))
@@ -296,7 +290,7 @@ fn is_written(program: &tickchart::Program, variable: &Variable) -> bool {
 
 pub fn assert_losses_are_reported_and_foretold<S: Source>(count: u64, generate: impl Fn(u64) -> S) {
     let (mut states, mut others) = (0, 0);
-    for seed in seeds(count) {
+    for seed in chosen_seeds(count).map(ShowSeed) {
         let (source, mut rng) = (generate(seed.0), Rng::new(!seed.0));
         let Some((first, mut old)) = Game::new(&source, 0).zip(Game::new(&source, 0)) else { continue };
         for _ in 0..4 {

@@ -45,3 +45,12 @@ impl Rng {
         (1..items.len()).rev().for_each(|index| items.swap(index, self.below(index + 1)));
     }
 }
+
+/// The seeds that a test tries: `usual` of them, unless `TICKCHART_FIRST_SEED` or `TICKCHART_SEED_FACTOR` says otherwise.
+pub fn chosen_seeds(usual: u64) -> std::ops::Range<u64> {
+    let setting = |name: &str, default| {
+        std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+    };
+    let first = setting("TICKCHART_FIRST_SEED", 0);
+    first..first + usual * setting("TICKCHART_SEED_FACTOR", 1)
+}

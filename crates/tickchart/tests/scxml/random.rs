@@ -10,17 +10,13 @@ use crate::c_compiler::build_kernel;
 use crate::document::{Document, Kind, VARIABLES};
 use crate::generate::{EVENTS, generate};
 use crate::interpret::{Event, Interpreter, ROUNDS};
-use crate::rng::Rng;
+use crate::rng::{Rng, chosen_seeds};
 
 const INSTANCES: usize = 10;
 const TICKS: usize = 16;
 
 /// Lets ticks be cut short often, and keeps endless loops cheap.
 const SCANT_FUEL: u32 = 16;
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
 
 fn for_each_chart(count: u64, mut check: impl FnMut(&Document, &mut Rng)) {
     struct ShowOnFailure<'a>(&'a Document, u64);
@@ -31,8 +27,7 @@ fn for_each_chart(count: u64, mut check: impl FnMut(&Document, &mut Rng)) {
             }
         }
     }
-    let first = setting("TICKCHART_FIRST_SEED", 0);
-    for seed in first..first + count * setting("TICKCHART_SEED_FACTOR", 1) {
+    for seed in chosen_seeds(count) {
         let document = generate(seed);
         let _shown = ShowOnFailure(&document, seed);
         check(&document, &mut Rng::new(!seed));

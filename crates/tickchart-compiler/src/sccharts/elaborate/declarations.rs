@@ -43,10 +43,15 @@ pub fn inside(outer: &Identity, name: &str, former_names: &[String]) -> Identity
     Identity { name: former_names.remove(0), former_names, ..outer.clone() }
 }
 
-/// The same for the element `name` of an array of records, or for a single one.
-pub fn element_inside(outer: &Identity, name: &str, mut former_names: Vec<String>) -> Identity {
-    former_names.iter_mut().for_each(|former| *former += &name[name.find('[').unwrap_or(name.len())..]);
-    inside(outer, name, &former_names)
+/// The former names of an element such as `slots[2]`, from those of its array. A `name` without indices keeps them.
+pub fn of_element(name: &str, former_names: &[String]) -> Vec<String> {
+    let indices = &name[name.find('[').unwrap_or(name.len())..];
+    former_names.iter().map(|former| format!("{former}{indices}")).collect()
+}
+
+/// Like [`inside`], for the element `name` of an array of records, or for a single one.
+pub fn element_inside(outer: &Identity, name: &str, former_names: &[String]) -> Identity {
+    inside(outer, name, &of_element(name, former_names))
 }
 
 impl Declaring<'_> {
@@ -262,8 +267,7 @@ impl<'a> Elaborator<'a> {
             let scope = this.inner_scope(this.scope);
             let formals = if matches!(into.formals, Formals::Host) { Formals::Host } else { Formals::Local };
             let exposed = into.exposed.as_ref().map(|outer| format!("{outer}{name}."));
-            let (key, identity) =
-                (format!("{}{name}.", into.key), element_inside(&into.identity, name, former_names.to_vec()));
+            let (key, identity) = (format!("{}{name}.", into.key), element_inside(&into.identity, name, former_names));
             let inside = Declaring { owner: into.owner, scope, key, identity, exposed, formals };
             let inputs = pending.inputs.len();
             this.in_scope(scope, |this| this.declare(members, &inside, pending));

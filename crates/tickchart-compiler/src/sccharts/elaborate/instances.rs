@@ -53,7 +53,8 @@ impl<'a> Elaborator<'a> {
                 let region = this.add_region(into.owner, name, span);
                 let state = this.add_state(region, &Name { text: name.to_owned(), span }, StateFlags::default());
                 let former_names =
-                    element_inside(&Identity::new(Owner::State(state), ""), name, declared.former_names()).former_names;
+                    element_inside(&Identity::new(Owner::State(state), ""), name, &declared.former_names())
+                        .former_names;
                 this.outline().regions[region.index()].former_names.clone_from(&former_names);
                 this.outline().states[state.index()].former_names = former_names;
                 (region, state)
@@ -65,7 +66,7 @@ impl<'a> Elaborator<'a> {
                 owner: if is_class { into.owner } else { state },
                 scope: this.new_scope(None, state),
                 key: format!("{}{name}.", into.key),
-                identity: element_inside(&into.identity, name, declared.former_names()),
+                identity: element_inside(&into.identity, name, &declared.former_names()),
                 exposed: into.exposed.as_ref().filter(|_| is_class).map(|outer| format!("{outer}{name}.")),
                 formals: formals.clone(),
             };

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use tickchart_program::{Owner, Region, RegionId, Role, State, StateId, Type};
 
 use super::assignments::counting;
-use super::declarations::{Declaring, Pending};
+use super::declarations::{Declaring, Pending, of_element};
 use super::references::{Layer, Opened};
 use super::scope::{Meaning, ScopeId};
 use super::values::Value;
@@ -195,8 +195,7 @@ impl<'a> Elaborator<'a> {
                 let declarations = self.declaration_texts(&written.members);
                 let outline = &mut self.outline().regions[id.index()];
                 (outline.label, outline.declarations) = (head.label.clone(), declarations);
-                let index = &name[name.find('[').unwrap_or(name.len())..];
-                outline.former_names = head.former_names.iter().map(|former| format!("{former}{index}")).collect();
+                outline.former_names = of_element(name, &head.former_names);
                 outline.is_final = [head.kind, written.kind].contains(&RegionKind::Final);
                 self.model.regions[id.index()].ending = match (head.kind, written.kind, &states[..]) {
                     (RegionKind::Final, ..) | (_, RegionKind::Final, _) => Ending::Ignored,
