@@ -118,14 +118,7 @@ impl Builder {
     }
 
     pub fn type_of(&self, expr: &Expr) -> Type {
-        match expr {
-            Expr::Constant(constant) => constant.ty(),
-            Expr::Read(register) | Expr::ReadAt(register, _) => self.program.registers[register.index()].ty,
-            Expr::DeltaTime => Type::Float,
-            Expr::Unary(op, operand) => op.result(self.type_of(operand)).unwrap_or(Type::Bool),
-            Expr::Binary(op, ..) if op.is_comparison() => Type::Bool,
-            Expr::Binary(_, _, value) | Expr::Select(_, value, _) | Expr::Probe(_, value) => self.type_of(value),
-        }
+        expr.type_of(&self.program.registers)
     }
 
     /// Adds a routine, with whatever is nested too deeply moved into routines and temporaries of its own.

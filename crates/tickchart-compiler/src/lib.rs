@@ -15,13 +15,12 @@ mod scxml;
 mod source;
 mod stack;
 mod statechart_xml;
-mod suggest;
 mod xml;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use resolver::{NoImports, Resolver, folder_of, is_spelt_inside};
 pub use source::{Sources, Span, decode_text};
-use tickchart_program::{FileId, Program};
+use tickchart_program::{FileId, Program, suggest};
 
 use crate::report::Report;
 use crate::stack::on_deep_stack;

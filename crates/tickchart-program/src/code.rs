@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FaultId, FunctionId, ProbeId, RegisterId, RoutineId, SignalId, StateId, StringId, TransitionId};
+use crate::{FaultId, FunctionId, ProbeId, Register, RegisterId, RoutineId, SignalId, StateId, StringId, TransitionId};
 
 /// The type of a register or an expression. Nothing converts implicitly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -229,6 +229,26 @@ impl Expr {
     /// `self ? then : otherwise`.
     pub fn select(self, then: Self, otherwise: Self) -> Self {
         Self::Select(Box::new(self), Box::new(then), Box::new(otherwise))
+    }
+
+    /// The type of a well-typed expression. The program need not be complete, but `registers` has all that it reads.
+    pub fn type_of(&self, registers: &[Register]) -> Type {
+        self.type_with(&|register| registers[register.index()].ty)
+    }
+
+    /// Like [`type_of`](Self::type_of), for a caller that keeps the registers' types in a table of its own.
+    pub fn type_with(&self, register_type: &impl Fn(RegisterId) -> Type) -> Type {
+        match self {
+            Self::Constant(constant) => constant.ty(),
+            Self::Read(register) | Self::ReadAt(register, _) => register_type(*register),
+            Self::DeltaTime => Type::Float,
+            Self::Unary(op, operand) => op.result(operand.type_with(register_type)).unwrap_or(Type::Bool),
+            Self::Binary(op, ..) if op.is_comparison() => Type::Bool,
+            // A chain such as `a + b + c` grows on its left, so the right operand is the short way down.
+            Self::Binary(_, _, value) | Self::Select(_, value, _) | Self::Probe(_, value) => {
+                value.type_with(register_type)
+            }
+        }
     }
 
     /// The expressions directly inside this one, left to right.

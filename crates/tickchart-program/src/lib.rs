@@ -17,6 +17,7 @@ mod optimise;
 mod outline;
 mod program;
 mod register;
+pub mod suggest;
 mod texts;
 mod upgrade;
 mod validate;

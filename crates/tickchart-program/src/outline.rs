@@ -58,6 +58,21 @@ pub struct Annotation {
 }
 
 impl Outline {
+    /// The state around `state`; `None` for the root.
+    pub fn parent(&self, state: StateId) -> Option<StateId> {
+        self.states[state.index()].parent.map(|region| self.regions[region.index()].parent)
+    }
+
+    /// The states around `state`, from its parent to the root.
+    pub fn ancestors(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        self.self_and_ancestors(state).skip(1)
+    }
+
+    /// `state`, and then its [ancestors](Self::ancestors).
+    pub fn self_and_ancestors(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        std::iter::successors(Some(state), |inner| self.parent(*inner))
+    }
+
     /// The enumerations that the chart's author wrote. The compiler's own follow them, and start with `#`.
     pub fn declared_enumerations(&self) -> &[Enumeration] {
         let last = self.enumerations.iter().rposition(|each| !each.name.starts_with('#'));
