@@ -2,11 +2,10 @@
 //!
 //! `TICKCHART_SEED_FACTOR=20` tries twenty times as many charts, and `TICKCHART_FIRST_SEED` says where to start.
 
-#![cfg(feature = "compiler")]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
 
 mod actor;
-#[path = "../random_charts/c_compiler.rs"]
+#[path = "../../../tickchart/tests/random_charts/c_compiler.rs"]
 mod c_compiler;
 mod document;
 mod events;
@@ -14,11 +13,11 @@ mod expressions;
 mod generate;
 mod interpret;
 mod patches;
-#[path = "../random_charts/patching.rs"]
+#[path = "../../../tickchart/tests/random_charts/patching.rs"]
 mod patching;
 mod persistence;
 mod random;
 #[allow(dead_code, reason = "shared with another test")]
-#[path = "../random_charts/rng.rs"]
+#[path = "../../../tickchart/tests/random_charts/rng.rs"]
 mod rng;
 mod xml_edits;
