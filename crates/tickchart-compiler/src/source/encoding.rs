@@ -1,77 +1,95 @@
-//! Text as editors save it.
+//! Turns the bytes of a file into text.
 
-/// The characters of Windows-1252 from 0x80 to 0x9f. The rest are those of Unicode.
-const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-/// Decodes UTF-8, UTF-16 or UTF-32, with or without a byte order mark, and ends each line with `\n`.
-/// Bytes that are not UTF-8 are read as Windows-1252. The error says why the bytes are no text.
+/// The detector takes a country's domain as its hint. Any Western one makes it expect Windows-1252.
+const WESTERN_DOMAIN: &[u8] = b"uk";
+
+/// Decodes UTF-8, Windows-1252, or UTF-16 with a byte order mark, and ends each line with `\n`.
+/// The error says why the bytes are none of these.
 pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
-    // Without a mark, the zeros of the first character, which is ASCII in every format, give the encoding away.
-    let text = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [1..=0x7f, 0, 0, 0, ..] => utf32(bytes, u32::from_le_bytes)?,
-        [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=0x7f, ..] => utf32(bytes, u32::from_be_bytes)?,
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes)?,
-        _ => utf8_or_windows_1252(bytes),
-    };
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // The detector is slow, and words in ASCII tell it nothing.
+    for word in bytes.split_inclusive(u8::is_ascii_whitespace).filter(|word| !word.is_ascii()) {
+        detector.feed(word, false);
+    }
+    detector.feed(&[], true);
+    // A byte order mark overrides the guess.
+    let (text, encoding, is_damaged) = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(bytes);
+
     // Old Windows tools end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
+    let text = text.trim_end_matches(['\u{1a}', '\0']).replace("\r\n", "\n").replace('\r', "\n");
+    let name = encoding.name();
     if text.contains('\0') {
-        return Err("this is not a text file: it contains zero bytes".to_owned());
+        Err("this file has zero bytes, so it is not text, or it is UTF-32, or UTF-16 without a byte order mark".into())
+    } else if ![UTF_8, UTF_16LE, UTF_16BE, WINDOWS_1252].contains(&encoding) {
+        Err(format!("this text looks like {name}, but must be UTF-8, UTF-16 or Windows-1252"))
+    } else if is_damaged {
+        let line = text.split('\n').take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
+        Err(format!("this file is marked as {name}, but is damaged or cut short in line {line}"))
+    } else {
+        Ok(text)
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn utf8_or_windows_1252(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(
-            chunk.invalid().iter().map(|byte| {
-                WINDOWS_1252.chars().nth(usize::from(byte.wrapping_sub(0x80))).unwrap_or(char::from(*byte))
-            }),
-        );
-    }
-    text
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
-    let (units, rest) = bytes.as_chunks();
-    let text: Option<String> = char::decode_utf16(units.iter().copied().map(unit)).map(Result::ok).collect();
-    text.filter(|_| rest.is_empty()).ok_or_else(|| "this file starts as UTF-16, but is cut short or damaged".to_owned())
-}
-
-fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Result<String, String> {
-    let (units, rest) = bytes.as_chunks();
-    let text: Option<String> = units.iter().copied().map(unit).map(char::from_u32).collect();
-    text.filter(|_| rest.is_empty()).ok_or_else(|| "this file starts as UTF-32, but is cut short or damaged".to_owned())
 }
 
 #[cfg(test)]
 mod tests {
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+
     use super::decode_text;
+
+    fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(unit).collect()
+    }
 
     #[test]
     fn every_encoding_gives_the_same_text() {
-        let saved = "// Tür “auf”\r\nx\r";
-        let marked = format!("\u{feff}{saved}");
-        for text in [saved, &marked] {
-            let encodings: [Vec<u8>; 5] = [
-                text.bytes().collect(),
-                text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-                text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-                text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
-                b"// T\xfcr \x93auf\x94\r\nx\r".to_vec(),
-            ];
-            for bytes in encodings {
-                assert_eq!(decode_text(&bytes).unwrap(), "// Tür “auf”\nx\n");
+        for words in ["Tür", "it’s", "„Tür auf“", "naïve", "£5", "µs", "«oui»", "così", "smörgås", "café"]
+        {
+            let saved = format!("a\r\nb\r// {words}");
+            let marked = format!("\u{feff}{saved}");
+            for bytes in [
+                saved.as_bytes(),
+                marked.as_bytes(),
+                &utf16(&marked, u16::to_le_bytes),
+                &utf16(&marked, u16::to_be_bytes),
+                &WINDOWS_1252.encode(&saved).0,
+            ] {
+                assert_eq!(decode_text(bytes), Ok(format!("a\nb\n// {words}")));
             }
         }
     }
 
     #[test]
-    fn damaged_text_is_refused() {
-        assert!(decode_text(b"\xff\xfea\0b").unwrap_err().contains("UTF-16"));
-        assert!(decode_text(b"\x89PNG\0\0\0x").unwrap_err().contains("not a text file"));
+    fn any_single_character_of_windows_1252_is_read_as_such() {
+        for byte in 0x80..=0xff {
+            let character = WINDOWS_1252.decode(&[byte]).0.into_owned();
+            for (before, after) in [("\"", "\""), ("// a", "b\n"), ("// A", "B\n"), ("// ", "b"), ("// a", "")] {
+                let bytes = [before.as_bytes(), &[byte], after.as_bytes()].concat();
+                // Five bytes have no character, and are given control codes.
+                if !character.contains(char::is_control) {
+                    assert_eq!(decode_text(&bytes), Ok(format!("{before}{character}{after}")));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn other_encodings_and_damaged_text_are_refused() {
+        let utf32: Vec<u8> = "\u{feff}ab".chars().flat_map(|character| u32::from(character).to_le_bytes()).collect();
+        let cases: [(&[u8], &str); 7] = [
+            (b"\x89PNG\0\0\0x", "not text"),
+            (&utf32, "UTF-32"),
+            (&utf16("ab", u16::to_be_bytes), "without a byte order mark"),
+            (b"\xff\xfea\0b", "UTF-16LE, but is damaged or cut short in line 1"),
+            (b"\xef\xbb\xbfa\nT\xfcr\n", "UTF-8, but is damaged or cut short in line 2"),
+            (&SHIFT_JIS.encode("// ドアを開ける").0, "looks like Shift_JIS"),
+            (&WINDOWS_1251.encode("// открыть дверь").0, "looks like windows-1251"),
+        ];
+        for (bytes, cause) in cases {
+            let outcome = decode_text(bytes);
+            assert!(outcome.as_ref().is_err_and(|error| error.contains(cause)), "{outcome:?} should say {cause:?}");
+        }
     }
 }

@@ -1,10 +1,12 @@
 //! Source files and positions in them.
 
 mod encoding;
+mod lines;
 
 use std::ops::Range;
 
 pub use encoding::decode_text;
+use lines::Lines;
 use tickchart_program::{FileId, Location};
 
 use crate::{Diagnostic, limits};
@@ -32,43 +34,11 @@ impl Span {
     }
 }
 
-/// Bytes between two entries of [`File::characters_before`].
-const STRIDE: usize = 64;
-
 #[derive(Debug)]
 struct File {
     path: String,
     text: String,
-    line_starts: Vec<u32>,
-    /// Keeps finding a column cheap in a file that is one long line.
-    characters_before: Vec<u32>,
-}
-
-fn count_characters(bytes: &[u8]) -> u32 {
-    bytes.iter().filter(|byte| **byte & 0xc0 != 0x80).count() as u32
-}
-
-impl File {
-    fn new(path: &str, text: String) -> Self {
-        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
-        let mut characters_before = vec![0];
-        let mut total = 0;
-        for chunk in text.as_bytes().chunks(STRIDE) {
-            total += count_characters(chunk);
-            characters_before.push(total);
-        }
-        Self { path: path.to_owned(), text, line_starts, characters_before }
-    }
-
-    fn character_at(&self, offset: u32) -> u32 {
-        let chunk = offset as usize / STRIDE;
-        self.characters_before[chunk] + count_characters(&self.text.as_bytes()[chunk * STRIDE..offset as usize])
-    }
-
-    fn line_and_column(&self, offset: u32) -> (u32, u32) {
-        let line = self.line_starts.partition_point(|start| *start <= offset);
-        (line as u32, self.character_at(offset) - self.character_at(self.line_starts[line - 1]) + 1)
-    }
+    lines: Lines,
 }
 
 /// The files of one compilation.
@@ -100,7 +70,7 @@ impl Sources {
             Ok(text) => (text, Ok(file)),
             Err(diagnostic) => (String::new(), Err(diagnostic)),
         };
-        self.files.push(File::new(path, text));
+        self.files.push(File { path: path.to_owned(), lines: Lines::new(&text), text });
         outcome
     }
 
@@ -126,16 +96,15 @@ impl Sources {
 
     /// A span widened to the lines that it touches, without the last line's end.
     pub(crate) fn whole_lines(&self, span: Span) -> Span {
-        let (file, at) = (&self.files[span.file.index()], self.location(span));
-        let end = file.line_starts.get(at.end_line as usize).map_or(file.text.len() as u32, |next| next - 1);
-        Span { start: file.line_starts[at.line as usize - 1], end, ..span }
+        let lines = &self.files[span.file.index()].lines;
+        Span { start: lines.line_around(span.start).start, end: lines.line_around(span.end).end, ..span }
     }
 
     /// The lines and columns that a span covers.
     pub fn location(&self, span: Span) -> Location {
-        let file = &self.files[span.file.index()];
-        let (line, column) = file.line_and_column(span.start);
-        let (end_line, end_column) = file.line_and_column(span.end);
+        let lines = &self.files[span.file.index()].lines;
+        let (line, column) = lines.line_and_column(span.start);
+        let (end_line, end_column) = lines.line_and_column(span.end);
         Location { file: span.file, line, column, end_line, end_column }
     }
 }

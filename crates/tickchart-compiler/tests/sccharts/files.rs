@@ -53,7 +53,7 @@ fn a_file_gives_the_same_program_however_it_was_saved() {
         clean.replace('\n', "\r").into_bytes(),
         clean.trim_end().into(),
         format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        clean.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         windows.chars().map(ansi).collect(),
     ];
     for bytes in saved {

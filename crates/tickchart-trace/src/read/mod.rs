@@ -9,13 +9,14 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use tickchart_compiler::decode_text;
 
 use crate::error::{Mistake, excerpt};
 use crate::node::{Content, Field, Node};
 use crate::{Error, Position};
 
-/// Bytes that are held at once: a line of a `.jsonl` trace in UTF-8, or the whole of any other file.
+/// Bytes that are held at once: a line of a `.jsonl` trace, or the whole of any other file.
 const TEXT_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy)]
@@ -100,6 +101,8 @@ impl<'a> Trace<'a> {
 
     /// Reads JSON lines, each only when its tick is asked for. Errors call the input `name`.
     pub fn json_lines(name: &Path, input: impl BufRead + 'a) -> Self {
+        // UTF-16 cannot be cut at a byte that looks like a line end, so it becomes UTF-8 first. Other bytes pass through.
+        let input = BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input));
         let mut lines = Lines { path: name.to_owned(), input, pending: Vec::new(), number: 0 };
         Self { path: name.to_owned(), ticks: Box::new(std::iter::from_fn(move || lines.next_tick().transpose())) }
     }
@@ -142,10 +145,6 @@ impl<R: BufRead> Lines<R> {
             if input.read_until(b'\n', &mut bytes).map_err(io_error(&self.path))? == 0 {
                 return Ok(None);
             }
-            // UTF-16 and UTF-32 cannot be cut at a byte that looks like a line end.
-            if self.number == 0 && (bytes.contains(&0) || bytes.starts_with(b"\xff\xfe")) {
-                input.read_to_end(&mut bytes).map_err(io_error(&self.path))?;
-            }
             let text = decode(&bytes, self.number + 1).map_err(|mistake| mistake.in_file(&self.path))?;
             self.pending = text.lines().rev().map(str::to_owned).collect();
         }
@@ -160,9 +159,9 @@ fn decode(bytes: &[u8], line: usize) -> Result<String, Mistake> {
     let at = Position { line, column: 1 };
     if bytes.len() > TEXT_BYTES {
         let limit = TEXT_BYTES >> 20;
-        return Err(at.mistake(format!("this is longer than {limit} MiB; a long trace needs .jsonl lines in UTF-8")));
+        return Err(at.mistake(format!("this is longer than {limit} MiB; a long trace needs .jsonl lines")));
     }
-    decode_text(bytes).map_err(|cause| at.mistake(cause))
+    decode_text(bytes).map_err(|cause| at.mistake(format!("{cause}; save the file as UTF-8 text")))
 }
 
 fn read_text(path: &Path, input: impl Read) -> Result<String, Error> {

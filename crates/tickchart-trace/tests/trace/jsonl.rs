@@ -143,9 +143,13 @@ fn files_as_editors_save_them_read_alike() {
         text.replace('\n', "\r").into_bytes(),
         text.chars().map(|character| character as u8).collect(),
         utf16(&marked, u16::to_le_bytes),
-        utf16(text, u16::to_be_bytes),
+        utf16(&marked, u16::to_be_bytes),
     ];
     for bytes in files {
         assert_eq!(replay(source, "t.jsonl", bytes), Ok(2));
+    }
+    for name in ["t.jsonl", "t.ktrace", "t.eso"] {
+        let error = replay(source, name, utf16(text, u16::to_le_bytes)).unwrap_err();
+        assert!(error.starts_with(name) && error.contains("byte order mark; save the file as UTF-8"), "{error}");
     }
 }
