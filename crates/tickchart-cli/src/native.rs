@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use libloading::Library;
-use tickchart::{Chart, Kernels, NativeKernel};
+use tickchart::{Chart, InstructionSet, NativeKernel};
 use tickchart_codegen::c::{Tuning, generate_kernel, option_for_only};
 
 use crate::failure::{Failure, Outcome};
@@ -21,10 +21,10 @@ fn compile(unit: &Path, library: &Path, tuning: Tuning) -> Outcome {
     let mut build = cc::Build::new();
     build.host(TARGET).target(TARGET).debug(false).warnings(false).cargo_metadata(false).cargo_warnings(false);
     match tuning {
-        Tuning::Speed => {
-            build.opt_level(2).flag(option_for_only(Kernels::supported().last().unwrap_or(Kernels::Portable)))
-        }
-        Tuning::BuildTime => build.opt_level(0).flag(option_for_only(Kernels::Portable)),
+        Tuning::Speed => build
+            .opt_level(2)
+            .flag(option_for_only(InstructionSet::supported().last().unwrap_or(InstructionSet::Portable))),
+        Tuning::BuildTime => build.opt_level(0).flag(option_for_only(InstructionSet::Portable)),
     };
     let mut command = build.try_get_compiler().map_err(|error| no_compiler(&error))?.to_command();
     let output =

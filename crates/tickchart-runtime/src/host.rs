@@ -196,10 +196,10 @@ impl Host {
     }
 
     #[inline]
-    pub fn port(&mut self) -> Port<'_> {
+    pub fn access(&mut self) -> HostAccess<'_> {
         let Self { slots, log, bindings, links, reports_calls, recorders, caller, .. } = self;
-        Port {
-            outlook: Outlook { slots, links, reports_calls: *reports_calls, earlier: None },
+        HostAccess {
+            shared: SharedHost { slots, links, reports_calls: *reports_calls, earlier: None },
             log,
             bindings,
             recorders,
@@ -208,8 +208,13 @@ impl Host {
     }
 
     /// What all threads may look at during a tick.
-    pub fn outlook(&self) -> Outlook<'_> {
-        Outlook { slots: &self.slots, links: &self.links, reports_calls: self.reports_calls, earlier: Some(&self.log) }
+    pub fn shared(&self) -> SharedHost<'_> {
+        SharedHost {
+            slots: &self.slots,
+            links: &self.links,
+            reports_calls: self.reports_calls,
+            earlier: Some(&self.log),
+        }
     }
 
     /// Whether code may run on other threads than the caller's.
@@ -219,14 +224,14 @@ impl Host {
         self.links.iter().flatten().all(is_safe)
     }
 
-    pub fn new_deputy(&self, settings: &Settings) -> Deputy {
+    pub fn for_job(&self, settings: &Settings) -> JobHost {
         let copy = |binding: &Binding| Binding {
             name: String::new(),
             // No linked function lacks a copy, so the stand-in is never called.
             code: binding.copy.as_ref().map_or_else(|| Box::new(|_: &mut Call<'_>| ()) as BoundFunction, |copy| copy()),
             copy: None,
         };
-        Deputy {
+        JobHost {
             log: Log::new(settings),
             bindings: self.bindings.iter().map(copy).collect(),
             recorders: Recorders::default(),
@@ -251,24 +256,24 @@ impl Host {
     }
 }
 
-/// The host's stand-in on another thread.
-pub(crate) struct Deputy {
+/// What a job on another thread has of its own: a log, and copies of the bound functions.
+pub(crate) struct JobHost {
     pub log: Log,
     bindings: Vec<Binding>,
     recorders: Recorders,
     caller: Caller,
 }
 
-impl Deputy {
-    pub fn port<'a>(&'a mut self, outlook: Outlook<'a>) -> Port<'a> {
+impl JobHost {
+    pub fn access<'a>(&'a mut self, shared: SharedHost<'a>) -> HostAccess<'a> {
         let Self { log, bindings, recorders, caller } = self;
-        Port { outlook, log, bindings, recorders, caller }
+        HostAccess { shared, log, bindings, recorders, caller }
     }
 }
 
-/// What running code only reads of the host.
+/// The parts of the host that running code only reads, so that all jobs can share them.
 #[derive(Clone, Copy)]
-pub(crate) struct Outlook<'a> {
+pub(crate) struct SharedHost<'a> {
     pub slots: &'a Slots,
     links: &'a [Option<usize>],
     reports_calls: bool,
@@ -277,8 +282,8 @@ pub(crate) struct Outlook<'a> {
 }
 
 /// The host as one thread's running code sees it.
-pub(crate) struct Port<'a> {
-    outlook: Outlook<'a>,
+pub(crate) struct HostAccess<'a> {
+    shared: SharedHost<'a>,
     log: &'a mut Log,
     bindings: &'a mut [Binding],
     recorders: &'a mut Recorders,
@@ -289,7 +294,7 @@ pub(crate) struct Port<'a> {
 pub(crate) struct Context<'a> {
     pub program: &'a Program,
     /// `None` when code runs only to find out values; then it reports and calls nothing.
-    pub host: Option<Port<'a>>,
+    pub host: Option<HostAccess<'a>>,
     pub mode: &'a FloatMode,
     pub fuel: u32,
 }
@@ -297,11 +302,11 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     #[inline]
     pub fn slots(&self) -> Option<&'a Occupancy> {
-        self.host.as_ref().map(|host| &host.outlook.slots.now)
+        self.host.as_ref().map(|host| &host.shared.slots.now)
     }
 
     pub fn report(&mut self, slot: usize, kind: EventKind, fields: &[Field], memory: &impl Memory) {
-        if let Some(Port { outlook: Outlook { slots, .. }, log, .. }) = &mut self.host {
+        if let Some(HostAccess { shared: SharedHost { slots, .. }, log, .. }) = &mut self.host {
             let values = fields.iter().map(|field| memory.get(field, &self.program.strings));
             log.push(slots.occupant(slot), slots.now.user_values.get(slot), kind, values);
         }
@@ -309,13 +314,13 @@ impl<'a> Context<'a> {
 
     pub fn call(&mut self, slot: usize, id: FunctionId, fields: &[Field], results: &[Field], memory: &mut impl Memory) {
         let Some(host) = &mut self.host else { return };
-        let Some(binding) = host.outlook.links[id.index()] else {
-            if host.outlook.reports_calls {
+        let Some(binding) = host.shared.links[id.index()] else {
+            if host.shared.reports_calls {
                 self.report(slot, EventKind::Call(id), fields, memory);
             }
             return;
         };
-        let Port { outlook: Outlook { slots, earlier, .. }, caller, bindings, recorders, log } = host;
+        let HostAccess { shared: SharedHost { slots, earlier, .. }, caller, bindings, recorders, log } = host;
         caller.arguments.clear();
         fields.iter().for_each(|field| caller.arguments.push(memory.get(field, &self.program.strings)));
         let function = &self.program.functions[id.index()];

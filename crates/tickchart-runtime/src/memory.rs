@@ -1,7 +1,7 @@
 //! How code for one instance reaches its values, however they are stored.
 //!
 //! Logically an instance is a row of 32-bit words, and the temporaries and constants are another, the frame.
-//! A string is a 32-bit handle: the id of a literal, or the address of a text cell. A text cell is a header,
+//! A string is a 32-bit handle: the id of a literal, or the offset of a text cell. A text cell is a header,
 //! which is a literal's id or a length, and then room for the bytes. Literals are never copied, so an assignment
 //! cannot overflow.
 
@@ -9,14 +9,14 @@ use tickchart_program::{Constant, ValueType};
 
 use crate::Value;
 
-/// Marks a handle as an address, and the header of a text cell as a length.
+/// Marks a handle as an offset, and the header of a text cell as a length.
 const TEXT: u32 = 1 << 30;
 
 /// A word of the instance or of the frame, and whether the value there takes two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Address(u32);
+pub(crate) struct Offset(u32);
 
-impl Address {
+impl Offset {
     const INSTANCE: u32 = 1 << 31;
     const WIDE: u32 = 1 << 29;
     /// The most words that an instance or the temporaries may take.
@@ -41,7 +41,7 @@ impl Address {
         (self.0 & (Self::WIDE - 1)) as usize
     }
 
-    /// The same address, if it is in the instance, in a form that tells the compiler so.
+    /// The same offset, if it is in the instance, in a form that tells the compiler so.
     #[inline(always)]
     pub const fn own(self) -> Self {
         Self(self.0 | Self::INSTANCE)
@@ -91,25 +91,25 @@ pub(crate) fn float_from(bits: u64, is_wide: bool) -> f64 {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Field {
     pub ty: ValueType,
-    pub cells: [Address; 3],
+    pub cells: [Offset; 3],
     /// Whether the cell is a text cell and not a handle.
     pub is_text: bool,
 }
 
 /// Reads one instance.
 pub(crate) trait Read {
-    fn load(&self, at: Address) -> u64;
+    fn load(&self, at: Offset) -> u64;
 
     /// The words from a text cell's header on.
-    fn words_from(&self, at: Address) -> &[u32];
+    fn words_from(&self, at: Offset) -> &[u32];
 
     #[inline(always)]
-    fn narrow(&self, at: Address) -> u32 {
+    fn narrow(&self, at: Offset) -> u32 {
         self.load(at) as u32
     }
 
     #[inline(always)]
-    fn wide(&self, at: Address) -> u64 {
+    fn wide(&self, at: Offset) -> u64 {
         self.load(at)
     }
 
@@ -144,11 +144,11 @@ impl<'a> Content<'a> {
     }
 }
 
-fn content<'a>(handle: u32, words_from: impl Fn(Address) -> &'a [u32]) -> Content<'a> {
+fn content<'a>(handle: u32, words_from: impl Fn(Offset) -> &'a [u32]) -> Content<'a> {
     if handle & TEXT == 0 {
         return Content::Literal(handle);
     }
-    match words_from(Address(handle & !TEXT)) {
+    match words_from(Offset(handle & !TEXT)) {
         [header, words @ ..] if header & TEXT != 0 => {
             Content::Own(bytemuck::cast_slice(words).get(..(header & !TEXT) as usize).unwrap_or_default())
         }
@@ -157,7 +157,7 @@ fn content<'a>(handle: u32, words_from: impl Fn(Address) -> &'a [u32]) -> Conten
     }
 }
 
-fn resolve<'a>(handle: u32, literals: &'a [String], words_from: impl Fn(Address) -> &'a [u32]) -> &'a str {
+fn resolve<'a>(handle: u32, literals: &'a [String], words_from: impl Fn(Offset) -> &'a [u32]) -> &'a str {
     match content(handle, words_from) {
         Content::Literal(id) => literals.get(id as usize).map_or("", String::as_str),
         Content::Own(bytes) => str::from_utf8(bytes).unwrap_or(""),
@@ -169,11 +169,11 @@ fn resolve<'a>(handle: u32, literals: &'a [String], words_from: impl Fn(Address)
 pub(crate) fn get<'a>(
     field: &Field,
     literals: &'a [String],
-    load: impl Fn(Address) -> u64,
-    words_from: impl Fn(Address) -> &'a [u32],
+    load: impl Fn(Offset) -> u64,
+    words_from: impl Fn(Offset) -> &'a [u32],
 ) -> Value<'a> {
     let [x, y, z] = field.cells;
-    let float = |at: Address| float_from(load(at), at.is_wide());
+    let float = |at: Offset| float_from(load(at), at.is_wide());
     match field.ty {
         ValueType::Bool => Value::Bool(load(x) != 0),
         ValueType::Int | ValueType::Enum(_) => Value::Int(load(x) as i32),
@@ -189,24 +189,24 @@ pub(crate) fn get<'a>(
 
 /// Reads and writes one instance.
 pub(crate) trait Memory: Read {
-    fn store(&mut self, at: Address, bits: u64);
+    fn store(&mut self, at: Offset, bits: u64);
 
     #[inline(always)]
-    fn set_narrow(&mut self, at: Address, bits: u32) {
+    fn set_narrow(&mut self, at: Offset, bits: u32) {
         self.store(at, bits.into());
     }
 
     #[inline(always)]
-    fn set_wide(&mut self, at: Address, bits: u64) {
+    fn set_wide(&mut self, at: Offset, bits: u64) {
         self.store(at, bits);
     }
 
     /// Gives the text cell `to` the string that `handle` stands for.
-    fn copy_text(&mut self, to: Address, handle: u32) {
+    fn copy_text(&mut self, to: Offset, handle: u32) {
         if handle & TEXT == 0 {
             return self.set_narrow(to, handle);
         }
-        let from = Address(handle & !TEXT);
+        let from = Offset(handle & !TEXT);
         let header = self.narrow(from);
         let words = if header & TEXT == 0 { 0 } else { (header & !TEXT).div_ceil(4) };
         for word in 0..=words {
@@ -274,51 +274,51 @@ impl<'a> Row<'a> {
     }
 
     #[inline(always)]
-    fn area(&self, at: Address) -> &[u32] {
+    fn words_of(&self, at: Offset) -> &[u32] {
         if at.in_instance() { self.words } else { self.frame }
     }
 
     #[inline(always)]
-    fn area_mut(&mut self, at: Address) -> &mut [u32] {
+    fn words_of_mut(&mut self, at: Offset) -> &mut [u32] {
         if at.in_instance() { self.words } else { self.frame }
     }
 }
 
 impl Read for Row<'_> {
     #[inline(always)]
-    fn load(&self, at: Address) -> u64 {
-        load_words(self.area(at), at.word(), at.is_wide())
+    fn load(&self, at: Offset) -> u64 {
+        load_words(self.words_of(at), at.word(), at.is_wide())
     }
 
-    fn words_from(&self, at: Address) -> &[u32] {
-        &self.area(at)[at.word()..]
-    }
-
-    #[inline(always)]
-    fn narrow(&self, at: Address) -> u32 {
-        self.area(at)[at.word()]
+    fn words_from(&self, at: Offset) -> &[u32] {
+        &self.words_of(at)[at.word()..]
     }
 
     #[inline(always)]
-    fn wide(&self, at: Address) -> u64 {
-        load_words(self.area(at), at.word(), true)
+    fn narrow(&self, at: Offset) -> u32 {
+        self.words_of(at)[at.word()]
+    }
+
+    #[inline(always)]
+    fn wide(&self, at: Offset) -> u64 {
+        load_words(self.words_of(at), at.word(), true)
     }
 }
 
 impl Memory for Row<'_> {
     #[inline(always)]
-    fn store(&mut self, at: Address, bits: u64) {
-        store_words(self.area_mut(at), at.word(), at.is_wide(), bits);
+    fn store(&mut self, at: Offset, bits: u64) {
+        store_words(self.words_of_mut(at), at.word(), at.is_wide(), bits);
     }
 
     #[inline(always)]
-    fn set_narrow(&mut self, at: Address, bits: u32) {
-        self.area_mut(at)[at.word()] = bits;
+    fn set_narrow(&mut self, at: Offset, bits: u32) {
+        self.words_of_mut(at)[at.word()] = bits;
     }
 
     #[inline(always)]
-    fn set_wide(&mut self, at: Address, bits: u64) {
-        store_words(self.area_mut(at), at.word(), true, bits);
+    fn set_wide(&mut self, at: Offset, bits: u64) {
+        store_words(self.words_of_mut(at), at.word(), true, bits);
     }
 }
 

@@ -22,7 +22,7 @@ pub enum Backend {
 /// The instructions that the lanes executor uses. All give the same results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
-pub enum Kernels {
+pub enum InstructionSet {
     /// Those that the library was compiled for.
     Portable,
     /// AVX2.
@@ -31,10 +31,10 @@ pub enum Kernels {
     Avx512,
 }
 
-impl Kernels {
+impl InstructionSet {
     /// The sets that this processor can run, slowest first.
     pub fn supported() -> impl Iterator<Item = Self> {
-        [Self::Portable, Self::Avx2, Self::Avx512].into_iter().filter(|kernels| kernels.is_supported())
+        [Self::Portable, Self::Avx2, Self::Avx512].into_iter().filter(|set| set.is_supported())
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -59,7 +59,7 @@ impl Kernels {
 #[expect(missing_docs, reason = "see above")]
 pub struct Settings {
     pub backend: Backend,
-    pub kernels: Option<Kernels>,
+    pub instruction_set: Option<InstructionSet>,
     pub optimise: bool,
     pub single_precision: bool,
     pub seed: u64,

@@ -5,7 +5,7 @@ use tickchart_program::{
     Identity, Owner, Parameter, Precision, Program, RegionId, Register, RegisterId, Role, Type, ValueType,
 };
 
-use crate::memory::{Address, Field, Memory, Row, constant_bits};
+use crate::memory::{Field, Memory, Offset, Row, constant_bits};
 use crate::usage::{ANY, Usage};
 use crate::{OutOfMemory, Settings, allocation};
 
@@ -38,8 +38,8 @@ impl Kind {
 
 /// Where a register is.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Home {
-    pub address: Address,
+pub(crate) struct Location {
+    pub offset: Offset,
     pub ty: Type,
     pub kind: Kind,
     pub cells: u32,
@@ -49,14 +49,14 @@ pub(crate) struct Home {
     pub needs_row: bool,
 }
 
-impl Home {
-    pub const fn element(&self, index: u32) -> Address {
-        self.address.plus(index * self.stride)
+impl Location {
+    pub const fn element(&self, index: u32) -> Offset {
+        self.offset.plus(index * self.stride)
     }
 
     /// Its words in the row.
     pub const fn words(&self) -> std::ops::Range<usize> {
-        self.address.word()..self.address.word() + (self.cells * self.stride) as usize
+        self.offset.word()..self.offset.word() + (self.cells * self.stride) as usize
     }
 
     /// Whether an int survives being stored here.
@@ -73,17 +73,21 @@ pub(crate) struct Extent {
     pub words: usize,
 }
 
-/// Gives the `chosen` registers their addresses.
-pub(crate) fn place(homes: &mut [Home], chosen: &[usize], in_instance: bool) -> Result<Extent, OutOfMemory> {
+/// Gives the `chosen` registers their offsets.
+pub(crate) fn assign_offsets(
+    locations: &mut [Location],
+    chosen: &[usize],
+    in_instance: bool,
+) -> Result<Extent, OutOfMemory> {
     let mut extent = Extent::default();
     for needs_row in [true, false] {
         extent.row_words = extent.words;
         for index in chosen {
-            let home = &mut homes[*index];
-            if home.needs_row == needs_row {
-                home.address = Address::new(in_instance, extent.words, home.kind == Kind::Wide);
-                let end = extent.words as u64 + u64::from(home.cells) * u64::from(home.stride);
-                extent.words = if end <= Address::WORDS as u64 { end as usize } else { return Err(OutOfMemory) };
+            let location = &mut locations[*index];
+            if location.needs_row == needs_row {
+                location.offset = Offset::new(in_instance, extent.words, location.kind == Kind::Wide);
+                let end = extent.words as u64 + u64::from(location.cells) * u64::from(location.stride);
+                extent.words = if end <= Offset::WORDS as u64 { end as usize } else { return Err(OutOfMemory) };
             }
         }
     }
@@ -92,13 +96,13 @@ pub(crate) fn place(homes: &mut [Home], chosen: &[usize], in_instance: bool) -> 
 
 /// The registers that time in state needs. They hold the bits of an `f64`, whatever the chart's precision.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stopwatch {
+pub(crate) struct StateTimers {
     /// The time that the instance has been ticked for. The next registers hold, for the root and for each
     /// region, its value when the active state was entered.
     pub now: RegisterId,
 }
 
-impl Stopwatch {
+impl StateTimers {
     /// `None` stands for the root.
     pub fn entered(self, region: Option<RegionId>) -> RegisterId {
         RegisterId(self.now.0 + region.map_or(1, |region| 2 + region.0))
@@ -108,8 +112,8 @@ impl Stopwatch {
 /// The program's registers and the runtime's own.
 #[derive(Debug)]
 pub(crate) struct Shape {
-    /// For each register. A temporary has no address yet.
-    pub homes: Vec<Home>,
+    /// For each register. A temporary has no offset yet.
+    pub locations: Vec<Location>,
     /// The runtime's own registers, whose ids follow the program's.
     pub hidden: Vec<Register>,
     /// The registers that are no temporaries.
@@ -117,7 +121,7 @@ pub(crate) struct Shape {
     pub extent: Extent,
     /// For a parameter's register, the one that tells for each element whether the host has set it.
     pub overrides: FxHashMap<RegisterId, RegisterId>,
-    pub stopwatch: Option<Stopwatch>,
+    pub state_timers: Option<StateTimers>,
     /// For each register, whether nothing changes it after `init`.
     pub is_constant: Vec<bool>,
     pub parameters: Vec<usize>,
@@ -138,7 +142,7 @@ impl Shape {
                 overrides.insert(RegisterId::new(index), add(Register { length: register.length, ..flag }));
             }
         }
-        let stopwatch = settings.time_in_state.then(|| {
+        let state_timers = settings.time_in_state.then(|| {
             let now = add(Register::new("\0now", Type::Entity, Role::Clock));
             add(Register::new("\0entered", Type::Entity, Role::Clock));
             for (index, region) in program.outline.regions.iter().enumerate() {
@@ -147,12 +151,12 @@ impl Shape {
                 add(Register { scope: region.parent, ..Register::new(key, Type::Entity, Role::Clock) }
                     .known_as(identity));
             }
-            Stopwatch { now }
+            StateTimers { now }
         });
 
         let usage = Usage::of(program);
         let registers = || program.registers.iter().chain(&hidden).enumerate();
-        let mut homes: Vec<Home> = registers()
+        let mut locations: Vec<Location> = registers()
             .map(|(index, register)| {
                 let width = usage.widths.get(index).copied().unwrap_or(0);
                 let kind = match register.ty {
@@ -168,7 +172,7 @@ impl Shape {
                 let cells = register.cells() as u32;
                 let is_indexed = usage.is_indexed.get(index) == Some(&true);
                 let needs_row = kind == Kind::Text || is_indexed || cells > LONGEST_IN_COLUMNS;
-                Home { address: Address::default(), ty: register.ty, kind, cells, stride, needs_row }
+                Location { offset: Offset::default(), ty: register.ty, kind, cells, stride, needs_row }
             })
             .collect();
         let having = |test: fn(&Register) -> bool| -> Vec<usize> {
@@ -177,24 +181,24 @@ impl Shape {
         let persistent = having(Register::is_persistent);
         let parameters = having(|register| register.role == Role::Parameter);
         let generators = having(|register| register.role == Role::Random && register.ty == Type::Entity);
-        let extent = place(&mut homes, &persistent, true)?;
+        let extent = assign_offsets(&mut locations, &persistent, true)?;
         let mut is_constant = usage.is_constant;
-        is_constant.resize(homes.len(), false);
-        Ok(Self { homes, hidden, persistent, is_constant, extent, overrides, stopwatch, parameters, generators })
+        is_constant.resize(locations.len(), false);
+        Ok(Self { locations, hidden, persistent, is_constant, extent, overrides, state_timers, parameters, generators })
     }
 
     pub fn register<'a>(&'a self, program: &'a Program, index: usize) -> &'a Register {
         program.registers.get(index).unwrap_or_else(|| &self.hidden[index - program.registers.len()])
     }
 
-    /// The persistent registers that are not the stopwatch's, and those that are.
-    pub fn split_at_stopwatch(&self) -> (&[usize], &[usize]) {
-        let is_before = |index: &usize| self.stopwatch.is_none_or(|stopwatch| *index < stopwatch.now.index());
+    /// The persistent registers that are no state timers, and those that are.
+    pub fn split_at_state_timers(&self) -> (&[usize], &[usize]) {
+        let is_before = |index: &usize| self.state_timers.is_none_or(|state_timers| *index < state_timers.now.index());
         self.persistent.split_at(self.persistent.partition_point(is_before))
     }
 
-    pub fn address(&self, register: RegisterId) -> Address {
-        self.homes[register.index()].address
+    pub fn offset(&self, register: RegisterId) -> Offset {
+        self.locations[register.index()].offset
     }
 
     /// A row of reset values.
@@ -202,32 +206,32 @@ impl Shape {
         let mut words = allocation::filled(self.extent.words, 0)?;
         let mut row = Row::of(&mut words);
         for index in &self.persistent {
-            let home = &self.homes[*index];
-            let bits = constant_bits(self.register(program, *index).reset, home.kind == Kind::Wide);
-            (0..home.cells).for_each(|element| row.store(home.element(element), bits));
+            let location = &self.locations[*index];
+            let bits = constant_bits(self.register(program, *index).reset, location.kind == Kind::Wide);
+            (0..location.cells).for_each(|element| row.store(location.element(element), bits));
         }
         Ok(words)
     }
 }
 
 /// The field made of one element of each of `registers`.
-pub(crate) fn field(homes: &[Home], registers: &[RegisterId], ty: ValueType, element: u32) -> Field {
-    let mut field = Field { ty, cells: [Address::default(); 3], is_text: false };
+pub(crate) fn field(locations: &[Location], registers: &[RegisterId], ty: ValueType, element: u32) -> Field {
+    let mut field = Field { ty, cells: [Offset::default(); 3], is_text: false };
     for (cell, register) in field.cells.iter_mut().zip(registers) {
-        let home = &homes[register.index()];
-        *cell = home.element(element);
-        field.is_text = home.kind == Kind::Text;
+        let location = &locations[register.index()];
+        *cell = location.element(element);
+        field.is_text = location.kind == Kind::Text;
     }
     field
 }
 
 /// The fields of consecutive values whose cells are `registers`.
 pub(crate) fn fields(
-    homes: &[Home],
+    locations: &[Location],
     types: impl Iterator<Item = ValueType>,
     mut registers: &[RegisterId],
 ) -> Vec<Field> {
-    types.map_while(|ty| Some(field(homes, registers.split_off(..ty.cells())?, ty, 0))).collect()
+    types.map_while(|ty| Some(field(locations, registers.split_off(..ty.cells())?, ty, 0))).collect()
 }
 
 /// The type of each value in a list of parameters, where an array is one value for each element.
@@ -238,13 +242,13 @@ pub(crate) fn value_types<'a>(parameters: impl IntoIterator<Item = &'a Parameter
 }
 
 /// One cell of a register as a field.
-pub(crate) fn cell_field(home: &Home, element: u32) -> Field {
-    let ty = match home.ty {
+pub(crate) fn cell_field(location: &Location, element: u32) -> Field {
+    let ty = match location.ty {
         Type::Bool => ValueType::Bool,
         Type::Int => ValueType::Int,
         Type::Float => ValueType::Float,
         Type::String => ValueType::String,
         Type::Entity => ValueType::Entity,
     };
-    Field { ty, cells: [home.element(element); 3], is_text: home.kind == Kind::Text }
+    Field { ty, cells: [location.element(element); 3], is_text: location.kind == Kind::Text }
 }

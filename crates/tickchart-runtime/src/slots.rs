@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::OutOfMemory;
 use crate::allocation::{copy, filled, grow, reserve_for};
-use crate::kernels::prefetch;
 use crate::storage::{Plane, WORDS};
+use crate::vectors::prefetch;
 
 /// One actor. It stays harmless after it is destroyed, and no other chart accepts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

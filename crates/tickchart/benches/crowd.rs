@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use tickchart::program::arithmetic::{random_bits, random_step};
-use tickchart::{Backend, Chart, Element, Kernels, LoadOptions, Result, Strided, ValueType, VarId};
+use tickchart::{Backend, Chart, Element, InstructionSet, LoadOptions, Result, Strided, ValueType, VarId};
 
 const GUARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../benches/guard.sctx");
 const ROUNDS: usize = 256;
@@ -114,12 +114,12 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
         println!("{:16} {:>8} {:>8} {:>8} {:>8}", "", "inputs", "tick", "outputs", "bytes");
         let mut options = LoadOptions::default();
         options.single_precision = single_precision;
-        let lanes = Kernels::supported().map(|kernels| (Backend::Lanes, Some(kernels)));
-        for (backend, kernels) in [(Backend::Scalar, None)].into_iter().chain(lanes).chain([(Backend::Auto, None)]) {
-            (options.backend, options.kernels) = (backend, kernels);
+        let lanes = InstructionSet::supported().map(|set| (Backend::Lanes, Some(set)));
+        for (backend, set) in [(Backend::Scalar, None)].into_iter().chain(lanes).chain([(Backend::Auto, None)]) {
+            (options.backend, options.instruction_set) = (backend, set);
             let mut crowd = Crowd::new(&path, instances, &options)?;
             let [inputs, tick, outputs] = medians(ROUNDS, || crowd.frame())?.map(|time| time / instances as f64);
-            let name = kernels.map_or(format!("{backend:?}"), |kernels| format!("Lanes, {kernels:?}"));
+            let name = set.map_or(format!("{backend:?}"), |set| format!("Lanes, {set:?}"));
             println!("{name:16} {inputs:8.2} {tick:8.2} {outputs:8.2} {:8.1}", crowd.chart.bytes_per_instance());
             if backend == Backend::Auto {
                 rollback_and_reload(&mut crowd.chart, &path)?;

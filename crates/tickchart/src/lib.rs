@@ -18,20 +18,21 @@ mod chart;
 #[cfg(feature = "debug")]
 pub mod debugger;
 mod error;
+mod events;
 mod files;
-mod interface;
-mod names;
 mod options;
+mod requirements;
 #[cfg(feature = "compiler")]
 mod source;
 mod variables;
 
 pub use chart::{Chart, Field, SplitTick, Strided};
 pub use error::{Error, Result};
+pub use events::Events;
 #[cfg(feature = "compiler")]
 pub use files::FileResolver;
-pub use interface::{interface_lines, interface_states, is_in_interface};
 pub use options::LoadOptions;
+pub use requirements::interface_lines;
 #[cfg(feature = "compiler")]
 pub use source::{Diagnostics, compile_file, compile_with};
 #[cfg(feature = "compiler")]
@@ -40,6 +41,7 @@ pub use tickchart_compiler::{
 };
 /// The compiled form of a chart, and the outline that describes its states and variables.
 pub use tickchart_program as program;
+pub use tickchart_program::interface::{self, Interface, VarId};
 pub use tickchart_program::{
     FaultId, FaultKind, FunctionId, Phase, Program, SignalId, StateId, TransitionId, ValueType, VariableKind,
 };
@@ -48,7 +50,6 @@ pub use tickchart_program::{
 pub use tickchart_runtime::native;
 pub use tickchart_runtime::native::{KernelMismatch, NativeKernel};
 pub use tickchart_runtime::{
-    Backend, Call, Checkpoint, Direction, Element, Event, EventKind, Events, HostBytes, HostBytesMut, Instance, Jobs,
-    Kernels, Recorded, SaveOptions, Subscription, Unmapped, Value, ValueError, Values, type_name,
+    Backend, Call, Checkpoint, Direction, Element, Event, EventKind, HostBytes, HostBytesMut, Instance,
+    InstructionSet, Jobs, Recorded, SaveOptions, Subscription, Unmapped, Value, ValueError, Values, type_name,
 };
-pub use variables::VarId;

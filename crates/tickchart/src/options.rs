@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tickchart_runtime::Settings;
 
-use crate::{Backend, Error, Kernels, Result};
+use crate::{Backend, Error, InstructionSet, Result};
 
 const GREATEST_STRING_CAPACITY: u32 = 1 << 20;
 
@@ -44,7 +44,7 @@ pub struct LoadOptions {
     /// [`highest_generation`](crate::Chart::highest_generation).
     pub first_generation: u32,
     /// For tests and measurements: the instructions for lanes. By default the fastest that the processor has.
-    pub kernels: Option<Kernels>,
+    pub instruction_set: Option<InstructionSet>,
     /// For tests: `false` runs the program as the compiler wrote it.
     pub optimise: bool,
 }
@@ -64,7 +64,7 @@ impl Default for LoadOptions {
             steps_per_tick: 1,
             time_in_state: false,
             first_generation: 1,
-            kernels: None,
+            instruction_set: None,
             optimise: true,
         }
     }
@@ -76,12 +76,12 @@ impl LoadOptions {
             let capacity = self.string_capacity;
             return Err(Error::InvalidArgument(format!("a string capacity of {capacity} bytes is more than 1 MiB")));
         }
-        if let Some(kernels) = self.kernels.filter(|wanted| Kernels::supported().all(|kernels| kernels != *wanted)) {
-            return Err(Error::Unsupported(format!("this processor cannot run the {kernels:?} kernels")));
+        if let Some(set) = self.instruction_set.filter(|wanted| InstructionSet::supported().all(|set| set != *wanted)) {
+            return Err(Error::Unsupported(format!("this processor cannot run the {set:?} instructions")));
         }
         Ok(Settings {
             backend: self.backend,
-            kernels: self.kernels,
+            instruction_set: self.instruction_set,
             optimise: self.optimise,
             single_precision: self.single_precision,
             seed: self.seed,

@@ -3,16 +3,15 @@
 #![cfg(feature = "compiler")]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
 
-#[path = "random_charts/c_compiler.rs"]
-mod c_compiler;
 #[path = "random_charts/standalone/twin.rs"]
 mod twin;
 
 use std::iter::repeat_n;
 
 use tickchart::program::{FaultKind, Role};
-use tickchart::{Backend, Chart, EventKind, Instance, Kernels, LoadOptions, Subscription, Value};
+use tickchart::{Backend, Chart, EventKind, Instance, InstructionSet, LoadOptions, Subscription, Value};
 use tickchart_codegen::c::Tuning;
+use tickchart_test_support::c_compiler::build_kernel;
 
 const FRAME: f64 = 1.0 / 144.0;
 
@@ -239,7 +238,7 @@ fn every_executor_and_standalone_c_keep_the_same_time() {
             (options.backend, options.optimise) = (backend, backend != Backend::Scalar);
             Chart::load_memory(name, text, &options).unwrap()
         });
-        native.attach_native_kernel(c_compiler::build_kernel(&native, Tuning::Speed, Kernels::Portable)).unwrap();
+        native.attach_native_kernel(build_kernel(&native, Tuning::Speed, InstructionSet::Portable)).unwrap();
         scalar.subscribe(Subscription::all()).unwrap();
         let (mut charts, mut twin) = ([scalar, lanes, native], twin::Twin::default());
         let [instance, ..] = charts.each_mut().map(|chart| chart.create().unwrap());

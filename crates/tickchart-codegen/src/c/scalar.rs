@@ -22,14 +22,7 @@ pub trait Dialect {
     }
 
     fn type_of(&self, expr: &Expr) -> Type {
-        match expr {
-            Expr::Constant(constant) => constant.ty(),
-            Expr::Read(register) | Expr::ReadAt(register, _) => self.register_type(*register),
-            Expr::DeltaTime => Type::Float,
-            Expr::Unary(op, operand) => op.result(self.type_of(operand)).unwrap_or(Type::Bool),
-            Expr::Binary(op, ..) if op.is_comparison() => Type::Bool,
-            Expr::Binary(_, inner, _) | Expr::Select(_, inner, _) | Expr::Probe(_, inner) => self.type_of(inner),
-        }
+        expr.type_with(&|register| self.register_type(register))
     }
 
     /// C for `expr`, without parentheses around the whole.

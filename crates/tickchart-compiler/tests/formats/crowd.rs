@@ -1,29 +1,13 @@
 //! One chart on each executor, with enough instances to fill more than a word of lanes.
 
-use tickchart::{Backend, Chart, Event, Instance, Kernels, LoadOptions, Subscription};
+use tickchart::{Backend, Chart, Event, Instance, InstructionSet, LoadOptions, Subscription};
 use tickchart_codegen::c::Tuning;
-
-use crate::c_compiler::build_kernel;
+use tickchart_test_support::c_compiler::build_kernel;
 
 pub const SIZE: usize = 70;
 
 /// Building a native kernel is slow, so only one seed in this many gets one.
 const SEEDS_PER_KERNEL: u64 = 32;
-
-pub fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..usual * std::env::var("TICKCHART_SEED_FACTOR").map_or(1, |factor| factor.parse().unwrap())
-}
-
-/// Shows the chart if a test fails while this is in scope.
-pub struct ShowOnFailure(pub String);
-
-impl Drop for ShowOnFailure {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("{}", self.0);
-        }
-    }
-}
 
 pub struct Crowd {
     pub label: String,
@@ -53,7 +37,7 @@ impl Crowd {
             let mut chart = Chart::from_program(program.clone(), &options).unwrap();
             chart.subscribe(subscription).unwrap();
             if backend == Backend::Native {
-                chart.attach_native_kernel(build_kernel(&chart, Tuning::Speed, Kernels::Portable)).unwrap();
+                chart.attach_native_kernel(build_kernel(&chart, Tuning::Speed, InstructionSet::Portable)).unwrap();
             }
             let instances = (0..SIZE).map(|_| chart.create().unwrap()).collect();
             Self { label, chart, instances }

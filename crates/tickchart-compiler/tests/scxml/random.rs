@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use tickchart::{Backend, Chart, Instance, Kernels, LoadOptions, Subscription, Value};
+use fastrand::Rng;
+use tickchart::{Backend, Chart, Instance, InstructionSet, LoadOptions, Subscription, Value};
 use tickchart_codegen::c::Tuning;
+use tickchart_test_support::c_compiler::build_kernel;
+use tickchart_test_support::random::{Choose, chosen_seeds};
 
 use crate::actor::{describe, send};
-use crate::c_compiler::build_kernel;
 use crate::document::{Document, Kind, VARIABLES};
 use crate::generate::{EVENTS, generate};
 use crate::interpret::{Event, Interpreter, ROUNDS};
-use crate::rng::{Rng, chosen_seeds};
 
 const INSTANCES: usize = 10;
 const TICKS: usize = 16;
@@ -30,7 +31,7 @@ fn for_each_chart(count: u64, mut check: impl FnMut(&Document, &mut Rng)) {
     for seed in chosen_seeds(count) {
         let document = generate(seed);
         let _shown = ShowOnFailure(&document, seed);
-        check(&document, &mut Rng::new(!seed));
+        check(&document, &mut Rng::with_seed(!seed));
     }
 }
 
@@ -44,9 +45,9 @@ fn draw_inputs(rng: &mut Rng) -> (f64, Vec<Inputs>) {
     let inputs = (0..INSTANCES).map(|_| {
         let sent = (0..rng.pick(&[0, 1, 1, 1, 2, 3])).map(|_| {
             let name = if rng.percent(10) { rng.pick(&["a.x.z", "a.new", "ab", "d"]) } else { rng.pick(&EVENTS) };
-            Event { name: name.to_owned(), field: rng.below(6) as f64 }
+            Event { name: name.to_owned(), field: rng.usize(..6) as f64 }
         });
-        Inputs { sent: sent.collect(), set: rng.percent(30).then(|| (rng.below(VARIABLES), rng.below(7) as f64)) }
+        Inputs { sent: sent.collect(), set: rng.percent(30).then(|| (rng.usize(..VARIABLES), rng.usize(..7) as f64)) }
     });
     let inputs = inputs.collect();
     (rng.pick(&[0.0, 0.25, 0.25, 0.5, 2.0]), inputs)
@@ -65,7 +66,7 @@ impl Crowd {
         let mut chart = chart.unwrap_or_else(|error| panic!("{error}"));
         chart.subscribe(subscription).unwrap();
         if backend == Backend::Native {
-            chart.attach_native_kernel(build_kernel(&chart, Tuning::Speed, Kernels::Portable)).unwrap();
+            chart.attach_native_kernel(build_kernel(&chart, Tuning::Speed, InstructionSet::Portable)).unwrap();
         }
         Self { instances: (0..INSTANCES).map(|_| chart.create().unwrap()).collect(), chart }
     }
@@ -184,7 +185,7 @@ fn assert_agreement(count: u64, backend: Backend) {
             [Backend::Scalar, backend].map(|backend| Crowd::new(document, backend, subscription.clone(), SCANT_FUEL));
         let states: Vec<_> = crowds[0].chart.states().map(|(id, _)| id).collect();
         for tick in 0..TICKS {
-            let ((delta_time, inputs), forced, target) = (draw_inputs(rng), rng.below(INSTANCES), rng.pick(&states));
+            let ((delta_time, inputs), forced, target) = (draw_inputs(rng), rng.usize(..INSTANCES), rng.pick(&states));
             let [first, second] = crowds.each_mut().map(|crowd| {
                 crowd.chart.force(crowd.instances[forced], target).unwrap();
                 assert_legal(document, &crowd.configuration(forced));

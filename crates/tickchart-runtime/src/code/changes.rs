@@ -60,13 +60,13 @@ impl Prepared<'_> {
     pub(super) fn comparison(&self, variable: u32, copies: &[RegisterId]) -> Box<Comparison> {
         let declared = &self.program.outline.variables[variable as usize];
         let pairs =
-            declared.registers.iter().zip(copies).map(|(now, copy)| [now, copy].map(|id| self.homes[id.index()]));
+            declared.registers.iter().zip(copies).map(|(now, copy)| [now, copy].map(|id| self.locations[id.index()]));
         Box::new(Comparison { variable, ty: declared.ty, pairs: pairs.collect() })
     }
 
     fn add_copy(&mut self, register: RegisterId) -> RegisterId {
-        self.homes.push(self.homes[register.index()]);
-        RegisterId::new(self.homes.len() - 1)
+        self.locations.push(self.locations[register.index()]);
+        RegisterId::new(self.locations.len() - 1)
     }
 }
 

@@ -7,11 +7,11 @@ use tickchart_program::{Type, ValueType};
 
 use crate::EventKind;
 use crate::host::Context;
-use crate::memory::{Address, Field, Memory, float_from};
-use crate::shape::{Home, Kind};
+use crate::memory::{Field, Memory, Offset, float_from};
+use crate::shape::{Kind, Location};
 
 /// The elements whose words are compared at once.
-const STRETCH: u32 = 256;
+const RANGE_LENGTH: u32 = 256;
 
 /// An output and its copy from before the step.
 #[derive(Clone, Debug)]
@@ -19,17 +19,17 @@ pub(crate) struct Comparison {
     pub variable: u32,
     pub ty: ValueType,
     /// For each component, the register and its copy.
-    pub pairs: Vec<[Home; 2]>,
+    pub pairs: Vec<[Location; 2]>,
 }
 
 impl Comparison {
     pub fn remember(&self, memory: &mut impl Memory) {
-        for stretch in self.stretches() {
-            if self.has_same_words(&stretch, memory) {
+        for range in self.ranges() {
+            if self.has_same_words(&range, memory) {
                 continue;
             }
             for [now, copy] in &self.pairs {
-                for element in stretch.clone() {
+                for element in range.clone() {
                     match now.kind {
                         Kind::Text => memory.copy_text(copy.element(element), now.element(element).handle()),
                         _ => memory.store(copy.element(element), memory.load(now.element(element))),
@@ -40,9 +40,9 @@ impl Comparison {
     }
 
     pub fn report(&self, slot: usize, memory: &impl Memory, context: &mut Context<'_>) {
-        for element in self.stretches().filter(|stretch| !self.has_same_words(stretch, memory)).flatten() {
+        for element in self.ranges().filter(|range| !self.has_same_words(range, memory)).flatten() {
             if self.pairs.iter().any(|pair| differs(pair, element, memory, &context.program.strings)) {
-                let mut field = Field { ty: self.ty, cells: [Address::default(); 3], is_text: false };
+                let mut field = Field { ty: self.ty, cells: [Offset::default(); 3], is_text: false };
                 for (cell, [now, _]) in field.cells.iter_mut().zip(&self.pairs) {
                     (*cell, field.is_text) = (now.element(element), now.kind == Kind::Text);
                 }
@@ -51,21 +51,22 @@ impl Comparison {
         }
     }
 
-    fn stretches(&self) -> impl Iterator<Item = Range<u32>> + use<> {
+    fn ranges(&self) -> impl Iterator<Item = Range<u32>> + use<> {
         let cells = self.pairs[0][0].cells;
-        (0..cells).step_by(STRETCH as usize).map(move |first| first..cells.min(first + STRETCH))
+        (0..cells).step_by(RANGE_LENGTH as usize).map(move |first| first..cells.min(first + RANGE_LENGTH))
     }
 
     /// False if it cannot tell, because the elements are in columns.
-    fn has_same_words(&self, stretch: &Range<u32>, memory: &impl Memory) -> bool {
-        let words =
-            |home: &Home| &memory.words_from(home.element(stretch.start))[..stretch.len() * home.stride as usize];
+    fn has_same_words(&self, range: &Range<u32>, memory: &impl Memory) -> bool {
+        let words = |location: &Location| {
+            &memory.words_from(location.element(range.start))[..range.len() * location.stride as usize]
+        };
         self.pairs.iter().all(|[now, copy]| now.needs_row && words(now) == words(copy))
     }
 }
 
-fn differs(pair: &[Home; 2], element: u32, memory: &impl Memory, literals: &[String]) -> bool {
-    let [now, before] = pair.each_ref().map(|home| home.element(element));
+fn differs(pair: &[Location; 2], element: u32, memory: &impl Memory, literals: &[String]) -> bool {
+    let [now, before] = pair.each_ref().map(|location| location.element(element));
     match (pair[0].kind, pair[0].ty) {
         (Kind::Text, _) => !memory.is_same_text(now.handle(), before.handle(), literals),
         (_, Type::Float) => {

@@ -5,16 +5,16 @@ use tickchart_program::{Constant, Expr, FaultId, Mark, RegisterId, Stmt, Type, V
 
 use super::{Change, Prepared, Step};
 use crate::EventKind;
-use crate::memory::{Address, Field, constant_bits};
+use crate::memory::{Field, Offset, constant_bits};
 use crate::shape::{self, Kind, value_types};
 
 /// An executor's code under construction.
 pub(crate) trait Target {
-    /// A new place in the frame for a part of an expression.
-    fn intermediate(&mut self, kind: Kind) -> Address;
-    /// A new place in the frame that holds `bits`.
-    fn constant(&mut self, bits: u64, is_wide: bool) -> Address;
-    fn delta_time(&mut self) -> Address;
+    /// A new cell in the frame for a part of an expression.
+    fn intermediate(&mut self, kind: Kind) -> Offset;
+    /// A new cell in the frame that holds `bits`.
+    fn constant(&mut self, bits: u64, is_wide: bool) -> Offset;
+    fn delta_time(&mut self) -> Offset;
     fn emit(&mut self, step: Step);
 }
 
@@ -25,8 +25,8 @@ pub(crate) struct Lowering<'a, T> {
     pub source: &'a Prepared<'a>,
     pub target: T,
     pub in_use: InUse,
-    intermediates: [Vec<Address>; 3],
-    constants: FxHashMap<(u64, bool), Address>,
+    intermediates: [Vec<Offset>; 3],
+    constants: FxHashMap<(u64, bool), Offset>,
 }
 
 impl<'a, T: Target> Lowering<'a, T> {
@@ -34,7 +34,7 @@ impl<'a, T: Target> Lowering<'a, T> {
         Self { source, target, in_use: [0; 3], intermediates: Default::default(), constants: FxHashMap::default() }
     }
 
-    pub fn intermediate(&mut self, ty: Type) -> Address {
+    pub fn intermediate(&mut self, ty: Type) -> Offset {
         let kind = Kind::of(ty, self.source.program.precision);
         let pool = match kind {
             Kind::Bits(_) => 0,
@@ -48,32 +48,32 @@ impl<'a, T: Target> Lowering<'a, T> {
         self.intermediates[pool][self.in_use[pool] - 1]
     }
 
-    fn bits(&mut self, bits: u64, is_wide: bool) -> Address {
+    fn bits(&mut self, bits: u64, is_wide: bool) -> Offset {
         *self.constants.entry((bits, is_wide)).or_insert_with(|| self.target.constant(bits, is_wide))
     }
 
-    pub fn constant(&mut self, constant: Constant) -> Address {
+    pub fn constant(&mut self, constant: Constant) -> Offset {
         let is_wide = Kind::of(constant.ty(), self.source.program.precision) == Kind::Wide;
         self.bits(constant_bits(constant, is_wide), is_wide)
     }
 
     /// Where the value is once the steps emitted for it have run, and its type.
-    pub fn value(&mut self, expr: &Expr) -> (Address, Type) {
+    pub fn value(&mut self, expr: &Expr) -> (Offset, Type) {
         self.compute(expr, None)
     }
 
-    fn element(&mut self, register: RegisterId, index: i32) -> (Address, Type) {
-        let home = &self.source.homes[register.index()];
-        let address = match u32::try_from(index).ok().filter(|index| *index < home.cells) {
-            None => self.constant(home.ty.zero()),
-            Some(index) if home.kind == Kind::Text => self.bits(home.element(index).handle().into(), false),
-            Some(index) => home.element(index),
+    fn element(&mut self, register: RegisterId, index: i32) -> (Offset, Type) {
+        let location = &self.source.locations[register.index()];
+        let offset = match u32::try_from(index).ok().filter(|index| *index < location.cells) {
+            None => self.constant(location.ty.zero()),
+            Some(index) if location.kind == Kind::Text => self.bits(location.element(index).handle().into(), false),
+            Some(index) => location.element(index),
         };
-        (address, home.ty)
+        (offset, location.ty)
     }
 
     /// Like [`value`](Self::value). If a step is needed, the last one writes to `into`.
-    fn compute(&mut self, expr: &Expr, into: Option<Address>) -> (Address, Type) {
+    fn compute(&mut self, expr: &Expr, into: Option<Offset>) -> (Offset, Type) {
         let in_use = self.in_use;
         let destination = |this: &mut Self, ty: Type| {
             this.in_use = in_use;
@@ -88,7 +88,7 @@ impl<'a, T: Target> Lowering<'a, T> {
                 if let Expr::Constant(Constant::Int(index)) = **index {
                     return self.element(*array, index);
                 }
-                let (array, index) = (self.source.homes[array.index()], self.value(index).0);
+                let (array, index) = (self.source.locations[array.index()], self.value(index).0);
                 let to = destination(self, array.ty);
                 (Step::Load { to, array, index }, (to, array.ty))
             }
@@ -121,12 +121,14 @@ impl<'a, T: Target> Lowering<'a, T> {
     fn is_literal(&self, string: &Expr) -> bool {
         match string {
             Expr::Constant(_) => true,
-            Expr::Read(register) | Expr::ReadAt(register, _) => self.source.homes[register.index()].kind != Kind::Text,
+            Expr::Read(register) | Expr::ReadAt(register, _) => {
+                self.source.locations[register.index()].kind != Kind::Text
+            }
             _ => false,
         }
     }
 
-    pub fn assign_to(&mut self, to: Address, value: &Expr) {
+    pub fn assign_to(&mut self, to: Offset, value: &Expr) {
         let from = self.compute(value, Some(to)).0;
         if from != to {
             self.target.emit(Step::Move { to, from });
@@ -134,14 +136,14 @@ impl<'a, T: Target> Lowering<'a, T> {
     }
 
     fn assign(&mut self, register: RegisterId, index: i32, value: &Expr) {
-        let home = self.source.homes[register.index()];
-        match u32::try_from(index).ok().filter(|index| *index < home.cells) {
+        let location = self.source.locations[register.index()];
+        match u32::try_from(index).ok().filter(|index| *index < location.cells) {
             None => {}
-            Some(index) if home.kind == Kind::Text => {
+            Some(index) if location.kind == Kind::Text => {
                 let from = self.value(value).0;
-                self.target.emit(Step::SetText { to: home.element(index), from });
+                self.target.emit(Step::SetText { to: location.element(index), from });
             }
-            Some(index) => self.assign_to(home.element(index), value),
+            Some(index) => self.assign_to(location.element(index), value),
         }
     }
 
@@ -153,14 +155,14 @@ impl<'a, T: Target> Lowering<'a, T> {
             Stmt::AssignAt(array, Expr::Constant(Constant::Int(index)), value) => self.assign(*array, *index, value),
             Stmt::AssignAt(array, index, value) => {
                 let (index, value) = (self.value(index).0, self.value(value).0);
-                self.target.emit(Step::Store { array: self.source.homes[array.index()], index, value });
+                self.target.emit(Step::Store { array: self.source.locations[array.index()], index, value });
             }
             Stmt::Call { function, arguments, results } => {
                 let signature = &program.functions[function.index()];
                 let arguments = self.fields(value_types(&signature.parameters), arguments);
                 let references = value_types(signature.parameters.iter().filter(|parameter| parameter.by_reference));
                 let results =
-                    shape::fields(&self.source.homes, signature.result.into_iter().chain(references), results);
+                    shape::fields(&self.source.locations, signature.result.into_iter().chain(references), results);
                 self.target.emit(Step::Call { function: *function, arguments, results: results.into() });
             }
             Stmt::Emit(signal, payload) => match program.outline.signals.get(signal.index()) {
@@ -189,8 +191,8 @@ impl<'a, T: Target> Lowering<'a, T> {
 
     fn mark(&mut self, mark: Mark) {
         let outline = &self.source.program.outline;
-        if let (Mark::Entered(state), Some(stopwatch)) = (mark, self.source.stopwatch) {
-            self.assign(stopwatch.entered(outline.states[state.index()].parent), 0, &Expr::Read(stopwatch.now));
+        if let (Mark::Entered(state), Some(state_timers)) = (mark, self.source.state_timers) {
+            self.assign(state_timers.entered(outline.states[state.index()].parent), 0, &Expr::Read(state_timers.now));
         }
         if self.source.subscription.wants(outline, mark) {
             self.report(mark.into(), std::iter::empty(), &[]);
@@ -204,7 +206,7 @@ impl<'a, T: Target> Lowering<'a, T> {
 
     fn fields(&mut self, types: impl Iterator<Item = ValueType>, mut cells: &[Expr]) -> Box<[Field]> {
         let fields = types.map_while(|ty| {
-            let mut field = Field { ty, cells: [Address::default(); 3], is_text: false };
+            let mut field = Field { ty, cells: [Offset::default(); 3], is_text: false };
             for (cell, expr) in field.cells.iter_mut().zip(cells.split_off(..ty.cells())?) {
                 *cell = self.value(expr).0;
             }

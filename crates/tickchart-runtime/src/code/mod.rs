@@ -11,7 +11,7 @@ pub(crate) use lower::{InUse, Lowering, Target};
 pub(crate) use step::{Float, Step};
 use tickchart_program::{Block, Mark, Program, RoutineId, Stmt, Wanted};
 
-use crate::shape::{self, Extent, Home, Shape, Stopwatch};
+use crate::shape::{self, Extent, Location, Shape, StateTimers};
 use crate::{OutOfMemory, Settings, Subscription};
 
 /// The routines that bracket a step of an instance in order to report the outputs that it changed.
@@ -30,8 +30,8 @@ pub(crate) struct Prepared<'a> {
     pub tick: RoutineId,
     pub watch: Option<Watch>,
     changes: Vec<Change>,
-    pub stopwatch: Option<Stopwatch>,
-    pub homes: Vec<Home>,
+    pub state_timers: Option<StateTimers>,
+    pub locations: Vec<Location>,
     /// The temporaries that the code uses, and the start of the frame, which they take.
     pub temporaries: Vec<usize>,
     pub frame: Extent,
@@ -45,7 +45,7 @@ impl<'a> Prepared<'a> {
         subscription: &'a Subscription,
     ) -> Result<Self, OutOfMemory> {
         let routines = if settings.optimise {
-            let is_timed = |mark| shape.stopwatch.is_some() && matches!(mark, Mark::Entered(_));
+            let is_timed = |mark| shape.state_timers.is_some() && matches!(mark, Mark::Entered(_));
             let marks = &|mark| is_timed(mark) || subscription.wants(&program.outline, mark);
             program.optimised_routines(&Wanted { marks, emissions: subscription.emissions })
         } else {
@@ -58,15 +58,15 @@ impl<'a> Prepared<'a> {
             tick: program.entry_points.tick,
             watch: None,
             changes: Vec::new(),
-            stopwatch: shape.stopwatch,
-            homes: shape.homes.clone(),
+            state_timers: shape.state_timers,
+            locations: shape.locations.clone(),
             temporaries: Vec::new(),
             frame: Extent::default(),
         };
         if subscription.changes {
             prepared.watch_outputs();
         }
-        prepared.place_temporaries(shape)?;
+        prepared.locate_temporaries(shape)?;
         Ok(prepared)
     }
 
@@ -75,8 +75,8 @@ impl<'a> Prepared<'a> {
         RoutineId::new(self.routines.len() - 1)
     }
 
-    fn place_temporaries(&mut self, shape: &Shape) -> Result<(), OutOfMemory> {
-        let mut is_used = vec![false; self.homes.len()];
+    fn locate_temporaries(&mut self, shape: &Shape) -> Result<(), OutOfMemory> {
+        let mut is_used = vec![false; self.locations.len()];
         for routine in &self.routines {
             Stmt::visit_all(routine, &mut |statement| {
                 statement.written().iter().for_each(|register| is_used[register.index()] = true);
@@ -90,7 +90,7 @@ impl<'a> Prepared<'a> {
         }
         shape.persistent.iter().for_each(|index| is_used[*index] = false);
         self.temporaries = (0..is_used.len()).filter(|index| is_used[*index]).collect();
-        self.frame = shape::place(&mut self.homes, &self.temporaries, false)?;
+        self.frame = shape::assign_offsets(&mut self.locations, &self.temporaries, false)?;
         Ok(())
     }
 }

@@ -6,8 +6,8 @@ use tickchart_program::{BinaryOp, FunctionId, Type, UnaryOp};
 use super::Comparison;
 use crate::EventKind;
 use crate::host::Context;
-use crate::memory::{Address, Field, Memory};
-use crate::shape::{Home, Kind};
+use crate::memory::{Field, Memory, Offset};
+use crate::shape::{Kind, Location};
 
 /// A float and its bits in a cell.
 pub(crate) trait Float: Real {
@@ -42,13 +42,13 @@ impl Float for f64 {
 /// One operation. `ty` is the type of its operands, and `to` may be the same as any of them.
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
-    Move { to: Address, from: Address },
-    Unary { op: UnaryOp, ty: Type, to: Address, from: Address },
-    Binary { op: BinaryOp, ty: Type, to: Address, left: Address, right: Address },
-    Select { to: Address, condition: Address, then: Address, otherwise: Address },
-    Load { to: Address, array: Home, index: Address },
-    Store { array: Home, index: Address, value: Address },
-    SetText { to: Address, from: Address },
+    Move { to: Offset, from: Offset },
+    Unary { op: UnaryOp, ty: Type, to: Offset, from: Offset },
+    Binary { op: BinaryOp, ty: Type, to: Offset, left: Offset, right: Offset },
+    Select { to: Offset, condition: Offset, then: Offset, otherwise: Offset },
+    Load { to: Offset, array: Location, index: Offset },
+    Store { array: Location, index: Offset, value: Offset },
+    SetText { to: Offset, from: Offset },
     Call { function: FunctionId, arguments: Box<[Field]>, results: Box<[Field]> },
     Report { kind: EventKind, values: Box<[Field]> },
     Remember(Box<Comparison>),

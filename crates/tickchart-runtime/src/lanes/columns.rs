@@ -7,11 +7,11 @@ use tickchart_program::arithmetic::{Real, int_binary, int_unary, random_step};
 use tickchart_program::{BinaryOp, UnaryOp};
 
 use super::run::{View, plane};
-use super::{Area, Compare, Compute, Formula, Input, Number, Relation};
+use super::{ColumnId, Compare, Compute, Formula, Input, Number, Relation};
 use crate::code::Float;
-use crate::kernels::{Chunk, Comparison, EQUAL_BITS, GROUP, GROUPS, Group, Groups, Vectors, inlined, words_of};
 use crate::slots::ones;
 use crate::storage::{Line, Plane, WORDS};
+use crate::vectors::{Chunk, Comparison, EQUAL_BITS, GROUP, GROUPS, Group, Groups, Vectors, inlined, words_of};
 
 #[inline(always)]
 pub(super) fn chunks_of<W: Pod>(lines: &mut [Line]) -> &[Chunk<W>] {
@@ -86,13 +86,13 @@ fn lanes_of(plane: &Plane, word: usize, group: usize) -> u16 {
     bytemuck::cast_ref::<_, [[u16; GROUPS]; WORDS]>(&plane.0)[word % WORDS][group]
 }
 
-/// Runs `$kernel` with `$op` bound to a constant, so that each operator gets a loop of its own.
+/// Runs `$body` with `$op` bound to a constant, so that each operator gets a loop of its own.
 macro_rules! specialise {
-    ($value:expr, $op:ident: $type:ident in [$($variant:ident)*] => $kernel:expr) => {
+    ($value:expr, $op:ident: $type:ident in [$($variant:ident)*] => $body:expr) => {
         match $value {
             $($type::$variant => {
                 const $op: $type = $type::$variant;
-                $kernel
+                $body
             })*
             #[allow(unreachable_patterns, reason = "some lists are complete")]
             _ => {}
@@ -100,17 +100,17 @@ macro_rules! specialise {
     };
 }
 
-/// Runs `$kernel` with `$source` bound to the [`Source`] that an input is now.
+/// Runs `$body` with `$source` bound to the [`Source`] that an input is now.
 macro_rules! with_source {
-    ($view:ident, $input:expr, $source:ident => $kernel:expr) => {
+    ($view:ident, $input:expr, $source:ident => $body:expr) => {
         match ($input, $view.uniform_time) {
             (Input::Constant(bits), _) | (Input::DeltaTime(_), Some(bits)) => {
                 let $source = Uniform(W::truncate(bits));
-                $kernel
+                $body
             }
-            (Input::Column(area) | Input::DeltaTime(area), _) => {
-                let $source = $view.column::<W>(area);
-                $kernel
+            (Input::Column(id) | Input::DeltaTime(id), _) => {
+                let $source = $view.column::<W>(id);
+                $body
             }
         }
     };
@@ -119,8 +119,8 @@ macro_rules! with_source {
 impl<'a> View<'a> {
     /// As long as the instances' columns are, so that one check of an index serves all operands.
     #[inline(always)]
-    pub(super) fn column<W: Word>(&self, area: Area) -> &'a [Chunk<W>] {
-        &W::columns(self, area.side())[area.index() * self.lengths[area.side()]..][..self.length]
+    pub(super) fn column<W: Word>(&self, id: ColumnId) -> &'a [Chunk<W>] {
+        &W::columns(self, id.side())[id.index() * self.lengths[id.side()]..][..self.length]
     }
 
     /// Runs `body` for each word in which `mask` has a lane. If those are most, it runs for all: then the loop neither
@@ -129,7 +129,7 @@ impl<'a> View<'a> {
     fn for_words<V: Vectors>(&self, vectors: V, mask: &Plane, lines_ahead: usize, body: impl Fn(usize)) {
         let words = vectors.occupied(mask);
         if words.count_ones() as usize * 4 > self.length * 3 {
-            let ahead = self.ahead.share_of_loop(lines_ahead);
+            let ahead = self.ahead.batch_for_loop(lines_ahead);
             for word in 0..self.length.min(WORDS) {
                 ahead.fetch(word);
                 body(word);
@@ -282,7 +282,7 @@ impl<'a> View<'a> {
     }
 
     #[inline(always)]
-    fn select<V: Vectors, W: Word>(&self, vectors: V, op: &Compute, condition: Area) {
+    fn select<V: Vectors, W: Word>(&self, vectors: V, op: &Compute, condition: ColumnId) {
         vectors.call(inlined!(move || {
             let (condition, then) = (self.plane(condition).get(), self.column::<W>(op.left));
             with_source!(self, op.right, otherwise => self.write(vectors, op, inlined!(|word: usize, group: usize| {

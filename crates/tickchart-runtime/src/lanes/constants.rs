@@ -5,12 +5,12 @@
 
 use std::cell::Cell;
 
-use super::Area;
+use super::ColumnId;
 use super::columns::Word;
 use super::run::{View, plane, spread};
-use crate::kernels::{GROUP, Vectors, flat, group_of, inlined};
 use crate::slots::ones;
 use crate::storage::{Plane, WORDS};
+use crate::vectors::{GROUP, Vectors, flat, group_of, inlined};
 
 /// Keeps lowering linear in the length of a run of assignments.
 const LONGEST_SEARCH: usize = 64;
@@ -18,7 +18,7 @@ const LONGEST_SEARCH: usize = 64;
 /// A constant for a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Store {
-    pub column: Area,
+    pub column: ColumnId,
     pub is_wide: bool,
     pub bits: u64,
 }
@@ -79,7 +79,7 @@ impl Tables {
     }
 
     /// Returns false if it needs an instruction of its own: planes are set before any is cleared.
-    pub fn add_fill(&mut self, to: &mut Constants, plane: Area, is_set: bool) -> bool {
+    pub fn add_fill(&mut self, to: &mut Constants, plane: ColumnId, is_set: bool) -> bool {
         let (index, [_, cleared, end]) = (plane.index() as u32, &mut to.planes);
         if plane.side() == 0 {
             self.scratch_planes.push((index, is_set));

@@ -1,6 +1,6 @@
 //! What is known of the lanes of a mask at a place in the code.
 
-use super::Area;
+use super::ColumnId;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Facts {
@@ -10,11 +10,11 @@ pub(super) struct Facts {
     planes: [u128; 2],
 }
 
-fn column_bit(column: Area, is_wide: bool) -> u64 {
+fn column_bit(column: ColumnId, is_wide: bool) -> u64 {
     1 << ((column.0 + 32 * u32::from(is_wide)) % u64::BITS)
 }
 
-fn plane_bit(plane: Area) -> u128 {
+fn plane_bit(plane: ColumnId) -> u128 {
     (plane.side() as u128).checked_shl(plane.index() as u32).unwrap_or(0)
 }
 
@@ -27,11 +27,11 @@ impl Facts {
         }
     }
 
-    pub fn add_waiting(&mut self, column: Area, is_wide: bool) {
+    pub fn add_waiting(&mut self, column: ColumnId, is_wide: bool) {
         self.waiting |= column_bit(column, is_wide);
     }
 
-    pub fn may_wait(self, column: Area, is_wide: bool) -> bool {
+    pub fn may_wait(self, column: ColumnId, is_wide: bool) -> bool {
         self.waiting & column_bit(column, is_wide) != 0
     }
 
@@ -40,12 +40,12 @@ impl Facts {
         std::mem::take(&mut self.waiting) != 0
     }
 
-    pub fn is_known(self, plane: Area, value: bool) -> bool {
+    pub fn is_known(self, plane: ColumnId, value: bool) -> bool {
         self.planes[usize::from(value)] & plane_bit(plane) != 0
     }
 
     /// These facts, and that `bits` planes from `first` on spell `value`.
-    pub fn knowing(mut self, first: Area, bits: u8, value: u64) -> Self {
+    pub fn knowing(mut self, first: ColumnId, bits: u8, value: u64) -> Self {
         for bit in 0..bits {
             self.forget(first.plus(bit));
             self.planes[(value >> bit & 1) as usize] |= plane_bit(first.plus(bit));
@@ -53,7 +53,7 @@ impl Facts {
         self
     }
 
-    pub fn forget(&mut self, plane: Area) {
+    pub fn forget(&mut self, plane: ColumnId) {
         self.planes = self.planes.map(|known| known & !plane_bit(plane));
     }
 }

@@ -13,14 +13,14 @@ use super::select::Builder;
 use super::{ALL, Code, Mask, Op, Test, ZEROS};
 use crate::Settings;
 use crate::code::{InUse, Lowering, Prepared, Step, Target};
-use crate::kernels::Processor;
-use crate::memory::Address;
+use crate::memory::Offset;
 use crate::shape::{Kind, Shape};
-use crate::storage::{Layout, Place};
+use crate::storage::{Column, Layout};
+use crate::vectors::Processor;
 
 /// Where a routine's code and masks are. Its masks lie above those of all routines that it runs.
 #[derive(Clone, Copy, Default)]
-struct Placed {
+struct LoweredRoutine {
     start: u32,
     entry: Mask,
     last: Mask,
@@ -28,12 +28,12 @@ struct Placed {
 
 pub(super) struct Lowerer<'a> {
     pub values: Lowering<'a, Builder>,
-    routines: Vec<Placed>,
+    routines: Vec<LoweredRoutine>,
     /// The highest mask that is in use.
     top: Mask,
     /// The highest mask of the routine being lowered.
     last: Mask,
-    fuel: Option<Address>,
+    fuel: Option<Offset>,
     /// Assignments, by their address, that only add their lanes to a mask, under which they run later.
     pub postponed: FxHashMap<*const Stmt, Mask>,
 }
@@ -42,7 +42,7 @@ impl Code {
     pub fn new(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Self {
         let mut lowerer = Lowerer {
             values: Lowering::new(source, builder(source, shape, settings)),
-            routines: vec![Placed::default(); source.routines.len()],
+            routines: vec![LoweredRoutine::default(); source.routines.len()],
             top: ALL,
             last: ALL,
             fuel: None,
@@ -56,18 +56,19 @@ impl Code {
         let tick = lowerer.routines[source.tick.index()];
         let Builder { mut code, uses_delta_time, delta_time, .. } = lowerer.values.target;
         (code.start, code.entry, code.last) = (tick.start, tick.entry, tick.last);
-        code.delta_time = code.scratch_layout.place(delta_time).filter(|_| uses_delta_time).unwrap_or(code.delta_time);
+        code.delta_time = code.scratch_layout.column(delta_time).filter(|_| uses_delta_time).unwrap_or(code.delta_time);
         code
     }
 }
 
 fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder {
-    let layout = Layout::rows(shape.extent.row_words).with(shape.persistent.iter().map(|index| &shape.homes[*index]));
+    let layout =
+        Layout::rows(shape.extent.row_words).with(shape.persistent.iter().map(|index| &shape.locations[*index]));
     // The planes and the columns that are reserved come before those of the temporaries.
     let reserved = Layout { planes: 2, narrow: 1, wide: 1, ..Layout::rows(source.frame.row_words) };
-    let mut scratch_layout = reserved.with(source.temporaries.iter().map(|index| &source.homes[*index]));
+    let mut scratch_layout = reserved.with(source.temporaries.iter().map(|index| &source.locations[*index]));
     let float = Kind::of(Type::Float, source.program.precision);
-    let delta_time = Address::new(false, scratch_layout.add(float), float == Kind::Wide);
+    let delta_time = Offset::new(false, scratch_layout.add(float), float == Kind::Wide);
     let code = Code {
         ops: Vec::new(),
         steps: Vec::new(),
@@ -75,10 +76,10 @@ fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder
         start: 0,
         entry: ALL,
         last: ALL,
-        processor: Processor::new(settings.kernels),
+        processor: Processor::new(settings.instruction_set),
         layout: Arc::new(layout),
         scratch_layout,
-        delta_time: Place::Constant(0),
+        delta_time: Column::Constant(0),
     };
     Builder {
         code,
@@ -151,13 +152,13 @@ impl<'a> Lowerer<'a> {
         });
         let (start, entry) = (self.here(), below + 1);
         (self.values.target.mask, self.top, self.last) = (entry, entry, entry);
-        if let Some(tank) = self.fuel.filter(|_| index == source.tick.index()) {
-            self.values.assign_to(tank, &Expr::int(fuel as i32));
+        if let Some(register) = self.fuel.filter(|_| index == source.tick.index()) {
+            self.values.assign_to(register, &Expr::int(fuel as i32));
         }
         self.block(&source.routines[index]);
         self.values.target.settle();
         self.push(Op::Return);
-        self.routines[index] = Placed { start, entry, last: self.last };
+        self.routines[index] = LoweredRoutine { start, entry, last: self.last };
     }
 
     pub fn block(&mut self, block: &[Stmt]) {
@@ -184,7 +185,7 @@ impl<'a> Lowerer<'a> {
                     self.change_fuel(BinaryOp::Max, 0);
                 }
                 Stmt::Run(callee) => {
-                    let Placed { start, entry, .. } = self.routines[callee.index()];
+                    let LoweredRoutine { start, entry, .. } = self.routines[callee.index()];
                     self.values.target.settle();
                     self.push(Op::Run { to: entry, from: self.values.target.mask, start });
                 }
@@ -210,7 +211,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn test(&mut self, value: Address) -> Test {
+    fn test(&mut self, value: Offset) -> Test {
         let test = self.values.target.test(value).unwrap_or_else(|| {
             let copy = self.values.intermediate(Type::Bool);
             self.values.target.emit(Step::Move { to: copy, from: value });
@@ -220,7 +221,7 @@ impl<'a> Lowerer<'a> {
         test
     }
 
-    pub fn compare(&mut self, op: BinaryOp, left: Address, right: i32) -> Test {
+    pub fn compare(&mut self, op: BinaryOp, left: Offset, right: i32) -> Test {
         let (to, right) = (self.values.intermediate(Type::Bool), self.values.constant(Constant::Int(right)));
         self.values.target.emit(Step::Binary { op, ty: Type::Int, to, left, right });
         self.test(to)

@@ -1,13 +1,13 @@
 //! The executor for crowds. Each instruction handles a whole block of instances under a mask, and code whose mask
 //! is empty is skipped.
 
-mod ahead;
 mod columns;
 mod constants;
 mod estimate;
 mod facts;
 mod hoist;
 mod lower;
+mod prefetch;
 mod run;
 mod select;
 mod switch;
@@ -22,9 +22,9 @@ use crate::OutOfMemory;
 use crate::allocation::grow;
 use crate::code::Step;
 use crate::host::Context;
-use crate::kernels::{Processor, Relation};
 use crate::memory::float_bits;
-use crate::storage::{Block, Layout, Place, Plane, WORDS};
+use crate::storage::{Block, Column, Layout, Plane, WORDS};
+use crate::vectors::{Processor, Relation};
 
 /// An entry of [`Scratch::masks`].
 type Mask = u32;
@@ -34,9 +34,9 @@ const ALL: Mask = 0;
 
 /// A plane or a column of the instances or of the scratch block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Area(u32);
+struct ColumnId(u32);
 
-impl Area {
+impl ColumnId {
     const fn new(in_instance: bool, index: u32) -> Self {
         Self(index << 1 | in_instance as u32)
     }
@@ -56,12 +56,12 @@ impl Area {
 }
 
 /// The scratch plane that is false in all lanes.
-const ZEROS: Area = Area::new(false, 0);
+const ZEROS: ColumnId = ColumnId::new(false, 0);
 
 /// A plane, or its complement.
 #[derive(Clone, Copy, Debug)]
 struct Test {
-    plane: Area,
+    plane: ColumnId,
     /// All ones for the complement, and otherwise 0.
     invert: u64,
 }
@@ -84,10 +84,10 @@ impl std::ops::Not for Test {
 
 #[derive(Clone, Copy, Debug)]
 enum Input {
-    Column(Area),
+    Column(ColumnId),
     Constant(u64),
     /// A column that is often the same in all lanes.
-    DeltaTime(Area),
+    DeltaTime(ColumnId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,7 +108,7 @@ enum Formula {
     /// Of floats: the product of both inputs, rounded, plus this one.
     MultiplyAdd(Input),
     /// The left input where the plane is set, and otherwise the right.
-    Select(Area),
+    Select(ColumnId),
 }
 
 /// Writes a column.
@@ -116,8 +116,8 @@ enum Formula {
 struct Compute {
     formula: Formula,
     number: Number,
-    to: Area,
-    left: Area,
+    to: ColumnId,
+    left: ColumnId,
     right: Input,
     mask: Mask,
     /// Whether lanes outside the mask may be written too.
@@ -131,8 +131,8 @@ struct Compare {
     /// Whether the relation is that of the right input to the left.
     is_mirrored: bool,
     number: Number,
-    to: Area,
-    left: Area,
+    to: ColumnId,
+    left: ColumnId,
     right: Input,
     mask: Mask,
 }
@@ -165,7 +165,7 @@ enum Op {
     Decode {
         to: Mask,
         from: Mask,
-        value: Area,
+        value: ColumnId,
         bits: u8,
         keys: u8,
     },
@@ -201,11 +201,11 @@ enum Op {
     /// Makes the stores of constants that wait.
     Flush,
     And(Output, Test, Test),
-    Xor(Output, Area, Area),
+    Xor(Output, ColumnId, ColumnId),
     /// Whether a bit-sliced int is `key`, which fits its bits; or, with `or_more`, at least that.
     Rank {
         to: Output,
-        value: Area,
+        value: ColumnId,
         bits: u8,
         key: u32,
         or_more: bool,
@@ -234,7 +234,7 @@ pub(crate) struct Code {
     /// What the code expects of the instances' blocks.
     pub layout: Arc<Layout>,
     scratch_layout: Layout,
-    delta_time: Place,
+    delta_time: Column,
 }
 
 /// What a thread needs to run [`Code`]. It holds nothing from one block to the next but the delta time.
@@ -264,14 +264,14 @@ impl Code {
 
     /// Gives all lanes one delta time, for the blocks that follow.
     pub fn set_delta_time(&self, scratch: &mut Scratch, delta_time: f64) {
-        let bits = float_bits(delta_time, matches!(self.delta_time, Place::Wide(_)));
+        let bits = float_bits(delta_time, matches!(self.delta_time, Column::Wide(_)));
         if scratch.uniform_time.replace(bits) == Some(bits) {
             return;
         }
         match self.delta_time {
-            Place::Narrow(column) => scratch.block.narrow_mut(column).fill(bits as u32),
-            Place::Wide(column) => scratch.block.wide_mut(column).fill(bits),
-            Place::Planes { .. } | Place::Constant(_) => {}
+            Column::Narrow(column) => scratch.block.narrow_mut(column).fill(bits as u32),
+            Column::Wide(column) => scratch.block.wide_mut(column).fill(bits),
+            Column::Planes { .. } | Column::Constant(_) => {}
         }
     }
 
@@ -282,7 +282,7 @@ impl Code {
             scratch.block.store_to(
                 self.delta_time,
                 lane,
-                float_bits(of_lane(lane), matches!(self.delta_time, Place::Wide(_))),
+                float_bits(of_lane(lane), matches!(self.delta_time, Column::Wide(_))),
             );
         }
     }

@@ -2,16 +2,16 @@
 
 use std::cell::Cell;
 
-use super::ahead::Ahead;
 use super::columns::chunks_of;
 use super::constants::Queue;
-use super::{Area, Code, Mask, Op, Output, Scratch, Test};
+use super::prefetch::Prefetcher;
+use super::{Code, ColumnId, Mask, Op, Output, Scratch, Test};
 use crate::code::Step;
 use crate::host::Context;
-use crate::kernels::{Chunk, Task, Vectors};
-use crate::memory::{Address, Memory, Read};
+use crate::memory::{Memory, Offset, Read};
 use crate::slots::ones;
 use crate::storage::{Block, Layout, Plane, WORDS};
+use crate::vectors::{Chunk, Task, Vectors};
 
 pub(super) struct Machine<'a> {
     pub code: &'a Code,
@@ -33,7 +33,7 @@ pub(super) struct View<'a> {
     /// The lesser of those.
     pub length: usize,
     pub uniform_time: Option<u64>,
-    pub ahead: Ahead,
+    pub ahead: Prefetcher,
     pub queue: Queue<'a>,
 }
 
@@ -85,7 +85,7 @@ impl Machine<'_> {
     fn interpret<V: Vectors>(mut self, vectors: V, context: &mut Context<'_>) {
         let code = self.code;
         let (mut at, mut queued) = (Position { next: code.start, depth: 0 }, 0);
-        let mut ahead = self.following.map(Ahead::new).unwrap_or_default();
+        let mut ahead = self.following.map(Prefetcher::new).unwrap_or_default();
         loop {
             let Scratch { block: scratch, masks, returns, queued_masks, queue, uniform_time } = self.scratch;
             let view = View {
@@ -124,8 +124,8 @@ impl Machine<'_> {
 
 impl View<'_> {
     #[inline(always)]
-    pub fn plane(&self, area: Area) -> &Cell<Plane> {
-        &self.planes[area.side()][area.index()]
+    pub fn plane(&self, id: ColumnId) -> &Cell<Plane> {
+        &self.planes[id.side()][id.index()]
     }
 
     #[inline(always)]
@@ -250,13 +250,13 @@ impl View<'_> {
     }
 
     #[inline(always)]
-    fn slices(&self, first: Area, bits: u8) -> &[Cell<Plane>] {
+    fn slices(&self, first: ColumnId, bits: u8) -> &[Cell<Plane>] {
         &self.planes[first.side()][first.index()..][..bits.into()]
     }
 
     /// The lanes in which a bit-sliced int is `key`.
     #[inline(always)]
-    fn equal(&self, value: Area, bits: u8, mut key: u32) -> Plane {
+    fn equal(&self, value: ColumnId, bits: u8, mut key: u32) -> Plane {
         let mut lanes = Plane([u64::MAX; WORDS]);
         for plane in self.slices(value, bits) {
             let (plane, invert) = (plane.get(), spread(key & 1 == 0));
@@ -267,7 +267,7 @@ impl View<'_> {
     }
 
     #[inline(always)]
-    fn at_least(&self, value: Area, bits: u8, mut key: u32) -> Plane {
+    fn at_least(&self, value: ColumnId, bits: u8, mut key: u32) -> Plane {
         let mut lanes = Plane([u64::MAX; WORDS]);
         for plane in self.slices(value, bits) {
             let (plane, is_clear) = (plane.get(), spread(key & 1 == 0));
@@ -288,27 +288,27 @@ struct Lane<'a> {
 
 impl Lane<'_> {
     #[inline(always)]
-    fn area(&self, at: Address) -> (&Block, &Layout) {
+    fn block_of(&self, at: Offset) -> (&Block, &Layout) {
         if at.in_instance() { (self.block, self.layouts.0) } else { (self.scratch, self.layouts.1) }
     }
 }
 
 impl Read for Lane<'_> {
     #[inline]
-    fn load(&self, at: Address) -> u64 {
-        let (block, layout) = self.area(at);
+    fn load(&self, at: Offset) -> u64 {
+        let (block, layout) = self.block_of(at);
         block.load(layout, self.lane, at)
     }
 
-    fn words_from(&self, at: Address) -> &[u32] {
-        let (block, layout) = self.area(at);
+    fn words_from(&self, at: Offset) -> &[u32] {
+        let (block, layout) = self.block_of(at);
         &block.row(layout, self.lane)[at.word()..]
     }
 }
 
 impl Memory for Lane<'_> {
     #[inline]
-    fn store(&mut self, at: Address, bits: u64) {
+    fn store(&mut self, at: Offset, bits: u64) {
         let (block, layout) =
             if at.in_instance() { (&mut *self.block, self.layouts.0) } else { (&mut *self.scratch, self.layouts.1) };
         block.store(layout, self.lane, at, bits);

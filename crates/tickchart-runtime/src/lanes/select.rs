@@ -7,38 +7,38 @@ use tickchart_program::{BinaryOp, Type, UnaryOp};
 use super::constants::{Constants, Store, Tables};
 use super::facts::Facts;
 use super::run::spread;
-use super::{Area, Code, Compare, Compute, Formula, Input, Mask, Number, Op, Output, Relation, Test, ZEROS};
+use super::{Code, ColumnId, Compare, Compute, Formula, Input, Mask, Number, Op, Output, Relation, Test, ZEROS};
 use crate::code::{Step, Target};
-use crate::memory::Address;
+use crate::memory::Offset;
 use crate::shape::Kind;
-use crate::storage::Place;
+use crate::storage::Column;
 
 /// Holds a comparison on its way to a variable.
-const SPARE_PLANE: Area = ZEROS.plus(1);
+const SPARE_PLANE: ColumnId = ZEROS.plus(1);
 
 pub(super) struct Builder {
     pub code: Code,
     /// The mask that the code being emitted runs under.
     pub mask: Mask,
-    pub delta_time: Address,
+    pub delta_time: Offset,
     pub uses_delta_time: bool,
-    /// Places that hold nothing from one statement to the next.
-    pub intermediates: FxHashSet<Address>,
+    /// Cells that hold nothing from one statement to the next.
+    pub intermediates: FxHashSet<Offset>,
     pub facts: Facts,
 }
 
 impl Target for Builder {
-    fn intermediate(&mut self, kind: Kind) -> Address {
-        let address = self.variable(kind);
-        self.intermediates.insert(address);
-        address
+    fn intermediate(&mut self, kind: Kind) -> Offset {
+        let offset = self.variable(kind);
+        self.intermediates.insert(offset);
+        offset
     }
 
-    fn constant(&mut self, bits: u64, is_wide: bool) -> Address {
-        Address::new(false, self.code.scratch_layout.add_place(Place::Constant(bits)), is_wide)
+    fn constant(&mut self, bits: u64, is_wide: bool) -> Offset {
+        Offset::new(false, self.code.scratch_layout.add_column(Column::Constant(bits)), is_wide)
     }
 
-    fn delta_time(&mut self) -> Address {
+    fn delta_time(&mut self) -> Offset {
         self.uses_delta_time = true;
         self.delta_time
     }
@@ -52,7 +52,7 @@ impl Target for Builder {
     }
 }
 
-fn number(ty: Type, at: Address) -> Number {
+fn number(ty: Type, at: Offset) -> Number {
     match (ty, at.is_wide()) {
         (Type::Float, true) => Number::Double,
         (Type::Float, false) => Number::Single,
@@ -62,33 +62,33 @@ fn number(ty: Type, at: Address) -> Number {
 }
 
 impl Builder {
-    /// A new place in the scratch block.
-    pub fn variable(&mut self, kind: Kind) -> Address {
-        Address::new(false, self.code.scratch_layout.add(kind), kind == Kind::Wide)
+    /// A new cell in the scratch block.
+    pub fn variable(&mut self, kind: Kind) -> Offset {
+        Offset::new(false, self.code.scratch_layout.add(kind), kind == Kind::Wide)
     }
 
-    fn place(&self, at: Address) -> Option<Place> {
-        (if at.in_instance() { &self.code.layout } else { &self.code.scratch_layout }).place(at)
+    fn column(&self, at: Offset) -> Option<Column> {
+        (if at.in_instance() { &self.code.layout } else { &self.code.scratch_layout }).column(at)
     }
 
     /// The first plane of a bool or a bit-sliced int, and how many it has.
-    pub fn planes(&self, at: Address) -> Option<(Area, u8)> {
-        let Place::Planes { first, bits } = self.place(at)? else { return None };
-        Some((Area::new(at.in_instance(), first), bits))
+    pub fn planes(&self, at: Offset) -> Option<(ColumnId, u8)> {
+        let Column::Planes { first, bits } = self.column(at)? else { return None };
+        Some((ColumnId::new(at.in_instance(), first), bits))
     }
 
-    fn bits_of_constant(&self, at: Address) -> Option<u64> {
-        if let Place::Constant(bits) = self.place(at)? { Some(bits) } else { None }
+    fn bits_of_constant(&self, at: Offset) -> Option<u64> {
+        if let Column::Constant(bits) = self.column(at)? { Some(bits) } else { None }
     }
 
-    pub fn test(&self, at: Address) -> Option<Test> {
+    pub fn test(&self, at: Offset) -> Option<Test> {
         let constant = self.bits_of_constant(at).map(|bits| Test { plane: ZEROS, invert: spread(bits != 0) });
         constant.or_else(|| Some(Test { plane: self.planes(at)?.0, invert: 0 }))
     }
 
-    fn column(&self, at: Address) -> Option<Area> {
-        let (Place::Narrow(index) | Place::Wide(index)) = self.place(at)? else { return None };
-        Some(Area::new(at.in_instance(), index))
+    fn column_id(&self, at: Offset) -> Option<ColumnId> {
+        let (Column::Narrow(index) | Column::Wide(index)) = self.column(at)? else { return None };
+        Some(ColumnId::new(at.in_instance(), index))
     }
 
     /// Makes the stores that wait in the lanes of the mask.
@@ -105,23 +105,23 @@ impl Builder {
     }
 
     /// A column that is about to be read or written.
-    fn settled(&mut self, at: Address) -> Option<Area> {
-        let column = self.column(at)?;
+    fn settled(&mut self, at: Offset) -> Option<ColumnId> {
+        let column = self.column_id(at)?;
         if self.facts.may_wait(column, at.is_wide()) {
             self.flush();
         }
         Some(column)
     }
 
-    fn input(&mut self, at: Address) -> Option<Input> {
+    fn input(&mut self, at: Offset) -> Option<Input> {
         let column = self.settled(at).map(if at == self.delta_time { Input::DeltaTime } else { Input::Column });
         column.or_else(|| self.bits_of_constant(at).map(Input::Constant))
     }
 
     /// A left operand must be a column, so a constant is spread over a spare one.
-    fn left_column(&mut self, at: Address) -> Option<Area> {
+    fn left_column(&mut self, at: Offset) -> Option<ColumnId> {
         self.settled(at).or_else(|| {
-            let (to, right) = (Area::new(false, 0), Input::Constant(self.bits_of_constant(at)?));
+            let (to, right) = (ColumnId::new(false, 0), Input::Constant(self.bits_of_constant(at)?));
             let (formula, number, mask) = (Formula::Copy, number(Type::Int, at), self.mask);
             self.code.ops.push(Op::Compute(Compute {
                 formula,
@@ -149,12 +149,12 @@ impl Builder {
         result
     }
 
-    fn store(&mut self, column: Area, is_wide: bool, bits: u64) {
+    fn store(&mut self, column: ColumnId, is_wide: bool, bits: u64) {
         self.facts.add_waiting(column, is_wide);
         self.assign(|tables, constants| tables.add_store(constants, Store { column, is_wide, bits }));
     }
 
-    fn fill(&mut self, to: Area, bits: u8, value: u64) {
+    fn fill(&mut self, to: ColumnId, bits: u8, value: u64) {
         for bit in 0..bits {
             let (plane, is_set) = (to.plus(bit), value >> bit & 1 != 0);
             while !self.facts.is_known(plane, is_set) && !self.assign(|tables, to| tables.add_fill(to, plane, is_set)) {
@@ -165,17 +165,17 @@ impl Builder {
     }
 
     /// A bool as the result of an instruction.
-    fn output(&mut self, to: Address, invert: bool) -> Option<Output> {
+    fn output(&mut self, to: Offset, invert: bool) -> Option<Output> {
         self.facts.forget(self.planes(to)?.0);
         let mask = Some(self.mask).filter(|_| !self.intermediates.contains(&to));
         Some(Output { to: Test { plane: self.planes(to)?.0, invert: spread(invert) }, mask })
     }
 
-    fn move_column(&mut self, to: Address, from: Address) -> Option<()> {
+    fn move_column(&mut self, to: Offset, from: Offset) -> Option<()> {
         let Some(bits) = self.bits_of_constant(from) else {
             return self.compute(Formula::Copy, number(Type::Int, to), to, to, from);
         };
-        self.store(self.column(to)?, to.is_wide(), bits);
+        self.store(self.column_id(to)?, to.is_wide(), bits);
         Some(())
     }
 
@@ -226,7 +226,7 @@ impl Builder {
         }
     }
 
-    fn move_planes(&mut self, to: Address, from: Address) -> Option<()> {
+    fn move_planes(&mut self, to: Offset, from: Offset) -> Option<()> {
         let ((to, bits), mask) = (self.planes(to)?, self.mask);
         if let Some(value) = self.bits_of_constant(from) {
             self.fill(to, bits, value);
@@ -242,16 +242,10 @@ impl Builder {
         Some(())
     }
 
-    fn logic(
-        &mut self,
-        to: Address,
-        left: Address,
-        right: Address,
-        function: impl Fn(bool, bool) -> bool,
-    ) -> Option<()> {
+    fn logic(&mut self, to: Offset, left: Offset, right: Offset, function: impl Fn(bool, bool) -> bool) -> Option<()> {
         let (left, right) = (self.test(left)?, self.test(right)?);
         let result = |a: bool, b: bool| function(a != (left.invert != 0), b != (right.invert != 0));
-        let test = |plane: Area, is_wanted: bool| Test { plane, invert: spread(!is_wanted) };
+        let test = |plane: ColumnId, is_wanted: bool| Test { plane, invert: spread(!is_wanted) };
         let cases = [(false, false), (true, false), (false, true), (true, true)];
         let (base, holding) = (result(false, false), cases.iter().filter(|(a, b)| result(*a, *b)).count());
         // One case differs from the other three, or else the result is the parity of the planes that matter.
@@ -266,7 +260,7 @@ impl Builder {
         Some(())
     }
 
-    fn rank(&mut self, op: BinaryOp, to: Address, left: Address, right: Address) -> Option<()> {
+    fn rank(&mut self, op: BinaryOp, to: Offset, left: Offset, right: Offset) -> Option<()> {
         use BinaryOp::*;
         let ((value, bits), right) = (self.planes(left)?, self.bits_of_constant(right)? as u32);
         let key = right.saturating_add(matches!(op, Greater | LessOrEqual).into());
@@ -280,7 +274,7 @@ impl Builder {
         Some(())
     }
 
-    fn compare(&mut self, op: BinaryOp, number: Number, to: Address, left: Address, right: Address) -> Option<()> {
+    fn compare(&mut self, op: BinaryOp, number: Number, to: Offset, left: Offset, right: Offset) -> Option<()> {
         let (right, left) = (self.input(right)?, self.left_column(left)?);
         let (relation, is_mirrored) = match op {
             BinaryOp::Less | BinaryOp::Greater => (Relation::Less, op == BinaryOp::Greater),
@@ -296,7 +290,7 @@ impl Builder {
         Some(())
     }
 
-    fn compute(&mut self, formula: Formula, number: Number, to: Address, left: Address, right: Address) -> Option<()> {
+    fn compute(&mut self, formula: Formula, number: Number, to: Offset, left: Offset, right: Offset) -> Option<()> {
         let may_overwrite = self.intermediates.contains(&to);
         let (to, right, left) = (self.settled(to)?, self.input(right)?, self.left_column(left)?);
         let computation = Compute { formula, number, to, left, right, mask: self.mask, may_overwrite };
@@ -305,17 +299,17 @@ impl Builder {
     }
 
     /// Makes a sum part of the instruction before, if that gives its `product`.
-    fn multiply_add(&mut self, to: Address, product: Address, addend: Address) -> Option<()> {
+    fn multiply_add(&mut self, to: Offset, product: Offset, addend: Offset) -> Option<()> {
         let (column, addend, may_overwrite) =
             (self.settled(to)?, self.input(addend)?, self.intermediates.contains(&to));
-        let product = self.column(product).filter(|_| self.intermediates.contains(&product))?;
+        let product = self.column_id(product).filter(|_| self.intermediates.contains(&product))?;
         let Some(Op::Compute(last)) = self.code.ops.last_mut() else { return None };
         let is_float = last.number == number(Type::Float, to);
         (is_float && last.to == product && matches!(last.formula, Formula::Binary(BinaryOp::Multiply)))
             .then(|| *last = Compute { formula: Formula::MultiplyAdd(addend), to: column, may_overwrite, ..*last })
     }
 
-    fn select(&mut self, to: Address, condition: Address, then: Address, otherwise: Address) -> Option<()> {
+    fn select(&mut self, to: Offset, condition: Offset, then: Offset, otherwise: Offset) -> Option<()> {
         let test = self.test(condition)?;
         let (then, otherwise) = if test.invert != 0 { (otherwise, then) } else { (then, otherwise) };
         self.compute(Formula::Select(test.plane), number(Type::Int, to), to, then, otherwise)

@@ -5,9 +5,9 @@ use tickchart_program::{BinaryOp, Block, Expr, Stmt};
 use super::facts::Facts;
 use super::hoist::{Case, find_postponable, is_among, take_shared_head};
 use super::lower::Lowerer;
-use super::{Area, Mask, Op, Test};
+use super::{ColumnId, Mask, Op, Test};
 use crate::code::InUse;
-use crate::memory::Address;
+use crate::memory::Offset;
 use crate::shape::Kind;
 
 /// The most bits of an int that one instruction sorts lanes by.
@@ -32,7 +32,7 @@ impl Lowerer<'_> {
         let mut cases: Vec<Case<'_>> = cases.iter().map(|(key, body)| (*key, body.as_slice())).collect();
         let heads: Vec<_> = std::iter::from_fn(|| take_shared_head(value, &mut cases)).collect();
         cases.retain(|(_, body)| !body.is_empty());
-        let address = if let Expr::Read(_) | Expr::Constant(_) = value {
+        let offset = if let Expr::Read(_) | Expr::Constant(_) = value {
             self.values.value(value).0
         } else {
             let kept = self.values.target.variable(Kind::Narrow);
@@ -40,7 +40,7 @@ impl Lowerer<'_> {
             self.values.in_use = InUse::default();
             kept
         };
-        let planes = self.values.target.planes(address);
+        let planes = self.values.target.planes(offset);
         if let Some((_, bits)) = planes {
             cases.retain(|(key, _)| (0..1 << bits).contains(key));
         }
@@ -52,12 +52,12 @@ impl Lowerer<'_> {
         }
         match (planes, &cases[..]) {
             (Some((first, bits)), [] | [_, _, ..]) => self.by_planes(first, bits, &cases),
-            _ => self.by_halves(address, &cases),
+            _ => self.by_halves(offset, &cases),
         }
     }
 
     /// Sorts the lanes into a mask for each key, and gives `cases` the first of those. A spare one follows them.
-    fn decoded(&mut self, value: Area, bits: u8, keys: u8, cases: impl FnOnce(&mut Self, Mask)) {
+    fn decoded(&mut self, value: ColumnId, bits: u8, keys: u8, cases: impl FnOnce(&mut Self, Mask)) {
         let (from, to) = self.descend((1 << bits) + 1);
         self.push(Op::Decode { to, from, value, bits, keys });
         cases(self, to);
@@ -65,7 +65,7 @@ impl Lowerer<'_> {
     }
 
     /// Cases that have the first head further inside go first, so that it runs once for them too.
-    fn with_heads(&mut self, first: Area, bits: u8, heads: &[(Vec<i32>, &Stmt)], cases: &[Case<'_>]) {
+    fn with_heads(&mut self, first: ColumnId, bits: u8, heads: &[(Vec<i32>, &Stmt)], cases: &[Case<'_>]) {
         let shared = heads.iter().fold(0, |all, (keys, _)| all | key_set(keys.iter().copied(), bits));
         let inside = |(key, body): &Case<'_>| {
             find_postponable(body, heads[0].1).filter(|_| shared >> key & 1 == 0).map(std::ptr::from_ref)
@@ -100,7 +100,7 @@ impl Lowerer<'_> {
         self.ascend(outer, to);
     }
 
-    fn cases(&mut self, masks: Mask, first: Area, bits: u8, cases: &[Case<'_>]) {
+    fn cases(&mut self, masks: Mask, first: ColumnId, bits: u8, cases: &[Case<'_>]) {
         let facts = self.values.target.facts;
         for (key, body) in cases {
             let mask = masks + *key as Mask % (1 << bits);
@@ -112,7 +112,7 @@ impl Lowerer<'_> {
     }
 
     /// The lanes and the keys agree in all bits but the lowest `bits`.
-    fn by_planes(&mut self, first: Area, bits: u8, cases: &[Case<'_>]) {
+    fn by_planes(&mut self, first: ColumnId, bits: u8, cases: &[Case<'_>]) {
         match bits {
             _ if cases.is_empty() => {}
             0 => cases.iter().for_each(|(_, body)| self.block(body)),
@@ -131,7 +131,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn by_halves(&mut self, value: Address, cases: &[Case<'_>]) {
+    fn by_halves(&mut self, value: Offset, cases: &[Case<'_>]) {
         match cases {
             [] => {}
             [(key, body), rest @ ..] if cases.len() <= LONGEST_CHAIN => {

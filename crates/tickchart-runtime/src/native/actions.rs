@@ -5,8 +5,8 @@ use tickchart_program::{BinaryOp, Expr, FaultId, Mark, Outline, RegisterId, Rout
 
 use crate::Subscription;
 use crate::code::Prepared;
-use crate::memory::Address;
-use crate::shape::{Home, Kind};
+use crate::memory::Offset;
+use crate::shape::{Kind, Location};
 
 /// A statement of a kernel. Its expressions read no text.
 #[derive(Clone, Debug, PartialEq)]
@@ -96,7 +96,7 @@ impl<'a, 'p> Splitter<'a, 'p> {
             }
             Stmt::Run(routine) => Action::Run(*routine),
             Stmt::Spend(units) => {
-                let fuel = self.tank();
+                let fuel = self.fuel_register();
                 let rest = Expr::Read(fuel).binary(BinaryOp::Subtract, Expr::int(*units as i32));
                 Action::Assign(fuel, Expr::int(0), rest.binary(BinaryOp::Max, Expr::int(0)))
             }
@@ -114,7 +114,7 @@ impl<'a, 'p> Splitter<'a, 'p> {
     }
 
     fn is_text(&self, register: RegisterId) -> bool {
-        self.source.homes[register.index()].kind == Kind::Text
+        self.source.locations[register.index()].kind == Kind::Text
     }
 
     fn reads_text(&self, value: &Expr) -> bool {
@@ -132,8 +132,15 @@ impl<'a, 'p> Splitter<'a, 'p> {
     }
 
     fn temporary(&mut self, ty: Type) -> RegisterId {
-        let (kind, index) = (Kind::of(ty, self.source.program.precision), self.source.homes.len());
-        self.source.homes.push(Home { address: Address::default(), ty, kind, cells: 1, stride: 1, needs_row: false });
+        let (kind, index) = (Kind::of(ty, self.source.program.precision), self.source.locations.len());
+        self.source.locations.push(Location {
+            offset: Offset::default(),
+            ty,
+            kind,
+            cells: 1,
+            stride: 1,
+            needs_row: false,
+        });
         self.source.temporaries.push(index);
         RegisterId::new(index)
     }
@@ -170,9 +177,9 @@ impl<'a, 'p> Splitter<'a, 'p> {
 
     fn mark(&mut self, mark: Mark, actions: &mut Vec<Action>) {
         let outline = &self.source.program.outline;
-        if let (Mark::Entered(state), Some(stopwatch)) = (mark, self.source.stopwatch) {
-            let entered = stopwatch.entered(outline.states[state.index()].parent);
-            actions.push(Action::Assign(entered, Expr::int(0), Expr::Read(stopwatch.now)));
+        if let (Mark::Entered(state), Some(state_timers)) = (mark, self.source.state_timers) {
+            let entered = state_timers.entered(outline.states[state.index()].parent);
+            actions.push(Action::Assign(entered, Expr::int(0), Expr::Read(state_timers.now)));
         }
         if self.source.subscription.wants(outline, mark) {
             let report = self.delegate(Stmt::Mark(mark));
@@ -180,13 +187,13 @@ impl<'a, 'p> Splitter<'a, 'p> {
         }
     }
 
-    fn tank(&mut self) -> RegisterId {
+    fn fuel_register(&mut self) -> RegisterId {
         let fuel = self.fuel.unwrap_or_else(|| self.temporary(Type::Int));
         *self.fuel.insert(fuel)
     }
 
     fn repeat(&mut self, condition: &Expr, body: &[Stmt], fault: FaultId, actions: &mut Vec<Action>) -> Action {
-        let fuel = self.tank();
+        let fuel = self.fuel_register();
         let goes_on = self.keep(Type::Bool, condition, actions);
         let give_up = vec![self.delegate(Stmt::Fault(fault)), Action::Assign(goes_on, Expr::int(0), Expr::bool(false))];
         let mut pass =

@@ -11,15 +11,15 @@ use tickchart_program::{Precision, Program};
 
 use super::actions::Need;
 use super::delegates::{Delegates, Lane};
-use super::interface::{Area, Frame, Math, Stretch, Tick, math};
+use super::interface::{BlockView, ByteRange, Frame, Math, Tick, math};
 use super::plan::Planned;
 use super::{KernelMismatch, NativeKernel, Reporting, Seat, Seats, chart_fingerprint};
 use crate::host::Context;
-use crate::kernels::{Processor, prefetch};
 use crate::memory::float_bits;
 use crate::shape::Shape;
 use crate::slots::Occupancy;
-use crate::storage::{BLOCKS_IN_CACHE, Block, LANES, Layout, Line, Place, Plane};
+use crate::storage::{BLOCKS_IN_CACHE, Block, Column, LANES, Layout, Line, Plane};
+use crate::vectors::{Processor, prefetch};
 use crate::{Backend, OutOfMemory, Settings, Subscription};
 
 /// A kernel reads a uniform delta time from this many lanes, which stay in the cache.
@@ -85,7 +85,7 @@ impl Code {
             wanted: needs.iter().map(|need| is_met(need).into()).collect(),
             fuel,
             math: if program.precision == Precision::Single { math::<f32> } else { math::<f64> },
-            vector_bytes: Processor::new(settings.kernels).vector_bytes(),
+            vector_bytes: Processor::new(settings.instruction_set).vector_bytes(),
         }))
     }
 
@@ -95,8 +95,8 @@ impl Code {
         scratch.block.reserve(&self.delegates.scratch_layout, lanes)
     }
 
-    fn delta_time(&self) -> Option<Place> {
-        self.delegates.scratch_layout.place(self.delegates.delta_time)
+    fn delta_time(&self) -> Option<Column> {
+        self.delegates.scratch_layout.column(self.delegates.delta_time)
     }
 
     /// Gives the lanes of a block their delta times.
@@ -112,8 +112,8 @@ impl Code {
                 }
             }
             _ if was_uniform == uniform_time => {}
-            (Some(bits), Some(Place::Wide(column))) => scratch.block.wide_mut(column).fill(bits),
-            (_, Some(Place::Narrow(column))) => scratch.block.narrow_mut(column).fill((delta_time as f32).to_bits()),
+            (Some(bits), Some(Column::Wide(column))) => scratch.block.wide_mut(column).fill(bits),
+            (_, Some(Column::Narrow(column))) => scratch.block.narrow_mut(column).fill((delta_time as f32).to_bits()),
             _ => {}
         }
     }
@@ -133,18 +133,18 @@ impl Code {
         let lanes = Plane(std::array::from_fn(|word| if word < chunks { lanes.0[word] } else { 0 }));
         self.fuel.inspect(|column| scratch.block.narrow_mut(*column).fill(context.fuel));
         let delta_time = match self.delta_time() {
-            Some(Place::Narrow(column)) => scratch.block.narrow(column).as_ptr().cast(),
-            Some(Place::Wide(column)) => scratch.block.wide(column).as_ptr().cast(),
+            Some(Column::Narrow(column)) => scratch.block.narrow(column).as_ptr().cast(),
+            Some(Column::Wide(column)) => scratch.block.wide(column).as_ptr().cast(),
             _ => return,
         };
         let delta_time_mask = if scratch.uniform_time.is_some() { UNIFORM_LANES - 1 } else { usize::MAX };
         let next = rest.first().filter(|_| first_slot / LANES + rest.len() >= BLOCKS_IN_CACHE);
         next.inspect(|next| next.first_planes().iter().for_each(|line| prefetch(line)));
-        let stretch = |lines: &[Line]| Stretch { start: lines.as_ptr().cast(), bytes: size_of_val(lines) };
-        let following = rest.first().map_or([&[][..]; 2], |next| [&next.narrow[..], &next.wide[..]]).map(stretch);
+        let range = |lines: &[Line]| ByteRange { start: lines.as_ptr().cast(), bytes: size_of_val(lines) };
+        let following = rest.first().map_or([&[][..]; 2], |next| [&next.narrow[..], &next.wide[..]]).map(range);
         let scratch_layout = &self.delegates.scratch_layout;
-        let (own, temporary) = (area(block, &self.layout), area(&mut scratch.block, scratch_layout));
-        let memory = Lane { areas: [(&mut scratch.block, scratch_layout), (block, &*self.layout)], lane: 0 };
+        let (own, temporary) = (view(block, &self.layout), view(&mut scratch.block, scratch_layout));
+        let memory = Lane { blocks: [(&mut scratch.block, scratch_layout), (block, &*self.layout)], lane: 0 };
         let mut runtime = Runtime { delegates: &self.delegates, memory, first_slot, context, panic: None };
         let frame = Frame {
             own,
@@ -168,12 +168,12 @@ impl Code {
     }
 }
 
-fn area(block: &mut Block, layout: &Layout) -> Area {
+fn view(block: &mut Block, layout: &Layout) -> BlockView {
     fn stride<'a, T: 'a>(columns: u32, column: impl Fn(u32) -> &'a [T]) -> usize {
         if columns < 2 { 0 } else { (column(1).as_ptr().addr() - column(0).as_ptr().addr()) / size_of::<T>() }
     }
 
-    Area {
+    BlockView {
         narrow_stride: stride(layout.narrow, |column| block.narrow(column)),
         wide_stride: stride(layout.wide, |column| block.wide(column)),
         planes: block.planes.as_mut_ptr().cast(),

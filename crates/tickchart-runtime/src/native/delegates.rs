@@ -3,23 +3,23 @@
 use tickchart_program::{Stmt, Type};
 
 use crate::code::{Lowering, Prepared, Step, Target};
-use crate::memory::{Address, Memory, Read};
+use crate::memory::{Memory, Offset, Read};
 use crate::shape::Kind;
-use crate::storage::{Block, Layout, Place};
+use crate::storage::{Block, Column, Layout};
 
 /// The steps of each delegated statement.
 pub(super) struct Delegates {
     pub steps: Vec<Vec<Step>>,
     /// The temporaries, and after them what only these steps use.
     pub scratch_layout: Layout,
-    pub delta_time: Address,
+    pub delta_time: Offset,
 }
 
 impl Delegates {
     pub fn new(source: &Prepared<'_>, statements: &[Stmt]) -> Self {
-        let temporaries = source.temporaries.iter().map(|index| &source.homes[*index]);
+        let temporaries = source.temporaries.iter().map(|index| &source.locations[*index]);
         let scratch_layout = Layout::rows(source.frame.row_words).with(temporaries);
-        let mut empty = Self { steps: Vec::new(), scratch_layout, delta_time: Address::default() };
+        let mut empty = Self { steps: Vec::new(), scratch_layout, delta_time: Offset::default() };
         empty.delta_time = empty.intermediate(Kind::of(Type::Float, source.program.precision));
         let mut lowering = Lowering::new(source, empty);
         for statement in statements {
@@ -35,15 +35,15 @@ impl Delegates {
 }
 
 impl Target for Delegates {
-    fn intermediate(&mut self, kind: Kind) -> Address {
-        Address::new(false, self.scratch_layout.add(kind), kind == Kind::Wide)
+    fn intermediate(&mut self, kind: Kind) -> Offset {
+        Offset::new(false, self.scratch_layout.add(kind), kind == Kind::Wide)
     }
 
-    fn constant(&mut self, bits: u64, is_wide: bool) -> Address {
-        Address::new(false, self.scratch_layout.add_place(Place::Constant(bits)), is_wide)
+    fn constant(&mut self, bits: u64, is_wide: bool) -> Offset {
+        Offset::new(false, self.scratch_layout.add_column(Column::Constant(bits)), is_wide)
     }
 
-    fn delta_time(&mut self) -> Address {
+    fn delta_time(&mut self) -> Offset {
         self.delta_time
     }
 
@@ -56,25 +56,25 @@ impl Target for Delegates {
 
 /// One lane of the scratch block and of the instances' block, in that order.
 pub(super) struct Lane<'a> {
-    pub areas: [(&'a mut Block, &'a Layout); 2],
+    pub blocks: [(&'a mut Block, &'a Layout); 2],
     pub lane: usize,
 }
 
 impl Read for Lane<'_> {
-    fn load(&self, at: Address) -> u64 {
-        let (block, layout) = &self.areas[usize::from(at.in_instance())];
+    fn load(&self, at: Offset) -> u64 {
+        let (block, layout) = &self.blocks[usize::from(at.in_instance())];
         block.load(layout, self.lane, at)
     }
 
-    fn words_from(&self, at: Address) -> &[u32] {
-        let (block, layout) = &self.areas[usize::from(at.in_instance())];
+    fn words_from(&self, at: Offset) -> &[u32] {
+        let (block, layout) = &self.blocks[usize::from(at.in_instance())];
         &block.row(layout, self.lane)[at.word()..]
     }
 }
 
 impl Memory for Lane<'_> {
-    fn store(&mut self, at: Address, bits: u64) {
-        let (block, layout) = &mut self.areas[usize::from(at.in_instance())];
+    fn store(&mut self, at: Offset, bits: u64) {
+        let (block, layout) = &mut self.blocks[usize::from(at.in_instance())];
         block.store(layout, self.lane, at, bits);
     }
 }

@@ -32,7 +32,7 @@ pub fn library_fingerprint() -> u64 {
 }
 
 #[repr(C)]
-pub(super) struct Area {
+pub(super) struct BlockView {
     pub planes: *mut c_void,
     pub narrow: *mut c_void,
     pub wide: *mut c_void,
@@ -42,20 +42,20 @@ pub(super) struct Area {
 }
 
 #[repr(C)]
-pub(super) struct Stretch {
+pub(super) struct ByteRange {
     pub start: *const c_void,
     pub bytes: usize,
 }
 
 #[repr(C)]
 pub(super) struct Frame {
-    pub own: Area,
-    pub temporary: Area,
+    pub own: BlockView,
+    pub temporary: BlockView,
     pub lanes: *const u64,
     pub delta_time: *const c_void,
     pub delta_time_mask: usize,
     pub wanted: *const u8,
-    pub following: [Stretch; 2],
+    pub following: [ByteRange; 2],
     pub runtime: *mut c_void,
     pub delegate: unsafe extern "C" fn(*mut c_void, u32, u32),
     pub math: Math,

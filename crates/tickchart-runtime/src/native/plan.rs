@@ -10,8 +10,8 @@ use super::Action;
 use super::actions::{Need, Splitter};
 use super::delegates::Delegates;
 use crate::code::Prepared;
-use crate::shape::{self, Home, Shape};
-use crate::storage::{Layout, Place};
+use crate::shape::{self, Location, Shape};
+use crate::storage::{Column, Layout};
 use crate::{OutOfMemory, Settings, Subscription, lanes};
 
 /// A kernel has a tick for each of these, so that it serves any subscription and pays for none that is unused.
@@ -52,7 +52,7 @@ pub enum Seats {
 pub struct Placement {
     /// Its type. A string is the id of a literal.
     pub ty: Type,
-    /// Whether it is in the frame's `own` area, and not in `temporary`.
+    /// Whether it is in the frame's `own` block, and not in `temporary`.
     pub is_own: bool,
     /// Its place there. A temporary that no code uses has no columns.
     pub seats: Seats,
@@ -65,9 +65,9 @@ pub struct Plan {
     pub precision: Precision,
     /// The program's registers under their own ids, then the runtime's.
     pub registers: Vec<Placement>,
-    /// The words in a row of the `own` area.
+    /// The words in a row of the `own` block.
     pub own_row_words: usize,
-    /// The words in a row of the `temporary` area.
+    /// The words in a row of the `temporary` block.
     pub temporary_row_words: usize,
     /// The program's routines under their own ids, then the runtime's. Those that the tick never runs are empty.
     pub routines: Vec<Vec<Action>>,
@@ -104,13 +104,14 @@ impl Planned {
         let split = |(body, is_reached): (&Vec<Stmt>, bool)| if is_reached { splitter.block(body) } else { Vec::new() };
         let routines = bodies.iter().zip(is_reached).map(split).collect();
         let Splitter { delegated, needs, fuel, .. } = splitter;
-        source.frame = shape::place(&mut source.homes, &source.temporaries, false)?;
+        source.frame = shape::assign_offsets(&mut source.locations, &source.temporaries, false)?;
 
         let delegates = Delegates::new(&source, &delegated);
-        let unused = |home: &Home| Placement { ty: home.ty, is_own: false, seats: Seats::Columns(Vec::new()) };
-        let mut registers: Vec<Placement> = source.homes.iter().map(unused).collect();
+        let unused =
+            |location: &Location| Placement { ty: location.ty, is_own: false, seats: Seats::Columns(Vec::new()) };
+        let mut registers: Vec<Placement> = source.locations.iter().map(unused).collect();
         for (chosen, layout) in [(&shape.persistent, &*layout), (&source.temporaries, &delegates.scratch_layout)] {
-            chosen.iter().for_each(|index| registers[*index] = placement(&source.homes[*index], layout));
+            chosen.iter().for_each(|index| registers[*index] = placement(&source.locations[*index], layout));
         }
         let plan = Plan {
             precision: program.precision,
@@ -124,18 +125,18 @@ impl Planned {
     }
 }
 
-fn placement(home: &Home, layout: &Layout) -> Placement {
+fn placement(location: &Location, layout: &Layout) -> Placement {
     let seat = |element| {
-        layout.place(home.element(element)).map(|place| match place {
-            Place::Planes { first, bits } => Seat::Planes { first, bits },
-            Place::Narrow(column) => Seat::Narrow(column),
-            Place::Wide(column) => Seat::Wide(column),
-            Place::Constant(bits) => Seat::Constant(bits),
+        layout.column(location.element(element)).map(|place| match place {
+            Column::Planes { first, bits } => Seat::Planes { first, bits },
+            Column::Narrow(column) => Seat::Narrow(column),
+            Column::Wide(column) => Seat::Wide(column),
+            Column::Constant(bits) => Seat::Constant(bits),
         })
     };
-    let in_row = Seats::Row { first: home.address.word() as u32, cells: home.cells };
-    let seats = (0..home.cells).map(seat).collect::<Option<_>>().map_or(in_row, Seats::Columns);
-    Placement { ty: home.ty, is_own: home.address.in_instance(), seats }
+    let in_row = Seats::Row { first: location.offset.word() as u32, cells: location.cells };
+    let seats = (0..location.cells).map(seat).collect::<Option<_>>().map_or(in_row, Seats::Columns);
+    Placement { ty: location.ty, is_own: location.offset.in_instance(), seats }
 }
 
 impl Plan {

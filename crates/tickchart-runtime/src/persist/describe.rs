@@ -149,7 +149,7 @@ impl Described {
         let mut enumerations =
             Enumerations { all: &outline.enumerations, positions: FxHashMap::default(), used: Vec::new() };
         // The flags of overridden parameters are told by which values are there.
-        let is_flag = |index: &usize| *index >= program.registers.len() && shape.homes[*index].ty == Type::Bool;
+        let is_flag = |index: &usize| *index >= program.registers.len() && shape.locations[*index].ty == Type::Bool;
         let registers: Vec<_> =
             shape.persistent.iter().filter(|it| !is_flag(it)).map(|it| RegisterId::new(*it)).collect();
         let entry = |id: &RegisterId| {

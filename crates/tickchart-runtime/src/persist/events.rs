@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use tickchart_program::Type;
 
+use super::configuration::Configuration;
 use super::losses::Unmapped;
 use super::mapping::{Mapping, event_names};
-use super::migration::{Migration, Standing, room_for_sends};
-use super::placement::Placement;
+use super::migration::{Migration, Priority, room_for_sends};
 use super::save::{Cell, Send, Values};
 use super::schema::{Queue, Source};
 use crate::memory::Row;
@@ -15,14 +15,14 @@ use crate::memory::Row;
 pub(super) fn carry<'v>(
     migration: &mut Migration<'_>,
     values: &Values<'v>,
-    placement: &Placement,
+    configuration: &Configuration,
     row: &mut Row<'_>,
 ) -> Vec<Send<'v>> {
     let Mapping { old, new, queues, signals, entries, .. } = migration.mapping;
     let (mut sends, mut taken) = (Vec::new(), FxHashMap::<usize, usize>::default());
     for (queue, to) in old.queues.iter().zip(queues) {
         let scope = old.entries[queue.count].scope;
-        if scope != 0 && !placement.was_active[scope] {
+        if scope != 0 && !configuration.was_active[scope] {
             continue;
         }
         let head = queue.head.map_or(0, |head| values.number(head).max(0) as u32 % queue.capacity);
@@ -42,7 +42,7 @@ pub(super) fn carry<'v>(
                     .filter_map(|at| entries[at])
                 {
                     migration.forget(to, 0);
-                    migration.write(to, 0, Cell::Bool(false), Standing::Live, row);
+                    migration.write(to, 0, Cell::Bool(false), Priority::Live, row);
                 }
             }
             (to, _) => {
@@ -137,7 +137,7 @@ fn refill(
     {
         for (position, place) in (0..).zip(&places) {
             let cell = values.get(column, *place);
-            if !cell.is_none_or(|cell| migration.store(column, target, position, cell, Standing::Live, row)) {
+            if !cell.is_none_or(|cell| migration.store(column, target, position, cell, Priority::Live, row)) {
                 migration.losses.add(Unmapped::Value(old.entry_path(&old.entries[column])), false);
             }
         }
@@ -146,6 +146,6 @@ fn refill(
         Type::Bool => Cell::Bool(!places.is_empty()),
         _ => Cell::Int(places.len() as i32),
     };
-    migration.write(to.count, 0, count, Standing::Live, row);
+    migration.write(to.count, 0, count, Priority::Live, row);
     places.len()
 }

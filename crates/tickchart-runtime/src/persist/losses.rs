@@ -71,7 +71,7 @@ impl Version<'_> {
     }
 
     fn kind(&self, entry: usize) -> Kind {
-        self.shape.homes[self.described.registers[entry].index()].kind
+        self.shape.locations[self.described.registers[entry].index()].kind
     }
 }
 
@@ -113,20 +113,20 @@ fn holders_of_lost_literals(program: &Program, other: &Program) -> Vec<bool> {
 }
 
 /// Finds all that any instance of one version could lose in another.
-pub(crate) struct Forecast<'a> {
+pub(crate) struct LossAnalysis<'a> {
     mapping: &'a Mapping<'a>,
     old: Version<'a>,
     new: Version<'a>,
     found: BTreeSet<Unmapped>,
 }
 
-impl<'a> Forecast<'a> {
+impl<'a> LossAnalysis<'a> {
     pub fn of(mapping: &'a Mapping<'a>, old: Version<'a>, new: Version<'a>) -> Vec<Unmapped> {
-        let mut forecast = Self { mapping, old, new, found: BTreeSet::new() };
-        forecast.states();
-        forecast.entries();
-        forecast.events();
-        forecast.found.into_iter().collect()
+        let mut analysis = Self { mapping, old, new, found: BTreeSet::new() };
+        analysis.states();
+        analysis.entries();
+        analysis.events();
+        analysis.found.into_iter().collect()
     }
 
     fn states(&mut self) {

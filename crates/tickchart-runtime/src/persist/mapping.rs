@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tickchart_program::{Owner, RegionId, Role, StateId, Type};
 
-use super::names::{Past, align, pair, pair_rest};
+use super::names::{FormerNames, align, pair, pair_rest};
 use super::schema::{Entry, Meaning, Name, Queue, Schema, Source};
 use super::states::{Images, ends_in, last_name};
 
@@ -65,6 +65,10 @@ pub(super) fn event_names(schema: &Schema, queue: &Queue) -> Option<usize> {
 
 impl<'a> Mapping<'a> {
     pub fn new(old: &'a Schema, new: &'a Schema) -> Self {
+        Self::with_images(old, new, Images::new(old, new))
+    }
+
+    pub fn with_images(old: &'a Schema, new: &'a Schema, images: Images) -> Self {
         let mut occupants = FxHashMap::default();
         for (index, entry) in new.entries.iter().enumerate().rev() {
             if let Owner::Occupant(region) = entry.owner {
@@ -72,7 +76,7 @@ impl<'a> Mapping<'a> {
             }
         }
         let (shifts, numbers, queues, signals) = Default::default();
-        let (images, entries) = (Images::new(old, new), vec![None; old.entries.len()]);
+        let entries = vec![None; old.entries.len()];
         let mut mapping = Self { old, new, images, entries, shifts, occupants, numbers, queues, signals };
         let names = [old, new].map(|schema| schema.entries.iter().map(Entry::full_name).collect::<Vec<_>>());
         if mapping.goes_by_keys() {
@@ -162,7 +166,7 @@ impl<'a> Mapping<'a> {
     /// Finds the variables that another state declares now, by `@Was` or by a name that no other has.
     fn pair_moved(&mut self, [old_names, new_names]: &[Vec<Name>; 2]) {
         let is_variable = |entry: &Entry| !entry.name.now.starts_with(['#', '\0']) && is_carried(entry);
-        let (old, new, past) = (self.old, self.new, Past::of(old_names));
+        let (old, new, former_names) = (self.old, self.new, FormerNames::of(old_names));
         let mut namesakes = FxHashMap::<&str, (usize, Vec<usize>)>::default();
         let mut claims = FxHashMap::<&str, Vec<(&str, usize)>>::default();
         for (entry, name) in old.entries.iter().zip(old_names) {
@@ -170,7 +174,7 @@ impl<'a> Mapping<'a> {
         }
         for (index, name) in new_names.iter().enumerate().filter(|(index, _)| is_variable(&new.entries[*index])) {
             namesakes.entry(&name.now).or_default().1.push(index);
-            past.claims(name).for_each(|path| claims.entry(last_name(path)).or_default().push((path, index)));
+            former_names.claims(name).for_each(|path| claims.entry(last_name(path)).or_default().push((path, index)));
         }
         let taken: FxHashSet<usize> = self.entries.iter().flatten().copied().collect();
         for (from, entry) in old.entries.iter().enumerate() {

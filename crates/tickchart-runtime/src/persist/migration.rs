@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use tickchart_program::{Delivery, Owner, Quantity, RegisterId, Role, StateId, Type, limits};
 
-use super::filler::Filler;
+use super::configuration::Configuration;
 use super::losses::{Unmapped, Version};
 use super::mapping::Mapping;
-use super::placement::Placement;
+use super::row_writer::RowWriter;
 use super::save::{Cell, Send, Values};
 use super::schema::{Entry, Meaning, Schema, State};
 use crate::memory::{Memory, Row};
-use crate::shape::Home;
+use crate::shape::Location;
 
 /// How much a value that was carried counts. One that counts more replaces it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
+pub(super) enum Priority {
     Missing,
     /// Its state was not active.
     Stale,
@@ -73,7 +73,7 @@ impl Losses {
 
 /// What remains to be done for an instance once its row is written.
 pub(crate) struct Carried<'v> {
-    pub placement: Placement,
+    pub configuration: Configuration,
     /// Elements of the variables of active states that need their initial values, by state.
     pub unstarted: Vec<(StateId, RegisterId, u32)>,
     /// By the new signals.
@@ -85,7 +85,7 @@ pub(crate) struct Migration<'a> {
     new: Version<'a>,
     /// The row of a new instance.
     template: &'a [u32],
-    filler: Filler<'a>,
+    row_writer: RowWriter<'a>,
     ranges: FxHashMap<usize, (f64, f64)>,
     /// For each new state, whether an old one has become it.
     is_image: Vec<bool>,
@@ -94,7 +94,7 @@ pub(crate) struct Migration<'a> {
     /// For each old entry, whether it is left to its queue.
     is_queued: Vec<bool>,
     /// For each word of the row at which a cell begins.
-    standings: Vec<Standing>,
+    priorities: Vec<Priority>,
     remap: &'a mut dyn FnMut(u64) -> u64,
     pub losses: Losses,
 }
@@ -134,17 +134,18 @@ impl<'a> Migration<'a> {
                 .chain(&queue.head)
                 .for_each(|entry| is_queued[*entry] = !is_same);
         }
-        let (filler, standings) = (Filler::new(new.program, string_capacity), vec![Standing::Missing; template.len()]);
+        let (row_writer, priorities) =
+            (RowWriter::new(new.program, string_capacity), vec![Priority::Missing; template.len()]);
         Self {
             mapping,
             new,
             template,
-            filler,
+            row_writer,
             ranges: new.ranges(),
             is_image,
             starts_history,
             is_queued,
-            standings,
+            priorities,
             remap,
             losses: Losses::default(),
         }
@@ -152,18 +153,19 @@ impl<'a> Migration<'a> {
 
     /// Writes an instance over a row of reset values.
     pub fn carry<'v>(&mut self, values: &Values<'v>, words: &mut [u32]) -> Carried<'v> {
-        let (mapping, placement, mut row) = (self.mapping, Placement::new(self.mapping, values), Row::of(words));
-        self.standings.fill(Standing::Missing);
-        for state in &placement.lost {
+        let (mapping, configuration, mut row) =
+            (self.mapping, Configuration::new(self.mapping, values), Row::of(words));
+        self.priorities.fill(Priority::Missing);
+        for state in &configuration.lost {
             self.losses.add(Unmapped::State(mapping.old.path(*state, false)), true);
         }
         for &(from, to) in
-            mapping.shifts.iter().filter(|(from, _)| placement.was_active[mapping.old.entries[*from].scope])
+            mapping.shifts.iter().filter(|(from, _)| configuration.was_active[mapping.old.entries[*from].scope])
         {
-            self.carry_cells(from, Some(to), values, Standing::Live, &mut row);
+            self.carry_cells(from, Some(to), values, Priority::Live, &mut row);
         }
         for (index, entry) in mapping.old.entries.iter().enumerate() {
-            let is_live = entry.scope == 0 || placement.was_active[entry.scope];
+            let is_live = entry.scope == 0 || configuration.was_active[entry.scope];
             match (entry.meaning, entry.owner) {
                 _ if self.is_queued[index] => {}
                 (Meaning::Phase | Meaning::Active(_), _) => {}
@@ -171,21 +173,21 @@ impl<'a> Migration<'a> {
                     self.carry_state(index, mapping.old.numbered(region, values.number(index)), &mut row)
                 }
                 (_, Owner::Occupant(region))
-                    if let Some(state) = placement.old_occupants[region.index()].filter(|_| is_live) =>
+                    if let Some(state) = configuration.old_occupants[region.index()].filter(|_| is_live) =>
                 {
                     values.get(index, 0).inspect(|cell| self.carry_with_state(index, state, *cell, &mut row));
                 }
-                _ => self.carry_entry(index, values, if is_live { Standing::Live } else { Standing::Stale }, &mut row),
+                _ => self.carry_entry(index, values, if is_live { Priority::Live } else { Priority::Stale }, &mut row),
             }
         }
-        let sends = super::events::carry(self, values, &placement, &mut row);
-        self.write_states(&placement, &mut row);
-        let unstarted = self.reset_missing(&placement, words);
-        Carried { placement, unstarted, sends }
+        let sends = super::events::carry(self, values, &configuration, &mut row);
+        self.write_states(&configuration, &mut row);
+        let unstarted = self.reset_missing(&configuration, words);
+        Carried { configuration, unstarted, sends }
     }
 
-    pub(super) fn home(&self, entry: usize) -> Home {
-        self.new.shape.homes[self.new.described.registers[entry].index()]
+    pub(super) fn location(&self, entry: usize) -> Location {
+        self.new.shape.locations[self.new.described.registers[entry].index()]
     }
 
     /// A value as the new version has it: an enum's by its name, and a number in its new type if that holds it.
@@ -215,7 +217,7 @@ impl<'a> Migration<'a> {
         to: usize,
         element: u32,
         cell: Cell<'_>,
-        standing: Standing,
+        priority: Priority,
         row: &mut Row<'_>,
     ) -> bool {
         let (old, new, factor) =
@@ -233,13 +235,13 @@ impl<'a> Migration<'a> {
             match time.map(|time| if factor < 1.0 { time / (1.0 / factor).round() } else { time * factor }) {
                 Some(time) if new.ty == Type::Int => (Some(Cell::Int(time as i32)), f64::from(time as i32) == time),
                 Some(time) if new.ty == Type::Float => (Some(Cell::Float(time)), true),
-                // The generator and the stopwatch keep their bits in entities.
+                // The generator and the state timers keep their bits in entities.
                 _ if new.ty == Type::Entity && matches!(new.role, Role::Random | Role::Clock) => {
                     (Some(cell).filter(|it| matches!(it, Cell::Entity(_))), true)
                 }
                 _ => (self.convert(cell, new.ty, enumerations), true),
             };
-        cell.filter(|cell| self.is_in_range(to, *cell)).is_some_and(|cell| self.write(to, element, cell, standing, row))
+        cell.filter(|cell| self.is_in_range(to, *cell)).is_some_and(|cell| self.write(to, element, cell, priority, row))
             && is_whole
     }
 
@@ -261,25 +263,25 @@ impl<'a> Migration<'a> {
         to: usize,
         element: u32,
         cell: Cell<'_>,
-        standing: Standing,
+        priority: Priority,
         row: &mut Row<'_>,
     ) -> bool {
-        let home = self.home(to);
-        let known = &mut self.standings[home.element(element).word()];
-        if *known >= standing || self.filler.fill(row, &home, element, cell.value()).is_err() {
+        let location = self.location(to);
+        let known = &mut self.priorities[location.element(element).word()];
+        if *known >= priority || self.row_writer.write(row, &location, element, cell.value()).is_err() {
             return false;
         }
-        *known = standing;
+        *known = priority;
         if let Some(flag) = self.new.shape.overrides.get(&self.new.described.registers[to]) {
-            row.store(self.new.shape.homes[flag.index()].element(element), 1);
+            row.store(self.new.shape.locations[flag.index()].element(element), 1);
         }
         true
     }
 
     /// Lets a cell be written again.
     pub(super) fn forget(&mut self, to: usize, element: u32) {
-        let word = self.home(to).element(element).word();
-        self.standings[word] = Standing::Missing;
+        let word = self.location(to).element(element).word();
+        self.priorities[word] = Priority::Missing;
     }
 
     /// Tells whether all elements were kept.
@@ -288,14 +290,14 @@ impl<'a> Migration<'a> {
         from: usize,
         to: Option<usize>,
         values: &Values<'_>,
-        standing: Standing,
+        priority: Priority,
         row: &mut Row<'_>,
     ) -> bool {
         let (entry, new) = (&self.mapping.old.entries[from], self.mapping.new);
         let mut is_whole = true;
         for (element, cell) in (0..).zip(&values.cells[from]).filter_map(|(element, cell)| Some((element, (*cell)?))) {
             let place = to.and_then(|to| Some((to, element_in(self.mapping, entry, &new.entries[to], element)?)));
-            let is_kept = place.is_some_and(|(to, element)| self.store(from, to, element, cell, standing, row));
+            let is_kept = place.is_some_and(|(to, element)| self.store(from, to, element, cell, priority, row));
             // A signal that has never carried a value has none to lose.
             let blanks = [Cell::Int(0), Cell::Float(0.0), Cell::Bool(false), Cell::String(""), Cell::Entity(0)];
             is_whole &= is_kept || entry.role == Role::Event && blanks.contains(&cell);
@@ -303,11 +305,11 @@ impl<'a> Migration<'a> {
         is_whole
     }
 
-    fn carry_entry(&mut self, from: usize, values: &Values<'_>, standing: Standing, row: &mut Row<'_>) {
+    fn carry_entry(&mut self, from: usize, values: &Values<'_>, priority: Priority, row: &mut Row<'_>) {
         let Mapping { old, entries, .. } = self.mapping;
-        let (entry, is_whole) = (&old.entries[from], self.carry_cells(from, entries[from], values, standing, row));
+        let (entry, is_whole) = (&old.entries[from], self.carry_cells(from, entries[from], values, priority, row));
         match entries[from] {
-            _ if is_whole || standing != Standing::Live => {}
+            _ if is_whole || priority != Priority::Live => {}
             Some(_) if is_worth_reporting(entry) => self.losses.add(Unmapped::Value(old.entry_path(entry)), false),
             None if entry.is_declared() => self.losses.add(Unmapped::Variable(old.entry_path(entry)), false),
             _ => {}
@@ -316,13 +318,13 @@ impl<'a> Migration<'a> {
 
     /// The new state that an old one has become, and then those that have been put around it, each with its region
     /// and with how much a value counts that goes there.
-    fn places(&self, state: usize) -> Vec<(usize, usize, Standing)> {
+    fn places(&self, state: usize) -> Vec<(usize, usize, Priority)> {
         let Mapping { old, new, images, .. } = self.mapping;
         let Some(image) = images.states[state].filter(|_| !images.is_absorbed(old, state)) else { return Vec::new() };
         let own_region = old.states[state].region.and_then(|region| images.regions[region]);
         let states = new.lineage(image).take_while(|outer| *outer == image || !self.is_image[*outer]);
-        let standing = |region| if own_region == Some(region) { Standing::Live } else { Standing::Borrowed };
-        states.filter_map(|state| new.states[state].region.map(|region| (state, region, standing(region)))).collect()
+        let priority = |region| if own_region == Some(region) { Priority::Live } else { Priority::Borrowed };
+        states.filter_map(|state| new.states[state].region.map(|region| (state, region, priority(region)))).collect()
     }
 
     /// Carries something such as the time in a state to wherever that state is now.
@@ -332,7 +334,7 @@ impl<'a> Migration<'a> {
             self.places(state).into_iter().take(if is_time { usize::MAX } else { 1 }).enumerate()
         {
             if let Some(to) = self.mapping.occupant(from, region) {
-                self.store(from, to, 0, cell, if level == 0 { Standing::Live } else { Standing::Borrowed }, row);
+                self.store(from, to, 0, cell, if level == 0 { Priority::Live } else { Priority::Borrowed }, row);
             }
         }
     }
@@ -341,10 +343,10 @@ impl<'a> Migration<'a> {
     fn carry_state(&mut self, from: usize, state: Option<usize>, row: &mut Row<'_>) {
         let (Mapping { old, new, images, entries, .. }, Some(state)) = (self.mapping, state) else { return };
         let mut is_kept = false;
-        for (image, region, standing) in self.places(state) {
+        for (image, region, priority) in self.places(state) {
             let to =
                 self.mapping.occupant(from, region).filter(|to| new.entries[*to].meaning == Meaning::State(region));
-            is_kept |= to.is_some_and(|to| self.write(to, 0, Cell::Int(new.number_of(image)), standing, row));
+            is_kept |= to.is_some_and(|to| self.write(to, 0, Cell::Int(new.number_of(image)), priority, row));
         }
         let entry = &old.entries[from];
         if entry.quantity == Quantity::CoveredState && !is_kept {
@@ -354,31 +356,33 @@ impl<'a> Migration<'a> {
         }
     }
 
-    fn write_states(&self, placement: &Placement, row: &mut Row<'_>) {
+    fn write_states(&self, configuration: &Configuration, row: &mut Row<'_>) {
         let (outline, shape, new) = (&self.new.program.outline, self.new.shape, self.mapping.new);
-        row.set_narrow(shape.address(outline.phase), placement.phase as u32);
-        for (region, occupant) in outline.regions.iter().zip(&placement.occupants) {
+        row.set_narrow(shape.offset(outline.phase), configuration.phase as u32);
+        for (region, occupant) in outline.regions.iter().zip(&configuration.occupants) {
             let number = occupant.map_or(0, |state| new.number_of(state));
-            row.set_narrow(shape.address(region.register), number as u32);
+            row.set_narrow(shape.offset(region.register), number as u32);
             if let Some(history) = region.history.filter(|_| occupant.is_some_and(|state| self.starts_history[state])) {
-                row.set_narrow(shape.address(history), number as u32);
+                row.set_narrow(shape.offset(history), number as u32);
             }
         }
     }
 
     /// Resets what active states have from the time when they were not, and lists the variables without a value.
-    fn reset_missing(&self, placement: &Placement, words: &mut [u32]) -> Vec<(StateId, RegisterId, u32)> {
+    fn reset_missing(&self, configuration: &Configuration, words: &mut [u32]) -> Vec<(StateId, RegisterId, u32)> {
         let mut unstarted = Vec::new();
         for (index, entry) in self.mapping.new.entries.iter().enumerate() {
-            let (register, home) = (self.new.described.registers[index], self.home(index));
-            if !placement.is_active[entry.scope]
+            let (register, location) = (self.new.described.registers[index], self.location(index));
+            if !configuration.is_active[entry.scope]
                 || matches!(entry.role, Role::State | Role::History | Role::Parameter | Role::Random)
             {
                 continue;
             }
-            for element in (0..home.cells).filter(|it| self.standings[home.element(*it).word()] < Standing::Borrowed) {
-                let first = home.element(element).word();
-                let cell = first..first + home.stride as usize;
+            for element in
+                (0..location.cells).filter(|it| self.priorities[location.element(*it).word()] < Priority::Borrowed)
+            {
+                let first = location.element(element).word();
+                let cell = first..first + location.stride as usize;
                 words[cell.clone()].copy_from_slice(&self.template[cell]);
                 if matches!(entry.role, Role::Data | Role::Clock) && !self.new.shape.is_constant[register.index()] {
                     unstarted.push((StateId::new(entry.scope), register, element));

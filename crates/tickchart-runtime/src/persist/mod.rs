@@ -4,18 +4,19 @@
 //! and [`migration`] carries one instance along that.
 
 pub(crate) mod bytes;
+mod configuration;
 pub(crate) mod describe;
 mod events;
-pub(crate) mod filler;
 pub(crate) mod losses;
 pub(crate) mod mapping;
 pub(crate) mod migration;
 mod names;
-mod placement;
 mod regions;
+pub(crate) mod row_writer;
 pub(crate) mod save;
 pub(crate) mod schema;
 pub(crate) mod states;
+pub(crate) mod successors;
 mod version_1;
 
 pub use losses::Unmapped;

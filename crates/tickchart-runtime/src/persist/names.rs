@@ -8,9 +8,9 @@ use super::schema::Name;
 const ALIGNMENT: usize = 1 << 22;
 
 /// What some old things had been called before.
-pub(super) struct Past<'a>(FxHashSet<(&'a str, &'a str)>);
+pub(super) struct FormerNames<'a>(FxHashSet<(&'a str, &'a str)>);
 
-impl<'a> Past<'a> {
+impl<'a> FormerNames<'a> {
     pub fn of(old: impl IntoIterator<Item = &'a Name>) -> Self {
         Self(old.into_iter().flat_map(|name| name.former.iter().map(move |former| (&*name.now, &**former))).collect())
     }
@@ -26,11 +26,11 @@ impl<'a> Past<'a> {
 /// For each old thing, the new one that names it as a former self, or else has its name, or else has a name that it
 /// had. Things of one name pair up in order, and an empty name is none.
 pub(super) fn pair(old: &[&Name], new: &[&Name]) -> Vec<Option<usize>> {
-    let past = Past::of(old.iter().copied());
+    let former_names = FormerNames::of(old.iter().copied());
     let (mut claims, mut bearers) =
         (FxHashMap::<&str, Vec<usize>>::default(), FxHashMap::<&str, Vec<usize>>::default());
     for (index, name) in new.iter().enumerate().rev() {
-        past.claims(name).for_each(|former| claims.entry(former).or_default().push(index));
+        former_names.claims(name).for_each(|former| claims.entry(former).or_default().push(index));
         bearers.entry(&name.now).or_default().push(index);
     }
     claims.values_mut().for_each(Vec::dedup);

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{Past, pair};
+use super::names::{FormerNames, pair};
 use super::regions::{Side, pair_regions};
 use super::schema::{Meaning, Name, Schema, Source};
 
@@ -73,9 +73,12 @@ fn unknown_to(other: &Schema, schema: &Schema) -> Vec<bool> {
 impl Images {
     pub fn new(old: &Schema, new: &Schema) -> Self {
         let (gone, fresh) = (unknown_to(new, old), unknown_to(old, new));
-        let (past, mut claims) = (Past::of(old.states.iter().map(|state| &state.name)), Index::default());
+        let (former_names, mut claims) =
+            (FormerNames::of(old.states.iter().map(|state| &state.name)), Index::default());
         for (position, state) in new.states.iter().enumerate().filter(|(_, state)| !state.is_pseudo) {
-            past.claims(&state.name).for_each(|path| claims.entry(last_name(path)).or_default().push((path, position)));
+            former_names
+                .claims(&state.name)
+                .for_each(|path| claims.entry(last_name(path)).or_default().push((path, position)));
         }
         let mut search = Search {
             old: Side { schema: old, is_unknown: &gone },

@@ -32,9 +32,8 @@ impl Pool {
     pub fn force(&mut self, slot: usize, target: StateId) {
         let mut path = std::mem::take(&mut self.path);
         let outline = &self.program().outline;
-        let parent = |state: &StateId| Some(outline.regions[outline.states[state.index()].parent?.index()].parent);
         path.clear();
-        path.extend(std::iter::successors(Some(target), parent));
+        path.extend(outline.self_and_ancestors(target));
         // What is active above the target stays.
         while path.len() > 1 && path.last().is_some_and(|state| self.is_active(slot, *state)) {
             path.pop();
@@ -54,18 +53,18 @@ impl Pool {
     }
 
     pub(super) fn set_phase(&mut self, slot: usize, phase: Phase) {
-        self.storage.store(slot, self.loaded.shape.address(self.program().outline.phase), phase as u64);
+        self.storage.store(slot, self.loaded.shape.offset(self.program().outline.phase), phase as u64);
     }
 
     /// Reports an event without values that the runtime raises, and not the chart's code.
     pub(super) fn report(&mut self, slot: usize, kind: EventKind, mode: &FloatMode) {
-        let mut context = Context { program: &self.loaded.program, host: Some(self.host.port()), mode, fuel: 0 };
+        let mut context = Context { program: &self.loaded.program, host: Some(self.host.access()), mode, fuel: 0 };
         context.report(slot, kind, &[], &Row::of(&mut []));
     }
 
     pub(super) fn run(&mut self, routine: RoutineId, slot: usize, mode: &FloatMode) {
         let Loaded { program, executors, .. } = &mut self.loaded;
-        let mut context = Context { program, host: Some(self.host.port()), mode, fuel: self.settings.loop_fuel };
+        let mut context = Context { program, host: Some(self.host.access()), mode, fuel: self.settings.loop_fuel };
         executors.run(routine, &mut self.storage, slot, 0.0, &mut context);
     }
 

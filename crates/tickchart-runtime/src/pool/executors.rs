@@ -132,10 +132,9 @@ impl Executors {
             kernel,
             smallest_crowd,
         });
-        let payloads =
-            program.outline.signals.iter().map(|signal| {
-                shape::fields(&prepared.homes, shape::value_types(&signal.parameters), &signal.arguments)
-            });
+        let payloads = program.outline.signals.iter().map(|signal| {
+            shape::fields(&prepared.locations, shape::value_types(&signal.parameters), &signal.arguments)
+        });
         Ok(Self {
             code: Compiled { lanes, scalar, tick: prepared.tick },
             scratch: Scratch { scalar: scratch, lanes: Default::default(), native: Default::default() },

@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 use tickchart_program::{SignalId, Type};
 
 use super::{Access, Pool};
-use crate::kernels::{Processor, prefetch};
-use crate::memory::Address;
+use crate::memory::Offset;
 use crate::slots::ones;
-use crate::storage::{ChangeReader, Converter, Delivered, LANES, Layout, Pane, Plane, Storage, WINDOW};
+use crate::storage::{ChangeReader, Converter, Delivered, LANES, Layout, Plane, Storage, WINDOW, WindowInput};
+use crate::vectors::{Processor, prefetch};
 use crate::{Element, FloatMode, HostBytes, HostBytesMut, OutOfMemory, Span, allocation};
 
 /// Up to this many slots, moving a value at a time beats moving columns.
@@ -35,7 +35,7 @@ pub enum Direction {
 /// One number in the host's struct.
 #[derive(Clone, Copy, Debug)]
 struct Number {
-    at: Address,
+    at: Offset,
     ty: Type,
     element: Element,
     offset: usize,
@@ -50,11 +50,11 @@ pub struct Fields {
     /// An input that is bound twice takes the later field.
     inputs: Vec<Number>,
     /// The same inputs for a crowd: by the offset of their window, and those that fit none.
-    windows: BTreeMap<usize, Vec<Pane>>,
+    windows: BTreeMap<usize, Vec<WindowInput>>,
     loose: Vec<Number>,
-    bound: FxHashSet<Address>,
+    bound: FxHashSet<Offset>,
     /// The inputs that a send writes too.
-    signals: Vec<(SignalId, Address)>,
+    signals: Vec<(SignalId, Offset)>,
     outputs: Vec<Number>,
     changes: Vec<Number>,
     /// The layout of the instances, and the address of the structs, that the deliveries were made for.
@@ -66,7 +66,7 @@ pub struct Fields {
 impl Fields {
     /// No fields yet, in structs that lie this many bytes apart.
     pub fn new(pool: &Pool, stride: usize) -> Self {
-        Self { processor: Processor::new(pool.settings.kernels), stride, ..Self::default() }
+        Self { processor: Processor::new(pool.settings.instruction_set), stride, ..Self::default() }
     }
 
     /// Adds a variable that is no string and, as an input, no parameter. It must lie within the struct.
@@ -89,8 +89,8 @@ impl Fields {
         for input @ &Number { at, ty, element, offset, .. } in &self.inputs[known_inputs..] {
             let is_first = self.bound.insert(at);
             self.signals.extend(access.signal().map(|signal| (signal, at)));
-            match Pane::new(at, ty, element, offset).filter(|_| is_first) {
-                Some(pane) => self.windows.entry(offset - offset % WINDOW).or_default().push(pane),
+            match WindowInput::new(at, ty, element, offset).filter(|_| is_first) {
+                Some(input) => self.windows.entry(offset - offset % WINDOW).or_default().push(input),
                 None => self.loose.push(*input),
             }
         }
@@ -199,8 +199,8 @@ impl Pool {
         for (piece, start) in slots.pieces() {
             // The processor fetches the structs ahead by itself, but not what their outputs are compared with.
             delivered.by_ref().take(4).flat_map(|bytes| bytes.iter().step_by(64)).for_each(|byte| prefetch(byte));
-            for (offset, panes) in &fields.windows {
-                self.storage.write_window(fields.processor, panes, piece, occupancy, data.skip(start + offset));
+            for (offset, inputs) in &fields.windows {
+                self.storage.write_window(fields.processor, inputs, piece, occupancy, data.skip(start + offset));
             }
             for &Number { at, ty, element, offset, .. } in &fields.loose {
                 self.storage.write_span(at, ty, Span { element, ..piece }, occupancy, data.skip(start + offset));

@@ -3,23 +3,23 @@
 use rustc_hash::FxHashMap;
 use tickchart_program::{Delivery, Program, RegisterId, SignalId, VariableKind};
 
-use crate::memory::Address;
+use crate::memory::Offset;
 use crate::shape::{Kind, Shape};
 
 /// The inboxes of a loaded program.
 pub(super) struct Inboxes {
     /// For each signal, [`Inbox::flags`](tickchart_program::Inbox::flags).
-    flags: Vec<Vec<Address>>,
+    flags: Vec<Vec<Offset>>,
     /// For each signal, its payload's cells. A string has one for each of its words.
-    values: Vec<Vec<Address>>,
+    values: Vec<Vec<Offset>>,
     /// The signals that have an inbox, in the order of their names, which a reload does not change.
     pub by_name: Vec<SignalId>,
     /// The flags of all queued signals.
-    pub queues: Vec<Address>,
+    pub queues: Vec<Offset>,
     /// The signal of each cell that both a send and a setter write.
-    signals: FxHashMap<Address, SignalId>,
+    signals: FxHashMap<Offset, SignalId>,
     /// The cells that tell whether an output signal is present.
-    pub outputs: Vec<Address>,
+    pub outputs: Vec<Offset>,
 }
 
 impl Inboxes {
@@ -28,11 +28,11 @@ impl Inboxes {
         let (mut inboxes, outline) = (Self { flags, values, by_name, queues, signals, outputs }, &program.outline);
         for (index, signal) in outline.signals.iter().enumerate() {
             let (id, inbox) = (SignalId::new(index), &signal.inbox);
-            let cell = |register: &RegisterId| shape.homes[register.index()].element(inbox.element);
+            let cell = |register: &RegisterId| shape.locations[register.index()].element(inbox.element);
             inboxes.flags.push(inbox.flags.iter().map(cell).collect());
             let words = |register: &RegisterId| {
-                let (home, first) = (&shape.homes[register.index()], cell(register));
-                (0..if home.kind == Kind::Text { home.stride } else { 1 }).map(move |word| first.plus(word))
+                let (location, first) = (&shape.locations[register.index()], cell(register));
+                (0..if location.kind == Kind::Text { location.stride } else { 1 }).map(move |word| first.plus(word))
             };
             inboxes.values.push(inbox.values.iter().flat_map(words).collect());
             match signal.delivery {
@@ -46,23 +46,23 @@ impl Inboxes {
         }
         inboxes.by_name.sort_unstable_by_key(|id| &outline.signals[id.index()].name);
         for variable in outline.variables.iter().filter(|it| it.kind == VariableKind::Signal && it.is_output) {
-            let home = &shape.homes[variable.registers[0].index()];
-            inboxes.outputs.extend((0..home.cells).map(|element| home.element(element)));
+            let location = &shape.locations[variable.registers[0].index()];
+            inboxes.outputs.extend((0..location.cells).map(|element| location.element(element)));
         }
         inboxes
     }
 
     #[inline]
-    pub fn flags(&self, signal: SignalId) -> &[Address] {
+    pub fn flags(&self, signal: SignalId) -> &[Offset] {
         &self.flags[signal.index()]
     }
 
-    pub fn values(&self, signal: SignalId) -> &[Address] {
+    pub fn values(&self, signal: SignalId) -> &[Offset] {
         &self.values[signal.index()]
     }
 
     /// The signal whose presence or payload is in this cell.
-    pub fn signal_at(&self, cell: Address) -> Option<SignalId> {
+    pub fn signal_at(&self, cell: Offset) -> Option<SignalId> {
         self.signals.get(&cell).copied()
     }
 }

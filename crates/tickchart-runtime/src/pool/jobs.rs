@@ -9,7 +9,7 @@ use tickchart_program::Program;
 use super::Pool;
 use super::executors::{Compiled, Executors, Scratch};
 use super::tick::tick_each;
-use crate::host::{Context, Deputy, Outlook};
+use crate::host::{Context, JobHost, SharedHost};
 use crate::storage::{Block, LANES, Layout};
 use crate::{FloatMode, OutOfMemory};
 
@@ -20,7 +20,7 @@ pub(super) struct Worker {
     /// The delta time, until the job has been run.
     pending: Option<f64>,
     scratch: Scratch,
-    deputy: Deputy,
+    job_host: JobHost,
 }
 
 fn unlocked(worker: &mut Mutex<Worker>) -> &mut Worker {
@@ -33,7 +33,7 @@ pub struct Jobs<'a> {
     workers: &'a [Mutex<Worker>],
     program: &'a Program,
     code: (&'a Compiled, &'a Layout),
-    outlook: Outlook<'a>,
+    shared: SharedHost<'a>,
     fuel: u32,
 }
 
@@ -47,10 +47,10 @@ impl Jobs<'_> {
     pub fn run(&self, job: u32) {
         // A job that is locked is being run.
         let Some(Ok(mut worker)) = self.workers.get(job as usize).map(Mutex::try_lock) else { return };
-        let Worker { first_block, blocks, pending, scratch, deputy } = &mut *worker;
+        let Worker { first_block, blocks, pending, scratch, job_host } = &mut *worker;
         let Some(delta_time) = pending.take() else { return };
         let (mode, count) = (FloatMode::standard(), blocks.len());
-        let host = Some(deputy.port(self.outlook));
+        let host = Some(job_host.access(self.shared));
         let mut context = Context { program: self.program, host, mode: &mode, fuel: self.fuel };
         tick_each(self.code, (blocks, *first_block, count), delta_time, scratch, &mut context);
     }
@@ -67,7 +67,7 @@ impl Pool {
             return Ok(0);
         }
         let share = |job: usize| job * blocks / jobs..(job + 1) * blocks / jobs;
-        (0..jobs).try_for_each(|job| self.equip(job, share(job)))?;
+        (0..jobs).try_for_each(|job| self.reserve_job(job, share(job)))?;
         self.prepare_blocks(0..blocks, delta_time, &mode);
         for (job, worker) in self.loaded.executors.workers[..jobs].iter_mut().map(unlocked).enumerate() {
             (worker.first_block, worker.pending) = (share(job).start, Some(delta_time));
@@ -77,20 +77,20 @@ impl Pool {
     }
 
     /// Makes all the room that a job needs.
-    fn equip(&mut self, job: usize, blocks: Range<usize>) -> Result<(), OutOfMemory> {
+    fn reserve_job(&mut self, job: usize, blocks: Range<usize>) -> Result<(), OutOfMemory> {
         let Executors { code, scratch, workers, .. } = &mut self.loaded.executors;
         if job == workers.len() {
             let scratch =
                 Scratch { scalar: scratch.scalar.clone(), lanes: Default::default(), native: Default::default() };
-            let deputy = self.host.new_deputy(&self.settings);
+            let job_host = self.host.for_job(&self.settings);
             workers.try_reserve(1)?;
-            workers.push(Mutex::new(Worker { first_block: 0, blocks: Vec::new(), pending: None, scratch, deputy }));
+            workers.push(Mutex::new(Worker { first_block: 0, blocks: Vec::new(), pending: None, scratch, job_host }));
         }
         workers[job].clear_poison();
         let worker = unlocked(&mut workers[job]);
         code.reserve(&mut worker.scratch, LANES)?;
         worker.blocks.try_reserve(blocks.len())?;
-        worker.deputy.log.assign(blocks.start * LANES..blocks.end * LANES, &self.host.log)
+        worker.job_host.log.assign(blocks.start * LANES..blocks.end * LANES, &self.host.log)
     }
 
     /// The jobs of the tick that has begun with this many.
@@ -100,7 +100,7 @@ impl Pool {
             workers: &executors.workers[..count],
             program: &self.loaded.program,
             code: (&executors.code, &self.storage.layout),
-            outlook: self.host.outlook(),
+            shared: self.host.shared(),
             fuel: self.settings.loop_fuel,
         }
     }
@@ -110,9 +110,9 @@ impl Pool {
         let jobs = self.jobs(count);
         (0..jobs.count()).for_each(|job| jobs.run(job));
         for worker in self.loaded.executors.workers[..count].iter_mut().map(unlocked) {
-            let homes = &mut self.storage.blocks[worker.first_block..];
-            homes.iter_mut().zip(worker.blocks.drain(..)).for_each(|(home, block)| *home = block);
-            self.host.log.absorb(&mut worker.deputy.log);
+            let stored = &mut self.storage.blocks[worker.first_block..];
+            stored.iter_mut().zip(worker.blocks.drain(..)).for_each(|(to, block)| *to = block);
+            self.host.log.absorb(&mut worker.job_host.log);
         }
         let mode = FloatMode::standard();
         self.finish_blocks(0..self.slot_count().div_ceil(LANES), &mode);

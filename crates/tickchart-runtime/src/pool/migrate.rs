@@ -7,7 +7,7 @@ use tickchart_program::{Program, RegionId, SignalId, ValueType};
 use super::waiting::Waiting;
 use super::{Access, Loaded, Pool};
 use crate::host::Context;
-use crate::memory::{Address, Field, load_words};
+use crate::memory::{Field, Offset, load_words};
 use crate::persist::describe::Described;
 use crate::persist::losses::Version;
 use crate::persist::migration::Carried;
@@ -52,8 +52,8 @@ pub(super) fn start_variables(
         let mut copy = row.to_vec();
         executors.run_on_row(context.program.outline.states[cells[0].0.index()].enter, &mut copy, context);
         for (_, register, element) in cells {
-            let home = &shape.homes[register.index()];
-            let words = home.element(*element).word()..home.element(*element).word() + home.stride as usize;
+            let location = &shape.locations[register.index()];
+            let words = location.element(*element).word()..location.element(*element).word() + location.stride as usize;
             row[words.clone()].copy_from_slice(&copy[words]);
         }
     }
@@ -64,24 +64,24 @@ impl Pool {
     pub(super) fn values(&self, slot: usize, omitted: &[Access]) -> Values<'_> {
         let (Version { program, shape, described }, storage) = (self.loaded.version(), &self.storage);
         let read = |register: usize, element| {
-            storage.get(slot, &shape::cell_field(&shape.homes[register], element), &program.strings)
+            storage.get(slot, &shape::cell_field(&shape.locations[register], element), &program.strings)
         };
-        let initial = |at: Address| load_words(&self.loaded.template, at.word(), at.is_wide());
+        let initial = |at: Offset| load_words(&self.loaded.template, at.word(), at.is_wide());
         let cells = described.registers.iter().map(|register| {
-            let (home, flag) = (&shape.homes[register.index()], shape.overrides.get(register));
+            let (location, flag) = (&shape.locations[register.index()], shape.overrides.get(register));
             let cell = |element: u32| {
-                let (value, address) = (read(register.index(), element), home.element(element));
+                let (value, offset) = (read(register.index(), element), location.element(element));
                 let is_own = match flag {
                     Some(flag) => {
-                        storage.load(slot, shape.homes[flag.index()].element(element)) != 0
-                            && !omitted.iter().any(|it| it.read().cells[..it.ty().cells()].contains(&address))
+                        storage.load(slot, shape.locations[flag.index()].element(element)) != 0
+                            && !omitted.iter().any(|it| it.read().cells[..it.ty().cells()].contains(&offset))
                     }
                     // What the chart never changes is its to decide, unless an earlier version has changed it.
-                    None => !shape.is_constant[register.index()] || storage.load(slot, address) != initial(address),
+                    None => !shape.is_constant[register.index()] || storage.load(slot, offset) != initial(offset),
                 };
                 Cell::all_of(value).next().filter(|_| is_own)
             };
-            (0..home.cells).map(cell).collect()
+            (0..location.cells).map(cell).collect()
         });
         let mut values = Values { cells: cells.collect(), sends: Vec::new() };
 

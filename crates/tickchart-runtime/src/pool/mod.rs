@@ -32,7 +32,7 @@ use tickchart_program::{FunctionId, Precision, Program, RegionId, StateId};
 pub use variables::Access;
 
 use crate::host::{Binding, Context, Copier, Host};
-use crate::memory::Address;
+use crate::memory::Offset;
 use crate::persist::describe::Described;
 use crate::sends::Sends;
 use crate::shape::Shape;
@@ -169,7 +169,7 @@ impl Pool {
     pub fn reset(&mut self, slot: usize) {
         let Loaded { shape, template, row, .. } = &mut self.loaded;
         row.copy_from_slice(template);
-        let kept = shape.parameters.iter().chain(&shape.generators).map(|index| &shape.homes[*index]);
+        let kept = shape.parameters.iter().chain(&shape.generators).map(|index| &shape.locations[*index]);
         self.sends.close(slot);
         self.storage.read_registers(slot, kept, row);
         self.storage.write_row(slot, row);
@@ -193,7 +193,7 @@ impl Pool {
         for generator in &shape.generators {
             // Scrambled, so that seeds which are close give unrelated sequences.
             state = random_step(state);
-            self.storage.store(slot, shape.homes[*generator].address, random_bits(state));
+            self.storage.store(slot, shape.locations[*generator].offset, random_bits(state));
         }
     }
 
@@ -325,7 +325,7 @@ impl Pool {
         self.host.slots.now.time_scales.set(slot, TimeScale(scale))
     }
 
-    fn load_int(&self, slot: usize, at: Address) -> i32 {
+    fn load_int(&self, slot: usize, at: Offset) -> i32 {
         self.storage.load(slot, at) as i32
     }
 }

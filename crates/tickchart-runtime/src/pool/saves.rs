@@ -6,7 +6,7 @@ use super::migrate::{start_variables, version};
 use super::{Access, Loaded, Pool};
 use crate::host::Context;
 use crate::memory::Row;
-use crate::persist::losses::{Forecast, Version};
+use crate::persist::losses::{LossAnalysis, Version};
 use crate::persist::mapping::Mapping;
 use crate::persist::migration::Migration;
 use crate::persist::save;
@@ -52,7 +52,7 @@ impl Pool {
         let (old, new) = (old.loaded.version(), self.loaded.version());
         let mapping = Mapping::new(&old.described.schema, &new.described.schema);
         check_chart(&mapping, new)?;
-        Ok(Forecast::of(&mapping, old, new))
+        Ok(LossAnalysis::of(&mapping, old, new))
     }
 
     /// Replaces an instance's values with those of a save. A parameter that the save does not hold gets its value
@@ -74,7 +74,7 @@ impl Pool {
 
         row.copy_from_slice(template);
         let kept = shape.generators.iter().chain(shape.parameters.iter().filter(|_| is_new));
-        self.storage.read_registers(slot, kept.map(|index| &shape.homes[*index]), row);
+        self.storage.read_registers(slot, kept.map(|index| &shape.locations[*index]), row);
         for (access, value) in tuned.iter().filter(|_| !is_new) {
             access.set_in(&mut Row::of(row), *value);
         }
@@ -102,9 +102,9 @@ impl Pool {
 
         self.storage.write_row(slot, &self.loaded.row);
         if !options.is_quiet && self.phase(slot) == Phase::Running {
-            self.resume(slot, &carried.placement.is_active);
+            self.resume(slot, &carried.configuration.is_active);
         }
-        self.finish_migration(slot, &carried.placement.empty, &carried.sends)?;
+        self.finish_migration(slot, &carried.configuration.empty, &carried.sends)?;
         self.record_snapshots(Some(slot));
         Ok(losses.all.into_iter().collect())
     }

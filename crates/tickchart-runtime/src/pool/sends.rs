@@ -6,7 +6,7 @@ use std::ops::Range;
 use tickchart_program::{Delivery, Phase, SignalId};
 
 use super::{Loaded, Pool};
-use crate::memory::{Address, Memory, Row};
+use crate::memory::{Memory, Offset, Row};
 use crate::sends::Backlog;
 use crate::value::check;
 use crate::{EventKind, FloatMode, OutOfMemory, Recorded, Value, ValueError};
@@ -21,7 +21,7 @@ pub enum SendError {
 }
 
 /// The bits that a cell of an instance is to get back.
-pub(super) type Kept = (usize, Address, u64);
+pub(super) type Kept = (usize, Offset, u64);
 
 impl Pool {
     /// Delivers an input signal to the next tick. `payload` must have the right length.
@@ -125,7 +125,7 @@ impl Pool {
     }
 
     /// Before a cell of `signal` is written for many slots: notes what [`put_back`](Self::put_back) must undo.
-    pub(super) fn keep_sends(&mut self, signal: SignalId, cell: Address, mut slots: Range<usize>) {
+    pub(super) fn keep_sends(&mut self, signal: SignalId, cell: Offset, mut slots: Range<usize>) {
         while let Some(slot) = self.sends.marks(signal).and_then(|marks| marks.next_in(&mut slots)) {
             if !self.may_set(slot, Some(signal)) {
                 self.kept.push((slot, cell, self.storage.load(slot, cell)));

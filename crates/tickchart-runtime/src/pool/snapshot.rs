@@ -8,7 +8,7 @@ use super::waiting::Waiting;
 use super::{Loaded, Pool};
 use crate::memory::{Read, Row, float_from};
 use crate::persist::bytes::{Checksum, Format, Reader, Sink, VERSION, Writer};
-use crate::persist::filler::Filler;
+use crate::persist::row_writer::RowWriter;
 use crate::sends::Sends;
 use crate::shape::{Shape, cell_field};
 use crate::slots::{Occupancy, TimeScale};
@@ -47,8 +47,8 @@ struct Decoder<'a, 'b> {
     reader: Reader<'b>,
     program: &'a Program,
     shape: &'a Shape,
-    filler: Filler<'a>,
-    has_stopwatch: bool,
+    row_writer: RowWriter<'a>,
+    has_state_timers: bool,
 }
 
 impl<'a, 'b> Decoder<'a, 'b> {
@@ -70,33 +70,33 @@ impl<'a, 'b> Decoder<'a, 'b> {
             return Err(Refusal::OtherChart(cause));
         }
         Ok(Self {
-            has_stopwatch: reader.flag()?,
+            has_state_timers: reader.flag()?,
             reader,
             program,
             shape,
-            filler: Filler::new(program, string_capacity),
+            row_writer: RowWriter::new(program, string_capacity),
         })
     }
 
     fn row(&mut self, words: &mut [u32]) -> Result<(), Refusal> {
         let (mut row, outline, shape) = (Row::of(words), &self.program.outline, self.shape);
-        let (others, stopwatch) = shape.split_at_stopwatch();
+        let (others, state_timers) = shape.split_at_state_timers();
         let (program, version) = (self.program, self.reader.version);
         let stored = others.iter().filter(|index| is_stored(shape.register(program, **index), version));
-        for home in stored.map(|index| &shape.homes[*index]) {
-            for element in 0..home.cells {
-                self.filler.fill(&mut row, home, element, self.reader.value(home.ty)?)?;
+        for location in stored.map(|index| &shape.locations[*index]) {
+            for element in 0..location.cells {
+                self.row_writer.write(&mut row, location, element, self.reader.value(location.ty)?)?;
             }
         }
         // The two charts may differ in whether they keep the time in state.
-        for index in 0..if self.has_stopwatch { outline.regions.len() + 2 } else { 0 } {
+        for index in 0..if self.has_state_timers { outline.regions.len() + 2 } else { 0 } {
             let time = self.reader.number(8)?;
-            stopwatch
+            state_timers
                 .get(index)
-                .map(|index| self.filler.fill(&mut row, &shape.homes[*index], 0, Value::Entity(time)))
+                .map(|index| self.row_writer.write(&mut row, &shape.locations[*index], 0, Value::Entity(time)))
                 .transpose()?;
         }
-        let number = |register| row.narrow(shape.address(register));
+        let number = |register| row.narrow(shape.offset(register));
         let is_active = |state: StateId| match &outline.states[state.index()] {
             State { parent: Some(region), number: own, .. } => {
                 number(outline.regions[region.index()].register) == *own as u32
@@ -115,17 +115,17 @@ impl Pool {
     fn write_registers(&self, slot: usize, registers: &[usize], sink: &mut impl Sink) {
         let (storage, literals) = (&self.storage, &self.program().strings);
         let (block, layout, lane) = (&storage.blocks[slot / LANES], &*storage.layout, slot % LANES);
-        for home in registers.iter().map(|index| &self.loaded.shape.homes[*index]) {
-            for element in 0..home.cells {
-                let at = home.element(element);
+        for location in registers.iter().map(|index| &self.loaded.shape.locations[*index]) {
+            for element in 0..location.cells {
+                let at = location.element(element);
                 let bits = block.load(layout, lane, at);
-                sink.value(match home.ty {
+                sink.value(match location.ty {
                     Type::Bool => Value::Bool(bits != 0),
                     Type::Int => Value::Int(bits as i32),
                     Type::Float => Value::Float(float_from(bits, at.is_wide())),
                     Type::Entity => Value::Entity(bits),
                     Type::String => {
-                        sink.value(storage.get(slot, &cell_field(home, element), literals));
+                        sink.value(storage.get(slot, &cell_field(location, element), literals));
                         continue;
                     }
                 });
@@ -182,7 +182,7 @@ impl Pool {
         let mut writer = Writer::new(if slot.is_some() { Format::INSTANCE } else { Format::CHART });
         writer.text(self.name());
         writer.number(fingerprint(self.program(), VERSION), 8);
-        writer.flag(shape.stopwatch.is_some());
+        writer.flag(shape.state_timers.is_some());
         if let Some(slot) = slot {
             self.write_registers(slot, &shape.persistent, &mut writer);
             self.write_waiting(slot, &mut writer);

@@ -8,7 +8,7 @@ use crate::FloatMode;
 impl Pool {
     /// How far an instance has come.
     pub fn phase(&self, slot: usize) -> Phase {
-        match self.load_int(slot, self.loaded.shape.address(self.program().outline.phase)) {
+        match self.load_int(slot, self.loaded.shape.offset(self.program().outline.phase)) {
             0 => Phase::Reset,
             1 => Phase::Running,
             2 => Phase::Finished,
@@ -18,7 +18,7 @@ impl Pool {
 
     pub(super) fn active_in(&self, slot: usize, region: RegionId) -> Option<StateId> {
         let region = &self.program().outline.regions[region.index()];
-        let number = self.load_int(slot, self.loaded.shape.address(region.register));
+        let number = self.load_int(slot, self.loaded.shape.offset(region.register));
         region.states.get((number as usize).wrapping_sub(1)).copied()
     }
 
@@ -76,9 +76,9 @@ impl Pool {
 
     /// How long a state has been active; 0 if it is not, and `None` if the pool does not keep this.
     pub fn time_in_state(&self, slot: usize, state: StateId) -> Option<f64> {
-        let (stopwatch, _mode) = (self.loaded.shape.stopwatch?, FloatMode::standard());
-        let time = |register| f64::from_bits(self.storage.load(slot, self.loaded.shape.address(register)));
-        let entered = time(stopwatch.entered(self.program().outline.states[state.index()].parent));
-        Some(if self.is_active(slot, state) { time(stopwatch.now) - entered } else { 0.0 })
+        let (state_timers, _mode) = (self.loaded.shape.state_timers?, FloatMode::standard());
+        let time = |register| f64::from_bits(self.storage.load(slot, self.loaded.shape.offset(register)));
+        let entered = time(state_timers.entered(self.program().outline.states[state.index()].parent));
+        Some(if self.is_active(slot, state) { time(state_timers.now) - entered } else { 0.0 })
     }
 }

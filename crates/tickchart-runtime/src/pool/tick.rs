@@ -70,7 +70,7 @@ impl Pool {
     #[inline(always)]
     pub(super) fn tick_one(&mut self, slot: usize, delta_time: f64, mode: &FloatMode) {
         let Loaded { program, executors, .. } = &mut self.loaded;
-        let mut context = Context { program, host: Some(self.host.port()), mode, fuel: self.settings.loop_fuel };
+        let mut context = Context { program, host: Some(self.host.access()), mode, fuel: self.settings.loop_fuel };
         let (Some(slots), storage) = (context.slots(), &mut self.storage) else { return };
         if let Some(executor) = executors.code.lanes_for(1).filter(|_| !storage.is_rows()) {
             let (mut lanes, block) = (Plane::default(), slot / LANES);
@@ -107,7 +107,7 @@ impl Pool {
     pub(super) fn tick_blocks(&mut self, blocks: Range<usize>, delta_time: f64, mode: &FloatMode) {
         self.prepare_blocks(blocks.clone(), delta_time, mode);
         let Loaded { program, executors, .. } = &mut self.loaded;
-        let mut context = Context { program, host: Some(self.host.port()), mode, fuel: self.settings.loop_fuel };
+        let mut context = Context { program, host: Some(self.host.access()), mode, fuel: self.settings.loop_fuel };
         let stored = (&mut self.storage.blocks[blocks.start..], blocks.start, blocks.len());
         tick_each((&executors.code, &self.storage.layout), stored, delta_time, &mut executors.scratch, &mut context);
         self.finish_blocks(blocks, mode);
@@ -145,15 +145,15 @@ impl Pool {
 
     #[inline(always)]
     fn needs_preparing(&self) -> bool {
-        self.loaded.shape.stopwatch.is_some() || !self.host.getters.is_empty()
+        self.loaded.shape.state_timers.is_some() || !self.host.getters.is_empty()
     }
 
     fn prepare_tick(&mut self, slot: usize, delta_time: f64, mode: &FloatMode) {
         if !self.host.getters.is_empty() {
             self.call_getters(slot, mode);
         }
-        if let Some(stopwatch) = self.loaded.shape.stopwatch {
-            let now = self.loaded.shape.address(stopwatch.now);
+        if let Some(state_timers) = self.loaded.shape.state_timers {
+            let now = self.loaded.shape.offset(state_timers.now);
             let time = f64::from_bits(self.storage.load(slot, now)) + self.host.slots.now.scaled(slot, delta_time);
             self.storage.store(slot, now, time.min(f64::MAX).to_bits());
         }

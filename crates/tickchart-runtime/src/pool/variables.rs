@@ -5,7 +5,7 @@ use std::hint::black_box;
 use tickchart_program::{SignalId, Type, ValueType, VariableKind};
 
 use super::Pool;
-use crate::memory::{Address, Field, Memory, Row};
+use crate::memory::{self, Field, Memory, Offset, Row, load_words};
 use crate::value::check;
 use crate::{FloatMode, HostBytes, HostBytesMut, Span, Value, ValueError, shape};
 
@@ -15,7 +15,7 @@ pub struct Access {
     read: Field,
     write: Option<Field>,
     /// For a parameter: the bools, one for each cell, that tell a reload to keep the value.
-    overridden: Option<[Address; 3]>,
+    overridden: Option<[Offset; 3]>,
     /// The signal whose presence or payload it is, if a send writes the same cells.
     signal: Option<SignalId>,
 }
@@ -68,11 +68,11 @@ impl Pool {
         let inbox = inbox.map(|inbox| &inbox[part.clone()]);
         let overridden = inbox.and_then(|inbox| {
             let flag = |cell: usize| {
-                Some(shape.homes[shape.overrides.get(&inbox[cell % inbox.len()])?.index()].element(element))
+                Some(shape.locations[shape.overrides.get(&inbox[cell % inbox.len()])?.index()].element(element))
             };
             Some([flag(0)?, flag(1)?, flag(2)?])
         });
-        let field = |registers| shape::field(&shape.homes, registers, ty, element);
+        let field = |registers| shape::field(&shape.locations, registers, ty, element);
         let write = inbox.map(field);
         let signal = write.and_then(|field| self.loaded.inboxes.signal_at(field.cells[0]));
         Access { read: field(&variable.registers[part]), write, overridden, signal }
@@ -86,6 +86,13 @@ impl Pool {
         let value = self.storage.get(slot, field, &self.program().strings);
         // The conversion must be done before the host's mode is back.
         if mode.is_some() { black_box(value) } else { value }
+    }
+
+    /// Reads the value that a new instance has.
+    pub fn get_default(&self, access: &Access) -> Value<'_> {
+        let (row, _mode) = (&self.loaded.template, FloatMode::standard());
+        let load = |at: Offset| load_words(row, at.word(), at.is_wide());
+        black_box(memory::get(&access.read, &self.program().strings, load, |at| &row[at.word()..]))
     }
 
     /// Reads what an input holds for the next tick.

@@ -6,7 +6,7 @@ use tickchart_program::{BinaryOp, Block, Constant, Expr, Precision, Stmt, Type, 
 use super::range::Range;
 use super::{Code, Op, Outcomes, Scratch};
 use crate::code::{InUse, Lowering, Prepared, Step, Target};
-use crate::memory::{Address, store_words};
+use crate::memory::{Offset, store_words};
 use crate::shape::Kind;
 use crate::{OutOfMemory, allocation};
 
@@ -20,23 +20,23 @@ struct Builder {
     code: Code,
     labels: Vec<u32>,
     frame_words: usize,
-    constants: FxHashMap<Address, u64>,
+    constants: FxHashMap<Offset, u64>,
 }
 
 impl Target for Builder {
-    fn intermediate(&mut self, kind: Kind) -> Address {
-        let address = Address::new(false, self.frame_words, kind == Kind::Wide);
-        self.frame_words += 1 + usize::from(address.is_wide());
-        address
+    fn intermediate(&mut self, kind: Kind) -> Offset {
+        let offset = Offset::new(false, self.frame_words, kind == Kind::Wide);
+        self.frame_words += 1 + usize::from(offset.is_wide());
+        offset
     }
 
-    fn constant(&mut self, bits: u64, is_wide: bool) -> Address {
-        let address = self.intermediate(if is_wide { Kind::Wide } else { Kind::Narrow });
-        self.constants.insert(address, bits);
-        address
+    fn constant(&mut self, bits: u64, is_wide: bool) -> Offset {
+        let offset = self.intermediate(if is_wide { Kind::Wide } else { Kind::Narrow });
+        self.constants.insert(offset, bits);
+        offset
     }
 
-    fn delta_time(&mut self) -> Address {
+    fn delta_time(&mut self) -> Offset {
         self.code.delta_time
     }
 
@@ -126,7 +126,7 @@ impl Builder {
 impl Code {
     pub fn new(source: &Prepared<'_>) -> Result<(Self, Scratch), OutOfMemory> {
         let (precision, routines) = (source.program.precision, source.routines.len());
-        let delta_time = Address::new(false, source.frame.words, precision == Precision::Double);
+        let delta_time = Offset::new(false, source.frame.words, precision == Precision::Double);
         let code = Self { ops: vec![], steps: vec![], tables: vec![], starts: vec![], precision, delta_time };
         // The first labels are those of the routines.
         let labels = vec![0; routines];
@@ -141,8 +141,8 @@ impl Code {
         builder.resolve();
         builder.code.starts = builder.labels[..routines].to_vec();
         let mut frame = allocation::filled(builder.frame_words, 0)?;
-        for (address, bits) in builder.constants {
-            store_words(&mut frame, address.word(), address.is_wide(), bits);
+        for (offset, bits) in builder.constants {
+            store_words(&mut frame, offset.word(), offset.is_wide(), bits);
         }
         Ok((builder.code, Scratch { frame, returns: vec![0; routines] }))
     }
@@ -225,11 +225,11 @@ impl Lowering<'_, Builder> {
     }
 
     /// The bits of `right`, if it is a constant and `left` a narrow cell of the instance.
-    fn narrow_constant(&self, left: Address, right: Address) -> Option<u32> {
+    fn narrow_constant(&self, left: Offset, right: Offset) -> Option<u32> {
         self.target.constants.get(&right).filter(|_| left.in_instance() && !left.is_wide()).map(|bits| *bits as u32)
     }
 
-    fn jump_on_ints(&mut self, op: BinaryOp, when: bool, left: Address, right: Address, target: Label) {
+    fn jump_on_ints(&mut self, op: BinaryOp, when: bool, left: Offset, right: Offset, target: Label) {
         self.push(match (op, self.narrow_constant(left, right)) {
             (BinaryOp::Equal | BinaryOp::NotEqual, Some(bits)) => {
                 Op::JumpWithin(left, Range::only(bits).or_rest(when == (op == BinaryOp::Equal)), target)
@@ -239,18 +239,7 @@ impl Lowering<'_, Builder> {
     }
 
     fn is_number(&self, expr: &Expr) -> bool {
-        matches!(self.type_of(expr), Type::Int | Type::Float)
-    }
-
-    fn type_of(&self, expr: &Expr) -> Type {
-        match expr {
-            Expr::Constant(constant) => constant.ty(),
-            Expr::Read(register) | Expr::ReadAt(register, _) => self.source.homes[register.index()].ty,
-            Expr::DeltaTime => Type::Float,
-            Expr::Unary(op, operand) => op.result(self.type_of(operand)).unwrap_or(Type::Bool),
-            Expr::Binary(op, ..) if op.is_comparison() => Type::Bool,
-            Expr::Binary(_, inner, _) | Expr::Select(_, inner, _) | Expr::Probe(_, inner) => self.type_of(inner),
-        }
+        matches!(expr.type_with(&|register| self.source.locations[register.index()].ty), Type::Int | Type::Float)
     }
 
     fn switch(&mut self, value: &Expr, cases: &[(i32, Block)]) {
@@ -268,7 +257,7 @@ impl Lowering<'_, Builder> {
     }
 
     /// Jumps to the label of the case, by table where the keys are small and otherwise by halving.
-    fn dispatch(&mut self, value: Address, cases: &[(i32, Label)], default: Label) {
+    fn dispatch(&mut self, value: Offset, cases: &[(i32, Label)], default: Label) {
         match *cases {
             _ if cases.len() <= if value.in_instance() { LONGEST_CHAIN } else { 1 } => {
                 for (key, label) in cases {

@@ -9,7 +9,7 @@ use tickchart_program::{BinaryOp, Precision, RoutineId};
 
 use crate::code::{Float, Step};
 use crate::host::Context;
-use crate::memory::{Address, Lend, Memory, float_bits};
+use crate::memory::{Lend, Memory, Offset, float_bits};
 
 /// The outcomes of a comparison for which a branch is taken, a bit each.
 #[derive(Clone, Copy, Debug)]
@@ -39,41 +39,41 @@ impl Outcomes {
     }
 }
 
-/// An instruction. The first address of a computation is where its result goes.
+/// An instruction. The first offset of a computation is where its result goes.
 #[derive(Clone, Copy, Debug)]
 enum Op {
     /// Of the instance, as are those of `JumpWithin` and `JumpThroughOwn`.
-    Set(Address, u32),
+    Set(Offset, u32),
     /// Adds a float of the frame, such as the delta time, to one of the instance.
-    Advance(Address, Address),
-    MoveNarrow(Address, Address),
-    MoveWide(Address, Address),
-    AddInts(Address, Address, Address),
-    SubtractInts(Address, Address, Address),
-    AddFloats(Address, Address, Address),
-    SubtractFloats(Address, Address, Address),
-    MultiplyFloats(Address, Address, Address),
-    DivideFloats(Address, Address, Address),
+    Advance(Offset, Offset),
+    MoveNarrow(Offset, Offset),
+    MoveWide(Offset, Offset),
+    AddInts(Offset, Offset, Offset),
+    SubtractInts(Offset, Offset, Offset),
+    AddFloats(Offset, Offset, Offset),
+    SubtractFloats(Offset, Offset, Offset),
+    MultiplyFloats(Offset, Offset, Offset),
+    DivideFloats(Offset, Offset, Offset),
     /// An entry of [`Code::steps`].
     Step(u32),
     Jump(u32),
-    JumpWithin(Address, Range, u32),
+    JumpWithin(Offset, Range, u32),
     /// These four compare a float of the instance with one of the frame, such as a constant, and jump if the result is
     /// the bool.
-    JumpOnBelow(bool, Address, Address, u32),
-    JumpOnAtMost(bool, Address, Address, u32),
-    JumpOnAtLeast(bool, Address, Address, u32),
-    JumpOnAbove(bool, Address, Address, u32),
-    JumpOnInts(Outcomes, Address, Address, u32),
-    JumpOnFloats(Outcomes, Address, Address, u32),
+    JumpOnBelow(bool, Offset, Offset, u32),
+    JumpOnAtMost(bool, Offset, Offset, u32),
+    JumpOnAtLeast(bool, Offset, Offset, u32),
+    JumpOnAbove(bool, Offset, Offset, u32),
+    JumpOnInts(Outcomes, Offset, Offset, u32),
+    JumpOnFloats(Outcomes, Offset, Offset, u32),
     /// Jumps through `length` entries of [`Code::tables`] from `table`, or goes on if the value is beyond them.
     JumpThrough {
-        value: Address,
+        value: Offset,
         table: u32,
         length: u32,
     },
     JumpThroughOwn {
-        value: Address,
+        value: Offset,
         table: u32,
         length: u32,
     },
@@ -94,7 +94,7 @@ pub(crate) struct Code {
     /// Where each routine starts.
     starts: Vec<u32>,
     precision: Precision,
-    delta_time: Address,
+    delta_time: Offset,
 }
 
 /// What a thread needs to run [`Code`].
@@ -221,12 +221,12 @@ fn jump_if(condition: bool, next: &mut u32, target: u32) {
 }
 
 #[inline(always)]
-fn float<F: Float>(at: Address, memory: &impl Memory) -> F {
+fn float<F: Float>(at: Offset, memory: &impl Memory) -> F {
     F::from_cell(if size_of::<F>() == 8 { memory.wide(at) } else { memory.narrow(at).into() })
 }
 
 #[inline(always)]
-fn floats<F: Float>(op: BinaryOp, to: Address, left: Address, right: Address, memory: &mut impl Memory) {
+fn floats<F: Float>(op: BinaryOp, to: Offset, left: Offset, right: Offset, memory: &mut impl Memory) {
     let bits = Real::binary(float::<F>(left, memory), op, float(right, memory)).to_cell();
     if size_of::<F>() == 8 { memory.set_wide(to, bits) } else { memory.set_narrow(to, bits as u32) }
 }

@@ -4,9 +4,9 @@ use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use crate::OutOfMemory;
 use crate::allocation::{copy, filled, grow, reserve_for};
-use crate::kernels::prefetch;
-use crate::memory::{Address, load_words, store_words};
-use crate::shape::{Home, Kind};
+use crate::memory::{Offset, load_words, store_words};
+use crate::shape::{Kind, Location};
+use crate::vectors::prefetch;
 
 /// The most lanes in a block.
 pub(crate) const LANES: usize = 1024;
@@ -28,7 +28,7 @@ pub(crate) struct Line([u64; 8]);
 
 /// Where a cell is when it is not in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum Column {
     /// Consecutive planes, lowest bit first.
     Planes {
         first: u32,
@@ -46,7 +46,7 @@ pub(crate) struct Layout {
     /// The leading words, which each lane keeps together.
     pub row_words: usize,
     /// For each of the other words.
-    pub places: Vec<Place>,
+    pub columns: Vec<Column>,
     pub planes: u32,
     pub narrow: u32,
     pub wide: u32,
@@ -59,14 +59,14 @@ impl Layout {
 
     #[inline(always)]
     pub fn is_rows(&self) -> bool {
-        self.places.is_empty()
+        self.columns.is_empty()
     }
 
-    /// Adds columns for those of `homes` that need no row. They must come in order of address.
-    pub fn with<'a>(mut self, homes: impl Iterator<Item = &'a Home>) -> Self {
-        for home in homes.filter(|home| !home.needs_row) {
-            for _ in 0..home.cells {
-                self.add(home.kind);
+    /// Adds columns for those of `locations` that need no row. They must come in order of offset.
+    pub fn with<'a>(mut self, locations: impl Iterator<Item = &'a Location>) -> Self {
+        for location in locations.filter(|location| !location.needs_row) {
+            for _ in 0..location.cells {
+                self.add(location.kind);
             }
         }
         self
@@ -75,27 +75,27 @@ impl Layout {
     /// Appends a cell, and returns its first word.
     pub fn add(&mut self, kind: Kind) -> usize {
         let take = |count: &mut u32, amount: u32| std::mem::replace(count, *count + amount);
-        let place = match kind {
-            Kind::Bits(bits) => Place::Planes { first: take(&mut self.planes, bits.into()), bits },
-            Kind::Wide => Place::Wide(take(&mut self.wide, 1)),
-            Kind::Narrow | Kind::Text => Place::Narrow(take(&mut self.narrow, 1)),
+        let column = match kind {
+            Kind::Bits(bits) => Column::Planes { first: take(&mut self.planes, bits.into()), bits },
+            Kind::Wide => Column::Wide(take(&mut self.wide, 1)),
+            Kind::Narrow | Kind::Text => Column::Narrow(take(&mut self.narrow, 1)),
         };
-        let word = self.add_place(place);
+        let word = self.add_column(column);
         if kind == Kind::Wide {
-            self.add_place(Place::Constant(0));
+            self.add_column(Column::Constant(0));
         }
         word
     }
 
-    pub fn add_place(&mut self, place: Place) -> usize {
-        self.places.push(place);
-        self.row_words + self.places.len() - 1
+    pub fn add_column(&mut self, column: Column) -> usize {
+        self.columns.push(column);
+        self.row_words + self.columns.len() - 1
     }
 
     /// `None` for a word in the row.
     #[inline(always)]
-    pub fn place(&self, at: Address) -> Option<Place> {
-        self.places.get(at.word().wrapping_sub(self.row_words)).copied()
+    pub fn column(&self, at: Offset) -> Option<Column> {
+        self.columns.get(at.word().wrapping_sub(self.row_words)).copied()
     }
 
     pub fn bits_per_lane(&self) -> usize {
@@ -218,49 +218,49 @@ impl Block {
     }
 
     #[inline(always)]
-    pub fn load(&self, layout: &Layout, lane: usize, at: Address) -> u64 {
-        match layout.place(at) {
-            Some(place) => self.load_from(place, lane),
+    pub fn load(&self, layout: &Layout, lane: usize, at: Offset) -> u64 {
+        match layout.column(at) {
+            Some(column) => self.load_from(column, lane),
             None => load_words(&self.rows, lane * layout.row_words + at.word(), at.is_wide()),
         }
     }
 
     #[inline(always)]
-    pub fn store(&mut self, layout: &Layout, lane: usize, at: Address, bits: u64) {
-        match layout.place(at) {
-            Some(place) => self.store_to(place, lane, bits),
+    pub fn store(&mut self, layout: &Layout, lane: usize, at: Offset, bits: u64) {
+        match layout.column(at) {
+            Some(column) => self.store_to(column, lane, bits),
             None => store_words(&mut self.rows, lane * layout.row_words + at.word(), at.is_wide(), bits),
         }
     }
 
     #[inline(always)]
-    pub fn load_from(&self, place: Place, lane: usize) -> u64 {
+    pub fn load_from(&self, column: Column, lane: usize) -> u64 {
         let (word, bit) = (lane / 64 % WORDS, lane % 64);
-        match place {
-            Place::Planes { first, bits: 1 } => self.planes[first as usize].0[word] >> bit & 1,
-            Place::Planes { first, bits } => {
+        match column {
+            Column::Planes { first, bits: 1 } => self.planes[first as usize].0[word] >> bit & 1,
+            Column::Planes { first, bits } => {
                 let planes = &self.planes[first as usize..][..bits as usize];
                 planes.iter().rev().fold(0, |value, plane| value << 1 | plane.0[word] >> bit & 1)
             }
-            Place::Narrow(column) => self.narrow(column)[lane].into(),
-            Place::Wide(column) => self.wide(column)[lane],
-            Place::Constant(bits) => bits,
+            Column::Narrow(column) => self.narrow(column)[lane].into(),
+            Column::Wide(column) => self.wide(column)[lane],
+            Column::Constant(bits) => bits,
         }
     }
 
     #[inline(always)]
-    pub fn store_to(&mut self, place: Place, lane: usize, mut value: u64) {
+    pub fn store_to(&mut self, column: Column, lane: usize, mut value: u64) {
         let (word, bit) = (lane / 64 % WORDS, lane % 64);
-        match place {
-            Place::Planes { first, bits } => {
+        match column {
+            Column::Planes { first, bits } => {
                 for plane in &mut self.planes[first as usize..][..bits as usize] {
                     plane.0[word] = plane.0[word] & !(1 << bit) | (value & 1) << bit;
                     value >>= 1;
                 }
             }
-            Place::Narrow(column) => self.narrow_mut(column)[lane] = value as u32,
-            Place::Wide(column) => self.wide_mut(column)[lane] = value,
-            Place::Constant(_) => {}
+            Column::Narrow(column) => self.narrow_mut(column)[lane] = value as u32,
+            Column::Wide(column) => self.wide_mut(column)[lane] = value,
+            Column::Constant(_) => {}
         }
     }
 }

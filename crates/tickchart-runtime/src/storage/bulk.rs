@@ -4,10 +4,10 @@ use bytemuck::Pod;
 use tickchart_program::Type;
 
 use super::element::{Number, with_element};
-use super::{Block, Element, HostBytes, HostBytesMut, LANES, Layout, Place, Storage};
-use crate::kernels::inlined;
-use crate::memory::Address;
+use super::{Block, Column, Element, HostBytes, HostBytesMut, LANES, Layout, Storage};
+use crate::memory::Offset;
 use crate::slots::{Occupancy, ones};
+use crate::vectors::inlined;
 
 /// Consecutive slots, and how their values lie in the host's memory.
 #[derive(Clone, Copy, Debug)]
@@ -125,7 +125,7 @@ fn shift_in(bytes: &mut [u8], bits: u64) {
 struct Cells<'a, B> {
     layout: &'a Layout,
     block: B,
-    at: Address,
+    at: Offset,
     lanes: Span,
 }
 
@@ -141,7 +141,7 @@ impl Cells<'_, &mut Block> {
     }
 
     fn fill_bools(self, fill: &dyn Fn(&mut [u8])) {
-        let Some(Place::Planes { first: plane, bits: 1 }) = self.layout.place(self.at) else {
+        let Some(Column::Planes { first: plane, bits: 1 }) = self.layout.column(self.at) else {
             return self.fill_each(fill);
         };
         let (mut bytes, Span { first, count, .. }) = ([0; PIECE], self.lanes);
@@ -153,12 +153,12 @@ impl Cells<'_, &mut Block> {
     }
 
     fn fill_narrow(self, fill: &dyn Fn(&mut [u32])) {
-        let Some(Place::Narrow(column)) = self.layout.place(self.at) else { return self.fill_each(fill) };
+        let Some(Column::Narrow(column)) = self.layout.column(self.at) else { return self.fill_each(fill) };
         fill(&mut self.block.narrow_mut(column)[self.lanes.first..][..self.lanes.count]);
     }
 
     fn fill_wide(self, fill: &dyn Fn(&mut [u64])) {
-        let Some(Place::Wide(column)) = self.layout.place(self.at) else { return self.fill_each(fill) };
+        let Some(Column::Wide(column)) = self.layout.column(self.at) else { return self.fill_each(fill) };
         fill(&mut self.block.wide_mut(column)[self.lanes.first..][..self.lanes.count]);
     }
 
@@ -174,8 +174,8 @@ impl Cells<'_, &mut Block> {
 impl Cells<'_, &Block> {
     fn read<N: Number>(self, ty: Type, data: HostBytesMut<'_>) {
         let stride = self.lanes.stride;
-        match (ty, self.at.is_wide(), self.layout.place(self.at)) {
-            (.., Some(Place::Planes { first, bits: bits @ ..=8 })) => {
+        match (ty, self.at.is_wide(), self.layout.column(self.at)) {
+            (.., Some(Column::Planes { first, bits: bits @ ..=8 })) => {
                 self.lend_bytes(first, bits, &mut |from| scatter(from, data, stride, |it| N::from_i32(it.into())));
             }
             (Type::Float, false, _) => {
@@ -202,14 +202,14 @@ impl Cells<'_, &Block> {
     }
 
     fn lend_narrow(self, take: &mut dyn FnMut(&[u32])) {
-        let Some(Place::Narrow(column)) = self.layout.place(self.at) else {
+        let Some(Column::Narrow(column)) = self.layout.column(self.at) else {
             return self.lend_each(|bits| bits as u32, take);
         };
         take(&self.block.narrow(column)[self.lanes.first..][..self.lanes.count]);
     }
 
     fn lend_wide(self, take: &mut dyn FnMut(&[u64])) {
-        let Some(Place::Wide(column)) = self.layout.place(self.at) else { return self.lend_each(|bits| bits, take) };
+        let Some(Column::Wide(column)) = self.layout.column(self.at) else { return self.lend_each(|bits| bits, take) };
         take(&self.block.wide(column)[self.lanes.first..][..self.lanes.count]);
     }
 
@@ -224,7 +224,7 @@ impl Cells<'_, &Block> {
 
 impl Storage {
     /// Writes the cell `at` of a span of slots. That of an empty slot may become anything, which nothing can see.
-    pub fn write_span(&mut self, at: Address, ty: Type, span: Span, occupancy: &Occupancy, data: HostBytes<'_>) {
+    pub fn write_span(&mut self, at: Offset, ty: Type, span: Span, occupancy: &Occupancy, data: HostBytes<'_>) {
         for (slots, offset) in span.pieces() {
             let (block, lanes) = (&mut self.blocks[slots.first / LANES], Span { first: slots.first % LANES, ..slots });
             let cells = Cells { layout: &self.layout, block, at, lanes };
@@ -233,7 +233,7 @@ impl Storage {
     }
 
     /// Reads the cell `at` of a span of slots. Empty slots give zero.
-    pub fn read_span(&self, at: Address, ty: Type, span: Span, occupancy: &Occupancy, data: HostBytesMut<'_>) {
+    pub fn read_span(&self, at: Offset, ty: Type, span: Span, occupancy: &Occupancy, data: HostBytesMut<'_>) {
         for (slots, offset) in span.pieces() {
             let (block, lanes) = (&self.blocks[slots.first / LANES], Span { first: slots.first % LANES, ..slots });
             let cells = Cells { layout: &self.layout, block, at, lanes };

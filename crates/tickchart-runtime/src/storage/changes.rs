@@ -4,10 +4,10 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use tickchart_program::Type;
 
 use super::element::{Number, with_element};
-use super::{Block, Element, HostBytesMut, LANES, Layout, Line, Place, Plane, Span, Storage, WORDS};
-use crate::kernels::{EQUAL_BITS, GROUPS, Group, Processor, Task, Vectors, inlined};
-use crate::memory::Address;
+use super::{Block, Column, Element, HostBytesMut, LANES, Layout, Line, Plane, Span, Storage, WORDS};
+use crate::memory::Offset;
 use crate::slots::Occupancy;
+use crate::vectors::{EQUAL_BITS, GROUPS, Group, Processor, Task, Vectors, inlined};
 use crate::{OutOfMemory, allocation};
 
 /// What the host was last given of one cell of one block, in the form that the block has it.
@@ -15,10 +15,10 @@ use crate::{OutOfMemory, allocation};
 pub(crate) struct Delivered(Vec<Line>);
 
 impl Delivered {
-    pub fn new(layout: &Layout, at: Address) -> Result<Self, OutOfMemory> {
-        let bits = match layout.place(at) {
-            Some(Place::Planes { bits, .. }) => bits.into(),
-            Some(Place::Narrow(_)) => 32,
+    pub fn new(layout: &Layout, at: Offset) -> Result<Self, OutOfMemory> {
+        let bits = match layout.column(at) {
+            Some(Column::Planes { bits, .. }) => bits.into(),
+            Some(Column::Narrow(_)) => 32,
             _ => 64,
         };
         allocation::filled(bits * LANES / 8 / size_of::<Line>(), Line::default()).map(Self)
@@ -32,8 +32,8 @@ impl Delivered {
     #[inline(always)]
     fn update<V: Vectors>(&mut self, vectors: V, cell: &Cell<'_>, count: usize) -> Plane {
         let (Cell { layout, block, at }, mut changed) = (*cell, Plane::default());
-        match layout.place(at) {
-            Some(Place::Planes { first, .. }) => {
+        match layout.column(at) {
+            Some(Column::Planes { first, .. }) => {
                 for (before, now) in
                     cast_slice_mut::<_, Plane>(&mut self.0).iter_mut().zip(&block.planes[first as usize..])
                 {
@@ -43,7 +43,7 @@ impl Delivered {
                     *before = *now;
                 }
             }
-            Some(Place::Narrow(column)) => self.update_column(
+            Some(Column::Narrow(column)) => self.update_column(
                 block.narrow(column),
                 &mut changed,
                 inlined!(|a: &Chunk<u32>, b: &Chunk<u32>| {
@@ -54,7 +54,7 @@ impl Delivered {
                     )
                 }),
             ),
-            Some(Place::Wide(column)) => self.update_column(
+            Some(Column::Wide(column)) => self.update_column(
                 block.wide(column),
                 &mut changed,
                 inlined!(|a: &Chunk<u64>, b: &Chunk<u64>| {
@@ -65,7 +65,7 @@ impl Delivered {
                     )
                 }),
             ),
-            Some(Place::Constant(_)) | None => {
+            Some(Column::Constant(_)) | None => {
                 for (lane, before) in cast_slice_mut::<_, u64>(&mut self.0)[..count].iter_mut().enumerate() {
                     let now = block.load(layout, lane, at);
                     changed.0[lane / 64] |= u64::from(std::mem::replace(before, now) != now) << (lane % 64);
@@ -91,7 +91,7 @@ type Chunk<W> = [Group<W>; GROUPS];
 struct Cell<'a> {
     layout: &'a Layout,
     block: &'a Block,
-    at: Address,
+    at: Offset,
 }
 
 /// Finds the lanes of a cell that the host must be given.
@@ -163,12 +163,12 @@ impl Sparse<'_> {
 
     fn read_with<N: Pod>(self, data: HostBytesMut<'_>, convert: impl Fn(u64) -> N) {
         let Cell { layout, block, at } = self.cell;
-        match layout.place(at) {
-            Some(Place::Narrow(column)) => {
+        match layout.column(at) {
+            Some(Column::Narrow(column)) => {
                 let values = block.narrow(column);
                 self.store(data, |lane| convert(values[lane].into()));
             }
-            Some(Place::Planes { first, bits: 1 }) => {
+            Some(Column::Planes { first, bits: 1 }) => {
                 let plane = &block.planes[first as usize];
                 self.store(data, |lane| convert(plane.0[lane / 64 % WORDS] >> (lane % 64) & 1));
             }
@@ -210,7 +210,7 @@ impl<'a> ChangeReader<'a> {
     }
 
     /// Like [`Storage::read_span`], but values that are in `delivered` may be left out.
-    pub fn read(&mut self, at: Address, ty: Type, element: Element, delivered: &mut Delivered, data: HostBytesMut<'_>) {
+    pub fn read(&mut self, at: Offset, ty: Type, element: Element, delivered: &mut Delivered, data: HostBytesMut<'_>) {
         let (storage, span) = (self.storage, Span { element, ..self.slots });
         let cell = Cell { layout: &storage.layout, block: &storage.blocks[span.first / LANES], at };
         self.processor.perform(Search {

@@ -132,7 +132,7 @@ pub(super) struct SeriesMut<'a, N>(Series<'a, N>);
 
 impl<N: Pod> Series<'_, N> {
     #[inline(always)]
-    fn place(self, index: usize) -> *const N {
+    fn pointer(self, index: usize) -> *const N {
         assert!(index < self.count);
         // SAFETY: `series` found each of the values to lie within the bytes.
         unsafe { self.start.add(index * self.stride).cast() }
@@ -141,7 +141,7 @@ impl<N: Pod> Series<'_, N> {
     #[inline(always)]
     pub fn get(self, index: usize) -> N {
         // SAFETY: it is within the bytes, whose maker vouches for the values that are taken. Any bits are an `N`.
-        unsafe { self.place(index).read_unaligned() }
+        unsafe { self.pointer(index).read_unaligned() }
     }
 }
 
@@ -149,6 +149,6 @@ impl<N: Pod> SeriesMut<'_, N> {
     #[inline(always)]
     pub fn set(self, index: usize, value: N) {
         // SAFETY: it is within bytes that may be written. An `N` has no padding, so a slice's bytes stay initialised.
-        unsafe { self.0.place(index).cast_mut().write_unaligned(value) }
+        unsafe { self.0.pointer(index).cast_mut().write_unaligned(value) }
     }
 }

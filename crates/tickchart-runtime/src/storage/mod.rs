@@ -9,16 +9,16 @@ mod windows;
 
 use std::sync::Arc;
 
-pub(crate) use block::{BLOCKS_IN_CACHE, Block, LANES, Layout, Line, Place, Plane, WORDS};
+pub(crate) use block::{BLOCKS_IN_CACHE, Block, Column, LANES, Layout, Line, Plane, WORDS};
 pub use bulk::Span;
 pub(crate) use changes::{ChangeReader, Delivered};
 pub(crate) use element::Converter;
 pub use element::Element;
 pub use host_bytes::{HostBytes, HostBytesMut};
-pub(crate) use windows::{Pane, WINDOW};
+pub(crate) use windows::{WINDOW, WindowInput};
 
-use crate::memory::{self, Address, Field, Lend, Memory, Read, load_words, store_words};
-use crate::shape::Home;
+use crate::memory::{self, Field, Lend, Memory, Offset, Read, load_words, store_words};
+use crate::shape::Location;
 use crate::{OutOfMemory, Value};
 
 #[derive(Debug, Default)]
@@ -54,19 +54,19 @@ impl Storage {
     }
 
     #[inline]
-    pub fn load(&self, slot: usize, at: Address) -> u64 {
+    pub fn load(&self, slot: usize, at: Offset) -> u64 {
         self.blocks[slot / LANES].load(&self.layout, slot % LANES, at)
     }
 
     #[inline]
-    pub fn store(&mut self, slot: usize, at: Address, bits: u64) {
+    pub fn store(&mut self, slot: usize, at: Offset, bits: u64) {
         self.blocks[slot / LANES].store(&self.layout, slot % LANES, at, bits);
     }
 
     #[inline]
     pub fn get<'a>(&'a self, slot: usize, field: &Field, literals: &'a [String]) -> Value<'a> {
         let (block, lane) = (&self.blocks[slot / LANES], slot % LANES);
-        let words_from = |at: Address| &block.row(&self.layout, lane)[at.word()..];
+        let words_from = |at: Offset| &block.row(&self.layout, lane)[at.word()..];
         memory::get(field, literals, |at| block.load(&self.layout, lane, at), words_from)
     }
 
@@ -81,11 +81,11 @@ impl Storage {
     }
 
     /// Copies some registers of an instance into a logical row.
-    pub fn read_registers<'a>(&self, slot: usize, homes: impl Iterator<Item = &'a Home>, row: &mut [u32]) {
-        for home in homes {
-            let is_wide = home.address.is_wide();
-            for word in home.words().step_by(1 + usize::from(is_wide)) {
-                store_words(row, word, is_wide, self.load(slot, Address::new(true, word, is_wide)));
+    pub fn read_registers<'a>(&self, slot: usize, locations: impl Iterator<Item = &'a Location>, row: &mut [u32]) {
+        for location in locations {
+            let is_wide = location.offset.is_wide();
+            for word in location.words().step_by(1 + usize::from(is_wide)) {
+                store_words(row, word, is_wide, self.load(slot, Offset::new(true, word, is_wide)));
             }
         }
     }
@@ -113,8 +113,8 @@ impl Storage {
         let (block, lane) = (&mut self.blocks[slot / LANES], slot % LANES);
         let (leading, rest) = row.split_at(self.layout.row_words);
         block.row_mut(&self.layout, lane).copy_from_slice(leading);
-        for (word, place) in self.layout.places.iter().enumerate() {
-            block.store_to(*place, lane, load_words(rest, word, matches!(place, Place::Wide(_))));
+        for (word, column) in self.layout.columns.iter().enumerate() {
+            block.store_to(*column, lane, load_words(rest, word, matches!(column, Column::Wide(_))));
         }
     }
 }
@@ -129,7 +129,7 @@ pub(crate) struct Lane<'a> {
 
 impl Read for Lane<'_> {
     #[inline(always)]
-    fn load(&self, at: Address) -> u64 {
+    fn load(&self, at: Offset) -> u64 {
         if at.in_instance() {
             self.block.load(self.layout, self.lane, at)
         } else {
@@ -137,14 +137,14 @@ impl Read for Lane<'_> {
         }
     }
 
-    fn words_from(&self, at: Address) -> &[u32] {
+    fn words_from(&self, at: Offset) -> &[u32] {
         &(if at.in_instance() { self.block.row(self.layout, self.lane) } else { &*self.frame })[at.word()..]
     }
 }
 
 impl Memory for Lane<'_> {
     #[inline(always)]
-    fn store(&mut self, at: Address, bits: u64) {
+    fn store(&mut self, at: Offset, bits: u64) {
         if at.in_instance() {
             self.block.store(self.layout, self.lane, at, bits);
         } else {

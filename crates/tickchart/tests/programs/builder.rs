@@ -1,7 +1,7 @@
 //! Shorthand for writing tick programs.
 
 use tickchart::program::*;
-use tickchart::{Backend, Chart, Kernels, LoadOptions};
+use tickchart::{Backend, Chart, InstructionSet, LoadOptions};
 
 /// Makes the code for a send from the payload's registers.
 type SendCode<'a> = &'a dyn Fn(&[RegisterId]) -> Block;
@@ -38,7 +38,8 @@ pub fn options(change: impl FnOnce(&mut LoadOptions)) -> LoadOptions {
 
 /// The scalar executor, and lanes with each set of kernels.
 pub fn executors() -> Vec<LoadOptions> {
-    let lanes = Kernels::supported().map(|set| options(|it| (it.backend, it.kernels) = (Backend::Lanes, Some(set))));
+    let lanes = InstructionSet::supported()
+        .map(|set| options(|it| (it.backend, it.instruction_set) = (Backend::Lanes, Some(set))));
     lanes.chain([options(|it| it.backend = Backend::Scalar)]).collect()
 }
 

@@ -2,17 +2,18 @@
 
 use std::collections::HashSet;
 
-use tickchart::{Backend, Chart, Kernels, Subscription};
+use fastrand::Rng;
+use tickchart::{Backend, Chart, InstructionSet, Subscription};
+use tickchart_test_support::c_compiler::build_kernel;
+use tickchart_test_support::random::Choose;
 
 use tickchart_codegen::c::Tuning;
 
-use crate::c_compiler::build_kernel;
 use crate::cases::{Case, for_each_chart};
 use crate::generate::Draws;
 use crate::host::{
     FILE, assert_same, churn, connect, frame_time, load, options, play_frame, stimulate, stimuli, views, views_of,
 };
-use crate::rng::Rng;
 
 /// How unlike each other the instances were.
 #[derive(Default)]
@@ -27,9 +28,9 @@ fn play_together(charts: &mut [Chart], case: &Case, crowd: usize, frames: usize,
     let mut rng = case.rng();
     charts.iter_mut().for_each(|chart| (0..crowd).for_each(|_| _ = chart.create().unwrap()));
     for frame in 0..frames {
-        let (seed, mut expected) = (rng.bits(), None::<Vec<_>>);
+        let (seed, mut expected) = (rng.u64(..), None::<Vec<_>>);
         for (index, chart) in charts.iter_mut().enumerate() {
-            let mut rng = Rng::new(seed);
+            let mut rng = Rng::with_seed(seed);
             churn(chart, &mut rng);
             play_frame(chart, &case.tree, &mut rng);
             let views = views(chart);
@@ -46,11 +47,11 @@ fn play_together(charts: &mut [Chart], case: &Case, crowd: usize, frames: usize,
 }
 
 fn check_executors(single_precision: bool) {
-    let (kernels, mut variety): (Vec<_>, _) = (Kernels::supported().collect(), Variety::default());
+    let (sets, mut variety): (Vec<_>, _) = (InstructionSet::supported().collect(), Variety::default());
     for_each_chart(60, Draws::With, |case| {
         let mut all = [Backend::Scalar, Backend::Scalar, Backend::Lanes].map(options);
         all[0].optimise = false;
-        all[2].kernels = Some(kernels[case.seed as usize % kernels.len()]);
+        all[2].instruction_set = Some(sets[case.seed as usize % sets.len()]);
         all.iter_mut().for_each(|options| options.single_precision = single_precision);
         // A mask word holds 64 instances, and a block 1,024.
         let (crowd, frames) = if case.seed % 15 == 7 { (1030, 6) } else { (case.rng().pick(&[20, 30, 62, 70]), 20) };
@@ -79,7 +80,7 @@ fn the_executors_agree_in_single_precision() {
 #[test]
 fn a_native_kernel_agrees_with_the_interpreter() {
     let mut variety = Variety::default();
-    let sets: Vec<_> = Kernels::supported().collect();
+    let sets: Vec<_> = InstructionSet::supported().collect();
     for_each_chart(8, Draws::With, |case| {
         let mut all = [Backend::Scalar, Backend::Native].map(options);
         all.iter_mut().for_each(|options| options.single_precision = case.seed % 2 == 0);
@@ -106,7 +107,7 @@ fn the_number_of_threads_changes_nothing() {
         charts.iter_mut().for_each(|(_, chart)| (0..2100).for_each(|_| _ = chart.create().unwrap()));
         for frame in 0..3 {
             let [expected, others @ ..] = charts.each_mut().map(|(threads, chart)| {
-                let mut rng = Rng::new(case.seed << 8 | frame);
+                let mut rng = Rng::with_seed(case.seed << 8 | frame);
                 churn(chart, &mut rng);
                 for instance in chart.instances().collect::<Vec<_>>() {
                     stimulate(chart, instance, &case.tree, &stimuli(&case.tree, &mut rng));
@@ -156,7 +157,7 @@ fn an_instance_depends_neither_on_the_others_nor_on_tick_order() {
         rng.shuffle(&mut twins);
         let mut pairs: Vec<_> = twins.into_iter().map(|twin| (together.create().unwrap(), twin)).collect();
         for &(original, twin) in &pairs {
-            let seed = rng.bits();
+            let seed = rng.u64(..);
             together.set_seed(original, seed).unwrap();
             apart.set_seed(twin, seed).unwrap();
         }

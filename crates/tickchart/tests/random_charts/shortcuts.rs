@@ -1,11 +1,11 @@
 //! What the executors for crowds share, skip, delay or fuse changes no result. They do most of that in full blocks
 //! and for hosts that subscribe to little, which the random charts seldom bring together.
 
-use tickchart::{Backend, Chart, Kernels};
+use fastrand::Rng;
+use tickchart::{Backend, Chart, InstructionSet};
+use tickchart_test_support::c_compiler::build_optimised_kernel;
 
-use crate::c_compiler::build_optimised_kernel;
 use crate::host::{assert_same, churn, options, views};
-use crate::rng::Rng;
 
 /// A region in which a superstate advances a time behind a strong abort, and does `inside`.
 fn clocked(name: &str, inside: &str) -> String {
@@ -69,29 +69,29 @@ fn source() -> String {
 }
 
 fn play(chart: &mut Chart, seed: u64) {
-    let (mut rng, inputs) = (Rng::new(seed), ["x", "y"].map(|name| chart.find_var(name).unwrap()));
+    let (mut rng, inputs) = (Rng::with_seed(seed), ["x", "y"].map(|name| chart.find_var(name).unwrap()));
     // It gives instances time scales of their own, which the fastest loops do without.
     if seed >= 8 {
         (0..8).for_each(|_| churn(chart, &mut rng));
     }
     for instance in chart.instances().collect::<Vec<_>>() {
-        inputs.iter().for_each(|input| chart.set(instance, *input, rng.below(16) as f64 / 16.0).unwrap());
+        inputs.iter().for_each(|input| chart.set(instance, *input, rng.usize(..16) as f64 / 16.0).unwrap());
     }
     chart.tick_all(0.3).unwrap();
 }
 
 fn check(single_precision: bool) {
-    let load = |backend, kernels: Option<Kernels>| {
+    let load = |backend, set: Option<InstructionSet>| {
         let mut options = options(backend);
-        (options.single_precision, options.kernels, options.optimise) = (single_precision, kernels, kernels.is_some());
+        (options.single_precision, options.instruction_set, options.optimise) = (single_precision, set, set.is_some());
         let mut chart = Chart::load_memory("shortcuts.sctx", source(), &options).unwrap_or_else(|it| panic!("{it}"));
         (0..1100).for_each(|_| _ = chart.create().unwrap());
         chart
     };
-    let mut charts: Vec<_> = Kernels::supported().map(|kernels| load(Backend::Lanes, Some(kernels))).collect();
-    let kernels = Kernels::supported().last().filter(|_| single_precision).unwrap_or(Kernels::Portable);
-    let mut native = load(Backend::Native, Some(kernels));
-    native.attach_native_kernel(build_optimised_kernel(&native, kernels)).unwrap();
+    let mut charts: Vec<_> = InstructionSet::supported().map(|set| load(Backend::Lanes, Some(set))).collect();
+    let set = InstructionSet::supported().last().filter(|_| single_precision).unwrap_or(InstructionSet::Portable);
+    let mut native = load(Backend::Native, Some(set));
+    native.attach_native_kernel(build_optimised_kernel(&native, set)).unwrap();
     charts.push(native);
     let mut plain = load(Backend::Scalar, None);
     for frame in 0..12 {

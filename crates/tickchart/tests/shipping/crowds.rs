@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use tickchart::program::arithmetic::{random_bits, random_step};
-use tickchart::{Backend, Chart, Direction, Element, Error, Field, Kernels, LoadOptions, Strided, Subscription};
+use fastrand::Rng;
+use tickchart::{Backend, Chart, Direction, Element, Error, Field, InstructionSet, LoadOptions, Strided, Subscription};
 
 use crate::scene::options;
 
@@ -61,22 +61,18 @@ fn bind(chart: &mut Chart, out: Direction) {
     chart.bind_fields(&[&inputs[..], &OUTPUTS.map(|output| field(chart, out, output))].concat(), SIZE).unwrap();
 }
 
-fn roll(state: &mut u64, bound: usize) -> usize {
-    *state = random_step(*state);
-    (random_bits(*state) >> 20) as usize % bound
-}
-
 /// Changes the inputs in the structs, and does to a few instances what a game does between ticks.
-fn stir(chart: &mut Chart, structs: &mut [u8], mut seed: u64) {
+fn stir(chart: &mut Chart, structs: &mut [u8], seed: u64) {
+    let mut rng = Rng::with_seed(seed);
     for actor in structs.chunks_mut(SIZE) {
-        actor[0] = roll(&mut seed, 3) as u8;
-        actor[1..5].copy_from_slice(&(roll(&mut seed, 100) as f32).to_ne_bytes());
-        actor[5..9].copy_from_slice(&(roll(&mut seed, 9) as i32 - 4).to_ne_bytes());
+        actor[0] = rng.u8(..3);
+        actor[1..5].copy_from_slice(&f32::from(rng.u8(..100)).to_ne_bytes());
+        actor[5..9].copy_from_slice(&rng.i32(-4..=4).to_ne_bytes());
     }
     let awake = chart.find_state("Awake").unwrap();
     for _ in 0..6 {
-        let slot = roll(&mut seed, chart.slot_count() as usize);
-        match (chart.instance_at(slot as u32), roll(&mut seed, 20)) {
+        let slot = rng.usize(..chart.slot_count() as usize);
+        match (chart.instance_at(slot as u32), rng.usize(..20)) {
             (None, _) => {
                 let slot = chart.create().unwrap().slot() as usize;
                 // A game gives a new actor a fresh struct.
@@ -158,13 +154,15 @@ fn aligned_inputs_arrive_from_structs_of_any_size() {
         ("b", Element::F32, 20),
         ("b", Element::F32, 12),
     ];
-    for (kernels, (size, bound)) in Kernels::supported().flat_map(|it| [(12, 4), (24, 7), (41, 7)].map(|to| (it, to))) {
+    for (set, (size, bound)) in
+        InstructionSet::supported().flat_map(|it| [(12, 4), (24, 7), (41, 7)].map(|to| (it, to)))
+    {
         let mut options = options(Backend::Lanes);
-        (options.kernels, options.single_precision) = (Some(kernels), size != 24);
+        (options.instruction_set, options.single_precision) = (Some(set), size != 24);
         let [mut plain, mut chart] = [(); 2].map(|()| Chart::load_memory("echo.sctx", source, &options).unwrap());
         (0..1152).for_each(|_| _ = (plain.create().unwrap(), chart.create().unwrap()));
-        let mut seed = 1;
-        let structs: Vec<u8> = (0..1152 * size).map(|_| [0, 0, 0, 1, 0x40, 0x80][roll(&mut seed, 6)]).collect();
+        let mut rng = Rng::with_seed(1);
+        let structs: Vec<u8> = (0..1152 * size).map(|_| [0, 0, 0, 1, 0x40, 0x80][rng.usize(..6)]).collect();
         let fields: Vec<_> = inputs[..bound].iter().map(|input| field(&chart, Direction::Input, *input)).collect();
         for Field { var, element, offset, .. } in &fields {
             let slots = Strided { first_slot: 0, count: 1152, element: *element, stride: size };
@@ -172,7 +170,7 @@ fn aligned_inputs_arrive_from_structs_of_any_size() {
         }
         chart.bind_fields(&fields, size).unwrap();
         chart.write_fields(&structs).unwrap();
-        assert_eq!(chart.checksum(), plain.checksum(), "structs of {size} bytes with {kernels:?}");
+        assert_eq!(chart.checksum(), plain.checksum(), "structs of {size} bytes with {set:?}");
         assert_ne!(chart.checksum(), {
             chart.write_fields(&vec![0; structs.len()]).unwrap();
             chart.checksum()

@@ -26,7 +26,7 @@ impl Width {
 /// A bool, or an int that is kept bit by bit.
 #[derive(Clone, Copy)]
 pub struct Planes {
-    pub area: &'static str,
+    pub block: &'static str,
     pub first: u32,
     pub bits: u8,
 }
@@ -56,21 +56,21 @@ impl Cells<'_> {
 
     pub fn cell(self, register: RegisterId, index: &Expr) -> Cell {
         let placement = &self.0.registers[register.index()];
-        let (ty, area) = (placement.ty, if placement.is_own { "own" } else { "temporary" });
+        let (ty, block) = (placement.ty, if placement.is_own { "own" } else { "temporary" });
         let cell = match ty {
             Type::Float => "RealCell",
             Type::Entity => "LongCell",
             Type::Bool | Type::Int | Type::String => "IntCell",
         };
         let seats = match &placement.seats {
-            Seats::Row { first, cells } => return Cell::Row(format!("{cell}, {area}, {first}"), *cells),
+            Seats::Row { first, cells } => return Cell::Row(format!("{cell}, {block}, {first}"), *cells),
             Seats::Columns(seats) => seats,
         };
         match as_int(index).and_then(|index| seats.get(usize::try_from(index).ok()?)) {
             None => Cell::Fixed(ty.zero()),
-            Some(&Seat::Planes { first, bits }) => Cell::Planes(Planes { area, first, bits }),
-            Some(Seat::Narrow(column)) => Cell::Column(format!("NARROW({cell}, {area}, {column})")),
-            Some(Seat::Wide(column)) => Cell::Column(format!("WIDE({cell}, {area}, {column})")),
+            Some(&Seat::Planes { first, bits }) => Cell::Planes(Planes { block, first, bits }),
+            Some(Seat::Narrow(column)) => Cell::Column(format!("NARROW({cell}, {block}, {column})")),
+            Some(Seat::Wide(column)) => Cell::Column(format!("WIDE({cell}, {block}, {column})")),
             Some(&Seat::Constant(bits)) => Cell::Fixed(match ty {
                 Type::Bool => Constant::Bool(bits != 0),
                 Type::Int => Constant::Int(bits as i32),
@@ -132,8 +132,8 @@ impl Cells<'_> {
     fn lane_assign(self, out: &mut Writer, register: RegisterId, index: &Expr, value: &str) {
         match self.cell(register, index) {
             Cell::Fixed(_) => {}
-            Cell::Planes(Planes { area, first, bits }) => {
-                emit!(out, "write_planes(PLANE({area}, {first}), {bits}, lane, {value});");
+            Cell::Planes(Planes { block, first, bits }) => {
+                emit!(out, "write_planes(PLANE({block}, {first}), {bits}, lane, {value});");
             }
             Cell::Column(column) => emit!(out, "{column}[lane] = {value};"),
             Cell::Row(row, cells) => emit!(out, "WRITE_AT({row}, {cells}, {}) = {value};", self.scalar(index)),
@@ -153,7 +153,9 @@ impl Dialect for Cells<'_> {
     fn read(&self, register: RegisterId, index: &Expr) -> String {
         match self.cell(register, index) {
             Cell::Fixed(constant) => format!("({})", self.constant(constant)),
-            Cell::Planes(Planes { area, first, bits }) => format!("read_planes(PLANE({area}, {first}), {bits}, lane)"),
+            Cell::Planes(Planes { block, first, bits }) => {
+                format!("read_planes(PLANE({block}, {first}), {bits}, lane)")
+            }
             Cell::Column(column) => format!("{column}[lane]"),
             Cell::Row(row, cells) => format!("READ_AT({row}, {cells}, {})", self.scalar(index)),
         }

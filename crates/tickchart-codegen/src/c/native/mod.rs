@@ -15,7 +15,7 @@ use cost::Costs;
 use masked::Masked;
 use tickchart::native::{INTERFACE, Plan, Reporting, chart_fingerprint, library_fingerprint};
 use tickchart::program::Type;
-use tickchart::{Chart, Kernels};
+use tickchart::{Chart, InstructionSet};
 
 use super::helpers::{ARITHMETIC, STRICT_FLOATS, defined, needed};
 use super::scalar::real_type;
@@ -37,10 +37,10 @@ pub enum Tuning {
 }
 
 /// The compiler option that builds a kernel for one instruction set only, which the processor must then have.
-pub fn option_for_only(kernels: Kernels) -> &'static str {
-    match kernels {
-        Kernels::Avx512 => "-DTICKCHART_KERNEL_ONLY=64",
-        Kernels::Avx2 => "-DTICKCHART_KERNEL_ONLY=32",
+pub fn option_for_only(set: InstructionSet) -> &'static str {
+    match set {
+        InstructionSet::Avx512 => "-DTICKCHART_KERNEL_ONLY=64",
+        InstructionSet::Avx2 => "-DTICKCHART_KERNEL_ONLY=32",
         _ => "-DTICKCHART_KERNEL_ONLY=16",
     }
 }

@@ -19,13 +19,13 @@ typedef uint64_t LongCell __attribute__((may_alias, aligned(4)));
 /* One call of the tick. */
 typedef struct {
     Frame frame;
-    Stretch ahead[2]; /* what is still to be fetched of the next block */
+    ByteRange ahead[2]; /* what is still to be fetched of the next block */
 } Run;
 
 /* The start of each routine. The copies stay in registers whatever is stored. */
 #define LOCALS(rows_of_own, rows_of_temporary) \
     enum { own_row_words = rows_of_own, temporary_row_words = rows_of_temporary }; \
-    const Area own = run->frame.own, temporary = run->frame.temporary; \
+    const BlockView own = run->frame.own, temporary = run->frame.temporary; \
     const RealCell *const delta_time = (const RealCell *)run->frame.delta_time; \
     const size_t delta_time_mask = run->frame.delta_time_mask; \
     const uint8_t *const wanted = run->frame.wanted; \
@@ -33,20 +33,20 @@ typedef struct {
     (void)first_times; \
     uint64_t sink
 
-#define PLANE(area, index) (area.planes + 16 * (size_t)(index))
-#define NARROW(Cell, area, index) ((Cell *)(area.narrow + (index) * area.narrow_stride))
-#define WIDE(Cell, area, index) ((Cell *)(area.wide + (index) * area.wide_stride))
-#define ROW(Cell, area, word) ((Cell *)(area.rows + lane * area##_row_words + (word)))
+#define PLANE(block, index) (block.planes + 16 * (size_t)(index))
+#define NARROW(Cell, block, index) ((Cell *)(block.narrow + (index) * block.narrow_stride))
+#define WIDE(Cell, block, index) ((Cell *)(block.wide + (index) * block.wide_stride))
+#define ROW(Cell, block, word) ((Cell *)(block.rows + lane * block##_row_words + (word)))
 
 /* An index out of range reads `zero`, and writes to `sink`. */
 static inline const uint64_t *zero(void) {
     static const uint64_t value = 0;
     return &value;
 }
-#define READ_AT(Cell, area, word, cells, index) \
-    (*(const Cell *)element(ROW(Cell, area, word), sizeof(Cell), cells, index, zero()))
-#define WRITE_AT(Cell, area, word, cells, index) \
-    (*(Cell *)element(ROW(Cell, area, word), sizeof(Cell), cells, index, &sink))
+#define READ_AT(Cell, block, word, cells, index) \
+    (*(const Cell *)element(ROW(Cell, block, word), sizeof(Cell), cells, index, zero()))
+#define WRITE_AT(Cell, block, word, cells, index) \
+    (*(Cell *)element(ROW(Cell, block, word), sizeof(Cell), cells, index, &sink))
 
 static inline void *element(void *first, size_t size, uint32_t cells, int32_t index, const void *outside) {
     return (uint32_t)index < cells ? (char *)first + (size_t)index * size : (void *)(uintptr_t)outside;
@@ -72,7 +72,7 @@ static inline void write_planes(uint64_t *first, int bits, size_t lane, int32_t 
 
 /* The next bytes that a loop over the block should fetch as it goes. When none are left, something near. */
 static inline uintptr_t take_ahead(Run *run, size_t bytes, const void *fallback) {
-    Stretch *from = &run->ahead[run->ahead[0].bytes < bytes];
+    ByteRange *from = &run->ahead[run->ahead[0].bytes < bytes];
     if (from->bytes < bytes) return (uintptr_t)fallback;
     from->bytes -= bytes;
     from->start += bytes;
@@ -103,7 +103,7 @@ static inline uintptr_t take_ahead(Run *run, size_t bytes, const void *fallback)
 
 /* Statements on whole planes. `p` counts the vectors of one. */
 #define PLANES(...) UNROLLED for (size_t p = 0; p < 128 / VECTOR_BYTES; p++) { __VA_ARGS__; }
-#define P(area, index) (((Bits *)PLANE(area, index))[p])
+#define P(block, index) (((Bits *)PLANE(block, index))[p])
 #define M(mask) (mask.part[p])
 #define NONE ((Bits){0})
 

@@ -25,7 +25,7 @@ pub struct Vectors<'a> {
 
 impl Planes {
     pub fn plane(self, bit: u8) -> String {
-        format!("P({}, {})", self.area, self.first + u32::from(bit))
+        format!("P({}, {})", self.block, self.first + u32::from(bit))
     }
 
     /// C for the plane of the lanes whose value stands in the relation `op` to `constant`.
@@ -162,8 +162,8 @@ impl<'a> Vectors<'a> {
     /// C for a vector of conditions, to go with numbers of this width.
     fn condition(&mut self, expr: &Expr, width: Width) -> String {
         let (name, bits) = width.names();
-        if let Some(Cell::Planes(Planes { area, first, .. })) = self.cells.source(expr) {
-            return format!("LANES_OF({name}, PLANE({area}, {first}))");
+        if let Some(Cell::Planes(Planes { block, first, .. })) = self.cells.source(expr) {
+            return format!("LANES_OF({name}, PLANE({block}, {first}))");
         }
         let is_inline = self.compared_width(expr) == Some(width);
         self.logic(expr, &|this, operand| this.condition(operand, width))

@@ -21,13 +21,13 @@ use tickchart::program::{
 
 use super::helpers::{ARITHMETIC, STRICT_FLOATS, needed};
 use super::scalar::{Dialect, real_type};
-use crate::{File, Interface, Writer, emit, escape};
+use crate::{ClassInterface, File, Writer, emit, escape};
 
 const SUPPORT: &str = include_str!("support.inc");
 const CONTROL: &str = include_str!("control.inc");
 
 /// Writes a chart with the default load options.
-pub fn generate(interface: &Interface<'_>) -> Result<Vec<File>, String> {
+pub fn generate(interface: &ClassInterface<'_>) -> Result<Vec<File>, String> {
     Ok(Standalone::new(interface.program, interface.name, &LoadOptions::default()).files())
 }
 
@@ -86,7 +86,7 @@ impl<'a> Standalone<'a> {
     /// The header, and the code.
     pub fn files(&self) -> Vec<File> {
         let (program, prefix) = (self.names.program, self.prefix());
-        let banner = types::comment(&Interface::new(program).banner());
+        let banner = types::comment(&crate::class::banner(program));
         let longest = program.strings.iter().map(String::len).max().unwrap_or(0);
         let header = header::header(&self.names, &banner, longest.max(self.options.string_capacity as usize) + 1);
         let code = resolve_returns(&self.code(&banner), &format!("{prefix}.c"));

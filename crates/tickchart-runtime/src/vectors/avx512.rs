@@ -1,4 +1,4 @@
-//! Kernels for AVX-512.
+//! The vector operations for AVX-512.
 
 #![expect(unsafe_code, reason = "intrinsics; none of them takes a pointer")]
 
@@ -8,14 +8,14 @@ use bytemuck::cast;
 
 use super::avx2::Avx2;
 use super::{Comparison, Group, Groups, Plane, Relation, Rows, Vectors, join};
-use crate::Kernels;
+use crate::InstructionSet;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx512(Avx2);
 
 impl Avx512 {
     pub fn detect() -> Option<Self> {
-        Avx2::detect().filter(|_| Kernels::Avx512.is_supported()).map(Self)
+        Avx2::detect().filter(|_| InstructionSet::Avx512.is_supported()).map(Self)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Views of memory for the kernels' inner loops.
+//! Views of memory for the inner loops over vectors.
 
 use std::cell::Cell;
 

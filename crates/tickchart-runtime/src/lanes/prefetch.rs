@@ -1,25 +1,25 @@
-//! Fetches the block that runs next, a little at a time. A burst would only wait for memory, so all work takes
-//! a share that goes with its time: about a line in a dozen cycles.
+//! Fetches the block that runs next, a little at a time. A burst would only wait for memory, so each instruction
+//! fetches in proportion to its own running time: about one cache line in a dozen cycles.
 
 use std::cell::Cell;
 
-use crate::kernels::prefetch;
 use crate::storage::{Block, Line, WORDS};
+use crate::vectors::prefetch;
 
-/// Addresses that are never read through, so a share may reach beyond its stretch.
+/// Addresses that are never read through, so a batch may reach beyond its range.
 #[derive(Clone, Default)]
-pub(super) struct Ahead {
-    now: Cell<Stretch>,
-    later: Cell<[Stretch; 2]>,
+pub(super) struct Prefetcher {
+    now: Cell<LineRange>,
+    later: Cell<[LineRange; 2]>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Stretch {
+struct LineRange {
     next: *const Line,
     end: *const Line,
 }
 
-impl Stretch {
+impl LineRange {
     fn of(lines: &[Line]) -> Self {
         Self { next: lines.as_ptr_range().start, end: lines.as_ptr_range().end }
     }
@@ -27,9 +27,9 @@ impl Stretch {
 
 /// Lines for a loop to fetch, so many with each word.
 #[derive(Clone, Copy)]
-pub(super) struct Share(Option<*const Line>, usize);
+pub(super) struct Batch(Option<*const Line>, usize);
 
-impl Share {
+impl Batch {
     #[inline(always)]
     pub fn fetch(self, word: usize) {
         if let Self(Some(first), lines) = self {
@@ -38,11 +38,11 @@ impl Share {
     }
 }
 
-impl Ahead {
+impl Prefetcher {
     pub fn new(block @ Block { narrow, wide, .. }: &Block) -> Self {
         let columns = if narrow.is_empty() { [wide, narrow] } else { [narrow, wide] };
-        let planes = Stretch::of(block.first_planes());
-        Self { now: planes.into(), later: columns.map(|lines| Stretch::of(lines)).into() }
+        let planes = LineRange::of(block.first_planes());
+        Self { now: planes.into(), later: columns.map(|lines| LineRange::of(lines)).into() }
     }
 
     #[inline(always)]
@@ -53,20 +53,20 @@ impl Ahead {
             if first.next >= first.end {
                 return None;
             }
-            self.later.set([second, Stretch::default()]);
+            self.later.set([second, LineRange::default()]);
             now = first;
         }
-        self.now.set(Stretch { next: now.next.wrapping_add(lines), ..now });
+        self.now.set(LineRange { next: now.next.wrapping_add(lines), ..now });
         Some(now.next)
     }
 
     #[inline(always)]
     pub fn fetch(&self, lines: usize) {
-        Share(self.take(lines), lines).fetch(0);
+        Batch(self.take(lines), lines).fetch(0);
     }
 
     #[inline(always)]
-    pub fn share_of_loop(&self, lines: usize) -> Share {
-        Share(self.take(WORDS * lines), lines)
+    pub fn batch_for_loop(&self, lines: usize) -> Batch {
+        Batch(self.take(WORDS * lines), lines)
     }
 }

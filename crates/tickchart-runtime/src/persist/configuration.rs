@@ -6,7 +6,7 @@ use super::mapping::Mapping;
 use super::save::Values;
 use super::schema::{Meaning, Region, Schema, Source};
 
-pub(crate) struct Placement {
+pub(crate) struct Configuration {
     pub phase: i32,
     /// For each old state.
     pub was_active: Vec<bool>,
@@ -21,7 +21,7 @@ pub(crate) struct Placement {
     pub empty: Vec<usize>,
 }
 
-impl Placement {
+impl Configuration {
     pub fn new(mapping: &Mapping<'_>, values: &Values<'_>) -> Self {
         let Mapping { old, new, .. } = mapping;
         let mut this = Self {
@@ -35,7 +35,7 @@ impl Placement {
         };
         this.read(mapping, values);
         if this.was_active[0] {
-            this.place_all(mapping);
+            this.activate_all(mapping);
         }
         this
     }
@@ -55,7 +55,7 @@ impl Placement {
         }
     }
 
-    fn place_all(&mut self, mapping: &Mapping<'_>) {
+    fn activate_all(&mut self, mapping: &Mapping<'_>) {
         let Mapping { old, new, images, .. } = mapping;
         let mut is_represented = vec![false; old.states.len()];
         self.is_active[0] = true;
@@ -64,7 +64,7 @@ impl Placement {
             if !self.was_active[state] {
                 continue;
             }
-            is_represented[state] |= images.states[state].is_some_and(|image| self.place(mapping, image));
+            is_represented[state] |= images.states[state].is_some_and(|image| self.activate(mapping, image));
             match old.parent(state) {
                 Some(parent) if is_represented[state] => is_represented[parent] = true,
                 // A region whose actions were all that it had is no loss.
@@ -83,13 +83,13 @@ impl Placement {
             let Region { parent, is_final, .. } = new.regions[*region];
             !is_final && new.lineage(parent).all(|outer| outer == 0 || !new.states[outer].is_final)
         };
-        if self.empty.iter().any(delays_end) || self.has_sequel(mapping) {
+        if self.empty.iter().any(delays_end) || self.has_lost_its_end(mapping) {
             self.phase = Phase::Running as i32;
         }
     }
 
     /// Makes a state active with those around it, unless another is in the way.
-    fn place(&mut self, Mapping { new, .. }: &Mapping<'_>, state: usize) -> bool {
+    fn activate(&mut self, Mapping { new, .. }: &Mapping<'_>, state: usize) -> bool {
         let way: Vec<usize> = new.lineage(state).take_while(|outer| !self.is_active[*outer]).collect();
         let is_free = way.iter().filter_map(|it| new.states[*it].region).all(|region| self.occupants[region].is_none());
         for state in way.into_iter().filter(|_| is_free) {
@@ -100,7 +100,7 @@ impl Placement {
     }
 
     /// Whether a state that ended the chart no longer does.
-    fn has_sequel(&self, Mapping { old, new, images, .. }: &Mapping<'_>) -> bool {
+    fn has_lost_its_end(&self, Mapping { old, new, images, .. }: &Mapping<'_>) -> bool {
         let outermost = |schema: &Schema, state| {
             schema.lineage(state).filter(|outer| *outer != 0 && !schema.states[*outer].is_hidden).last()
         };
@@ -108,14 +108,14 @@ impl Placement {
         let was_final = |state: usize| old.states[state].is_final || old.source == Source::OldSave;
         let ends = (1..old.states.len())
             .filter(|state| self.was_active[*state] && was_final(*state) && outermost(old, *state) == Some(*state));
-        let mut sequels = ends
+        let mut continuing = ends
             .filter_map(|state| outermost(new, images.states[state]?))
             .map(|state| !new.states[state].is_final)
             .peekable();
         self.phase == Phase::Finished as i32
             && match old.source {
-                Source::OldSave => sequels.peek().is_some() && sequels.all(|is_sequel| is_sequel),
-                _ => sequels.any(|is_sequel| is_sequel),
+                Source::OldSave => continuing.peek().is_some() && continuing.all(|continues| continues),
+                _ => continuing.any(|continues| continues),
             }
     }
 }

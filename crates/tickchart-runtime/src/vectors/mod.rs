@@ -4,7 +4,7 @@
 /// A closure that must become part of its caller, because only that is compiled for wider vectors.
 macro_rules! inlined {
     (move || $body:expr) => {
-        $crate::kernels::once(
+        $crate::vectors::once(
             #[inline(always)]
             move || $body,
         )
@@ -38,10 +38,10 @@ use bytemuck::cast;
 pub(crate) use rows::Rows;
 pub(crate) use views::{flat, group_of, words_of};
 
-use crate::Kernels;
+use crate::InstructionSet;
 use crate::storage::Plane;
 
-/// The lanes that a kernel handles at once.
+/// The lanes that a vector operation handles at once.
 pub(crate) const GROUP: usize = 16;
 
 pub(crate) const GROUPS: usize = 64 / GROUP;
@@ -182,11 +182,11 @@ fn holding<T: PartialOrd + Copy>(relation: Relation, left: Group<T>, right: Grou
     lanes
 }
 
-/// Asks for the line that holds `place` to be brought into the second-level cache.
+/// Asks for the line that holds `pointer` to be brought into the second-level cache.
 #[inline(always)]
 #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), expect(unsafe_code, reason = "an intrinsic"))]
-pub(crate) fn prefetch<T>(place: *const T) {
-    let address = place.cast::<i8>();
+pub(crate) fn prefetch<T>(pointer: *const T) {
+    let address = pointer.cast::<i8>();
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has this instruction, and it changes nothing, whatever the address.
     unsafe {
@@ -225,12 +225,12 @@ pub(crate) enum Processor {
 
 impl Processor {
     /// By default the fastest set. One that the processor lacks gives the portable code.
-    pub fn new(wanted: Option<Kernels>) -> Self {
-        match wanted.or(Kernels::supported().last()) {
+    pub fn new(wanted: Option<InstructionSet>) -> Self {
+        match wanted.or(InstructionSet::supported().last()) {
             #[cfg(target_arch = "x86_64")]
-            Some(Kernels::Avx2) => avx2::Avx2::detect().map_or(Self::Portable, Self::Avx2),
+            Some(InstructionSet::Avx2) => avx2::Avx2::detect().map_or(Self::Portable, Self::Avx2),
             #[cfg(target_arch = "x86_64")]
-            Some(Kernels::Avx512) => avx512::Avx512::detect().map_or(Self::Portable, Self::Avx512),
+            Some(InstructionSet::Avx512) => avx512::Avx512::detect().map_or(Self::Portable, Self::Avx512),
             _ => Self::Portable,
         }
     }

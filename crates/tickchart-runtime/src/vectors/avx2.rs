@@ -1,4 +1,4 @@
-//! Kernels for AVX2.
+//! The vector operations for AVX2.
 
 #![expect(unsafe_code, reason = "intrinsics; none of them takes a pointer")]
 
@@ -7,14 +7,14 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::{Comparison, GROUP, Group, Groups, Plane, Relation, Rows, Vectors};
-use crate::Kernels;
+use crate::InstructionSet;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx2(());
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {
-        Kernels::Avx2.is_supported().then_some(Self(()))
+        InstructionSet::Avx2.is_supported().then_some(Self(()))
     }
 }
 
