@@ -6,7 +6,8 @@ mod charts;
 use std::hint::black_box;
 use std::time::Instant;
 
-use charts::{Dice, flat, nested};
+use charts::{flat, nested};
+use fastrand::Rng;
 use tickchart::{LoadOptions, NoImports};
 use tickchart_diagram::{DrawOptions, draw};
 
@@ -14,11 +15,11 @@ const RUNS: usize = 5;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let charts = [
-        ("nested, up to 8 states in a region", nested(&mut Dice(1), 200)),
-        ("one ring", flat(&mut Dice(1), 200, 0, 0)),
-        ("one region, near targets", flat(&mut Dice(1), 200, 1, 3)),
-        ("one region, far targets", flat(&mut Dice(1), 200, 1, 30)),
-        ("one region, any target", flat(&mut Dice(1), 200, 2, 200)),
+        ("nested, up to 8 states in a region", nested(&mut Rng::with_seed(1), 200)),
+        ("one ring", flat(&mut Rng::with_seed(1), 200, 0, 0)),
+        ("one region, near targets", flat(&mut Rng::with_seed(1), 200, 1, 3)),
+        ("one region, far targets", flat(&mut Rng::with_seed(1), 200, 1, 30)),
+        ("one region, any target", flat(&mut Rng::with_seed(1), 200, 2, 200)),
     ];
     println!("{:36} {:>6} {:>11} {:>6} {:>10}", "chart", "states", "transitions", "lines", "median ms");
     for (name, text) in charts {

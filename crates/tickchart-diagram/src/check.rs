@@ -13,7 +13,7 @@ const SLACK: f64 = 0.25;
 const TIP_DISTANCE: f64 = 3.0;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Thing<'a> {
+enum Element<'a> {
     Page,
     State(StateId, &'a str),
     RegionOf(&'a str),
@@ -22,7 +22,7 @@ enum Thing<'a> {
     Label(TransitionId),
 }
 
-impl fmt::Display for Thing<'_> {
+impl fmt::Display for Element<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Page => write!(out, "the page"),
@@ -35,14 +35,14 @@ impl fmt::Display for Thing<'_> {
     }
 }
 
-type Item<'a> = (Thing<'a>, Rect);
+type Item<'a> = (Element<'a>, Rect);
 
 fn state_item(state: &StateBox) -> Item<'_> {
-    (Thing::State(state.id, &state.name), state.bounds)
+    (Element::State(state.id, &state.name), state.bounds)
 }
 
 fn text_items(texts: &[Text]) -> impl Iterator<Item = Item<'_>> {
-    texts.iter().map(|text| (Thing::Text(&text.content), text.bounds))
+    texts.iter().map(|text| (Element::Text(&text.content), text.bounds))
 }
 
 fn crosses(line: &[Point], bounds: Rect) -> bool {
@@ -61,12 +61,13 @@ struct Check<'a> {
 
 impl Diagram {
     /// Says what is wrong with the geometry: boxes, texts or labels that overlap, a child outside its parent, a line
-    /// that is aslant, shares an end or misses its ends or label, and a line through a text, a label or a box that it has no business in.
+    /// that is aslant, shares an end or misses its ends or label, and a line through a text, a label or a box that
+    /// holds neither of its ends.
     /// It takes time in the square of the picture's size, and is meant for tests.
     pub fn flaws(&self) -> Vec<String> {
         let mut check = Check { diagram: self, flaws: Vec::new() };
-        let page = (Thing::Page, Rect { x: 0.0, y: 0.0, width: self.width, height: self.height });
-        let labels = self.transitions.iter().filter_map(|arrow| Some((Thing::Label(arrow.id), arrow.label?)));
+        let page = (Element::Page, Rect { x: 0.0, y: 0.0, width: self.width, height: self.height });
+        let labels = self.transitions.iter().filter_map(|arrow| Some((Element::Label(arrow.id), arrow.label?)));
         check.children(page, self.states.first().map(state_item).into_iter());
         check.children(page, labels.clone());
         self.states.iter().for_each(|state| check.state(state));
@@ -92,18 +93,18 @@ impl Check<'_> {
     }
 
     fn state(&mut self, state: &StateBox) {
-        let regions = state.regions.iter().map(|region| (Thing::RegionOf(&state.name), region.bounds));
+        let regions = state.regions.iter().map(|region| (Element::RegionOf(&state.name), region.bounds));
         self.children(state_item(state), text_items(&state.texts).chain(regions));
         state.regions.iter().for_each(|region| self.region(state, region));
     }
 
     fn region(&mut self, owner: &StateBox, region: &RegionBox) {
-        let (diagram, thing) = (self.diagram, Thing::RegionOf(&owner.name));
+        let (diagram, thing) = (self.diagram, Element::RegionOf(&owner.name));
         let states = region.states.iter().filter_map(|id| diagram.state(*id)).map(state_item);
-        let operators = region.wiring.operators.iter().map(|operator| (Thing::Operator, operator.bounds));
+        let operators = region.wiring.operators.iter().map(|operator| (Element::Operator, operator.bounds));
         self.children((thing, region.bounds), text_items(&region.texts).chain(states).chain(operators.clone()));
         for operator in &region.wiring.operators {
-            self.children((Thing::Operator, operator.bounds), text_items(&operator.texts));
+            self.children((Element::Operator, operator.bounds), text_items(&operator.texts));
         }
         for wire in &region.wiring.wires {
             let is_attached = |tip: Option<&Point>| {
@@ -122,7 +123,7 @@ impl Check<'_> {
     }
 
     fn arrow(&mut self, arrow: &Arrow, solids: &[Item<'_>]) {
-        let (id, own_label) = (arrow.id.0, Thing::Label(arrow.id));
+        let (id, own_label) = (arrow.id.0, Element::Label(arrow.id));
         let (Some(source), Some(target)) = (self.diagram.state(arrow.source), self.diagram.state(arrow.target)) else {
             return self.flaws.push(format!("transition {id} joins states that are not shown"));
         };

@@ -69,7 +69,7 @@ impl Size {
     }
 
     /// How badly it suits a screen: mostly how far one has to zoom out to see it whole, and partly its area.
-    pub fn awkwardness(self) -> f64 {
+    pub fn screen_cost(self) -> f64 {
         const SCREEN_RATIO: f64 = 1.8;
         self.width.max(self.height * SCREEN_RATIO) + (self.width * self.height).sqrt()
     }

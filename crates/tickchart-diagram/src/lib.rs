@@ -67,9 +67,6 @@ pub enum DrawError {
     /// It would show this many elements, which is more than [`MOST_ELEMENTS`].
     #[error("the picture would hold {0} states, transitions and operators, and the limit is {MOST_ELEMENTS}")]
     TooLarge(usize),
-    /// The system refused a thread for the layout.
-    #[error("cannot start the layout: {0}")]
-    Thread(#[from] std::io::Error),
 }
 
 /// The states whose inside comes from another chart, for [`DrawOptions::collapsed`].
@@ -79,13 +76,9 @@ pub fn referencing_states(program: &Program) -> impl Iterator<Item = StateId> {
 }
 
 /// Lays out a chart. The same program and options always give the same picture.
+///
+/// It runs on the caller's thread and catches no panic. A stack of 1 MiB is enough for any chart.
 pub fn draw(program: &Program, options: &DrawOptions) -> Result<Diagram, DrawError> {
-    // ELK recurses along paths of the graph, deeper than the caller's stack may allow.
-    const STACK_BYTES: usize = 64 << 20;
     program.validate()?;
-    std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let worker = builder.spawn_scoped(scope, || layout::lay_out(&program.outline, options))?;
-        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    layout::lay_out(&program.outline, options)
 }

@@ -102,7 +102,7 @@ pub(crate) fn printable(text: &str) -> String {
     if kept.next().is_some() { start + "…" } else { start }
 }
 
-/// Where to end the first line of `text`. It prefers the outermost seam of an expression.
+/// Where to end the first line of `text`. It prefers the outermost break in an expression.
 fn line_end(text: &str, style: TextStyle, room: f64) -> usize {
     let mut width = 0.0;
     let overflow = text.char_indices().find(|(_, character)| {

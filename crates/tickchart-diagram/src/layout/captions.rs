@@ -49,18 +49,13 @@ const DECLARATION_WORDS: [&str; 19] = [
     "host",
 ];
 
-/// The compiler's own states have names that no author can write.
-pub fn is_nameless(state: &State) -> bool {
-    state.is_hidden && state.name.starts_with('#')
-}
-
 /// How long a line of code may be where there is `width` to fill anyway.
 fn columns_in(width: f64) -> u32 {
     CODE_COLUMNS.max((width / 8.0) as u32)
 }
 
 pub fn title(state: &State, width: f64) -> Block {
-    if is_nameless(state) {
+    if state.is_nameless {
         return Block::default();
     }
     let style = match state.parent {
@@ -106,12 +101,8 @@ pub fn body(state: &State, with_declarations: bool, width: f64) -> Block {
     block
 }
 
-pub fn region_head(outline: &Outline, region: &Region, with_declarations: bool) -> Block {
-    let repeats_its_state = region.states.first().is_some_and(|first| {
-        let first = &outline.states[first.index()];
-        first.reference.is_some() && first.name == region.name
-    });
-    let name = region.label.as_deref().unwrap_or(if repeats_its_state { "" } else { &region.name });
+pub fn region_head(region: &Region, with_declarations: bool) -> Block {
+    let name = region.label.as_deref().unwrap_or(if region.is_instance { "" } else { &region.name });
     let mut block = Block::new(name, TextStyle::Region, NAME_COLUMNS);
     if with_declarations {
         push_items(&mut block, &region.declarations, &DECLARATION_WORDS, CODE_COLUMNS);

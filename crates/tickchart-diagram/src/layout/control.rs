@@ -13,10 +13,8 @@ const PORT_SPACING: f64 = 16.0;
 const LONG: (f64, f64) = (2400.0, 5.0);
 const GRID_GAP: f64 = 16.0;
 
-/// Up to this [`Graph::effort`] several layouts are tried with the slow, careful methods.
+/// Up to this [`Graph::bounded_effort`], several layouts are tried with the slow, careful methods.
 const SMALL: usize = 400;
-/// Beyond this effort, ELK takes too long, and nobody could follow the lines.
-pub const TANGLED: usize = 12_000;
 
 const LOOK: Settings<'_> = &[
     ("edgeRouting", "ORTHOGONAL"),
@@ -52,7 +50,7 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn cost(&self) -> f64 {
-        self.placed.size.awkwardness() + self.clutter
+        self.placed.size.screen_cost() + self.clutter
     }
 }
 
@@ -60,15 +58,12 @@ pub fn best<T: Borrow<Candidate>>(candidates: impl IntoIterator<Item = T>) -> Op
     candidates.into_iter().min_by(|a, b| a.borrow().cost().total_cmp(&b.borrow().cost()))
 }
 
-/// The best layout in each direction that is allowed; none if the graph is too tangled for lines.
+/// The best layout in each direction that is allowed; none if the graph is too large or too tangled for lines.
 pub fn place(engine: &Engine, graph: &Graph, direction: Direction) -> Vec<Candidate> {
     if graph.edges.is_empty() {
         return vec![grid(graph)];
     }
-    let effort = graph.effort();
-    if effort > TANGLED {
-        return Vec::new();
-    }
+    let Some(effort) = graph.bounded_effort() else { return Vec::new() };
     let (is_small, has_ports) =
         (effort <= SMALL, graph.edges.iter().flat_map(|it| it.ends).any(|it| it.port.is_some()));
     let is_crossed = has_ports || !graph.reserved.is_empty() || graph.nodes.iter().any(|node| node.gate.is_some());
@@ -166,13 +161,13 @@ fn with_all_ports(engine: &Engine, mut graph: Graph, settings: &[Settings<'_>]) 
     Some(graph)
 }
 
-/// The place nearest to `wish`, on the same side, that keeps its distance from the other ports.
-fn free_place(wish: Point, node: Size, taken: &[Point]) -> Point {
-    let is_upright = wish.x < 1.0 || wish.x > node.width - 1.0;
-    let (along, length) = if is_upright { (wish.y, node.height) } else { (wish.x, node.width) };
-    let place = |along: f64| if is_upright { Point::new(wish.x, along) } else { Point::new(along, wish.y) };
+/// The place nearest to `wanted`, on the same side, that keeps its distance from the other ports.
+fn free_place(wanted: Point, node: Size, taken: &[Point]) -> Point {
+    let is_upright = wanted.x < 1.0 || wanted.x > node.width - 1.0;
+    let (along, length) = if is_upright { (wanted.y, node.height) } else { (wanted.x, node.width) };
+    let place = |along: f64| if is_upright { Point::new(wanted.x, along) } else { Point::new(along, wanted.y) };
     let shifts = (0..length as u32 / 2).flat_map(|step| [2.0, -2.0].map(|sign| sign * f64::from(step)));
     let places = shifts.map(|shift| along + shift).filter(|along| (8.0..=length - 8.0).contains(along)).map(place);
     let has_room = |room: f64| places.clone().find(|place| taken.iter().all(|other| other.distance(*place) >= room));
-    has_room(PORT_SPACING - 2.0).or_else(|| has_room(4.0)).unwrap_or(wish)
+    has_room(PORT_SPACING - 2.0).or_else(|| has_room(4.0)).unwrap_or(wanted)
 }

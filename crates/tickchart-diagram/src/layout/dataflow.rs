@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tickchart_program::{Equation, Term};
 
-use super::control::{CAREFUL, QUICK, TANGLED};
+use super::control::{CAREFUL, QUICK};
 use super::graph::{Edge, End, Engine, Graph, Node, Settings};
 use crate::geometry::{Point, Rect, Size};
 use crate::text::{Block, TextStyle};
@@ -65,7 +65,7 @@ pub fn wire<'a>(
     let edge = |[from, to]: &[Terminal; 2]| Edge { ends: [end(*from, OUTPUT), end(*to, INPUT)], label: None };
     let nodes = sizes.iter().map(|size| Node { size: *size, ..Node::default() }).collect();
     let graph = Graph { nodes, edges: circuit.wires.iter().map(edge).collect(), ..Graph::default() };
-    let effort = Some(graph.effort()).filter(|effort| *effort <= TANGLED)?;
+    let effort = graph.bounded_effort()?;
     let placed = engine.place(&graph, &[LOOK, if effort <= SMALL { CAREFUL } else { QUICK }])?;
     let wiring = Wiring {
         operators: circuit.parts.iter().zip(placed.nodes).map(|(part, bounds)| part.at(bounds)).collect(),

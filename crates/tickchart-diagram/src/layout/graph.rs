@@ -1,7 +1,5 @@
 //! A flat graph of boxes, and its layout by ELK Layered.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use elkrs::core::Elk;
 use elkrs::core::engine::RecursiveGraphLayoutEngine;
 use elkrs::core::options::JUNCTION_POINTS;
@@ -9,8 +7,14 @@ use elkrs::graph::graph::{EdgeId, ElementId, ElkGraph, NodeId, Shape, ShapeId};
 use elkrs::graph::properties::PropertyMap;
 use rustc_hash::FxHashMap;
 
-use super::plan::Side;
+use super::plan::{Side, postorder};
 use crate::geometry::{Point, Rect, Size, corners};
+
+/// The most nodes and edges, together, that ELK is given. It recurses along the paths of a graph and across its layers,
+/// at worst once for each node and edge. The largest of those frames has 368 bytes on x86-64, so this fits in 1 MiB.
+const MOST_NODES_AND_EDGES: usize = 2000;
+/// Beyond this [`Graph::effort`], ELK takes too long, and nobody could follow the lines.
+const MOST_EFFORT: usize = 12_000;
 
 pub type Settings<'a> = &'a [(&'a str, &'a str)];
 
@@ -27,10 +31,10 @@ pub struct Graph {
 #[derive(Clone, Copy, Default)]
 pub struct Node {
     pub size: Size,
-    /// Puts it beyond all other nodes on that side.
+    /// Set if the node is a gate, where a line leaves the region. It then lies beyond all other nodes on that side.
     pub gate: Option<Side>,
     /// Whether it may grow to meet a line.
-    pub is_elastic: bool,
+    pub can_grow: bool,
     /// Whether its lines start around the middle of a side, `spacing.portPort` apart, instead of spreading over it.
     pub is_centred: bool,
 }
@@ -66,26 +70,28 @@ pub struct Path {
 impl Graph {
     /// Roughly how many nodes ELK will work on, since it gives an edge one in each layer that it crosses.
     /// Edges that run against the order of a depth-first search count as if they were turned round.
-    pub fn effort(&self) -> usize {
-        let mut successors = vec![Vec::new(); self.nodes.len()];
-        self.edges.iter().for_each(|edge| successors[edge.ends[0].node].push(edge.ends[1].node));
-        let mut heights: Vec<Option<usize>> = vec![None; self.nodes.len()];
-        (0..self.nodes.len()).for_each(|node| _ = height(node, &successors, &mut heights));
-        let span = |edge: &Edge| {
-            let [from, to] = edge.ends.map(|end| heights[end.node].unwrap_or(0));
-            from.abs_diff(to).max(1)
-        };
+    fn effort(&self) -> usize {
+        let heights = self.heights();
+        let span = |edge: &Edge| heights[edge.ends[0].node].abs_diff(heights[edge.ends[1].node]).max(1);
         self.nodes.len() + 2 * self.edges.iter().map(span).sum::<usize>()
     }
-}
 
-fn height(node: usize, successors: &[Vec<usize>], heights: &mut [Option<usize>]) -> usize {
-    if let Some(known) = heights[node] {
-        return known;
+    /// The [effort](Self::effort), or `None` if the graph is too large or too tangled to be drawn with lines.
+    pub fn bounded_effort(&self) -> Option<usize> {
+        let fits_stack = self.nodes.len() + self.edges.len() <= MOST_NODES_AND_EDGES;
+        fits_stack.then(|| self.effort()).filter(|effort| *effort <= MOST_EFFORT)
     }
-    heights[node] = Some(0);
-    let found = successors[node].iter().map(|next| height(*next, successors, heights) + 1).max().unwrap_or(0);
-    *heights[node].insert(found)
+
+    /// For each node, the length of the longest path from it. An edge that closes a cycle ends the path.
+    fn heights(&self) -> Vec<usize> {
+        let mut successors = vec![Vec::new(); self.nodes.len()];
+        self.edges.iter().for_each(|edge| successors[edge.ends[0].node].push(edge.ends[1].node));
+        let mut heights = vec![0; self.nodes.len()];
+        for node in postorder(0..self.nodes.len(), &successors) {
+            heights[node] = successors[node].iter().map(|next| heights[*next] + 1).max().unwrap_or(0);
+        }
+        heights
+    }
 }
 
 pub struct Engine(Elk);
@@ -97,11 +103,11 @@ impl Engine {
         Self(elk)
     }
 
-    /// `None` if ELK gives up. Where the Java original throws an exception, the port panics.
+    /// `None` if ELK reports an error. The graph must have a [bounded effort](Graph::bounded_effort), not counting the
+    /// nodes that stand for labels.
     pub fn place(&self, graph: &Graph, settings: &[Settings<'_>]) -> Option<Placed> {
         let (mut elk, nodes, edges) = self.translate(graph, settings);
-        let run = AssertUnwindSafe(|| RecursiveGraphLayoutEngine::new(&self.0.algorithms).layout(&mut elk));
-        catch_unwind(run).ok()?.ok()?;
+        RecursiveGraphLayoutEngine::new(&self.0.algorithms).layout(&mut elk).ok()?;
         let nodes = nodes.iter().map(|node| bounds(&elk.node(*node).shape)).collect();
         let paths = edges.iter().map(|edge| path(&elk, *edge)).collect::<Option<_>>()?;
         Some(Placed { size: bounds(&elk.node(elk.root).shape).size(), nodes, paths })

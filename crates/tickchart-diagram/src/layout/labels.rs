@@ -1,4 +1,4 @@
-//! Where ELK would misplace a label, it gets a node in the label's stead, with half the edge on either side.
+//! Where ELK would misplace a label, it is given a node of the label's size, with half the edge on either side.
 
 use super::graph::{Edge, End, Graph, Node, Placed};
 use crate::geometry::{Point, corners};

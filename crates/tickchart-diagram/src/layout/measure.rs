@@ -5,7 +5,7 @@ use tickchart_program::{Equation, History, Outline, RegionId, State, StateId};
 
 use super::control::Candidate;
 use super::graph::{Edge, End, Engine, Graph, Node, Placed};
-use super::plan::{Area, Plan, Side, Stop};
+use super::plan::{Area, LegEnd, Plan, Side};
 use super::{captions, control, dataflow, packing};
 use crate::geometry::{Point, Rect, Size};
 use crate::text::Block;
@@ -34,9 +34,9 @@ pub enum Content {
     Dataflow(Wiring),
 }
 
-/// A region.
+/// A region, with the size of its content.
 #[derive(Clone)]
-pub struct Panel {
+pub struct MeasuredRegion {
     pub head: Block,
     pub content: Content,
     pub content_size: Size,
@@ -44,7 +44,7 @@ pub struct Panel {
     pub cell: Rect,
 }
 
-impl Panel {
+impl MeasuredRegion {
     fn content_top(&self) -> f64 {
         if self.head.is_empty() { CONTENT_MARGIN } else { self.head.size.height + 2.0 * HEAD_MARGIN.y }
     }
@@ -62,9 +62,9 @@ impl Panel {
     }
 }
 
-/// A state.
+/// A state, with the sizes of its parts.
 #[derive(Default)]
-pub struct Frame {
+pub struct MeasuredState {
     pub size: Size,
     pub title: Block,
     pub body: Block,
@@ -72,11 +72,11 @@ pub struct Frame {
     pub listed: Vec<usize>,
     /// The size of all that text.
     pub text_size: Size,
-    pub panels: Vec<Panel>,
+    pub panels: Vec<MeasuredRegion>,
     pub packed_size: Size,
 }
 
-impl Frame {
+impl MeasuredState {
     pub fn panels_top(&self) -> f64 {
         if self.text_size.height > 0.0 { self.text_size.height + 2.0 * TEXT_MARGIN.y } else { REGION_MARGIN }
     }
@@ -84,7 +84,7 @@ impl Frame {
 
 pub struct Measures {
     /// For each state.
-    pub frames: Vec<Frame>,
+    pub states: Vec<MeasuredState>,
     /// For each route.
     pub labels: Vec<Block>,
     /// The root, and the transitions that run outside it.
@@ -109,18 +109,18 @@ pub fn label_size(label: &Block) -> Size {
 
 impl Measures {
     pub fn take(outline: &Outline, options: &DrawOptions, plan: &Plan, engine: &Engine) -> Self {
-        let mut frames: Vec<Frame> = outline.states.iter().map(|_| Frame::default()).collect();
+        let mut states: Vec<MeasuredState> = outline.states.iter().map(|_| MeasuredState::default()).collect();
         let mut labels = Vec::new();
         for (index, route) in plan.routes.iter().enumerate() {
             let transition = &outline.transitions[route.id.index()];
             if route.legs.is_empty() {
-                frames[route.ends[0].index()].listed.push(index);
+                states[route.ends[0].index()].listed.push(index);
                 labels.push(captions::listing(outline, transition, route.priority));
             } else {
                 labels.push(captions::label(transition, route.priority));
             }
         }
-        let done = Self { frames, labels, top: Placed::default(), tangled: Vec::new() };
+        let done = Self { states, labels, top: Placed::default(), tangled: Vec::new() };
         let mut measuring = Measuring { outline, options, plan, engine, gate_depths: vec![0.0; plan.legs.len()], done };
         for (index, fold) in plan.folds.iter().enumerate().rev() {
             fold.iter().for_each(|fold| measuring.state(StateId::new(index), *fold));
@@ -134,27 +134,30 @@ impl Measures {
 impl Measuring<'_> {
     fn state(&mut self, id: StateId, fold: Fold) {
         let state = &self.outline.states[id.index()];
-        let mut frame = std::mem::take(&mut self.done.frames[id.index()]);
+        let mut measured = std::mem::take(&mut self.done.states[id.index()]);
         if fold == Fold::Expanded {
-            (frame.packed_size, frame.panels) = self.inside(state);
+            (measured.packed_size, measured.panels) = self.inside(state);
         }
-        frame.title = captions::title(state, frame.packed_size.width - 2.0 * TEXT_MARGIN.x);
+        measured.title = captions::title(state, measured.packed_size.width - 2.0 * TEXT_MARGIN.x);
         if fold != Fold::Collapsed || state.reference.is_none() {
             // A referenced chart's interface is the same wherever it is used, and the bindings say more.
             let with_declarations = !self.options.hide_declarations && state.reference.is_none();
-            frame.body = captions::body(state, with_declarations, frame.packed_size.width - 2.0 * TEXT_MARGIN.x);
+            measured.body = captions::body(state, with_declarations, measured.packed_size.width - 2.0 * TEXT_MARGIN.x);
         }
         let sign = if fold == Fold::Leaf || state.parent.is_none() { 0.0 } else { 2.0 * FOLD_SIGN_WIDTH };
-        let below = frame.listed.iter().map(|route| label_size(&self.done.labels[*route])).chain([frame.body.size]);
+        let below =
+            measured.listed.iter().map(|route| label_size(&self.done.labels[*route])).chain([measured.body.size]);
         let below =
             below.fold(Size::default(), |all, next| Size::new(all.width.max(next.width), all.height + next.height));
         let gap = if below.height > 0.0 { TITLE_GAP } else { 0.0 };
-        let text =
-            Size::new(below.width.max(frame.title.size.width + sign), frame.title.size.height + gap + below.height);
-        frame.text_size = text;
-        frame.size = if !frame.panels.is_empty() {
-            let width = (text.width + 2.0 * TEXT_MARGIN.x).max(frame.packed_size.width + 2.0 * REGION_MARGIN);
-            Size::new(width, frame.panels_top() + frame.packed_size.height + REGION_MARGIN)
+        let text = Size::new(
+            below.width.max(measured.title.size.width + sign),
+            measured.title.size.height + gap + below.height,
+        );
+        measured.text_size = text;
+        measured.size = if !measured.panels.is_empty() {
+            let width = (text.width + 2.0 * TEXT_MARGIN.x).max(measured.packed_size.width + 2.0 * REGION_MARGIN);
+            Size::new(width, measured.panels_top() + measured.packed_size.height + REGION_MARGIN)
         } else if state.is_connector {
             Size::new(text.width + 22.0, text.height + 9.0)
         } else {
@@ -162,12 +165,12 @@ impl Measuring<'_> {
             let [width, height] = [text.width + 2.0 * TEXT_MARGIN.x, text.height + 2.0 * TEXT_MARGIN.y + 3.0];
             Size::new(width.max(least.width), height.max(least.height))
         };
-        self.note_gates(&frame);
-        self.done.frames[id.index()] = frame;
+        self.record_gate_depths(&measured);
+        self.done.states[id.index()] = measured;
     }
 
     /// Chooses the direction of each region, and packs them.
-    fn inside(&mut self, state: &State) -> (Size, Vec<Panel>) {
+    fn inside(&mut self, state: &State) -> (Size, Vec<MeasuredRegion>) {
         let choices: Vec<Vec<Candidate>> = state.regions.iter().map(|region| self.area(region.index())).collect();
         let dataflow = self.dataflow(state);
         // A line from a gate must reach the state's side without crossing another region.
@@ -175,14 +178,14 @@ impl Measuring<'_> {
         let arrange = |penalty: f64, choose: fn(&[Candidate]) -> Option<&Candidate>| {
             let chosen = || choices.iter().filter_map(|candidates| choose(candidates));
             let regions = state.regions.iter().zip(chosen()).map(|(id, chosen)| self.region(*id, &chosen.placed));
-            let mut panels: Vec<Panel> = regions.chain(dataflow.iter().cloned()).collect();
-            let sizes: Vec<Size> = panels.iter().map(Panel::size).collect();
+            let mut panels: Vec<MeasuredRegion> = regions.chain(dataflow.iter().cloned()).collect();
+            let sizes: Vec<Size> = panels.iter().map(MeasuredRegion::size).collect();
             let (size, cells) = match is_one_column {
                 true => packing::rows(&sizes, REGION_MARGIN, 0.0),
                 false => packing::pack(&sizes, REGION_MARGIN),
             };
             panels.iter_mut().zip(cells).for_each(|(panel, cell)| panel.cell = cell);
-            (penalty * (size.awkwardness() + chosen().map(|chosen| chosen.clutter).sum::<f64>()), size, panels)
+            (penalty * (size.screen_cost() + chosen().map(|chosen| chosen.clutter).sum::<f64>()), size, panels)
         };
         let others = [arrange(1.0, <[_]>::last), arrange(MIXTURE_PENALTY, |candidates| control::best(candidates))];
         let (_, size, panels) =
@@ -190,32 +193,37 @@ impl Measuring<'_> {
         (size, panels)
     }
 
-    fn note_gates(&mut self, frame: &Frame) {
-        for panel in &frame.panels {
+    fn record_gate_depths(&mut self, measured: &MeasuredState) {
+        for panel in &measured.panels {
             let Content::States(region, placed) = &panel.content else { continue };
-            let top = frame.panels_top() + panel.cell.y + panel.content_corner(0.0).y;
+            let top = measured.panels_top() + panel.cell.y + panel.content_corner(0.0).y;
             for (leg, path) in self.plan.legs_in[region.index()].iter().zip(&placed.paths) {
-                let tips = self.plan.legs[*leg].stops.into_iter().zip([path.points.first(), path.points.last()]);
-                if let Some((_, Some(tip))) = tips.into_iter().find(|(stop, _)| matches!(stop, Stop::Gate)) {
+                let tips = self.plan.legs[*leg].ends.into_iter().zip([path.points.first(), path.points.last()]);
+                if let Some((_, Some(tip))) = tips.into_iter().find(|(end, _)| matches!(end, LegEnd::Gate)) {
                     self.gate_depths[*leg] = top + tip.y;
                 }
             }
         }
     }
 
-    fn region(&self, id: RegionId, placed: &Placed) -> Panel {
+    fn region(&self, id: RegionId, placed: &Placed) -> MeasuredRegion {
         let region = &self.outline.regions[id.index()];
-        let head = captions::region_head(self.outline, region, !self.options.hide_declarations);
-        Panel { head, content_size: placed.size, content: Content::States(id, placed.clone()), cell: Rect::default() }
+        let head = captions::region_head(region, !self.options.hide_declarations);
+        MeasuredRegion {
+            head,
+            content_size: placed.size,
+            content: Content::States(id, placed.clone()),
+            cell: Rect::default(),
+        }
     }
 
     /// At least one layout.
     fn area(&mut self, area: Area) -> Vec<Candidate> {
         let states = &self.plan.states_in[area];
-        let size_of = |state: StateId| self.done.frames[state.index()].size;
+        let size_of = |state: StateId| self.done.states[state.index()].size;
         let node = |state: &StateId| {
-            let is_elastic = self.done.frames[state.index()].panels.is_empty();
-            Node { size: size_of(*state), is_elastic, ..Node::default() }
+            let can_grow = self.done.states[state.index()].panels.is_empty();
+            Node { size: size_of(*state), can_grow, ..Node::default() }
         };
         let mut graph = Graph { nodes: states.iter().map(node).collect(), ..Graph::default() };
         for (node, state) in states.iter().enumerate() {
@@ -225,13 +233,13 @@ impl Measuring<'_> {
             }));
         }
         for leg in self.plan.legs_in[area].iter().map(|leg| &self.plan.legs[*leg]) {
-            let ends = [(leg.stops[0], Side::Left), (leg.stops[1], Side::Right)].map(|(stop, side)| match stop {
-                Stop::State { id, inner } => {
+            let ends = [(leg.ends[0], Side::Left), (leg.ends[1], Side::Right)].map(|(end, side)| match end {
+                LegEnd::State { id, inner } => {
                     let x = if side == Side::Left { size_of(id).width } else { 0.0 };
                     let port = inner.map(|inner| Point::new(x, self.gate_depths[inner]));
                     End { node: states.partition_point(|other| *other < id), port }
                 }
-                Stop::Gate => {
+                LegEnd::Gate => {
                     graph.nodes.push(Node { size: Size::new(1.0, 1.0), gate: Some(side), ..Node::default() });
                     End { node: graph.nodes.len() - 1, port: None }
                 }
@@ -250,7 +258,7 @@ impl Measuring<'_> {
     }
 
     /// One panel for each name of a dataflow region.
-    fn dataflow(&self, state: &State) -> Vec<Panel> {
+    fn dataflow(&self, state: &State) -> Vec<MeasuredRegion> {
         let (mut groups, mut positions): (Vec<Vec<&Equation>>, FxHashMap<&str, usize>) = Default::default();
         for equation in &state.equations {
             let position = *positions.entry(&equation.region).or_insert(groups.len());
@@ -260,7 +268,7 @@ impl Measuring<'_> {
         let instances = state.regions.iter().filter_map(|region| {
             let region = &self.outline.regions[region.index()];
             let first = &self.outline.states[region.states.first()?.index()];
-            Some((region.name.as_str(), first.reference.as_deref().filter(|_| first.name == region.name)?))
+            Some((region.name.as_str(), first.reference.as_deref().filter(|_| region.is_instance)?))
         });
         let instances: FxHashMap<&str, &str> = instances.collect();
         let panel = |equations: &Vec<&Equation>| {
@@ -270,7 +278,7 @@ impl Measuring<'_> {
                 captions::push_equations(&mut head, &texts);
                 Default::default()
             });
-            Panel { head, content: Content::Dataflow(wiring), content_size, cell: Rect::default() }
+            MeasuredRegion { head, content: Content::Dataflow(wiring), content_size, cell: Rect::default() }
         };
         groups.iter().map(panel).collect()
     }

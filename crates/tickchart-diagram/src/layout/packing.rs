@@ -53,7 +53,7 @@ pub fn pack(sizes: &[Size], gap: f64) -> (Size, Vec<Rect>) {
     let widths = std::iter::successors(Some(widest), |width| (*width < one_row).then_some(width * 1.1));
     let ragged = widths.map(|width| (RAGGED_PENALTY, rows(sizes, gap, width)));
     let tables = (1..=sizes.len().min(3 * sizes.len().isqrt())).map(|columns| (1.0, table(sizes, gap, columns)));
-    let rated = tables.chain(ragged).map(|(penalty, packing)| (penalty * packing.0.awkwardness(), packing));
+    let rated = tables.chain(ragged).map(|(penalty, packing)| (penalty * packing.0.screen_cost(), packing));
     rated.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
 }
 

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 
 use tickchart_program::{Outline, StateId, TransitionId};
 
-use super::captions::is_nameless;
 use crate::{DrawOptions, Fold};
 
 /// A region's index, or the number of regions for the space around the root.
@@ -20,7 +19,7 @@ pub enum Side {
 }
 
 #[derive(Clone, Copy)]
-pub enum Stop {
+pub enum LegEnd {
     /// `inner` is the leg that goes on inside the state.
     State {
         id: StateId,
@@ -29,20 +28,22 @@ pub enum Stop {
     Gate,
 }
 
-/// Its stops are in the order of the layout, which is free of cycles.
+/// The part of a transition that lies in one region. Its ends are in the layout's order, which has no cycles, so they
+/// may be the reverse of the transition's.
 pub struct Leg {
-    pub stops: [Stop; 2],
+    pub ends: [LegEnd; 2],
     pub is_reversed: bool,
     /// The route whose label it carries.
     pub label_of: Option<usize>,
 }
 
+/// A transition that is in sight.
 pub struct Route {
     pub id: TransitionId,
     pub ends: [StateId; 2],
     /// Its rank among the transitions of its source, if there are several.
     pub priority: Option<usize>,
-    /// From source to target. None if it is only listed.
+    /// From source to target. It is empty if the transition has no line, and is listed in its source.
     pub legs: Vec<usize>,
     /// For each end, whether it meets that state's border from the inside.
     pub is_from_inside: [bool; 2],
@@ -55,6 +56,7 @@ pub struct Plan {
     pub legs: Vec<Leg>,
     /// For each area.
     pub states_in: Vec<Vec<StateId>>,
+    /// For each area.
     pub legs_in: Vec<Vec<usize>>,
     /// For each state, the legs that end at its border from the inside.
     pub inner_ends: Vec<Vec<(Side, usize)>>,
@@ -64,40 +66,43 @@ pub fn area_of(outline: &Outline, state: StateId) -> Area {
     outline.states[state.index()].parent.map_or(outline.regions.len(), |region| region.index())
 }
 
-fn parent_of(outline: &Outline, state: StateId) -> Option<StateId> {
-    outline.states[state.index()].parent.map(|region| outline.regions[region.index()].parent)
-}
-
 /// Both ends of a transition, each followed by the states around it, up to the first area that they share.
-fn climb(outline: &Outline, depths: &[usize], ends: [StateId; 2]) -> [Vec<StateId>; 2] {
+fn chains_to_common_area(outline: &Outline, depths: &[usize], ends: [StateId; 2]) -> [Vec<StateId>; 2] {
     let (mut tops, mut chains) = (ends, ends.map(|end| vec![end]));
     while area_of(outline, tops[0]) != area_of(outline, tops[1]) {
         let deeper = usize::from(depths[tops[1].index()] > depths[tops[0].index()]);
-        tops[deeper] = parent_of(outline, tops[deeper]).unwrap_or(StateId::ROOT);
+        tops[deeper] = outline.parent(tops[deeper]).unwrap_or(StateId::ROOT);
         chains[deeper].push(tops[deeper]);
     }
     chains
 }
 
-/// Numbers the states so that only the transitions that close a cycle run from a greater number to a smaller.
-fn flow_order(starts: impl Iterator<Item = StateId>, successors: &[Vec<StateId>]) -> Vec<usize> {
-    let (mut order, mut is_seen, mut next) = (vec![0; successors.len()], vec![false; successors.len()], usize::MAX);
+/// The nodes in the order in which a depth-first search from `starts` finishes them.
+pub fn postorder(starts: impl Iterator<Item = usize>, successors: &[Vec<usize>]) -> Vec<usize> {
+    let (mut finished, mut is_seen) = (Vec::new(), vec![false; successors.len()]);
     for start in starts {
-        let mut path = vec![(start.index(), 0)];
-        if std::mem::replace(&mut is_seen[start.index()], true) {
+        if std::mem::replace(&mut is_seen[start], true) {
             continue;
         }
-        while let Some((state, tried)) = path.pop() {
-            let Some(successor) = successors[state].get(tried) else {
-                (order[state], next) = (next, next - 1);
+        let mut path = vec![(start, 0)];
+        while let Some((node, tried)) = path.pop() {
+            let Some(&successor) = successors[node].get(tried) else {
+                finished.push(node);
                 continue;
             };
-            path.push((state, tried + 1));
-            if !std::mem::replace(&mut is_seen[successor.index()], true) {
-                path.push((successor.index(), 0));
+            path.push((node, tried + 1));
+            if !std::mem::replace(&mut is_seen[successor], true) {
+                path.push((successor, 0));
             }
         }
     }
+    finished
+}
+
+/// Numbers the states so that only the transitions that close a cycle run from a greater number to a smaller.
+fn flow_order(starts: impl Iterator<Item = usize>, successors: &[Vec<usize>]) -> Vec<usize> {
+    let mut order = vec![0; successors.len()];
+    postorder(starts, successors).into_iter().rev().enumerate().for_each(|(number, state)| order[state] = number);
     order
 }
 
@@ -118,17 +123,17 @@ impl Plan {
             let has_inside = !state.regions.is_empty()
                 || !state.equations.is_empty()
                 || (state.reference.is_some() && !state.actions.is_empty());
-            let is_idle = is_nameless(state) && !has_inside && state.actions.is_empty();
+            let is_idle = state.is_nameless && !has_inside && state.actions.is_empty();
             let is_unused = is_idle && fan_out[index] == 0 && !is_target[index];
-            let cover = parent_of(outline, id).filter(|it| is_unused || folds[it.index()] != Some(Fold::Expanded));
-            shown_as.push(cover.map_or(id, |parent| shown_as[parent.index()]));
-            folds.push(match (cover, has_inside) {
+            let hidden_by = outline.parent(id).filter(|it| is_unused || folds[it.index()] != Some(Fold::Expanded));
+            shown_as.push(hidden_by.map_or(id, |parent| shown_as[parent.index()]));
+            folds.push(match (hidden_by, has_inside) {
                 (Some(_), _) => None,
                 (None, false) => Some(Fold::Leaf),
                 (None, true) if options.collapsed.contains(&id) => Some(Fold::Collapsed),
                 (None, true) => Some(Fold::Expanded),
             });
-            states_in[area_of(outline, id)].extend(cover.is_none().then_some(id));
+            states_in[area_of(outline, id)].extend(hidden_by.is_none().then_some(id));
         }
 
         let (mut routes, mut ranks) = (Vec::new(), vec![0; count]);
@@ -150,18 +155,18 @@ impl Plan {
     pub fn cut_routes(&mut self, outline: &Outline, tangled: &BTreeSet<Area>, most_legs: usize) {
         let mut depths = vec![0; outline.states.len()];
         for index in 0..depths.len() {
-            depths[index] = parent_of(outline, StateId::new(index)).map_or(0, |parent| depths[parent.index()] + 1);
+            depths[index] = outline.parent(StateId::new(index)).map_or(0, |parent| depths[parent.index()] + 1);
         }
         let mut successors = vec![Vec::new(); depths.len()];
         for route in &self.routes {
-            let chains = climb(outline, &depths, route.ends);
+            let chains = chains_to_common_area(outline, &depths, route.ends);
             let [from, to] = chains.map(|chain| chain[chain.len() - 1]);
-            successors[from.index()].push(to);
+            successors[from.index()].push(to.index());
         }
-        let initials = outline.regions.iter().map(|region| region.initial);
-        let order = flow_order(initials.chain((0..depths.len()).map(StateId::new)), &successors);
+        let initials = outline.regions.iter().map(|region| region.initial.index());
+        let order = flow_order(initials.chain(0..depths.len()), &successors);
         for route in 0..self.routes.len() {
-            let chains = climb(outline, &depths, self.routes[route].ends);
+            let chains = chains_to_common_area(outline, &depths, self.routes[route].ends);
             let is_clear = chains.iter().flatten().all(|state| !tangled.contains(&area_of(outline, *state)));
             if is_clear && self.legs.len() + chains[0].len() + chains[1].len() <= most_legs {
                 self.cut_route(outline, route, &chains, &order);
@@ -176,15 +181,15 @@ impl Plan {
         let mut halves: [Vec<usize>; 2] = Default::default();
         for (end, chain) in chains.iter().enumerate() {
             for id in chain[..chain.len() - 1].iter().copied() {
-                let state = Stop::State { id, inner: halves[end].last().copied() };
-                let stops = if sides[end] == Side::Right { [state, Stop::Gate] } else { [Stop::Gate, state] };
-                halves[end].push(self.add_leg(area_of(outline, id), stops, is_reversed));
+                let state = LegEnd::State { id, inner: halves[end].last().copied() };
+                let ends = if sides[end] == Side::Right { [state, LegEnd::Gate] } else { [LegEnd::Gate, state] };
+                halves[end].push(self.add_leg(area_of(outline, id), ends, is_reversed));
             }
         }
         let is_from_inside =
             [0, 1].map(|end| tops[0] == tops[1] && halves[end].is_empty() && !halves[1 - end].is_empty());
         let main = (is_from_inside == [false; 2]).then(|| {
-            let [from, to] = [0, 1].map(|end| Stop::State { id: tops[end], inner: halves[end].last().copied() });
+            let [from, to] = [0, 1].map(|end| LegEnd::State { id: tops[end], inner: halves[end].last().copied() });
             self.add_leg(area_of(outline, tops[0]), if is_reversed { [to, from] } else { [from, to] }, is_reversed)
         });
         if let Some(labelled) = main.or(halves[0].last().or(halves[1].last()).copied()) {
@@ -198,13 +203,13 @@ impl Plan {
         self.routes[route].is_from_inside = is_from_inside;
     }
 
-    fn add_leg(&mut self, area: Area, stops: [Stop; 2], is_reversed: bool) -> usize {
+    fn add_leg(&mut self, area: Area, ends: [LegEnd; 2], is_reversed: bool) -> usize {
         self.legs_in[area].push(self.legs.len());
-        self.legs.push(Leg { stops, is_reversed, label_of: None });
+        self.legs.push(Leg { ends, is_reversed, label_of: None });
         self.legs.len() - 1
     }
 
     pub fn has_gates(&self, area: Area) -> bool {
-        self.legs_in[area].iter().flat_map(|leg| self.legs[*leg].stops).any(|stop| matches!(stop, Stop::Gate))
+        self.legs_in[area].iter().flat_map(|leg| self.legs[*leg].ends).any(|stop| matches!(stop, LegEnd::Gate))
     }
 }

@@ -4,7 +4,8 @@ use tickchart_program::{Outline, State, StateId};
 
 use super::graph::{Path, Placed};
 use super::measure::{
-    Content, Frame, HEAD_MARGIN, LABEL_MARGIN, Measures, Panel, REGION_MARGIN, TEXT_MARGIN, TITLE_GAP, label_size,
+    Content, HEAD_MARGIN, LABEL_MARGIN, MeasuredRegion, MeasuredState, Measures, REGION_MARGIN, TEXT_MARGIN, TITLE_GAP,
+    label_size,
 };
 use super::packing::stretch;
 use super::plan::{Area, Plan, Route};
@@ -28,20 +29,20 @@ struct Positions<'a> {
 }
 
 pub fn position(outline: &Outline, options: &DrawOptions, plan: &Plan, measures: Measures) -> Diagram {
-    let Measures { frames, labels, top, .. } = measures;
+    let Measures { states, labels, top, .. } = measures;
     let mut positions = Positions {
         outline,
         plan,
         labels: &labels,
-        bounds: vec![Rect::default(); frames.len()],
+        bounds: vec![Rect::default(); states.len()],
         lines: vec![Vec::new(); plan.legs.len()],
         label_bounds: vec![None; labels.len()],
     };
     let [width, height] = [top.size.width, top.size.height].map(|length| (length + 2.0 * PAGE_MARGIN).ceil());
     positions.area(outline.regions.len(), top, Point::new(PAGE_MARGIN, PAGE_MARGIN));
-    let frames = frames.into_iter().zip(&plan.folds).enumerate();
+    let shown = states.into_iter().zip(&plan.folds).enumerate();
     let states =
-        frames.filter_map(|(index, (frame, fold))| Some(positions.state(StateId::new(index), frame, (*fold)?)));
+        shown.filter_map(|(index, (measured, fold))| Some(positions.state(StateId::new(index), measured, (*fold)?)));
     let states = states.collect();
     let transitions = plan.routes.iter().enumerate().map(|(index, route)| positions.arrow(index, route)).collect();
     Diagram { width, height, theme: options.theme, states, transitions }
@@ -74,13 +75,13 @@ impl Positions<'_> {
         }
     }
 
-    fn state(&mut self, id: StateId, frame: Frame, fold: Fold) -> StateBox {
+    fn state(&mut self, id: StateId, measured: MeasuredState, fold: Fold) -> StateBox {
         let (state, bounds) = (&self.outline.states[id.index()], self.bounds[id.index()]);
-        let texts = self.texts(&frame, bounds);
-        let corner = bounds.corner() + Point::new(REGION_MARGIN, frame.panels_top());
+        let texts = self.texts(&measured, bounds);
+        let corner = bounds.corner() + Point::new(REGION_MARGIN, measured.panels_top());
         let room = Size::new(bounds.width - 2.0 * REGION_MARGIN, bounds.bottom() - REGION_MARGIN - corner.y);
-        let regions = frame.panels.into_iter().map(|panel| {
-            let bounds = stretch(panel.cell, frame.packed_size, room).moved(corner);
+        let regions = measured.panels.into_iter().map(|panel| {
+            let bounds = stretch(panel.cell, measured.packed_size, room).moved(corner);
             self.region(panel, bounds)
         });
         let regions = regions.collect();
@@ -97,20 +98,20 @@ impl Positions<'_> {
         }
     }
 
-    fn texts(&mut self, frame: &Frame, bounds: Rect) -> Vec<Text> {
-        let corner = match frame.panels[..] {
-            [] => bounds.centre() - Point::new(frame.text_size.width / 2.0, frame.text_size.height / 2.0),
+    fn texts(&mut self, measured: &MeasuredState, bounds: Rect) -> Vec<Text> {
+        let corner = match measured.panels[..] {
+            [] => bounds.centre() - Point::new(measured.text_size.width / 2.0, measured.text_size.height / 2.0),
             _ => bounds.corner() + TEXT_MARGIN,
         };
-        let body = corner + Point::new(0.0, frame.title.size.height + TITLE_GAP);
-        let mut next = body + Point::new(0.0, frame.body.size.height);
-        for route in &frame.listed {
+        let body = corner + Point::new(0.0, measured.title.size.height + TITLE_GAP);
+        let mut next = body + Point::new(0.0, measured.body.size.height);
+        for route in &measured.listed {
             next.y = self.label_bounds[*route].insert(label_size(&self.labels[*route]).at(next)).bottom();
         }
-        frame.title.centred_below(Point::new(bounds.centre().x, corner.y)).chain(frame.body.at(body)).collect()
+        measured.title.centred_below(Point::new(bounds.centre().x, corner.y)).chain(measured.body.at(body)).collect()
     }
 
-    fn region(&mut self, panel: Panel, bounds: Rect) -> RegionBox {
+    fn region(&mut self, panel: MeasuredRegion, bounds: Rect) -> RegionBox {
         let corner = bounds.corner() + panel.content_corner(bounds.width);
         let region =
             RegionBox { bounds, texts: panel.head.at(bounds.corner() + HEAD_MARGIN).collect(), ..Default::default() };

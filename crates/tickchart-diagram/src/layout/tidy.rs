@@ -11,7 +11,7 @@ const CLEARANCE: f64 = 9.0;
 /// How much wider and higher a state may become.
 const GROWTH: Point = Point::new(90.0, 52.0);
 
-/// What a bend and a crossing cost, in the units of [`Size::awkwardness`].
+/// What a bend and a crossing cost, in the units of [`Size::screen_cost`].
 const BEND_COST: f64 = 9.0;
 const CROSSING_COST: f64 = 60.0;
 
@@ -82,7 +82,7 @@ fn slide(graph: &Graph, placed: &mut Placed, index: usize, End { node, port }: E
         (false, true) => Rect { x: needed.x - CLEARANCE, width: bounds.x - needed.x + CLEARANCE, ..bounds },
         (false, false) => Rect { y: needed.y - CLEARANCE, height: bounds.y - needed.y + CLEARANCE, ..bounds },
     };
-    let may_grow = given.is_elastic && growth.x <= GROWTH.x && growth.y <= GROWTH.y && page.grown(2.0).contains(needed);
+    let may_grow = given.can_grow && growth.x <= GROWTH.x && growth.y <= GROWTH.y && page.grown(2.0).contains(needed);
     let is_on_side = bounds.grown(0.01).contains(needed) || (may_grow && is_free(addition.grown(1.0)));
     let is_possible = is_on_side && has_label_room && is_free(Rect::spanning(moved, first + step).grown(CLEARANCE));
     if is_possible {

@@ -1,13 +1,13 @@
 //! Paints a [`Diagram`] in the visual language of SCCharts.
 
 mod palette;
-mod pen;
+mod writer;
 
 use tickchart_program::{History, TransitionKind};
 
 use crate::text::printable;
 use crate::{Arrow, Diagram, Fold, Operator, OperatorShape, Point, Rect, RegionBox, StateBox, StateShape};
-use pen::{Pen, Short};
+use writer::{Short, SvgWriter};
 
 const STATE_RADIUS: f64 = 9.0;
 const HEAD_LENGTH: f64 = 8.0;
@@ -22,28 +22,28 @@ impl Diagram {
     /// The groups do not nest. A state with an inside has `data-fold="expanded"` or `"collapsed"`, and, but for the
     /// root, a `<g class="fold">` around its sign.
     pub fn svg(&self) -> String {
-        let (mut pen, width, height) = (Pen::default(), Short(self.width), Short(self.height));
-        pen.markup(r#"<svg xmlns="http://www.w3.org/2000/svg" class="tickchart" role="img" xml:space="preserve" "#);
-        pen.markup(format_args!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}" aria-label=""#));
-        pen.words(&printable(self.states.first().map_or("", |root| &root.name)));
-        pen.markup(format_args!("\">\n<style>\n{}</style>\n", palette::style_sheet(self.theme)));
+        let (mut svg, width, height) = (SvgWriter::default(), Short(self.width), Short(self.height));
+        svg.markup(r#"<svg xmlns="http://www.w3.org/2000/svg" class="tickchart" role="img" xml:space="preserve" "#);
+        svg.markup(format_args!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}" aria-label=""#));
+        svg.words(&printable(self.states.first().map_or("", |root| &root.name)));
+        svg.markup(format_args!("\">\n<style>\n{}</style>\n", palette::style_sheet(self.theme)));
         for state in &self.states {
-            paint_state(&mut pen, state);
-            state.regions.iter().for_each(|region| paint_region(&mut pen, region));
+            paint_state(&mut svg, state);
+            state.regions.iter().for_each(|region| paint_region(&mut svg, region));
         }
-        self.transitions.iter().for_each(|arrow| paint_arrow(&mut pen, arrow));
-        pen.markup("</svg>\n");
-        pen.0
+        self.transitions.iter().for_each(|arrow| paint_arrow(&mut svg, arrow));
+        svg.markup("</svg>\n");
+        svg.0
     }
 }
 
-fn paint_state(pen: &mut Pen, state: &StateBox) {
+fn paint_state(svg: &mut SvgWriter, state: &StateBox) {
     let fold = match state.fold {
         Fold::Leaf => "",
         Fold::Expanded => r#" data-fold="expanded""#,
         Fold::Collapsed => r#" data-fold="collapsed""#,
     };
-    pen.markup(format_args!(r#"<g class="state" data-state="{}"{fold}>"#, state.id.0));
+    svg.markup(format_args!(r#"<g class="state" data-state="{}"{fold}>"#, state.id.0));
     let (shape, radius) = match state.shape {
         StateShape::Root => (" tc-root", STATE_RADIUS + 3.0),
         StateShape::Plain => ("", STATE_RADIUS),
@@ -51,56 +51,56 @@ fn paint_state(pen: &mut Pen, state: &StateBox) {
         StateShape::Connector => (" tc-connector", 12.0),
         StateShape::Violation => (" tc-violation", STATE_RADIUS),
     };
-    pen.rect(&format!("tc-box{shape}{}", if state.is_initial { " tc-initial" } else { "" }), state.bounds, radius);
+    svg.rect(&format!("tc-box{shape}{}", if state.is_initial { " tc-initial" } else { "" }), state.bounds, radius);
     if state.is_final {
-        pen.rect("tc-ring", state.bounds.grown(-3.5), radius - 3.0);
+        svg.rect("tc-ring", state.bounds.grown(-3.5), radius - 3.0);
     }
-    pen.texts(&state.texts);
+    svg.texts(&state.texts);
     if state.fold != Fold::Leaf && state.shape != StateShape::Root && !state.texts.is_empty() {
         let centre = state.bounds.corner() + Point::new(16.0, 16.0);
-        pen.markup(r#"<g class="fold">"#);
-        pen.line("tc-reach", &[centre - Point::new(7.0, 0.0), centre + Point::new(7.0, 0.0)], 0.0);
-        pen.circle("tc-fold", centre, 6.0);
+        svg.markup(r#"<g class="fold">"#);
+        svg.line("tc-reach", &[centre - Point::new(7.0, 0.0), centre + Point::new(7.0, 0.0)], 0.0);
+        svg.circle("tc-fold", centre, 6.0);
         let strokes = [Point::new(3.0, 0.0), Point::new(0.0, 3.0)];
         for half in &strokes[..if state.fold == Fold::Collapsed { 2 } else { 1 }] {
-            pen.line("tc-fold", &[centre - *half, centre + *half], 0.0);
+            svg.line("tc-fold", &[centre - *half, centre + *half], 0.0);
         }
-        pen.markup("</g>");
+        svg.markup("</g>");
     }
-    pen.markup("</g>\n");
+    svg.markup("</g>\n");
 }
 
-fn paint_region(pen: &mut Pen, region: &RegionBox) {
+fn paint_region(svg: &mut SvgWriter, region: &RegionBox) {
     match region.id {
-        Some(id) => pen.markup(format_args!(r#"<g class="region" data-region="{}">"#, id.0)),
-        None => pen.markup(r#"<g class="dataflow">"#),
+        Some(id) => svg.markup(format_args!(r#"<g class="region" data-region="{}">"#, id.0)),
+        None => svg.markup(r#"<g class="dataflow">"#),
     }
-    pen.rect("tc-panel", region.bounds, 5.0);
+    svg.rect("tc-panel", region.bounds, 5.0);
     if region.is_final {
-        pen.rect("tc-panel", region.bounds.grown(-3.0), 3.0);
+        svg.rect("tc-panel", region.bounds.grown(-3.0), 3.0);
     }
-    pen.texts(&region.texts);
+    svg.texts(&region.texts);
     for wire in &region.wiring.wires {
-        pen.line("tc-wire", wire, 3.0);
+        svg.line("tc-wire", wire, 3.0);
         if let [.., before, tip] = wire[..] {
-            triangle(pen, "tc-head", tip.towards(before, 5.5), tip, 2.8);
+            triangle(svg, "tc-head", tip.towards(before, 5.5), tip, 2.8);
         }
     }
-    region.wiring.junctions.iter().for_each(|junction| pen.circle("tc-junction", *junction, 2.5));
-    region.wiring.operators.iter().for_each(|operator| paint_operator(pen, operator));
-    pen.markup("</g>\n");
+    region.wiring.junctions.iter().for_each(|junction| svg.circle("tc-junction", *junction, 2.5));
+    region.wiring.operators.iter().for_each(|operator| paint_operator(svg, operator));
+    svg.markup("</g>\n");
 }
 
-fn paint_operator(pen: &mut Pen, operator: &Operator) {
+fn paint_operator(svg: &mut SvgWriter, operator: &Operator) {
     let bounds = operator.bounds;
     match operator.shape {
-        OperatorShape::Constant => pen.rect("tc-operator tc-constant", bounds, 11.0),
-        OperatorShape::Input => pen.polygon("tc-operator tc-input", &tag(bounds)),
-        OperatorShape::Output => pen.polygon("tc-operator tc-output", &tag(bounds)),
-        OperatorShape::Function => pen.rect("tc-operator", bounds, 4.0),
-        OperatorShape::Instance => pen.rect("tc-operator tc-instance", bounds, 4.0),
+        OperatorShape::Constant => svg.rect("tc-operator tc-constant", bounds, 11.0),
+        OperatorShape::Input => svg.polygon("tc-operator tc-input", &tag(bounds)),
+        OperatorShape::Output => svg.polygon("tc-operator tc-output", &tag(bounds)),
+        OperatorShape::Function => svg.rect("tc-operator", bounds, 4.0),
+        OperatorShape::Instance => svg.rect("tc-operator tc-instance", bounds, 4.0),
     }
-    pen.texts(&operator.texts);
+    svg.texts(&operator.texts);
 }
 
 /// A box that points to the right.
@@ -115,14 +115,14 @@ fn tag(bounds: Rect) -> [Point; 5] {
     ]
 }
 
-fn triangle(pen: &mut Pen, class: &str, base: Point, tip: Point, half_width: f64) {
+fn triangle(svg: &mut SvgWriter, class: &str, base: Point, tip: Point, half_width: f64) {
     let along = base.towards(tip, half_width) - base;
     let across = Point::new(-along.y, along.x);
-    pen.polygon(class, &[tip, base + across, base - across]);
+    svg.polygon(class, &[tip, base + across, base - across]);
 }
 
-fn paint_arrow(pen: &mut Pen, arrow: &Arrow) {
-    pen.markup(format_args!(r#"<g class="transition" data-transition="{}">"#, arrow.id.0));
+fn paint_arrow(svg: &mut SvgWriter, arrow: &Arrow) {
+    svg.markup(format_args!(r#"<g class="transition" data-transition="{}">"#, arrow.id.0));
     if let ([start, second, ..], [.., before, end]) = (&arrow.points[..], &arrow.points[..]) {
         // The marks at the target stand in a row on the line, and the head comes before them.
         let history_room = if arrow.history == History::None { 0.0 } else { 2.0 * HISTORY_RADIUS };
@@ -131,25 +131,25 @@ fn paint_arrow(pen: &mut Pen, arrow: &Arrow) {
         let (tip, base) = (back(history_room + deferred_room), back(history_room + deferred_room + HEAD_LENGTH));
         let mut line = arrow.points[..arrow.points.len() - 1].to_vec();
         line.push(base);
-        pen.line("tc-reach", &line, 0.0);
-        pen.line(if arrow.is_immediate { "tc-line tc-immediate" } else { "tc-line" }, &line, 10.0);
-        triangle(pen, "tc-head", base, tip, 4.0);
+        svg.line("tc-reach", &line, 0.0);
+        svg.line(if arrow.is_immediate { "tc-line tc-immediate" } else { "tc-line" }, &line, 10.0);
+        triangle(svg, "tc-head", base, tip, 4.0);
         match arrow.kind {
             TransitionKind::Go => {}
-            TransitionKind::Abort => pen.circle("tc-abort", start.towards(*second, DOT_RADIUS + 1.0), DOT_RADIUS),
-            TransitionKind::Join => triangle(pen, "tc-join", *start, start.towards(*second, 12.0), 6.0),
+            TransitionKind::Abort => svg.circle("tc-abort", start.towards(*second, DOT_RADIUS + 1.0), DOT_RADIUS),
+            TransitionKind::Join => triangle(svg, "tc-join", *start, start.towards(*second, 12.0), 6.0),
         }
         if arrow.is_deferred {
-            pen.circle("tc-deferred", back(history_room + DOT_RADIUS), DOT_RADIUS);
+            svg.circle("tc-deferred", back(history_room + DOT_RADIUS), DOT_RADIUS);
         }
         if arrow.history != History::None {
             let (centre, sign) = (back(HISTORY_RADIUS), if arrow.history == History::Deep { "H*" } else { "H" });
-            pen.circle("tc-history", centre, HISTORY_RADIUS);
+            svg.circle("tc-history", centre, HISTORY_RADIUS);
             let (x, y) = (Short(centre.x), Short(centre.y + 3.2));
-            pen.markup(format_args!(r#"<text class="tc-sans tc-history-sign" x="{x}" y="{y}">{sign}</text>"#));
+            svg.markup(format_args!(r#"<text class="tc-sans tc-history-sign" x="{x}" y="{y}">{sign}</text>"#));
         }
     }
-    arrow.label.iter().for_each(|label| pen.rect("tc-label", *label, 4.0));
-    pen.texts(&arrow.texts);
-    pen.markup("</g>\n");
+    arrow.label.iter().for_each(|label| svg.rect("tc-label", *label, 4.0));
+    svg.texts(&arrow.texts);
+    svg.markup("</g>\n");
 }

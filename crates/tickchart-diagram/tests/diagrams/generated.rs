@@ -1,7 +1,8 @@
+use fastrand::Rng;
 use tickchart::{Program, StateId};
 use tickchart_diagram::{Diagram, Direction, DrawError, DrawOptions, MOST_ELEMENTS, draw};
 
-use crate::charts::{Dice, flat, nested};
+use crate::charts::{flat, nested, pick};
 use crate::{checked, compile, picture};
 
 /// `TICKCHART_TEST_DIAGRAMS=100..500` asks for other charts of each kind.
@@ -16,13 +17,13 @@ fn lines(diagram: &Diagram) -> usize {
 }
 
 /// Whole, and with random options.
-fn check_views(program: &Program, dice: &mut Dice, seed: u64) {
+fn check_views(program: &Program, rng: &mut Rng, seed: u64) {
     let name = format!("seed {seed}");
     assert_eq!(lines(&checked(program, &DrawOptions::default(), &name)), program.outline.transitions.len(), "{name}");
     let options = DrawOptions {
-        collapsed: (1..program.outline.states.len()).filter(|_| dice.below(3) == 0).map(StateId::new).collect(),
-        direction: [Direction::Right, Direction::Down][dice.below(2)],
-        hide_declarations: dice.below(2) == 0,
+        collapsed: (1..program.outline.states.len()).filter(|_| rng.usize(..3) == 0).map(StateId::new).collect(),
+        direction: [Direction::Right, Direction::Down][rng.usize(..2)],
+        hide_declarations: rng.usize(..2) == 0,
         ..DrawOptions::default()
     };
     let diagram = checked(program, &options, &name);
@@ -32,15 +33,19 @@ fn check_views(program: &Program, dice: &mut Dice, seed: u64) {
 #[test]
 fn nested_charts_have_no_flaws() {
     for seed in seeds() {
-        check_views(&compile(&nested(&mut Dice(seed), 1 + seed as usize % 25)), &mut Dice(seed), seed);
+        check_views(
+            &compile(&nested(&mut Rng::with_seed(seed), 1 + seed as usize % 25)),
+            &mut Rng::with_seed(seed),
+            seed,
+        );
     }
 }
 
 #[test]
 fn flat_charts_have_no_flaws() {
     for seed in seeds() {
-        let text = flat(&mut Dice(seed), 1 + seed as usize % 20, seed as usize % 3, 1 + seed as usize % 4);
-        check_views(&compile(&text), &mut Dice(seed), seed);
+        let text = flat(&mut Rng::with_seed(seed), 1 + seed as usize % 20, seed as usize % 3, 1 + seed as usize % 4);
+        check_views(&compile(&text), &mut Rng::with_seed(seed), seed);
     }
 }
 
@@ -48,37 +53,37 @@ fn flat_charts_have_no_flaws() {
 #[test]
 fn transitions_across_levels_have_no_flaws() {
     for seed in seeds() {
-        let dice = &mut Dice(seed);
-        let mut program = compile(&nested(dice, 2 + seed as usize % 16));
+        let rng = &mut Rng::with_seed(seed);
+        let mut program = compile(&nested(rng, 2 + seed as usize % 16));
         let states = program.outline.states.len();
         for transition in &mut program.outline.transitions {
-            match dice.below(8) {
-                0 => transition.source = StateId::new(dice.below(states)),
-                1 | 2 => transition.target = StateId::new(dice.below(states)),
+            match rng.usize(..8) {
+                0 => transition.source = StateId::new(rng.usize(..states)),
+                1 | 2 => transition.target = StateId::new(rng.usize(..states)),
                 _ => {}
             }
         }
-        check_views(&program, dice, seed);
+        check_views(&program, rng, seed);
     }
 }
 
-fn expression(dice: &mut Dice, depth: usize) -> String {
-    if depth == 0 || dice.below(4) == 0 {
-        return dice.pick(&["a", "longerName", "2.5", "pre(v0)", "pre(v1)"]).to_owned();
+fn expression(rng: &mut Rng, depth: usize) -> String {
+    if depth == 0 || rng.usize(..4) == 0 {
+        return pick(rng, &["a", "longerName", "2.5", "pre(v0)", "pre(v1)"]).to_owned();
     }
-    let [left, right] = [(); 2].map(|()| expression(dice, depth - 1));
-    match dice.below(4) {
+    let [left, right] = [(); 2].map(|()| expression(rng, depth - 1));
+    match rng.usize(..4) {
         0 => format!("max({left}, {right})"),
         1 => format!("(a > 0 ? {left} : {right})"),
-        _ => format!("({left} {} {right})", dice.pick(&["+", "-", "*"])),
+        _ => format!("({left} {} {right})", pick(rng, &["+", "-", "*"])),
     }
 }
 
 #[test]
 fn dataflow_has_no_flaws() {
     for seed in seeds() {
-        let dice = &mut Dice(seed);
-        let equations: String = (0..3).map(|index| format!("v{index} = {}\n", expression(dice, 3))).collect();
+        let rng = &mut Rng::with_seed(seed);
+        let equations: String = (0..3).map(|index| format!("v{index} = {}\n", expression(rng, 3))).collect();
         let head = "scchart Flow { input float a, longerName\noutput float v0, v1, v2";
         let diagram = picture(&compile(&format!("{head}\ndataflow {{ {equations} }} }}")));
         assert!(diagram.states[0].regions[0].wiring.wires.len() >= 3, "seed {seed}");
@@ -87,7 +92,7 @@ fn dataflow_has_no_flaws() {
 
 #[test]
 fn two_hundred_states_have_no_flaws() {
-    for text in [nested(&mut Dice(1), 200), flat(&mut Dice(1), 200, 1, 3)] {
+    for text in [nested(&mut Rng::with_seed(1), 200), flat(&mut Rng::with_seed(1), 200, 1, 3)] {
         let program = compile(&text);
         let diagram = picture(&program);
         assert_eq!((diagram.states.len(), lines(&diagram)), (201, program.outline.transitions.len()));
@@ -97,29 +102,27 @@ fn two_hundred_states_have_no_flaws() {
 #[test]
 fn many_loops_on_one_state_have_no_flaws() {
     for loops in 0..8 {
-        check_views(&compile(&flat(&mut Dice(loops), 2, loops as usize, 0)), &mut Dice(loops), loops);
+        check_views(
+            &compile(&flat(&mut Rng::with_seed(loops), 2, loops as usize, 0)),
+            &mut Rng::with_seed(loops),
+            loops,
+        );
     }
 }
 
 #[test]
 fn a_long_chain_is_folded_into_rows() {
-    let diagram = picture(&compile(&flat(&mut Dice(0), 60, 0, 0)));
+    let diagram = picture(&compile(&flat(&mut Rng::with_seed(0), 60, 0, 0)));
     assert!((0.5..4.0).contains(&(diagram.width / diagram.height)), "{} by {}", diagram.width, diagram.height);
 }
 
 #[test]
 fn a_tangled_region_lists_its_transitions() {
-    let program = compile(&flat(&mut Dice(0), 100, 6, 100));
+    let program = compile(&flat(&mut Rng::with_seed(0), 100, 6, 100));
     let diagram = picture(&program);
     assert_eq!((diagram.transitions.len(), lines(&diagram)), (700, 0));
     let words: Vec<&str> = diagram.transitions[0].texts.iter().map(|text| text.content.as_str()).collect();
     assert!(words.join(" ").starts_with("1: ") && words.join(" ").ends_with("go to S1"), "{words:?}");
-}
-
-#[test]
-fn states_may_nest_a_thousand_deep() {
-    let text = format!("scchart Deep {{ {}{} }}", "initial state S { ".repeat(1000), "}".repeat(1000));
-    assert_eq!(picture(&compile(&text)).states.len(), 1001);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod examples;
 mod generated;
 mod hostile;
 mod language;
+mod stack;
 
 use std::path::{Path, PathBuf};
 

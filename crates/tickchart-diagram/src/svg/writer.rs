@@ -1,4 +1,4 @@
-//! SVG's elements. A chart's text reaches the output only through [`Pen::words`].
+//! SVG's elements. A chart's text reaches the output only through [`SvgWriter::words`].
 
 use std::fmt::{self, Display, Write};
 
@@ -23,9 +23,9 @@ impl Display for At {
 }
 
 #[derive(Default)]
-pub struct Pen(pub String);
+pub struct SvgWriter(pub String);
 
-impl Pen {
+impl SvgWriter {
     pub fn markup(&mut self, markup: impl Display) {
         // Writing to a string cannot fail.
         let _ = write!(self.0, "{markup}");
