@@ -15,6 +15,12 @@ SYSTEM_LICENCES = Path("/usr/share/common-licenses")
 MINGW_COPYRIGHT = Path("/usr/share/doc/mingw-w64-common/copyright")
 INTRODUCTION = """The binaries in this archive hold the software below, unchanged. The source of each crate is at the address given.
 They also hold Rust's standard library, whose notices are in RUST-NOTICES.html."""
+# elkrs declares Apache-2.0, but a port of ELK is bound by ELK's licence. deny.toml says the same.
+ELK_NOTICE = """elkrs is a port of the Eclipse Layout Kernel (ELK), which is the work of Kiel University and others and
+is under the Eclipse Public License 2.0. The crate declares Apache-2.0; Tickchart distributes it under ELK's licence,
+whose text follows. Its source code is available under that licence at https://crates.io/crates/elkrs, and that of ELK
+at https://github.com/eclipse-elk/elk."""
+EPL_TEXT = Path(__file__).resolve().parent / "licences/EPL-2.0.md"
 Crate = dict[str, Any]
 
 
@@ -52,9 +58,12 @@ def write_licences(folder: Path, part: Part, platforms: list[Platform]) -> None:
     for crate in crates_in(part, platforms):
         name, version = crate["name"], crate["version"]
         authors = ", ".join(author.split(" <")[0] for author in crate["authors"])
-        index.append(f"{name} {version} ({crate['license']}){f', by {authors}' * bool(authors)}")
+        licence, texts = crate["license"], licence_texts(crate)
+        if name == "elkrs":
+            licence, texts = "EPL-2.0", [f"{ELK_NOTICE}\n\n{EPL_TEXT.read_text(encoding='utf-8').strip()}", *texts]
+        index.append(f"{name} {version} ({licence}){f', by {authors}' * bool(authors)}")
         index.append(f"    https://crates.io/crates/{name}/{version}")
-        for text in licence_texts(crate):
+        for text in texts:
             users[text].append(name)
     if any(platform.system == "windows" for platform in platforms):
         if not MINGW_COPYRIGHT.exists():

@@ -78,6 +78,8 @@ class EveryArchive(unittest.TestCase):
                 self.assertRegex(notices, r"For [^\n]*\blibm\b")
                 self.assertEqual("roxmltree" in notices, "small" not in archive.name)
                 self.assertEqual("Mozilla Public License Version 2.0" in notices, "godot" in archive.name)
+                for part in ("elkrs", "(EPL-2.0)", "# Eclipse Public License - v 2.0"):
+                    self.assertEqual(part in notices, "-cli-" in archive.name, part)
                 self.assertEqual("MinGW" in notices, any(top.rglob("*.dll")) or any(top.glob("*.exe")))
 
 
