@@ -1,13 +1,21 @@
-//! `tickchart studio`.
+//! `tickchart studio`: the sockets, threads and files around a [`tickchart_studio::Studio`].
+
+mod game;
+mod server;
+mod shared;
+mod watcher;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use tickchart_studio::Error;
-use tickchart_trace::defines_beside;
+use tickchart_trace::{Trace, defines_beside};
 
 use crate::failure::{Failure, Outcome, complain, print};
 use crate::load::{Compiling, parse_delta_time};
+use shared::Shared;
+use watcher::Watcher;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,19 +67,37 @@ impl Studio {
             Error::Source(errors) => Failure::Content(errors),
             other => Failure::Usage(other.to_string()),
         };
-        let studio = match &self.attach {
-            Some(address) => tickchart_studio::Studio::attach(address, self.file.as_deref(), &options),
-            None => tickchart_studio::Studio::simulate(&file, &options, self.dt),
+        let mut studio = match self.attach {
+            Some(_) => tickchart_studio::Studio::debugger(&options),
+            None => tickchart_studio::Studio::simulator(&options, self.dt),
         };
-        let studio = studio.map_err(blame)?;
-        self.trace.as_ref().map_or(Ok(()), |trace| studio.load_trace(trace)).map_err(blame)?;
-        let server = studio.bind(self.port).map_err(blame)?;
-        print(server.address())?;
+        let watcher = self.file.as_deref().map(|file| Watcher::new(file, &options)).transpose();
+        let mut watcher = watcher.map_err(|error| Failure::Usage(format!("cannot watch for saves: {error}")))?;
+        if let Some(watcher) = &mut watcher {
+            // Mistakes in the source are for the page to show. Only a file that cannot be read ends the command.
+            studio.set_source(Ok(watcher.compile().map_err(|error| Failure::of_chart(&file, error))?));
+        }
+        if let Some(trace) = &self.trace {
+            studio.load_trace(Trace::open(trace)?).map_err(blame)?;
+        }
+        let shared = Shared::new(studio);
+        if let Some(address) = &self.attach {
+            shared.attach(address).map_err(Failure::Usage)?;
+        }
+        let (address, server) = server::start(Arc::clone(&shared), self.port)
+            .map_err(|error| Failure::Usage(format!("cannot listen on 127.0.0.1:{}: {error}", self.port)))?;
+        print(&address)?;
         complain("The studio is at this address until you press Ctrl+C.");
         if self.open {
-            open_in_browser(server.address());
+            open_in_browser(address);
         }
-        server.serve()
+        while let Some(watcher) = &mut watcher
+            && watcher.wait_for_change()
+        {
+            let compilation = watcher.compile();
+            shared.update(|studio| studio.set_source(compilation));
+        }
+        server.join().map_err(|error| Failure::Usage(format!("the server has stopped: {error}")))
     }
 }
 

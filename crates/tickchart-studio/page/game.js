@@ -1,17 +1,17 @@
 // The panel of an attached game: its charts, and their instances by name.
 
-/** @import {Game, InstanceId, Wish} from "./types.js" */
+/** @import {Game, InstanceId, Choice} from "./types.js" */
 import { find, make, paint, setText } from "./dom.js";
-import { command } from "./server.js";
+import { command, request } from "./server.js";
 import { on, store } from "./store.js";
 
 const chartList = find("charts", HTMLSelectElement);
 const filterField = find("filter", HTMLInputElement);
 const form = find("reattach", HTMLFormElement);
 
-/** @param {Partial<Wish>} change */
+/** @param {Partial<Choice>} change */
 function choose(change) {
-  command("choose", { wish: { ...store.view?.game?.wish, filter: filterField.value, ...change } });
+  command("choose", { choice: { ...store.view?.game?.choice, filter: filterField.value, ...change } });
 }
 
 /** @param {Game} game */
@@ -27,10 +27,10 @@ function describe({ failure, charts, isGone, crowd }) {
 /**
  * @param {InstanceId | null} instance
  * @param {string} name
- * @param {Wish} wish
+ * @param {Choice} choice
  */
-function actor(instance, name, wish) {
-  const ariaPressed = String(String(instance) === String(wish.instance));
+function actor(instance, name, choice) {
+  const ariaPressed = String(String(instance) === String(choice.instance));
   const pick = () => choose({ instance });
   const slot = instance && make("span", { className: "note" }, `#${instance[0]}`);
   return make(
@@ -46,24 +46,24 @@ filterField.oninput = () => choose({});
 form.onsubmit = (event) => {
   event.preventDefault();
   filterField.value = "";
-  command("attach", { address: find("address", HTMLInputElement).value });
+  request("attach", find("address", HTMLInputElement).value);
 };
 
 on(["view"], () => {
   const game = store.view?.game;
   if (!game) return;
-  const { charts, wish, crowd, isConnected } = game;
+  const { charts, choice, crowd, isConnected } = game;
   document.body.classList.add("is-attached");
   find("game", HTMLElement).hidden = false;
   form.hidden = isConnected;
   setText(find("game-note", HTMLElement), describe(game));
   chartList.hidden = filterField.hidden = !isConnected || !charts.length;
-  paint(chartList, [charts.map(({ id }) => id), wish.chart], () => [
-    !charts.some(({ id }) => id === wish.chart) && make("option", { selected: true, disabled: true }, "Choose a chart"),
-    ...charts.map(({ id, name }) => make("option", { value: String(id), selected: id === wish.chart }, name)),
+  paint(chartList, [charts.map(({ id }) => id), choice.chart], () => [
+    !charts.some(({ id }) => id === choice.chart) && make("option", { selected: true, disabled: true }, "Choose a chart"),
+    ...charts.map(({ id, name }) => make("option", { value: String(id), selected: id === choice.chart }, name)),
   ]);
   const listed = isConnected ? crowd?.listed : undefined;
-  paint(find("actors", HTMLElement), [listed, wish.instance], () =>
-    listed ? [actor(null, "Whole crowd", wish), ...listed.map(([id, name]) => actor(id, name || "unnamed", wish))] : [],
+  paint(find("actors", HTMLElement), [listed, choice.instance], () =>
+    listed ? [actor(null, "Whole crowd", choice), ...listed.map(([id, name]) => actor(id, name || "unnamed", choice))] : [],
   );
 });

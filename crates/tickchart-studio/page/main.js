@@ -5,7 +5,7 @@ import "./game.js";
 import "./inspector.js";
 import "./source.js";
 import "./timeline.js";
-import "./transport.js";
+import "./toolbar.js";
 import "./variables.js";
 import { drag, find, prose, setText } from "./dom.js";
 import { follow } from "./server.js";

@@ -58,7 +58,7 @@ export function isStale() {
 
 /** Whether the view is of a game's crowd, and of no one instance. */
 export function isCrowd() {
-  return store.view?.game?.wish.instance === null;
+  return store.view?.game?.choice.instance === null;
 }
 
 /**

@@ -4,7 +4,7 @@
 import { drag, find, make, paint } from "./dom.js";
 import { command } from "./server.js";
 import { on, store } from "./store.js";
-import { seek } from "./transport.js";
+import { seek } from "./toolbar.js";
 
 const PALETTE = ["#5cc8ff", "#ff8fb1", "#8be28b", "#c9a7ff", "#ffd866", "#5fe0cf", "#ff9f68", "#b9c4d9"];
 const [LABELS, MARGIN, RULER, LANE, LEAST_PLOT] = [116, 14, 20, 21, 64];

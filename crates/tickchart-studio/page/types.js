@@ -76,12 +76,12 @@
  * @typedef {{cause: Cause, active: number[], numbers: (number | null)[], isOdd: boolean, hasMoved: boolean}} Row
  * @typedef {{epoch: number, first: number, end: number, from: number, rows: Row[]}} History
  * @typedef {[number, number]} InstanceId
- * @typedef {{chart: number | null, instance: InstanceId | null, filter: string}} Wish
+ * @typedef {{chart: number | null, instance: InstanceId | null, filter: string}} Choice
  *
  * @typedef {object} Game
  * @property {boolean} isConnected
  * @property {{id: number, name: string, instances: number}[]} charts
- * @property {Wish} wish
+ * @property {Choice} choice
  * @property {{counts: number[], listed: [InstanceId, string][], matching: number} | null} crowd
  * @property {boolean} isGone
  * @property {string | null} failure

@@ -5,7 +5,7 @@ import { find, make, paint, setText } from "./dom.js";
 import { editorFor, zeroOf } from "./editors.js";
 import { announce, isCrowd, on, store } from "./store.js";
 import { colourOf } from "./timeline.js";
-import { isPlaying, step } from "./transport.js";
+import { isPlaying, step } from "./toolbar.js";
 
 /** More events than this get a search box. */
 const MANY_EVENTS = 12;

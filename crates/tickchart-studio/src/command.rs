@@ -1,13 +1,12 @@
 //! What the page can ask for.
 
-use std::sync::Arc;
-
 use serde::Deserialize;
-use serde_json::{Map, Value as Json, json};
-use tickchart::debugger::protocol::Wish;
+use serde_json::{Map, Value as Json};
+use tickchart::debugger::protocol::Choice;
+use tickchart_trace::Step;
 
 use crate::run::Run;
-use crate::session::{Session, Shared};
+use crate::session::Session;
 use crate::{Error, Result, game};
 
 const MOST_STEPS: u32 = 1000;
@@ -43,10 +42,7 @@ pub enum Command {
         is_collapsed: bool,
     },
     Choose {
-        wish: Wish,
-    },
-    Attach {
-        address: String,
+        choice: Choice,
     },
 }
 
@@ -60,26 +56,25 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    fn into_line(self) -> Map<String, Json> {
-        let members = [("set", self.set.into()), ("send", self.send.into()), ("returns", self.returns.into())];
-        let given = members.into_iter().filter(|(_, value): &(_, Json)| *value != json!({}) && *value != json!([]));
-        given.map(|(key, value)| (key.to_owned(), value)).collect()
+    fn is_empty(&self) -> bool {
+        self.set.is_empty() && self.send.is_empty() && self.returns.is_empty()
+    }
+
+    fn into_tick(self, delta_time: f64) -> Result<Step> {
+        let mut step = Step::tick(delta_time);
+        self.set.iter().for_each(|(input, value)| step.set(input, value));
+        self.send.iter().try_for_each(|entry| step.send(entry))?;
+        self.returns.iter().for_each(|(function, answer)| step.answer(function, answer));
+        Ok(step)
     }
 }
 
 impl Command {
     /// Tells whether a step met a breakpoint.
-    pub fn execute(self, shared: &Arc<Shared>) -> Result<bool> {
-        match self {
-            Self::Attach { address } => game::attach(shared, &address).map(|()| false),
-            other => shared.change(|session| other.apply(session)),
-        }
-    }
-
-    fn apply(self, session: &mut Session) -> Result<bool> {
+    pub fn apply(self, session: &mut Session) -> Result<bool> {
         let (shown, delta_time) = (session.shown(), session.delta_time);
         match self {
-            Self::Step { count, dt, inputs } => return step(session, count.min(MOST_STEPS), dt, inputs.into_line()),
+            Self::Step { count, dt, inputs } => return step(session, count.min(MOST_STEPS), dt, inputs),
             Self::Seek { frame } => session.cursor = frame,
             Self::Reset => {
                 let run = Run::new(session.simulation()?.model(), delta_time)?;
@@ -91,8 +86,7 @@ impl Command {
                 session.replace_run(run);
             }
             Self::Force { state } => {
-                let line = Map::from_iter([("force".to_owned(), state.into()), ("tick".to_owned(), false.into())]);
-                session.simulation()?.step(shown, line)?;
+                session.simulation()?.step(shown, Step::force(state))?;
                 session.cursor = None;
             }
             Self::Breakpoint { state, is_on: false } => _ = session.breakpoints.remove(&state),
@@ -110,8 +104,7 @@ impl Command {
                 }
                 session.redraw();
             }
-            Self::Choose { wish } => game::of(session)?.choose(wish),
-            Self::Attach { .. } => {}
+            Self::Choose { choice } => game::of(session)?.choose(choice),
         }
         if session.game.is_none() && session.run.as_ref().is_some_and(|run| session.shown() == run.history.last()) {
             session.cursor = None;
@@ -125,7 +118,7 @@ fn check_state(session: &Session, key: &str) -> Result<()> {
     state.map(drop).ok_or_else(|| Error::Refused(format!("the chart has no state `{key}`")))
 }
 
-fn step(session: &mut Session, count: u32, dt: f64, mut inputs: Map<String, Json>) -> Result<bool> {
+fn step(session: &mut Session, count: u32, dt: f64, mut inputs: Inputs) -> Result<bool> {
     for _ in 0..count {
         let (shown, last) = (session.shown(), session.run()?.history.last());
         if shown < last && inputs.is_empty() {
@@ -133,8 +126,7 @@ fn step(session: &mut Session, count: u32, dt: f64, mut inputs: Map<String, Json
         } else if session.game.is_some() && inputs.is_empty() {
             break;
         } else {
-            let line = std::iter::once(("dt".to_owned(), dt.into())).chain(std::mem::take(&mut inputs)).collect();
-            session.simulation()?.step(shown, line)?;
+            session.simulation()?.step(shown, std::mem::take(&mut inputs).into_tick(dt)?)?;
             session.cursor = None;
         }
         if session.breakpoint_at(session.shown()).is_some() {

@@ -1,53 +1,50 @@
-//! The server behind `tickchart studio`. `docs/studio.md` is its manual.
+//! The simulator and debugger behind `tickchart studio`, and its page. `docs/studio.md` is the manual.
 //!
-//! The session lives here and the page only shows it: the page sends commands, and waits for the view to change. A
-//! simulation runs on the real runtime. So does an attached instance, as a copy that is given all that the game gives
-//! the original.
+//! All state lives in a [`Studio`], and the page only shows it: the page sends commands, and waits for the view to
+//! change. A simulation runs on the real runtime. So does an instance of an attached game, as a copy that is given all
+//! that the game gives the original.
+//!
+//! The crate opens no file or socket and starts no thread. Its user carries requests, compiled sources and a game's
+//! messages to it.
 
 mod command;
 mod dispatch;
 mod frame;
 mod game;
 mod history;
-mod http;
-mod link;
 mod model;
+mod page;
 mod picture;
 mod probes;
-mod routes;
+mod request;
 mod run;
 mod session;
+mod simulator;
 mod source;
-mod stage;
 mod view;
 mod why;
 
-use std::io;
-use std::net::{Ipv4Addr, TcpListener};
-use std::path::Path;
-use std::sync::Arc;
-use std::thread;
-use std::time::Duration;
+use std::fmt::Display;
 
-use tickchart::LoadOptions;
+use serde_json::Value as Json;
+use tickchart::debugger::protocol::{Message, Choice};
+use tickchart::{Compilation, LoadOptions};
 use tickchart_trace::Trace;
 
 use crate::game::Game;
-use crate::http::Gate;
-use crate::session::{Session, Shared};
-use crate::source::Watcher;
-
-const WATCH_PERIOD: Duration = Duration::from_millis(100);
-const MOST_CONNECTIONS: usize = 256;
+pub use crate::page::{PageFile, page_file};
+pub use crate::request::Request;
+use crate::session::Session;
+use crate::source::Source;
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why the studio cannot start, or refuses a command.
+/// Why the studio refuses a request.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The chart cannot be read or loaded.
+    /// The chart cannot be loaded.
     #[error(transparent)]
     Chart(#[from] tickchart::Error),
     /// The chart's source has errors, which are rendered here.
@@ -56,106 +53,86 @@ pub enum Error {
     /// A trace cannot be read, or does not fit the chart.
     #[error(transparent)]
     Trace(#[from] tickchart_trace::Error),
-    /// A socket or a thread failed.
-    #[error("cannot {action}: {source}")]
-    Io {
-        /// What was tried.
-        action: String,
-        /// What went wrong.
-        source: io::Error,
-    },
     /// What was asked makes no sense, or none at present.
     #[error("{0}")]
     Refused(String),
 }
 
-/// A session that is not being served yet.
-pub struct Studio(Arc<Shared>);
+/// A simulation, or a view of a running game, with all that the page shows of it.
+pub struct Studio(Session);
 
 impl Studio {
-    /// Simulates a chart, and reloads it when it is saved. Mistakes in its source are for the page to show, and are
-    /// no `Err`. `delta_time` is that of a tick which states none.
-    pub fn simulate(path: &Path, options: &LoadOptions, delta_time: f64) -> Result<Self> {
-        let (mut watcher, mut session) = (Watcher::new(path, options), Session::new(options, delta_time));
-        session.take_in(watcher.compile()?);
-        let shared = Shared::new(session);
-        let weak = Arc::downgrade(&shared);
-        spawn(move || {
-            while let Some(shared) = weak.upgrade() {
-                if watcher.has_changed() {
-                    let compiled = watcher.compile();
-                    shared.change(|session| match compiled {
-                        Ok(compiled) => session.take_in(compiled),
-                        Err(error) => session.lose_source(&error),
-                    });
-                }
-                thread::sleep(WATCH_PERIOD);
-            }
-        })?;
-        Ok(Self(shared))
+    /// Simulates the chart that [`Studio::set_source`] gives. `delta_time` is that of a tick which states none.
+    pub fn simulator(options: &LoadOptions, delta_time: f64) -> Self {
+        Self(Session::new(options, delta_time))
     }
 
-    /// Attaches to the game that printed `address`. A game that loaded a compiled chart has no text to send, so
-    /// `source` may name the file that it was built from.
-    pub fn attach(address: &str, source: Option<&Path>, options: &LoadOptions) -> Result<Self> {
-        let mut watcher = source.map(|path| Watcher::new(path, options));
-        let program = watcher.as_mut().map(Watcher::compile).transpose()?.and_then(|(_, program)| program);
-        let name = program.and_then(|program| Some(program.outline.states.into_iter().next()?.name));
+    /// Follows a game, from [`Studio::game_connected`] on.
+    pub fn debugger(options: &LoadOptions) -> Self {
         let mut session = Session::new(options, tickchart_trace::DEFAULT_DELTA_TIME);
-        session.game = Some(Game::new(watcher, name));
-        let shared = Shared::new(session);
-        game::attach(&shared, address)?;
-        Ok(Self(shared))
+        session.game = Some(Game::default());
+        Self(session)
+    }
+
+    /// Whether it was made by [`Studio::debugger`].
+    pub fn is_debugger(&self) -> bool {
+        self.0.game.is_some()
+    }
+
+    /// A number that grows whenever the view may have changed.
+    pub fn revision(&self) -> u64 {
+        self.0.revision
+    }
+
+    /// Takes the latest version of the chart's file, or the reason why it could not be read.
+    ///
+    /// A simulator shows the mistakes in it, and goes on with the last version that compiled. A debugger shows its text
+    /// for a chart that the game loaded compiled, if the two match.
+    pub fn set_source(&mut self, compilation: tickchart::Result<Compilation>) {
+        let is_debugger = self.is_debugger();
+        self.0.change(|session| match compilation {
+            Ok(compilation) => {
+                let (source, program) = (Source::new(&compilation), compilation.program);
+                match program {
+                    Some(program) if is_debugger => {
+                        game::update(session, |game, session| game.set_local_source(source, program.outline, session));
+                    }
+                    None if is_debugger => {}
+                    program => session.set_source(source, program),
+                }
+            }
+            Err(_) if is_debugger => {}
+            Err(error) => session.show_read_error(&error),
+        });
     }
 
     /// Replaces the simulation's run with that of a trace.
-    pub fn load_trace(&self, path: &Path) -> Result<()> {
-        let trace = Trace::open(path)?;
+    pub fn load_trace(&mut self, trace: Trace<'_>) -> Result<()> {
         self.0.change(|session| session.load_trace(trace))
     }
 
-    /// Opens a loopback port, or any free one for 0.
-    pub fn bind(self, port: u16) -> Result<Server> {
-        let open = || {
-            let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
-            let gate = Gate { port: socket.local_addr()?.port(), token: tickchart::debugger::new_token()? };
-            Ok(Server { socket, gate: Arc::new(gate), shared: self.0 })
-        };
-        open().map_err(|source| Error::Io { action: format!("listen on 127.0.0.1:{port}"), source })
-    }
-}
-
-/// A studio with its port.
-pub struct Server {
-    socket: TcpListener,
-    gate: Arc<Gate>,
-    shared: Arc<Shared>,
-}
-
-impl Server {
-    /// The page's address. It holds the token, without which nothing is served.
-    pub fn address(&self) -> String {
-        format!("http://127.0.0.1:{}/{}/", self.gate.port, self.gate.token)
+    /// Does what the page asks, and gives the body of the answer.
+    pub fn answer(&mut self, request: Request<'_>) -> Result<Json> {
+        request.answer(&mut self.0)
     }
 
-    /// Serves the page until the process ends.
-    pub fn serve(self) -> ! {
-        loop {
-            // Each connection's thread holds the gate.
-            match self.socket.accept() {
-                Ok((socket, _)) if Arc::strong_count(&self.gate) <= MOST_CONNECTIONS => {
-                    let (gate, shared) = (Arc::clone(&self.gate), Arc::clone(&self.shared));
-                    let _ = spawn(move || drop(gate.serve(&socket, |request| routes::answer(&shared, &request))));
-                }
-                Ok(_) => {}
-                Err(_) => thread::sleep(WATCH_PERIOD),
-            }
-        }
+    /// Forgets the last game, since the messages now come from a new connection.
+    pub fn game_connected(&mut self) {
+        game::update(&mut self.0, |game, _| game.connect());
     }
-}
 
-/// With the stack of a main thread, since compiling and layout recurse.
-fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
-    let thread = thread::Builder::new().stack_size(8 << 20).spawn(work);
-    thread.map(drop).map_err(|source| Error::Io { action: "start a thread".to_owned(), source })
+    /// Takes a message from the game.
+    pub fn game_message(&mut self, message: Message) {
+        game::update(&mut self.0, |game, session| game.receive(message, session));
+    }
+
+    /// Shows that the connection has ended, and why.
+    pub fn game_disconnected(&mut self, cause: &dyn Display) {
+        game::update(&mut self.0, |game, _| game.disconnect(cause));
+    }
+
+    /// What has to be sent to the game, if a request or a message has changed what the studio follows.
+    pub fn take_choice(&mut self) -> Option<Choice> {
+        self.0.game.as_mut()?.take_choice()
+    }
 }

@@ -1,10 +1,7 @@
 //! All that the page shows.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
-use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
 use tickchart::{LoadOptions, Program};
 use tickchart_trace::Trace;
 
@@ -14,36 +11,6 @@ use crate::picture::Picture;
 use crate::run::Run;
 use crate::source::Source;
 use crate::{Error, Result};
-
-/// A page that hears nothing for this long asks again, which frees the thread of one that was closed.
-const LONGEST_WAIT: Duration = Duration::from_secs(15);
-
-pub struct Shared {
-    session: Mutex<Session>,
-    changed: Condvar,
-}
-
-impl Shared {
-    pub fn new(session: Session) -> Arc<Self> {
-        Arc::new(Self { session: Mutex::new(session), changed: Condvar::new() })
-    }
-
-    pub fn change<T>(&self, work: impl FnOnce(&mut Session) -> T) -> T {
-        let mut session = self.session.lock();
-        let outcome = work(&mut session);
-        session.revision += 1;
-        self.changed.notify_all();
-        MutexGuard::unlock_fair(session);
-        outcome
-    }
-
-    /// Waits a while for the session to be past the revision `known`.
-    pub fn after(&self, known: u64) -> MutexGuard<'_, Session> {
-        let mut session = self.session.lock();
-        self.changed.wait_while_for(&mut session, |session| session.revision == known, LONGEST_WAIT);
-        session
-    }
-}
 
 pub struct Session {
     /// Counts all changes, from 1.
@@ -79,8 +46,14 @@ impl Session {
         }
     }
 
+    /// All changes go through here, so that the page learns of them.
+    pub fn change<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.revision += 1;
+        work(self)
+    }
+
     /// Shows what the compiler made of the file. Without a program, the last one goes on.
-    pub fn take_in(&mut self, (source, program): (Source, Option<Program>)) {
+    pub fn set_source(&mut self, source: Source, program: Option<Program>) {
         self.source = source;
         self.chart_revision += 1;
         let options = self.options.clone();
@@ -89,7 +62,7 @@ impl Session {
         }
     }
 
-    pub fn lose_source(&mut self, error: &tickchart::Error) {
+    pub fn show_read_error(&mut self, error: &tickchart::Error) {
         self.source.problems.clear();
         self.source.add_error(error);
         self.chart_revision += 1;

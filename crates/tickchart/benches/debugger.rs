@@ -8,7 +8,9 @@ use std::net::TcpStream;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use tickchart::debugger::protocol::{MESSAGE_BYTES, Message, UPGRADE, WISH_BYTES, Wish, read_frame, write_frame};
+use tickchart::debugger::protocol::{
+    Choice, Hello, HelloReply, MESSAGE_BYTES, Message, REQUEST_BYTES, read_frame, write_frame,
+};
 use tickchart::{Chart, LoadOptions, debugger};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
@@ -36,8 +38,10 @@ fn measure(chart: &mut Chart, mut between: impl FnMut()) -> Outcome<[f64; 3]> {
 fn attach(chart: &mut Chart, address: &str) -> Outcome<(TcpStream, u64)> {
     let (host, token) = address.trim_start_matches("http://").split_once('/').ok_or("no token")?;
     let (mut socket, mut input, mut byte) = (TcpStream::connect(host)?, Vec::new(), [0]);
-    write!(socket, "GET /{token} HTTP/1.1\r\nHost: {host}\r\nUpgrade: {UPGRADE}\r\n\r\n")?;
-    while !input.ends_with(b"\r\n\r\n") {
+    let mut hello = Vec::new();
+    write_frame(&mut hello, &Hello::new(token), REQUEST_BYTES)?;
+    socket.write_all(&hello)?;
+    while read_frame::<HelloReply>(&mut &input[..], REQUEST_BYTES)?.transpose()?.is_none() {
         socket.read_exact(&mut byte)?;
         input.extend(byte);
     }
@@ -85,11 +89,11 @@ fn main() -> Outcome {
     for (what, instance, reads) in [
         ("counting the crowd", None, true),
         ("and following an instance", Some((0, 1)), true),
-        ("and the viewer reads nothing", Some((0, 1)), false),
+        ("and the client reads nothing", Some((0, 1)), false),
     ] {
-        let mut wish = Vec::new();
-        write_frame(&mut wish, &Wish { chart: Some(id), instance, ..Wish::default() }, WISH_BYTES)?;
-        socket.write_all(&wish)?;
+        let mut choice = Vec::new();
+        write_frame(&mut choice, &Choice { chart: Some(id), instance, ..Choice::default() }, REQUEST_BYTES)?;
+        socket.write_all(&choice)?;
         let drain = || while reads && socket.read(&mut [0; 4096]).is_ok_and(|length| length > 0) {};
         report(what, measure(&mut chart, drain)?);
     }

@@ -1,17 +1,13 @@
 //! Stands in for the page.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+use std::cell::RefCell;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 use tickchart::LoadOptions;
-use tickchart_studio::Studio;
-
-pub const PATIENCE: Duration = Duration::from_secs(120);
+use tickchart_studio::{Request, Studio};
 
 pub fn examples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples")
@@ -21,53 +17,25 @@ pub fn example(name: &str) -> String {
     fs::read_to_string(examples().join(name)).unwrap()
 }
 
-/// The port and the token of an address.
-pub fn split_address(address: &str) -> (u16, String) {
-    let (port, token) = address.strip_prefix("http://127.0.0.1:").unwrap().split_once('/').unwrap();
-    (port.parse().unwrap(), token.trim_end_matches('/').to_owned())
-}
-
-pub struct Reply {
-    pub status: u16,
-    pub head: String,
-    pub body: String,
-    pub socket: BufReader<TcpStream>,
-}
-
-/// Sends `request` as it is.
-pub fn exchange(port: u16, request: &str) -> Reply {
-    let mut socket = TcpStream::connect(("127.0.0.1", port)).unwrap();
-    socket.set_read_timeout(Some(PATIENCE)).unwrap();
-    socket.write_all(request.as_bytes()).unwrap();
-    let (mut socket, mut head) = (BufReader::new(socket), String::new());
-    while !head.ends_with("\r\n\r\n") {
-        assert!(socket.read_line(&mut head).unwrap() > 0, "no answer to {request:?}");
-    }
-    let length = head.lines().find_map(|line| line.strip_prefix("Content-Length: ")).unwrap_or("0");
-    let mut body = vec![0; length.parse().unwrap()];
-    socket.read_exact(&mut body).unwrap();
-    Reply { status: head[9..12].parse().unwrap(), head, body: String::from_utf8(body).unwrap(), socket }
-}
-
 pub struct Client {
-    pub port: u16,
-    pub token: String,
+    studio: RefCell<Studio>,
+    chart: PathBuf,
+    options: LoadOptions,
     pub folder: TempDir,
 }
 
 impl Client {
-    pub fn serve(studio: Studio, folder: TempDir) -> Self {
-        let server = studio.bind(0).unwrap();
-        let (port, token) = split_address(&server.address());
-        thread::spawn(move || server.serve());
-        Self { port, token, folder }
+    pub fn new(chart: &Path, options: &LoadOptions, delta_time: f64, folder: TempDir) -> Self {
+        let mut studio = Studio::simulator(options, delta_time);
+        studio.set_source(tickchart::compile_file(chart, options));
+        Self { studio: RefCell::new(studio), chart: chart.to_owned(), options: options.clone(), folder }
     }
 
     /// Simulates the first of these files.
     pub fn of_files(files: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
         files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-        Self::serve(Studio::simulate(&folder.path().join(files[0].0), &LoadOptions::default(), 1.0).unwrap(), folder)
+        Self::new(&folder.path().join(files[0].0), &LoadOptions::default(), 1.0, folder)
     }
 
     pub fn of_example(name: &str) -> Self {
@@ -75,10 +43,8 @@ impl Client {
     }
 
     pub fn post(&self, path: &str, body: &str) -> Result<Json, String> {
-        let Self { port, token, .. } = self;
-        let head = format!("POST /{token}/{path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nContent-Length: {}", body.len());
-        let reply = exchange(*port, &format!("{head}\r\n\r\n{body}"));
-        if reply.status == 200 { Ok(serde_json::from_str(&reply.body).unwrap()) } else { Err(reply.body) }
+        let answer = Request::parse(path, body.as_bytes()).and_then(|request| self.studio.borrow_mut().answer(request));
+        answer.map_err(|error| error.to_string())
     }
 
     pub fn command(&self, command: Json) -> Result<Json, String> {
@@ -100,24 +66,11 @@ impl Client {
         View(self.post("view", "{}").unwrap())
     }
 
-    /// Calls `meanwhile` until the view is as wanted.
-    pub fn until(&self, mut meanwhile: impl FnMut(), is_wanted: impl Fn(&View) -> bool) -> View {
-        let deadline = Instant::now() + PATIENCE;
-        loop {
-            meanwhile();
-            let view = self.view();
-            if is_wanted(&view) {
-                return view;
-            }
-            assert!(Instant::now() < deadline, "it stays at {} with {}", view.0["frame"], view.0["game"]);
-            thread::sleep(Duration::from_millis(20));
-        }
-    }
-
-    /// Saves a file, and waits for the studio to have its text.
+    /// Saves a file, and compiles the chart again.
     pub fn edit(&self, name: &str, text: &str) -> View {
         fs::write(self.folder.path().join(name), text).unwrap();
-        self.until(|| (), |view| items(&view.0["document"]["files"]).any(|file| file["text"] == text))
+        self.studio.borrow_mut().set_source(tickchart::compile_file(&self.chart, &self.options));
+        self.view()
     }
 
     pub fn saved_test(&self) -> Result<String, String> {

@@ -1,9 +1,7 @@
-//! The studio's server and the library's listener, over their sockets. `tests/browser` tests the page.
+//! The studio through the requests that its page makes. `tests/browser` tests the page.
 
 #![expect(clippy::unwrap_used, reason = "helpers of tests")]
 
-mod attach;
 mod client;
-mod safety;
 mod simulation;
 mod why;

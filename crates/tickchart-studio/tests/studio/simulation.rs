@@ -6,7 +6,6 @@ use std::path::Path;
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 use tickchart::{Chart, LoadOptions};
-use tickchart_studio::Studio;
 use tickchart_trace::{DEFAULT_DELTA_TIME, Player, Trace};
 
 use crate::client::{Client, example, examples, items};
@@ -42,9 +41,8 @@ fn every_example_runs_as_its_trace_expects_and_saves_as_a_test_that_passes() {
         if !["sctx", "scxml", "scmx", "fsm", "behavior"].contains(&&*extension) {
             continue;
         }
-        let studio = Studio::simulate(&path, &LoadOptions::default(), DEFAULT_DELTA_TIME).unwrap();
-        studio.load_trace(&path.with_extension("jsonl")).unwrap();
-        let client = Client::serve(studio, TempDir::new().unwrap());
+        let client = Client::new(&path, &LoadOptions::default(), DEFAULT_DELTA_TIME, TempDir::new().unwrap());
+        client.post("trace/example.jsonl", &fs::read_to_string(path.with_extension("jsonl")).unwrap()).unwrap();
         let view = client.view();
         assert!(view.0["document"]["svg"].as_str().unwrap().contains("data-state"), "{path:?}");
         assert_eq!(view.0["isAtEnd"], true, "{path:?}: {}", view.0["frame"]["remark"]);
@@ -115,7 +113,7 @@ fn an_edit_keeps_the_state_and_an_error_keeps_the_chart() {
 }
 
 #[test]
-fn an_import_is_watched_even_before_it_exists() {
+fn a_run_begins_once_a_missing_import_is_there() {
     let main = "import \"part\"\nscchart Main { initial state Inner is Part }";
     let client = Client::of_files(&[("main.sctx", main)]);
     assert!(client.command(json!({"do": "reset"})).unwrap_err().contains("main.sctx:1:"));
@@ -164,7 +162,7 @@ fn answers_and_the_seed_outlast_a_branch_and_reach_the_saved_test() {
     fs::write(&path, chart).unwrap();
     let mut options = LoadOptions::default();
     options.seed = 7;
-    let client = Client::serve(Studio::simulate(&path, &options, 1.0).unwrap(), folder);
+    let client = Client::new(&path, &options, 1.0, folder);
     client.step(json!({}));
     assert_eq!(*client.step(json!({})).value("got"), 0);
     client.step(json!({"returns": {"bonus": 5}}));

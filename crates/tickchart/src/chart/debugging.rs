@@ -15,7 +15,7 @@ impl Chart {
 
     #[inline]
     pub(super) fn answer_debugger(&mut self) {
-        if self.debugging.is_asked() {
+        if self.debugging.owes_report() {
             #[cfg(feature = "compiler")]
             let sources = || {
                 let sources = &self.warnings.sources;
@@ -24,12 +24,12 @@ impl Chart {
             };
             #[cfg(not(feature = "compiler"))]
             let sources = Vec::new;
-            self.debugging.answer(&mut self.pool, &self.options, sources);
+            self.debugging.report(&mut self.pool, &self.options, sources);
         }
     }
 
     pub(super) fn leave_debugger(&mut self) {
-        self.debugging.let_go(&mut self.pool);
+        self.debugging.detach(&mut self.pool);
     }
 }
 

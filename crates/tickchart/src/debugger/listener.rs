@@ -9,16 +9,17 @@ use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::handshake::{REQUEST_BYTES, Verdict, judge};
-use super::protocol::{Definition, MESSAGE_BYTES, Message, Summary, WISH_BYTES, Wish, read_frame, write_frame};
-use super::{Link, Note, ask_for_survey, set_link};
+use super::protocol::{
+    Choice, Definition, Hello, MESSAGE_BYTES, Message, REQUEST_BYTES, Summary, read_frame, write_frame,
+};
+use super::{Attachment, Report, request_reports, set_attachment};
 
 const IDLE_PAUSE: Duration = Duration::from_millis(50);
 const BUSY_PAUSE: Duration = Duration::from_millis(10);
-const SURVEY_PERIOD: Duration = Duration::from_millis(100);
+const REPORT_PERIOD: Duration = Duration::from_millis(100);
 const HANDSHAKE_TIME: Duration = Duration::from_secs(5);
-const MOST_CALLERS: usize = 16;
-const QUEUED_NOTES: usize = 8192;
+const MOST_PENDING: usize = 16;
+const QUEUED_REPORTS: usize = 8192;
 /// With this much unsent, the queue is left to fill, and the charts drop what it has no room for.
 const BACKLOG_BYTES: usize = 256 << 10;
 
@@ -41,136 +42,144 @@ fn is_retried(error: &io::Error) -> bool {
 }
 
 /// A connection that has not shown its token yet.
-struct Caller {
+struct Pending {
     socket: TcpStream,
-    request: Vec<u8>,
+    input: Vec<u8>,
     since: Instant,
 }
 
 pub(super) struct Listener {
     socket: TcpListener,
-    port: u16,
     token: String,
-    callers: VecDeque<Caller>,
-    /// A new one takes its place, so one that has vanished keeps nobody out.
-    viewer: Option<Viewer>,
+    pending: VecDeque<Pending>,
+    /// A new client replaces it, so one that has vanished without closing keeps nobody out.
+    client: Option<Client>,
 }
 
 impl Listener {
-    pub fn new(socket: TcpListener, port: u16, token: String) -> Self {
-        Self { socket, port, token, callers: VecDeque::new(), viewer: None }
+    pub fn new(socket: TcpListener, token: String) -> Self {
+        Self { socket, token, pending: VecDeque::new(), client: None }
     }
 
     pub fn run(mut self, must_stop: &AtomicBool) {
         while !must_stop.load(Ordering::Acquire) {
             self.accept();
-            for caller in std::mem::take(&mut self.callers) {
-                self.hear(caller);
+            for pending in std::mem::take(&mut self.pending) {
+                self.read_hello(pending);
             }
-            if self.viewer.take_if(|viewer| viewer.serve().is_err()).is_some() {
-                set_link(None);
+            if self.client.take_if(|client| client.serve().is_err()).is_some() {
+                set_attachment(None);
             }
-            thread::park_timeout(if self.viewer.is_some() { BUSY_PAUSE } else { IDLE_PAUSE });
+            thread::park_timeout(if self.client.is_some() { BUSY_PAUSE } else { IDLE_PAUSE });
         }
     }
 
     fn accept(&mut self) {
-        for socket in self.socket.incoming().take(MOST_CALLERS).map_while(Result::ok) {
+        for socket in self.socket.incoming().take(MOST_PENDING).map_while(Result::ok) {
             if socket.set_nonblocking(true).and_then(|()| socket.set_nodelay(true)).is_ok() {
-                if self.callers.len() == MOST_CALLERS {
-                    self.callers.pop_front();
+                if self.pending.len() == MOST_PENDING {
+                    self.pending.pop_front();
                 }
-                self.callers.push_back(Caller { socket, request: Vec::new(), since: Instant::now() });
+                self.pending.push_back(Pending { socket, input: Vec::new(), since: Instant::now() });
             }
         }
     }
 
-    fn hear(&mut self, mut caller: Caller) {
-        let is_open = receive(&caller.socket, &mut caller.request, REQUEST_BYTES).is_ok();
-        match judge(&caller.request, self.port, &self.token) {
-            Verdict::Incomplete if is_open && caller.since.elapsed() < HANDSHAKE_TIME => self.callers.push_back(caller),
-            Verdict::Incomplete => {}
-            Verdict::Accepted(response) => self.viewer = Some(Viewer::new(caller.socket, response)),
-            // It fits any socket's empty buffer.
-            Verdict::Refused(response) => drop(caller.socket.write_all(response.as_bytes())),
+    fn read_hello(&mut self, mut pending: Pending) {
+        let is_open = receive(&pending.socket, &mut pending.input, 2 * REQUEST_BYTES).is_ok();
+        let mut rest = &pending.input[..];
+        match read_frame::<Hello>(&mut rest, REQUEST_BYTES) {
+            Ok(Some(hello)) => {
+                let (reply, mut output) = (hello.check(&self.token), Vec::new());
+                // The reply is short, so it fits the empty buffer of any socket.
+                let sent =
+                    write_frame(&mut output, &reply, REQUEST_BYTES).and_then(|()| pending.socket.write_all(&output));
+                if reply.is_ok() && sent.is_ok() {
+                    self.client = Some(Client::new(pending.socket, rest.to_vec()));
+                }
+            }
+            Ok(None) if is_open && pending.since.elapsed() < HANDSHAKE_TIME => self.pending.push_back(pending),
+            // Whatever does not speak the protocol, such as a browser, is dropped without an answer.
+            Ok(None) | Err(_) => {}
         }
     }
 }
 
-struct Viewer {
+struct Client {
     socket: TcpStream,
     input: Vec<u8>,
     output: Vec<u8>,
-    link: Link,
-    notes: Receiver<Note>,
+    attachment: Attachment,
+    reports: Receiver<Report>,
     charts: BTreeMap<u64, (Summary, Weak<()>)>,
-    last_survey: Instant,
+    last_request: Instant,
 }
 
-fn new_link(wish: Wish) -> (Link, Receiver<Note>) {
+fn new_attachment(choice: Choice) -> (Attachment, Receiver<Report>) {
     static EPOCHS: AtomicU64 = AtomicU64::new(0);
-    let (notes, receiver) = sync_channel(QUEUED_NOTES);
-    (Link { epoch: EPOCHS.fetch_add(1, Ordering::Relaxed), wish: Arc::new(wish), notes }, receiver)
+    let (reports, receiver) = sync_channel(QUEUED_REPORTS);
+    (Attachment { epoch: EPOCHS.fetch_add(1, Ordering::Relaxed), choice: Arc::new(choice), reports }, receiver)
 }
 
-impl Viewer {
-    fn new(socket: TcpStream, response: String) -> Self {
-        let (link, notes) = new_link(Wish::default());
-        set_link(Some(link.clone()));
-        let (input, output, charts) = (Vec::new(), response.into_bytes(), BTreeMap::new());
-        Self { socket, input, output, link, notes, charts, last_survey: Instant::now() }
+impl Client {
+    fn new(socket: TcpStream, input: Vec<u8>) -> Self {
+        let (attachment, reports) = new_attachment(Choice::default());
+        set_attachment(Some(attachment.clone()));
+        let (output, charts) = (Vec::new(), BTreeMap::new());
+        Self { socket, input, output, attachment, reports, charts, last_request: Instant::now() }
     }
 
     /// An error ends the connection.
     fn serve(&mut self) -> io::Result<()> {
-        self.read_wishes()?;
-        for _ in 0..QUEUED_NOTES {
-            let Some(note) = (self.output.len() < BACKLOG_BYTES).then(|| self.notes.try_recv().ok()).flatten() else {
+        self.read_choices()?;
+        for _ in 0..QUEUED_REPORTS {
+            let Some(report) = (self.output.len() < BACKLOG_BYTES).then(|| self.reports.try_recv().ok()).flatten()
+            else {
                 break;
             };
-            self.pass_on(note)?;
+            self.forward(report)?;
         }
-        if self.output.len() < BACKLOG_BYTES && self.last_survey.elapsed() >= SURVEY_PERIOD {
-            self.charts.retain(|_, (_, life)| life.strong_count() > 0);
-            self.say(&Message::Charts(self.charts.values().map(|(summary, _)| summary.clone()).collect()))?;
-            self.last_survey = Instant::now();
-            ask_for_survey();
+        if self.output.len() < BACKLOG_BYTES && self.last_request.elapsed() >= REPORT_PERIOD {
+            self.charts.retain(|_, (_, is_loaded)| is_loaded.strong_count() > 0);
+            self.send(&Message::Charts(self.charts.values().map(|(summary, _)| summary.clone()).collect()))?;
+            self.last_request = Instant::now();
+            request_reports();
         }
         self.flush()
     }
 
-    fn read_wishes(&mut self) -> io::Result<()> {
-        receive(&self.socket, &mut self.input, 2 * WISH_BYTES)?;
-        let (mut rest, mut wishes) = (&self.input[..], Vec::new());
-        while let Some(wish) = read_frame::<Wish>(&mut rest, WISH_BYTES)? {
-            wishes.push(wish);
+    fn read_choices(&mut self) -> io::Result<()> {
+        receive(&self.socket, &mut self.input, 2 * REQUEST_BYTES)?;
+        let (mut rest, mut choices) = (&self.input[..], Vec::new());
+        while let Some(choice) = read_frame::<Choice>(&mut rest, REQUEST_BYTES)? {
+            choices.push(choice);
         }
         self.input = rest.to_vec();
-        for wish in wishes {
-            if (wish.chart, wish.instance) == (self.link.wish.chart, self.link.wish.instance) {
-                self.link.wish = Arc::new(wish);
+        for choice in choices {
+            if (choice.chart, choice.instance) == (self.attachment.choice.chart, self.attachment.choice.instance) {
+                self.attachment.choice = Arc::new(choice);
             } else {
-                (self.link, self.notes) = new_link(wish);
+                (self.attachment, self.reports) = new_attachment(choice);
             }
-            set_link(Some(self.link.clone()));
+            set_attachment(Some(self.attachment.clone()));
         }
         Ok(())
     }
 
-    fn pass_on(&mut self, note: Note) -> io::Result<()> {
-        match note {
-            Note::Summary(summary, life) => {
-                self.charts.insert(summary.id, (summary, life));
+    fn forward(&mut self, report: Report) -> io::Result<()> {
+        match report {
+            Report::Summary(summary, is_loaded) => {
+                self.charts.insert(summary.id, (summary, is_loaded));
                 Ok(())
             }
-            Note::Definition(program, rest) => {
-                self.say(&Message::Definition(Definition { program: program.to_bytes(), ..rest }))
+            Report::Definition(program, rest) => {
+                self.send(&Message::Definition(Definition { program: program.to_bytes(), ..rest }))
             }
-            Note::Message(message) => self.say(&message),
+            Report::Message(message) => self.send(&message),
         }
     }
 
-    fn say(&mut self, message: &Message) -> io::Result<()> {
+    fn send(&mut self, message: &Message) -> io::Result<()> {
         write_frame(&mut self.output, message, MESSAGE_BYTES)
             .or_else(|error| write_frame(&mut self.output, &Message::Failure(error.to_string()), MESSAGE_BYTES))
     }

@@ -1,14 +1,14 @@
 //! Lets `tickchart studio --attach` look into the running game.
 //!
-//! One thread owns the sockets and never touches a chart. While a viewer is there, it asks for a survey ten times a
-//! second. Each chart answers at the end of its next tick, through a bounded queue for which nobody waits.
+//! One thread owns the sockets and never touches a chart. While a client is attached, that thread asks for reports
+//! ten times a second. Each chart reports at the end of its next tick, through a bounded queue that never blocks it.
 
-mod handshake;
 mod listener;
 mod names;
 #[doc(hidden)]
 pub mod protocol;
-mod survey;
+mod report;
+mod token;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
@@ -17,15 +17,15 @@ use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
 use std::thread::{self, JoinHandle};
 
+use protocol::{Choice, Message, Summary};
+pub(crate) use report::Debugging;
 #[doc(hidden)]
-pub use handshake::{is_loopback_host, is_same_token, new_token};
-use protocol::{Message, Summary, Wish};
-pub(crate) use survey::Debugging;
+pub use token::{is_same_token, new_token};
 
 use crate::Program;
 
 /// What a chart hands to the listener's thread.
-enum Note {
+enum Report {
     /// The chart stays on the list for as long as the pointer is alive.
     Summary(Summary, Weak<()>),
     /// Encoding the program is left to the listener's thread.
@@ -33,29 +33,29 @@ enum Note {
     Message(Message),
 }
 
-/// What the viewer wants, and the way to it.
+/// What the client has chosen, and the queue that leads to it.
 #[derive(Clone)]
-struct Link {
-    /// Changes with the viewer, its chart or its instance.
+struct Attachment {
+    /// Changes with the client, its chart or its instance.
     epoch: u64,
-    wish: Arc<Wish>,
-    notes: SyncSender<Note>,
+    choice: Arc<Choice>,
+    reports: SyncSender<Report>,
 }
 
-/// Charts only ever try this lock.
-static LINK: RwLock<Option<Link>> = RwLock::new(None);
+/// `None` while no client is attached. Charts take this lock with `try_read`, so they never wait for it.
+static ATTACHMENT: RwLock<Option<Attachment>> = RwLock::new(None);
 
-/// A chart has something to do when this differs from the number that it last saw. It stands still while nobody is
-/// attached.
-static SURVEY: AtomicU32 = AtomicU32::new(0);
+/// Counts the requests for reports. A chart owes one when this differs from the number that it last saw. It does not
+/// change while nobody is attached.
+static REPORT_REQUESTS: AtomicU32 = AtomicU32::new(0);
 
-fn ask_for_survey() {
-    SURVEY.fetch_add(1, Ordering::Release);
+fn request_reports() {
+    REPORT_REQUESTS.fetch_add(1, Ordering::Release);
 }
 
-fn set_link(link: Option<Link>) {
-    *LINK.write().unwrap_or_else(PoisonError::into_inner) = link;
-    ask_for_survey();
+fn set_attachment(attachment: Option<Attachment>) {
+    *ATTACHMENT.write().unwrap_or_else(PoisonError::into_inner) = attachment;
+    request_reports();
 }
 
 struct Running {
@@ -85,7 +85,7 @@ pub fn start(port: u16) -> io::Result<String> {
     socket.set_nonblocking(true)?;
     let (port, token, must_stop) = (socket.local_addr()?.port(), new_token()?, Arc::<AtomicBool>::default());
     let address = format!("http://127.0.0.1:{port}/{token}");
-    let (listener, flag) = (listener::Listener::new(socket, port, token), Arc::clone(&must_stop));
+    let (listener, flag) = (listener::Listener::new(socket, token), Arc::clone(&must_stop));
     let thread = thread::Builder::new().name("tickchart-debug".to_owned()).spawn(move || listener.run(&flag))?;
     *running = Some(Running { address: address.clone(), port, must_stop, thread });
     Ok(address)
@@ -100,6 +100,6 @@ pub fn stop() {
         thread.thread().unpark();
         // A thread that panicked has ended too.
         let _ = thread.join();
-        set_link(None);
+        set_attachment(None);
     }
 }

@@ -1,4 +1,10 @@
-//! What passes between a game and the studio after the upgrade: frames of a 32-bit little-endian length and CBOR.
+//! What passes between a game and its client, the studio. A frame is a 32-bit little-endian length and then CBOR.
+//!
+//! The client opens with a [`Hello`], and the game sends a [`HelloReply`]. From then on the client sends a [`Choice`]
+//! whenever it wants something else, and the game sends [`Message`]s.
+//!
+//! A web page cannot speak this. A browser starts with an HTTP method, which reads as a length far beyond
+//! [`REQUEST_BYTES`].
 
 use std::io;
 
@@ -6,12 +12,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tickchart_program::Function;
 
+use super::is_same_token;
 use crate::{Recorded, Value};
 
-/// The protocol with its version, as the `Upgrade` header names it.
-pub const UPGRADE: &str = "tickchart/1";
-/// The longest frame from a viewer.
-pub const WISH_BYTES: usize = 4096;
+/// The protocol's version. Both sides must have the same.
+pub const VERSION: u32 = 2;
+/// The longest frame from a client.
+pub const REQUEST_BYTES: usize = 4096;
 /// The longest frame from a game.
 pub const MESSAGE_BYTES: usize = 64 << 20;
 /// The most instances that a [`Crowd`] lists.
@@ -20,9 +27,39 @@ pub const MOST_LISTED: usize = 200;
 /// An instance's slot and generation.
 pub type InstanceId = (u32, u32);
 
-/// What the viewer wants to hear of. It is all that a viewer can say.
+/// A client's first frame.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Hello {
+    /// The client's [`VERSION`].
+    pub version: u32,
+    /// The last part of the address that the game printed.
+    pub token: String,
+}
+
+/// The game's first frame. After an `Err`, which gives the reason, it closes the connection.
+pub type HelloReply = Result<(), String>;
+
+impl Hello {
+    /// The greeting of a client of this version.
+    pub fn new(token: &str) -> Self {
+        Self { version: VERSION, token: token.to_owned() }
+    }
+
+    /// What a game whose token is `token` answers.
+    pub fn check(&self, token: &str) -> HelloReply {
+        if !is_same_token(&self.token, token) {
+            Err("the token is wrong; the game prints a new address each time that it starts".to_owned())
+        } else if self.version != VERSION {
+            Err(format!("the game speaks version {VERSION} of the protocol; use the studio of the game's Tickchart"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// What the client wants to be told about. A client can ask for nothing else, so it cannot change the game.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Wish {
+pub struct Choice {
     /// The chart to describe and count.
     pub chart: Option<u64>,
     /// Its instance to follow.
@@ -31,18 +68,18 @@ pub struct Wish {
     pub filter: String,
 }
 
-/// What a game says.
+/// What a game sends.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Message {
-    /// The charts that have ticked since the viewer came, and are still loaded.
+    /// The charts that have ticked since the client came, and are still loaded.
     Charts(Vec<Summary>),
     /// The chosen chart. It comes again after a reload, and for each new choice of an instance.
     Definition(Definition),
     /// Where the instances of the last definition are.
     Crowd(Crowd),
     /// Something that was done to the instance of the last definition.
-    Deed(Deed),
-    /// Deeds were dropped since the viewer was slow. A snapshot follows.
+    Recorded(OwnedRecorded),
+    /// Some of those were dropped because the client was slow. A snapshot follows.
     Gap,
     /// The instance of the last definition was destroyed.
     Gone,
@@ -66,7 +103,7 @@ pub struct Summary {
 pub struct Definition {
     /// Its [`Summary::id`].
     pub chart: u64,
-    /// The instance whose deeds follow.
+    /// The instance whose recording follows.
     pub instance: Option<InstanceId>,
     /// A `.tick` file.
     pub program: Vec<u8>,
@@ -92,7 +129,7 @@ pub struct Crowd {
 /// A [`Value`] that owns its text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the variants are those of `Value`")]
-pub enum Datum {
+pub enum OwnedValue {
     Bool(bool),
     Int(i32),
     Float(f64),
@@ -102,7 +139,7 @@ pub enum Datum {
     Vec3([f64; 3]),
 }
 
-impl Datum {
+impl OwnedValue {
     fn new(value: Value<'_>) -> Self {
         match value {
             Value::Bool(value) => Self::Bool(value),
@@ -131,28 +168,28 @@ impl Datum {
 /// A [`Recorded`] that owns its parts.
 #[derive(Debug, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the variants are those of `Recorded`")]
-pub enum Deed {
+pub enum OwnedRecorded {
     Snapshot(Vec<u8>),
-    Set(String, Datum),
-    Send(String, Vec<Datum>),
+    Set(String, OwnedValue),
+    Send(String, Vec<OwnedValue>),
     Call(Function),
-    Answer(Option<usize>, Datum),
+    Answer(Option<usize>, OwnedValue),
     Tick(f64),
     Start,
     Stop,
     Force(String),
 }
 
-impl Deed {
+impl OwnedRecorded {
     pub(super) fn new(recorded: Recorded<'_>) -> Option<Self> {
         Some(match recorded {
             Recorded::Snapshot(bytes) => Self::Snapshot(bytes.to_vec()),
-            Recorded::Set { name, value } => Self::Set(name.to_owned(), Datum::new(value)),
+            Recorded::Set { name, value } => Self::Set(name.to_owned(), OwnedValue::new(value)),
             Recorded::Send { name, payload } => {
-                Self::Send(name.to_owned(), payload.iter().copied().map(Datum::new).collect())
+                Self::Send(name.to_owned(), payload.iter().copied().map(OwnedValue::new).collect())
             }
             Recorded::Call(function) => Self::Call(function.clone()),
-            Recorded::Answer { argument, value } => Self::Answer(argument, Datum::new(value)),
+            Recorded::Answer { argument, value } => Self::Answer(argument, OwnedValue::new(value)),
             Recorded::Tick { delta_time } => Self::Tick(delta_time),
             Recorded::Start => Self::Start,
             Recorded::Stop => Self::Stop,
@@ -161,13 +198,13 @@ impl Deed {
         })
     }
 
-    /// Gives `recorder` what the game's instance told.
-    pub fn tell<T>(&self, recorder: impl FnOnce(Recorded<'_>) -> T) -> T {
+    /// Calls `recorder` with the borrowed form.
+    pub fn with_borrowed<T>(&self, recorder: impl FnOnce(Recorded<'_>) -> T) -> T {
         match self {
             Self::Snapshot(bytes) => recorder(Recorded::Snapshot(bytes)),
             Self::Set(name, value) => recorder(Recorded::Set { name, value: value.value() }),
             Self::Send(name, payload) => {
-                recorder(Recorded::Send { name, payload: &payload.iter().map(Datum::value).collect::<Vec<_>>() })
+                recorder(Recorded::Send { name, payload: &payload.iter().map(OwnedValue::value).collect::<Vec<_>>() })
             }
             Self::Call(function) => recorder(Recorded::Call(function)),
             Self::Answer(argument, value) => recorder(Recorded::Answer { argument: *argument, value: value.value() }),

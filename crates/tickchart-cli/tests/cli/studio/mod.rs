@@ -1,23 +1,20 @@
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+//! `tickchart studio`: its server, its file watcher and its connection to a game.
+
+mod attach;
+mod client;
+mod server;
+mod watcher;
+
+use std::net::TcpListener;
 
 use crate::Folder;
+use client::Client;
 
 #[test]
 fn it_prints_the_address_of_its_page_even_for_a_broken_chart() {
-    let folder = Folder::new().with("broken.sctx", "scchart {");
-    let (mut studio, mut address) = (folder.command("studio broken.sctx").spawn().unwrap(), String::new());
-    let mut status = [0; 12];
-    let asked = BufReader::new(studio.stdout.take().unwrap()).read_line(&mut address).and_then(|_| {
-        let (host, path) = address.trim().trim_start_matches("http://").split_once('/').unwrap_or_default();
-        let mut socket = TcpStream::connect(host)?;
-        write!(socket, "GET /{path} HTTP/1.1\r\nHost: {host}\r\n\r\n")?;
-        socket.read_exact(&mut status)
-    });
-    studio.kill().and_then(|()| studio.wait()).unwrap();
-    asked.unwrap();
-    assert!(address.starts_with("http://127.0.0.1:"), "{address}");
-    assert_eq!(&status, b"HTTP/1.1 200");
+    let client = Client::start(Folder::new().with("broken.sctx", "scchart {"), "broken.sctx");
+    assert_eq!(client.request("GET", "", "").status, 200);
+    assert_eq!(client.view()["document"]["problems"][0]["isError"], true);
 }
 
 #[test]

@@ -56,7 +56,7 @@ async function play() {
 let wantedFrame = null;
 
 /**
- * Shows a frame. Of the wishes that come while one is on its way, only the last is sent.
+ * Shows a frame. Of the calls that come while one is on its way, only the last is sent.
  * @param {number} frame
  */
 export async function seek(frame) {
