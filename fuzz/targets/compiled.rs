@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     assert!(Program::from_bytes(body).is_err() || tickchart::program::is_compiled(body));
     let file = file_around(body);
     let Ok(program) = Program::from_bytes(&file).map_err(|error| error.to_string()) else { return };
-    tickchart::interface_lines(&program);
+    tickchart::interface_lines(&tickchart::Interface::new(&program));
     let mut options = options();
     options.backend = if body.len().is_multiple_of(2) { Backend::Lanes } else { Backend::Scalar };
     options.time_in_state = body.len().is_multiple_of(3);

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
-use tickchart::program::{
-    Enumeration, Function, FunctionKind, Location, Parameter, Precision, Signal, State, Variable,
-};
-use tickchart::{Chart, Instance, LoadOptions, ValueType, VariableKind, type_name};
-use tickchart_trace::variable_to_json;
+use tickchart::interface::{Function, Signal, State, Variable};
+use tickchart::program::{Enumeration, FunctionKind, Location, Parameter, Precision};
+use tickchart::{Chart, Interface, LoadOptions, ValueType, VariableKind, type_name};
+use tickchart_trace::value_to_json;
 
 use crate::failure::{Outcome, print};
 use crate::load::Compiling;
@@ -24,9 +23,8 @@ pub struct Describe {
 
 impl Describe {
     pub fn execute(self) -> Outcome {
-        let mut chart = Chart::from_program(self.compiling.program(&self.file)?, &LoadOptions::default())?;
-        let fresh = chart.create()?;
-        print(format_args!("{:#}", Description { chart: &chart, fresh }.to_json()?))
+        let chart = Chart::from_program(self.compiling.program(&self.file)?, &LoadOptions::default())?;
+        print(format_args!("{:#}", Description { chart: &chart, interface: chart.interface() }.to_json()?))
     }
 }
 
@@ -40,35 +38,43 @@ pub fn place(file: &str, location: Location) -> Json {
     json!({"file": file, "line": location.line, "column": location.column})
 }
 
+/// The next of `values`, or for an array as many as it has, with a list for each dimension.
+fn nested(shape: &[u32], values: &mut impl Iterator<Item = Json>) -> Json {
+    match shape.split_first() {
+        Some((length, inner)) => (0..*length).map(|_| nested(inner, values)).collect(),
+        None => values.next().unwrap_or_default(),
+    }
+}
+
 struct Description<'a> {
-    chart: &'a Chart,
     /// It has the default values.
-    fresh: Instance,
+    chart: &'a Chart,
+    interface: &'a Interface,
 }
 
 impl Description<'_> {
     fn to_json(&self) -> Outcome<Json> {
-        let chart = self.chart;
+        let interface = self.interface;
         let enumeration = |Enumeration { name, values, .. }: &Enumeration| json!({"name": name, "values": values});
         Ok(json!({
-            "name": chart.name(),
-            "single_precision": chart.program().precision == Precision::Single,
-            "files": chart.program().outline.files,
-            "variables": chart.variables().iter().map(|variable| self.variable(variable)).collect::<Outcome<Json>>()?,
-            "signals": chart.signals().iter().map(|signal| self.signal(signal)).collect::<Json>(),
-            "enums": chart.enumerations().iter().map(enumeration).collect::<Json>(),
-            "functions": chart.functions().iter().map(|function| self.function(function)).collect::<Json>(),
-            "states": chart.states().map(|(_, state)| self.state(state)).collect::<Json>(),
+            "name": interface.name,
+            "single_precision": interface.precision == Precision::Single,
+            "files": interface.files,
+            "variables": interface.variables.iter().map(|variable| self.variable(variable)).collect::<Outcome<Json>>()?,
+            "signals": interface.signals.iter().map(|signal| self.signal(signal)).collect::<Json>(),
+            "enums": interface.enumerations.iter().map(enumeration).collect::<Json>(),
+            "functions": interface.functions.iter().map(|function| self.function(function)).collect::<Json>(),
+            "states": interface.visible_states().map(|state| self.state(state)).collect::<Outcome<Json>>()?,
         }))
     }
 
     fn place(&self, location: Location) -> Json {
-        place(&self.chart.program().outline.files[location.file.index()], location)
+        place(&self.interface.files[location.file.index()], location)
     }
 
     fn ty(&self, ty: ValueType) -> Json {
         match ty {
-            ValueType::Enum(id) => json!({"type": type_name(ty), "enum": self.chart.enumerations()[id.index()].name}),
+            ValueType::Enum(id) => json!({"type": type_name(ty), "enum": self.interface.enumerations[id.index()].name}),
             _ => json!({"type": type_name(ty)}),
         }
     }
@@ -85,10 +91,10 @@ impl Description<'_> {
         let details = json!({
             "shape": variable.shape,
             "kind": kind,
-            "is_input": variable.inbox.is_some() && variable.kind != VariableKind::DeltaTime,
+            "is_input": variable.is_input,
             "is_output": variable.is_output,
-            "default": variable_to_json(self.chart, self.fresh, &variable.name)?,
-            "range": variable.range.map(|(least, greatest)| [least, greatest].map(|end| tickchart_trace::value_to_json(end.into()))),
+            "default": nested(&variable.shape, &mut self.chart.default_values(variable.id)?.map(value_to_json)),
+            "range": variable.range.map(|(least, greatest)| [least, greatest].map(|end| value_to_json(end.into()))),
             "doc": variable.doc,
         });
         Ok(merged([json!({"name": variable.name}), self.ty(variable.ty), details, self.place(variable.location)]))
@@ -105,7 +111,7 @@ impl Description<'_> {
         let details = json!({
             "name": signal.name,
             "parameters": self.parameters(&signal.parameters),
-            "is_input": signal.send.is_some(),
+            "is_input": signal.is_input,
             "is_output": signal.is_output,
             "doc": signal.doc,
         });
@@ -126,22 +132,18 @@ impl Description<'_> {
         })
     }
 
-    fn state(&self, state: &State) -> Json {
-        let outline = &self.chart.program().outline;
-        let region = |state: &State| state.parent.map(|id| &outline.regions[id.index()]);
-        let mut ancestors =
-            std::iter::successors(Some(state), |state| Some(&outline.states[region(state)?.parent.index()]));
-        let parent = ancestors.by_ref().skip(1).find(|state| !state.is_hidden).filter(|state| state.parent.is_some());
+    fn state(&self, state: &State) -> Outcome<Json> {
+        let parent = state.parent.map(|parent| self.chart.state(parent)).transpose()?;
         let details = json!({
             "name": state.name,
             "path": state.path,
             "key": state.key,
             "parent": parent.map(|parent| &parent.key),
-            "region": region(state).map(|region| &region.name),
-            "is_initial": region(state).is_some_and(|region| outline.states[region.initial.index()].key == state.key),
+            "region": state.region,
+            "is_initial": state.is_initial,
             "is_final": state.is_final,
             "is_connector": state.is_connector,
         });
-        merged([details, self.place(state.location)])
+        Ok(merged([details, self.place(state.location)]))
     }
 }

@@ -5,9 +5,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use tickchart::{Chart, LoadOptions, Program};
+use tickchart::{Chart, Interface, LoadOptions, Program};
 use tickchart_codegen::c::{Standalone, Tuning, generate_kernel};
-use tickchart_codegen::{File, Interface, LANGUAGES, Language, MARKER};
+use tickchart_codegen::{ClassInterface, File, LANGUAGES, Language, MARKER};
 
 use crate::failure::{Failure, Outcome, print};
 use crate::load::Compiling;
@@ -77,7 +77,8 @@ fn is_stale(path: &Path, file: &File) -> Outcome<bool> {
 
 impl Generate {
     fn wrapper_files(&self, program: &Program) -> Outcome<Vec<File>> {
-        let mut interface = Interface::new(program);
+        let whole = Interface::new(program);
+        let mut interface = ClassInterface::new(program, &whole);
         interface.class_name = self.name.clone().unwrap_or(interface.class_name);
         (self.language.generate)(&interface)
             .map_err(|cause| Failure::Content(format!("{}:1:1: error: {cause}", self.file.display())))
@@ -88,7 +89,7 @@ impl Generate {
         let mut options = self.compiling.options();
         (options.string_capacity, options.time_in_state) = (self.string_capacity, self.time_in_state);
         let chart = Chart::from_program(program, &options)?;
-        let name = self.name.as_deref().unwrap_or(Interface::new(chart.program()).name);
+        let name = self.name.as_deref().unwrap_or(chart.name());
         if self.native {
             return Ok(generate_kernel(&chart, name, Tuning::Speed)?.files);
         }

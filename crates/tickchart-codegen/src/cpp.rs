@@ -1,7 +1,7 @@
 //! A header with a typed class on `tickchart.hpp`.
 
 use crate::escape::c_string;
-use crate::{Case, File, Function, Interface, Parameter, Scope, ValueType, Variable, Writer, emit, keywords};
+use crate::{Case, ClassInterface, File, Function, Parameter, Scope, ValueType, Variable, Writer, emit, keywords};
 
 /// The types that the class declares or inherits.
 const TYPES: &str = "Chart ChartView Handle Instance InstanceView Listener Owner Shared State View";
@@ -14,7 +14,7 @@ const VIEW_MEMBERS: &str = "active_states checksum force get get_bool get_entity
 /// Microsoft's compiler takes no longer literal, even in pieces.
 const LITERAL_BYTES: usize = 60_000;
 
-pub fn generate(interface: &Interface<'_>) -> Result<Vec<File>, String> {
+pub fn generate(interface: &ClassInterface<'_>) -> Result<Vec<File>, String> {
     let class = &interface.class_name;
     if keywords::C.split_whitespace().chain(TYPES.split_whitespace()).any(|word| word == class) {
         return Err(format!("`{class}` cannot name a C++ class; choose another with --name"));
@@ -22,12 +22,12 @@ pub fn generate(interface: &Interface<'_>) -> Result<Vec<File>, String> {
     let mut types = Scope::default().reserve(keywords::C).reserve(TYPES).reserve(class);
     let enums = interface.enums.iter().map(|each| types.claim(&each.name, Case::Pascal)).collect();
     let mut heard = Scope::default().reserve(keywords::C).reserve("on_entered on_exited on_fault std tickchart");
-    let functions = interface.functions.iter().map(|function| heard.claim(function.name, Case::Snake)).collect();
+    let functions = interface.functions.iter().map(|function| heard.claim(&function.name, Case::Snake)).collect();
     let mut handler = |name: &str, is_output: bool, pattern: &str| {
         is_output.then(|| pattern.replace("{}", &heard.claim_family(name, Case::Snake, &[pattern])))
     };
-    let signals = interface.signals.iter().map(|each| handler(each.name, each.is_output, "on_{}")).collect();
-    let changes = interface.variables.iter().map(|each| handler(each.name, each.is_output, "on_{}_changed")).collect();
+    let signals = interface.signals.iter().map(|each| handler(&each.name, each.is_output, "on_{}")).collect();
+    let changes = interface.variables.iter().map(|each| handler(&each.name, each.is_output, "on_{}_changed")).collect();
 
     let mut out = Writer::new("    ");
     Header { interface, enums, functions, signals, changes }.write(&mut out);
@@ -35,7 +35,7 @@ pub fn generate(interface: &Interface<'_>) -> Result<Vec<File>, String> {
 }
 
 /// Writes the calls that check a wrapper's fit: `before`, the requirements as a literal, and `after`.
-pub(crate) fn write_checks(out: &mut Writer, interface: &Interface<'_>, before: &str, after: &str) {
+pub(crate) fn write_checks(out: &mut Writer, interface: &ClassInterface<'_>, before: &str, after: &str) {
     let lines = interface.requirements();
     let (version, mut rest) = lines.split_at(1);
     loop {
@@ -56,7 +56,7 @@ pub(crate) fn write_checks(out: &mut Writer, interface: &Interface<'_>, before: 
 
 /// An interface, with the identifiers that more than one part of the header needs.
 struct Header<'a> {
-    interface: &'a Interface<'a>,
+    interface: &'a ClassInterface<'a>,
     enums: Vec<String>,
     /// The listener's method for each function, each output signal and each output.
     functions: Vec<String>,
@@ -121,11 +121,11 @@ impl Header<'_> {
     }
 
     /// Each variable, with the place of its first id in `Shared::vars`.
-    fn variables(&self) -> impl Iterator<Item = (&Variable<'_>, usize)> {
+    fn variables(&self) -> impl Iterator<Item = (&Variable, usize)> {
         self.interface
             .variables
             .iter()
-            .scan(0, |next, variable| Some((variable, std::mem::replace(next, *next + variable.element_count()))))
+            .scan(0, |next, variable| Some((*variable, std::mem::replace(next, *next + variable.element_count()))))
     }
 
     fn write(&self, out: &mut Writer) {
@@ -176,7 +176,7 @@ impl Header<'_> {
             });
             out.blank();
         };
-        write("State", &mut self.interface.states.iter().map(|state| (state.name, state.doc)));
+        write("State", &mut self.interface.states.iter().map(|state| (state.unique_name(), &*state.label)));
         for (each, name) in self.interface.enums.iter().zip(&self.enums) {
             write(name, &mut each.values.iter().map(|value| (value.as_str(), "")));
         }
@@ -189,15 +189,15 @@ impl Header<'_> {
         for (variable, first) in self.variables() {
             let patterns: &[&str] = if variable.is_input { &["{}", "set_{}"] } else { &["{}"] };
             out.blank();
-            self.write_accessors(out, variable, first, &scope.claim_family(variable.name, Case::Snake, patterns));
+            self.write_accessors(out, variable, first, &scope.claim_family(&variable.name, Case::Snake, patterns));
         }
         for (index, signal) in self.interface.signals.iter().enumerate().filter(|(_, signal)| signal.is_input) {
-            let name = scope.claim_family(signal.name, Case::Snake, &["send_{}"]);
-            let parameters = self.declarations(signal.parameters).join(", ");
+            let name = scope.claim_family(&signal.name, Case::Snake, &["send_{}"]);
+            let parameters = self.declarations(&signal.parameters).join(", ");
             out.blank();
-            out.comment("//", signal.doc);
+            out.comment("//", &signal.doc);
             out.block(format!("tickchart::Status send_{name}({parameters}) const {{"), "}", |out| {
-                emit!(out, "return send(signal_id({index}){});", more(parameter_names(signal.parameters)));
+                emit!(out, "return send(signal_id({index}){});", more(parameter_names(&signal.parameters)));
             });
         }
         out.blank();
@@ -205,18 +205,18 @@ impl Header<'_> {
         out.line(include_str!("cpp/view_ids.inc"));
     }
 
-    fn write_accessors(&self, out: &mut Writer, variable: &Variable<'_>, first: usize, name: &str) {
+    fn write_accessors(&self, out: &mut Writer, variable: &Variable, first: usize, name: &str) {
         let indices: Vec<_> = (0..variable.shape.len()).map(|index| format!("std::size_t i{index}")).collect();
         let id = if variable.shape.is_empty() {
             format!("var_id({first})")
         } else {
-            let bounds: Vec<_> = (0..).zip(variable.shape).map(|(index, size)| format!("i{index} < {size}")).collect();
+            let bounds: Vec<_> = (0..).zip(&variable.shape).map(|(index, size)| format!("i{index} < {size}")).collect();
             let nest = |outer: String, (index, size): (u32, &u32)| format!("({outer} * {size} + i{index})");
-            let element = (0..).zip(variable.shape).skip(1).fold("i0".to_owned(), nest);
+            let element = (0..).zip(&variable.shape).skip(1).fold("i0".to_owned(), nest);
             format!("{} ? var_id({first} + {element}) : 0", bounds.join(" && "))
         };
         let ty = self.type_name(variable.ty);
-        out.comment("//", variable.doc);
+        out.comment("//", &variable.doc);
         let result = if variable.ty == ValueType::String { "std::string" } else { ty };
         emit!(out, "{result} {name}({}) const {{ return tickchart::value_as<{ty}>(*get({id})); }}", indices.join(", "));
         if variable.is_input {
@@ -239,8 +239,8 @@ impl Header<'_> {
         out.line("virtual void on_fault(const View &, const char * /* message */) {}");
         for (signal, name) in self.interface.signals.iter().zip(&self.signals) {
             let Some(name) = name else { continue };
-            out.comment("//", signal.doc);
-            ignoring(out, name, self.declarations(signal.parameters), parameter_names(signal.parameters));
+            out.comment("//", &signal.doc);
+            ignoring(out, name, self.declarations(&signal.parameters), parameter_names(&signal.parameters));
         }
         for (variable, name) in self.interface.variables.iter().zip(&self.changes) {
             let Some(name) = name else { continue };
@@ -248,13 +248,13 @@ impl Header<'_> {
             emit!(out, "virtual void {name}(const View &, {element}{}) {{}}", self.type_name(variable.ty));
         }
         for (function, name) in self.interface.functions.iter().zip(&self.functions) {
-            let declarations = self.declarations(function.parameters);
-            if function.is_bound {
+            let declarations = self.declarations(&function.parameters);
+            if function.must_be_bound {
                 let head = declare(function.result.map_or("void", |ty| self.type_name(ty)), name);
                 out.line("// Runs during the tick, while the chart is busy. A string that it gives must outlive it.");
                 emit!(out, "virtual {head}(const View &instance{}) = 0;", more(declarations));
             } else {
-                ignoring(out, name, declarations, parameter_names(function.parameters));
+                ignoring(out, name, declarations, parameter_names(&function.parameters));
             }
         }
     }
@@ -268,10 +268,10 @@ impl Header<'_> {
             out.line(
                 "tickchart::Status status = subscribe(kinds & ~tickchart_event_kind{TICKCHART_EVENT_TRANSITION});",
             );
-            let mut names: Vec<_> = self.interface.functions.iter().filter(|each| each.is_bound).collect();
-            names.sort_by_key(|function| function.name);
-            names.dedup_by_key(|function| function.name);
-            for name in names.iter().map(|function| c_string(function.name)) {
+            let mut names: Vec<_> = self.interface.functions.iter().filter(|each| each.must_be_bound).collect();
+            names.sort_by_key(|function| &function.name);
+            names.dedup_by_key(|function| &function.name);
+            for name in names.iter().map(|function| c_string(&function.name)) {
                 let bound = format!("[](void *shared, tickchart_call *asked) {{ answer(shared, {name}, *asked); }}");
                 emit!(out, "status = status ? tickchart_bind(handle(), {name}, {bound}, shared_.get()) : status;");
             }
@@ -286,16 +286,16 @@ impl Header<'_> {
             out.block("if (!status) {", "}", |out| out.line("return status;"));
             out.line("shared_->vars.clear();");
             for variable in &self.interface.variables {
-                emit!(out, "find_elements({}, shared_->vars);", c_string(variable.name));
+                emit!(out, "find_elements({}, shared_->vars);", c_string(&variable.name));
             }
             let mut table = |table: &str, find: &str, names: &mut dyn Iterator<Item = &str>| {
                 out.block(format!("shared_->{table} = {{"), "};", |out| {
                     names.for_each(|name| emit!(out, "*{find}({}),", c_string(name)));
                 });
             };
-            table("states", "find_state", &mut self.interface.states.iter().map(|state| state.name));
-            table("signals", "find_signal", &mut self.interface.signals.iter().map(|signal| signal.name));
-            table("outputs", "find_var", &mut self.interface.variables.iter().map(|variable| variable.name));
+            table("states", "find_state", &mut self.interface.states.iter().map(|state| state.unique_name()));
+            table("signals", "find_signal", &mut self.interface.signals.iter().map(|signal| &*signal.name));
+            table("outputs", "find_var", &mut self.interface.variables.iter().map(|variable| &*variable.name));
             out.line("return status;");
         });
     }
@@ -332,14 +332,14 @@ impl Header<'_> {
             out.line("tickchart::detail::ignore(listener, instance, call);");
             for (function, name) in self.interface.functions.iter().zip(&self.functions) {
                 let types: Vec<_> = function.argument_types().into_iter().map(Some).map(type_constant).collect();
-                let (known, result) = (c_string(function.name), type_constant(function.result));
+                let (known, result) = (c_string(&function.name), type_constant(function.result));
                 let head = format!("if (call.is({known}, {result}, {{{}}})) {{", types.join(", "));
                 out.block(head, "}", |out| self.write_invocation(out, function, name));
             }
         });
     }
 
-    fn write_invocation(&self, out: &mut Writer, function: &Function<'_>, name: &str) {
+    fn write_invocation(&self, out: &mut Writer, function: &Function, name: &str) {
         let (mut first, mut changed) = (0, Vec::new());
         for (index, parameter) in function.parameters.iter().enumerate() {
             emit!(out, "{}{{}};", declare(&self.stored_type(parameter), &format!("argument{index}")));

@@ -2,7 +2,9 @@
 
 use crate::escape::{self, csharp_string};
 use crate::naming::type_tag;
-use crate::{Case, File, Function, Interface, Parameter, Scope, Signal, ValueType, Variable, Writer, emit, keywords};
+use crate::{
+    Case, ClassInterface, File, Function, Parameter, Scope, Signal, ValueType, Variable, Writer, emit, keywords,
+};
 
 /// The types that the class mentions, which neither it nor one of its members may hide.
 const TYPES: &str = "Action Actor Call CallHandler ChartEntity ChartEvent ChartVec2 ChartVec3 ChartWrapper DataType \
@@ -25,14 +27,14 @@ using ChartVec2 = Tickchart.Vec2;
 using ChartVec3 = Tickchart.Vec3;
 #endif";
 
-pub fn generate(interface: &Interface<'_>) -> Result<Vec<File>, String> {
+pub fn generate(interface: &ClassInterface<'_>) -> Result<Vec<File>, String> {
     let class = &interface.class_name;
     let reserved = format!("{} {TYPES} {INHERITED}", keywords::CSHARP);
     if reserved.split_whitespace().any(|word| word == class) {
         return Err(format!("`{class}` cannot name a C# class; choose another with --name"));
     }
     if let Some(signal) = interface.signals.iter().find(|each| each.parameters.iter().any(|one| one.length.is_some())) {
-        return Err(format!("the signal `{}` carries an array, which a C# class cannot offer", signal.name));
+        return Err(format!("the signal `{}` carries an array, which a C# class cannot offer", &signal.name));
     }
     // Types and members share one scope. Variables go first, as `Pose pose` reads best as `PoseValue Pose`.
     let mut scope = Scope::default().reserve(&reserved).reserve(class);
@@ -49,22 +51,22 @@ pub fn generate(interface: &Interface<'_>) -> Result<Vec<File>, String> {
     Ok(vec![File { name: format!("{class}.cs"), text: out.finish() }])
 }
 
-fn claim_variable(scope: &mut Scope, variable: &Variable<'_>) -> String {
+fn claim_variable(scope: &mut Scope, variable: &Variable) -> String {
     let mut patterns = if variable.shape.is_empty() { vec!["{}"] } else { vec!["Get{}", "Set{}"] };
     patterns.extend(variable.is_output.then_some("{}Changed"));
-    scope.claim_family(variable.name, Case::Pascal, &patterns)
+    scope.claim_family(&variable.name, Case::Pascal, &patterns)
 }
 
-fn claim_signal(scope: &mut Scope, signal: &Signal<'_>) -> String {
+fn claim_signal(scope: &mut Scope, signal: &Signal) -> String {
     let patterns: Vec<_> =
         signal.is_input.then_some("Send{}").into_iter().chain(signal.is_output.then_some("{}")).collect();
-    scope.claim_family(signal.name, Case::Pascal, &patterns)
+    scope.claim_family(&signal.name, Case::Pascal, &patterns)
 }
 
-fn claim_enum(scope: &mut Scope, interface: &Interface<'_>, name: &str) -> String {
+fn claim_enum(scope: &mut Scope, interface: &ClassInterface<'_>, name: &str) -> String {
     let plain = Case::Pascal.apply(name);
-    let variables = interface.variables.iter().map(|variable| variable.name);
-    let mut members = variables.chain(interface.signals.iter().filter(|each| each.is_output).map(|each| each.name));
+    let variables = interface.variables.iter().map(|variable| &*variable.name);
+    let mut members = variables.chain(interface.signals.iter().filter(|each| each.is_output).map(|each| &*each.name));
     let is_taken = members.any(|member| Case::Pascal.apply(member) == plain);
     scope.claim(&if is_taken { format!("{plain}Value") } else { plain }, Case::Pascal)
 }
@@ -115,7 +117,7 @@ fn generic(name: &str, types: &[&str]) -> String {
 /// An interface, with the identifier of each variable, signal and enum. Private names start in lower case, so no
 /// chart's name can collide with one.
 struct Class<'a> {
-    interface: &'a Interface<'a>,
+    interface: &'a ClassInterface<'a>,
     variables: Vec<String>,
     signals: Vec<String>,
     enums: Vec<String>,
@@ -156,10 +158,10 @@ impl Class<'_> {
         write_doc(out, &format!("The chart {}, with its names and types.", interface.name));
         braced(out, &format!("public sealed partial class {class} : ChartWrapper<{class}.State>"), "}", |out| {
             write_strings(out, "requirements", interface.requirements().iter());
-            write_strings(out, "states", interface.states.iter().map(|state| state.name));
+            write_strings(out, "states", interface.states.iter().map(|state| state.unique_name()));
             self.write_names(out);
             self.write_constructors(out);
-            write_enum(out, "State", interface.states.iter().map(|state| (state.name, state.doc)));
+            write_enum(out, "State", interface.states.iter().map(|state| (state.unique_name(), &*state.label)));
             for (each, name) in interface.enums.iter().zip(&self.enums) {
                 write_enum(out, name, each.values.iter().map(|value| (value.as_str(), "")));
             }
@@ -175,9 +177,9 @@ impl Class<'_> {
 
     fn write_names(&self, out: &mut Writer) {
         for (index, variable) in self.interface.variables.iter().enumerate() {
-            let name = csharp_string(variable.name);
+            let name = csharp_string(&variable.name);
             let sizes: String = variable.shape.iter().map(|size| format!(", {size}")).collect();
-            match variable.shape {
+            match variable.shape[..] {
                 [] => emit!(out, "private static readonly VarName var{index} = new VarName({name});"),
                 _ => emit!(out, "private static readonly VarName[] var{index} = Elements({name}{sizes});"),
             }
@@ -196,11 +198,11 @@ impl Class<'_> {
         out.blank();
     }
 
-    fn write_variable(&self, out: &mut Writer, variable: &Variable<'_>, name: &str, field: &str) {
+    fn write_variable(&self, out: &mut Writer, variable: &Variable, name: &str, field: &str) {
         let ty = self.type_name(variable.ty);
         let get = |id: &str| self.cast(variable.ty, &format!("Actor.Get({id}, DataType.{})", type_tag(variable.ty)));
         let set = |id: &str| format!("Actor.Set({id}, {})", to_value(variable.ty, "value"));
-        write_doc(out, variable.doc);
+        write_doc(out, &variable.doc);
         if !variable.shape.is_empty() {
             let indices: Vec<_> = (0..variable.shape.len()).map(|index| format!("int i{index}")).collect();
             let nest = |outer: String, (index, size): (usize, &u32)| match index {
@@ -222,16 +224,16 @@ impl Class<'_> {
         out.blank();
         if variable.is_output {
             let value = self.cast(variable.ty, "happened.Values[0]");
-            let (types, arguments) = match variable.shape {
+            let (types, arguments) = match variable.shape[..] {
                 [] => (vec![ty], value),
                 _ => (vec!["int", ty], format!("happened.Element, {value}")),
             };
-            write_event(out, &format!("{name}Changed"), "Changed", variable.name, &types, &arguments);
+            write_event(out, &format!("{name}Changed"), "Changed", &variable.name, &types, &arguments);
         }
     }
 
-    fn write_signal(&self, out: &mut Writer, signal: &Signal<'_>, name: &str) {
-        let (parameters, subject) = (signal.parameters, csharp_string(signal.name));
+    fn write_signal(&self, out: &mut Writer, signal: &Signal, name: &str) {
+        let (parameters, subject) = (&signal.parameters, csharp_string(&signal.name));
         if signal.is_input {
             let names =
                 Scope::default().reserve(keywords::CSHARP).reserve("payload").claim_parameters(parameters, Case::Camel);
@@ -239,7 +241,7 @@ impl Class<'_> {
                 self.types(parameters).iter().zip(&names).map(|(ty, name)| format!("{ty} {name}")).collect();
             let values: Vec<_> = parameters.iter().zip(&names).map(|(each, name)| to_value(each.ty, name)).collect();
             let head = format!("public void Send{name}({})", declarations.join(", "));
-            write_doc(out, signal.doc);
+            write_doc(out, &signal.doc);
             match &*values {
                 [] => emit!(out, "{head} => Actor.Send({subject});"),
                 [value] => emit!(out, "{head} => Actor.Send({subject}, {value});"),
@@ -252,28 +254,29 @@ impl Class<'_> {
             out.blank();
         }
         if signal.is_output {
-            write_doc(out, signal.doc);
+            write_doc(out, &signal.doc);
             if fits_delegate(parameters) {
                 let arguments = self.arguments(parameters, "happened.Values");
-                write_event(out, name, "Emitted", signal.name, &self.types(parameters), &arguments);
+                write_event(out, name, "Emitted", &signal.name, &self.types(parameters), &arguments);
             } else {
-                write_event(out, name, "Emitted", signal.name, &["Value[]"], "happened.Values.ToArray()");
+                write_event(out, name, "Emitted", &signal.name, &["Value[]"], "happened.Values.ToArray()");
             }
         }
     }
 
     /// A function with several signatures, arrays or references gets its calls as they are.
     fn write_functions(&self, out: &mut Writer, scope: &mut Scope) {
-        let mut functions: Vec<&Function<'_>> = self.interface.functions.iter().collect();
-        functions.sort_by_key(|function| function.name);
+        let mut functions = self.interface.functions.clone();
+        functions.sort_by_key(|function| &function.name);
         for signatures in functions.chunk_by(|one, other| one.name == other.name) {
-            let (function, subject) = (signatures[0], csharp_string(signatures[0].name));
-            let name = scope.claim_family(function.name, Case::Pascal, &["Bind{}"]);
+            let (function, subject) = (signatures[0], csharp_string(&signatures[0].name));
+            let name = scope.claim_family(&function.name, Case::Pascal, &["Bind{}"]);
             let (handler, body) = match signatures {
-                [only] if fits_delegate(only.parameters) => self.typed_handler(only),
+                [only] if fits_delegate(&only.parameters) => self.typed_handler(only),
                 _ => ("CallHandler".to_owned(), "handler".to_owned()),
             };
-            let when = if function.is_bound { "during the tick, while its batch is busy" } else { "after the tick" };
+            let when =
+                if function.must_be_bound { "during the tick, while its batch is busy" } else { "after the tick" };
             write_doc(out, &format!("The handler runs {when}."));
             emit!(out, "public void Bind{name}({handler} handler) => Actor.Bind({subject}, {body});");
             out.blank();
@@ -281,9 +284,9 @@ impl Class<'_> {
     }
 
     /// The delegate's type, and a `CallHandler` that calls `handler`.
-    fn typed_handler(&self, function: &Function<'_>) -> (String, String) {
-        let mut types = self.types(function.parameters);
-        let call = format!("handler({})", self.arguments(function.parameters, "call.Arguments"));
+    fn typed_handler(&self, function: &Function) -> (String, String) {
+        let mut types = self.types(&function.parameters);
+        let call = format!("handler({})", self.arguments(&function.parameters, "call.Arguments"));
         let Some(result) = function.result else { return (generic("Action", &types), format!("call => {call}")) };
         types.push(self.type_name(result));
         (generic("Func", &types), format!("call => call.Result = {}", to_value(result, &call)))

@@ -1,22 +1,22 @@
 //! A typed class on the Godot addon's `TickchartNode`.
 
-mod members;
+pub mod members;
 
 use members::{is_reserved, member_names};
 
 use crate::escape::gdscript_string;
-use crate::{Case, File, Interface, Parameter, Scope, Signal, ValueType, Variable, Writer, emit};
+use crate::{Case, ClassInterface, File, Parameter, Scope, Signal, ValueType, Variable, Writer, emit};
 
 /// What the class needs for itself. A chart's own member cannot give way, since the node decides its name.
 const HELPERS: &str = "_INTERFACE _value_or";
 
-pub fn generate(interface: &Interface<'_>) -> Result<Vec<File>, String> {
+pub fn generate(interface: &ClassInterface<'_>) -> Result<Vec<File>, String> {
     let class = &interface.class_name;
     if is_reserved(class) {
         return Err(format!("`{class}` cannot name a GDScript class; choose another with --name"));
     }
     let outputs = || interface.signals.iter().filter(|signal| signal.is_output);
-    let names = interface.variables.iter().map(|variable| variable.name).chain(outputs().map(|signal| signal.name));
+    let names = interface.variables.iter().map(|variable| &*variable.name).chain(outputs().map(|signal| &*signal.name));
     let members = member_names(&names.map(str::to_owned).collect::<Vec<_>>());
     if let Some(member) = members.iter().find(|member| HELPERS.split(' ').any(|helper| helper == *member)) {
         return Err(format!("a GDScript class needs the name `{member}` for itself; rename it in the chart"));
@@ -48,7 +48,7 @@ fn name_literal(name: &str) -> String {
 }
 
 struct Class<'a> {
-    interface: &'a Interface<'a>,
+    interface: &'a ClassInterface<'a>,
     enums: Vec<String>,
     /// The properties and signals, with spaces between them.
     members: String,
@@ -101,16 +101,16 @@ impl Class<'_> {
         }
         for function in &interface.functions {
             let result = function.result.map_or("void", |ty| self.type_and_zero(ty, false).0);
-            let signature = format!("{}({}) -> {result}", function.name, self.parameters(function.parameters).1);
+            let signature = format!("{}({}) -> {result}", &function.name, self.parameters(&function.parameters).1);
             self.out.line("## [br]");
             self.write_doc(&signature);
         }
         self.out.blank();
     }
 
-    fn write_signal(&mut self, signal: &Signal<'_>, member: &str) {
-        self.write_doc(signal.doc);
-        let parameters = self.parameters(signal.parameters).1;
+    fn write_signal(&mut self, signal: &Signal, member: &str) {
+        self.write_doc(&signal.doc);
+        let parameters = self.parameters(&signal.parameters).1;
         self.out.line("@warning_ignore(\"unused_signal\")");
         emit!(
             self.out,
@@ -132,9 +132,9 @@ impl Class<'_> {
         }
         self.out.blank();
         for state in &self.interface.states {
-            self.write_doc(state.doc);
-            let constant = claim(&mut self.scope, &format!("state {}", state.name), Case::Screaming);
-            emit!(self.out, "const {constant} := {}", name_literal(state.name));
+            self.write_doc(&state.label);
+            let constant = claim(&mut self.scope, &format!("state {}", state.unique_name()), Case::Screaming);
+            emit!(self.out, "const {constant} := {}", name_literal(state.unique_name()));
         }
         self.out.blank();
         self.out.block("const _INTERFACE: PackedStringArray = [", "]", |out| {
@@ -142,14 +142,14 @@ impl Class<'_> {
         });
     }
 
-    fn write_variable(&mut self, variable: &Variable<'_>, member: &str) {
+    fn write_variable(&mut self, variable: &Variable, member: &str) {
         self.out.blank();
-        self.write_doc(variable.doc);
+        self.write_doc(&variable.doc);
         if !variable.is_input {
             self.out.line("## An output, which only the chart writes.");
         }
         let (name, (ty, zero)) =
-            (name_literal(variable.name), self.type_and_zero(variable.ty, !variable.shape.is_empty()));
+            (name_literal(&variable.name), self.type_and_zero(variable.ty, !variable.shape.is_empty()));
         let value = if self.members.split(' ').any(|member| member == "value") { "new_value" } else { "value" };
         let text = format!(
             "var {member}: {ty}:\n\tget:\n\t\treturn _value_or({name}, {zero})\n\tset({value}):\n\t\tset_value({name}, {value})"
@@ -166,16 +166,16 @@ impl Class<'_> {
              \t\tchart.check_interface(\"\\n\".join(_INTERFACE))",
         );
         for signal in self.interface.signals.iter().filter(|signal| signal.is_input) {
-            let method = claim(&mut self.scope, &format!("send {}", signal.name), Case::Snake);
-            let (names, declared) = self.parameters(signal.parameters);
+            let method = claim(&mut self.scope, &format!("send {}", &signal.name), Case::Snake);
+            let (names, declared) = self.parameters(&signal.parameters);
             let payload = match names.as_slice() {
                 [] => String::new(),
                 [only] => format!(", {only}"),
                 _ => format!(", [{}]", names.join(", ")),
             };
             self.out.line("\n\n");
-            self.write_doc(signal.doc);
-            emit!(self.out, "func {method}({declared}) -> void:\n\tsend({}{payload})", name_literal(signal.name));
+            self.write_doc(&signal.doc);
+            emit!(self.out, "func {method}({declared}) -> void:\n\tsend({}{payload})", name_literal(&signal.name));
         }
         self.out.line(
             "\n\nfunc _value_or(variable: StringName, zero: Variant) -> Variant:\n\

@@ -1,21 +1,24 @@
 //! Writes source code for a chart.
 //!
-//! A language is one module with a [`Generator`], and a row in [`LANGUAGES`]. It reads the chart's [`Interface`],
+//! A language is one module with a [`Generator`], and a row in [`LANGUAGES`]. It reads a [`ClassInterface`],
 //! takes identifiers from a [`Scope`], passes all of the author's text through [`escape`] and writes with a
-//! [`Writer`]. A wrapper hands [`Interface::requirements`] to `tickchart_check_interface` when it loads.
+//! [`Writer`]. A wrapper hands [`ClassInterface::requirements`] to `tickchart_check_interface` when it
+//! loads.
 
 pub mod c;
+mod class;
 mod cpp;
 mod csharp;
 pub mod escape;
 mod gdscript;
-mod interface;
 mod naming;
 mod unreal;
 mod writer;
 
-pub use interface::{Enum, Function, Interface, Signal, State, Variable};
+pub use class::ClassInterface;
+pub use gdscript::members as godot_members;
 pub use naming::{Case, Scope, keywords};
+pub use tickchart::interface::{Function, Interface, Signal, State, Variable};
 pub use tickchart::program::{FunctionKind, Parameter, Program, ValueType};
 pub use writer::Writer;
 
@@ -32,7 +35,7 @@ pub struct File {
 }
 
 /// Writes a chart's files, or says in one line why this language cannot express the chart.
-pub type Generator = fn(&Interface<'_>) -> Result<Vec<File>, String>;
+pub type Generator = fn(&ClassInterface<'_>) -> Result<Vec<File>, String>;
 
 /// What `tickchart gen` can write.
 #[derive(Clone, Copy, Debug)]

@@ -25,11 +25,6 @@ pub mod keywords {
         implicit in int interface internal is lock long namespace new null object operator out override params \
         private protected public readonly ref return sbyte sealed short sizeof stackalloc static string struct \
         switch this throw true try typeof uint ulong unchecked unsafe ushort using virtual void volatile while";
-
-    /// GDScript.
-    pub const GDSCRIPT: &str = "and as assert await bool break breakpoint class class_name const continue elif else \
-        enum extends false float for func if in int is match namespace not null or pass preload return self signal \
-        static super trait true var void when while yield INF NAN PI TAU";
 }
 
 /// How the words of an identifier are joined.

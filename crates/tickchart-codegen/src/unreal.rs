@@ -3,7 +3,7 @@
 use crate::cpp::write_checks;
 use crate::escape::c_string;
 use crate::naming::type_tag;
-use crate::{Case, File, Interface, Parameter, Scope, ValueType, Variable, Writer, emit};
+use crate::{Case, ClassInterface, File, Parameter, Scope, ValueType, Variable, Writer, emit};
 
 /// What the class inherits or declares that a chart's name could give, and such macros of Windows.
 const MEMBERS: &str = include_str!("unreal_reserved.txt");
@@ -25,7 +25,7 @@ const ARITIES: [&str; 10] = [
     "_NineParams",
 ];
 
-pub fn generate(interface: &Interface<'_>) -> Result<Vec<File>, String> {
+pub fn generate(interface: &ClassInterface<'_>) -> Result<Vec<File>, String> {
     let class = &interface.class_name;
     if class.to_ascii_lowercase().starts_with("tickchart") {
         return Err(format!("`{class}` could collide with the plugin's classes; choose another with --name"));
@@ -66,7 +66,7 @@ struct Delegate<'a> {
 }
 
 struct Component<'a> {
-    interface: &'a Interface<'a>,
+    interface: &'a ClassInterface<'a>,
     /// The type of the states, and of each enum. One that does not fit a byte has none, and goes by name or number.
     states: Option<String>,
     enums: Vec<Option<String>>,
@@ -87,7 +87,7 @@ fn braces(out: &mut Writer, head: impl AsRef<str>, close: &str, body: impl FnOnc
 }
 
 impl<'a> Component<'a> {
-    fn new(interface: &'a Interface<'a>) -> Self {
+    fn new(interface: &'a ClassInterface<'a>) -> Self {
         let mut types = Scope::ignoring_case();
         let mut claim = |name: &str, count: usize| {
             let name = types.claim(name, Case::Pascal);
@@ -171,10 +171,10 @@ impl<'a> Component<'a> {
     fn add_signals(&mut self) {
         let untyped = || vec![("const TArray<FTickchartValue>&".to_owned(), "Values".to_owned())];
         for (index, signal) in self.interface.signals.iter().enumerate() {
-            let (typed, doc) = (self.payload(signal.parameters), signal.doc);
+            let (typed, doc) = (self.payload(&signal.parameters), &signal.doc);
             let parameters = typed.clone().unwrap_or_else(untyped);
             if signal.is_input {
-                let name = format!("Send{}", self.members.claim_family(signal.name, Case::Pascal, &["Send{}"]));
+                let name = format!("Send{}", self.members.claim_family(&signal.name, Case::Pascal, &["Send{}"]));
                 let packed =
                     signal.parameters.iter().zip(&parameters).map(|(each, (_, name))| Self::pack(each.ty, name));
                 let values = match typed {
@@ -185,7 +185,7 @@ impl<'a> Component<'a> {
                 self.methods.push(Method { doc, is_pure: false, result, name, parameters: parameters.clone(), body });
             }
             if signal.is_output {
-                let name = format!("On{}", self.members.claim_family(signal.name, Case::Pascal, &["On{}"]));
+                let name = format!("On{}", self.members.claim_family(&signal.name, Case::Pascal, &["On{}"]));
                 let unpack = |(at, each): (usize, &Parameter)| self.unpack(each.ty, &format!("Event.Values[{at}]"));
                 let (count, arguments) = match typed {
                     Some(typed) => (typed.len(), signal.parameters.iter().enumerate().map(unpack).collect()),
@@ -207,11 +207,11 @@ impl<'a> Component<'a> {
         }
     }
 
-    fn add_variable(&mut self, index: usize, variable: &Variable<'a>) {
-        let Variable { ty, doc, .. } = *variable;
+    fn add_variable(&mut self, index: usize, variable: &'a Variable) {
+        let (ty, doc) = (variable.ty, &*variable.doc);
         let roles = [(true, "Get{}"), (variable.is_input, "Set{}"), (variable.is_output, "On{}Changed")];
         let patterns: Vec<_> = roles.into_iter().filter_map(|(has, pattern)| has.then_some(pattern)).collect();
-        let stem = self.members.claim_family(variable.name, Case::Pascal, &patterns);
+        let stem = self.members.claim_family(&variable.name, Case::Pascal, &patterns);
         let indices: Vec<_> = (0..variable.shape.len()).map(|at| format!("Index{at}")).collect();
         let found = format!("NameOfVariable({index}, {{{}}})", indices.join(", "));
         let mut parameters: Vec<_> = indices.into_iter().map(|name| ("int32".to_owned(), name)).collect();
@@ -245,7 +245,7 @@ impl<'a> Component<'a> {
                 values.for_each(|value| emit!(out, "{},", scope.claim(value, Case::Pascal)));
             });
         };
-        write(&self.states, &mut self.interface.states.iter().map(|state| state.name));
+        write(&self.states, &mut self.interface.states.iter().map(|state| state.unique_name()));
         for (each, name) in self.interface.enums.iter().zip(&self.enums) {
             write(name, &mut each.values.iter().map(String::as_str));
         }
@@ -257,11 +257,11 @@ impl<'a> Component<'a> {
             let parameter = |each: &Parameter| {
                 let element = self.type_name(each.ty);
                 let ty = each.length.map_or(element.to_owned(), |_| format!("TArray<{element}>"));
-                format!("{ty}{} {}", if each.by_reference { "&" } else { "" }, each.name).trim_end().to_owned()
+                format!("{ty}{} {}", if each.by_reference { "&" } else { "" }, &each.name).trim_end().to_owned()
             };
             let parameters = function.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
             let result = function.result.map_or("void", |ty| self.type_name(ty));
-            out.comment("//", &format!("It calls its actor's {result} {}({parameters}).", function.name));
+            out.comment("//", &format!("It calls its actor's {result} {}({parameters}).", &function.name));
         }
     }
 
@@ -303,9 +303,10 @@ impl<'a> Component<'a> {
         out.block("static const FTickchartInterface Typed = [] {", "}();", |out| {
             out.line("FTickchartInterface Made;");
             write_checks(out, interface, "Made.Requirements.Add(", ");");
-            let variables = interface.variables.iter().map(|each| ("Variables", each.name));
-            let signals = interface.signals.iter().map(|each| ("Signals", each.name));
-            let states = interface.states.iter().filter(|_| self.states.is_some()).map(|each| ("States", each.name));
+            let variables = interface.variables.iter().map(|each| ("Variables", &*each.name));
+            let signals = interface.signals.iter().map(|each| ("Signals", &*each.name));
+            let states =
+                interface.states.iter().filter(|_| self.states.is_some()).map(|each| ("States", each.unique_name()));
             for (table, name) in variables.chain(signals).chain(states) {
                 emit!(out, "Made.{table}.Add({});", c_string(name));
             }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use tickchart_program::InvalidProgram;
+use tickchart_program::interface::LookupError;
 use tickchart_runtime::{OutOfMemory, Refusal, ValueError};
 
 /// A result with this crate's [`Error`].
@@ -33,7 +34,7 @@ pub enum Error {
     /// The instance was destroyed, is of another chart or never existed.
     #[error("{0}")]
     InvalidInstance(String),
-    /// The chart has no variable, state or signal with this id.
+    /// The chart has nothing with this id: it never had, or a reload has removed it or changed its type.
     #[error("{0}")]
     InvalidId(String),
     /// The chart has nothing of this name.
@@ -92,6 +93,18 @@ impl Error {
 impl From<ValueError> for Error {
     fn from(error: ValueError) -> Self {
         Self::of_value("the answer to a call", error)
+    }
+}
+
+impl From<LookupError> for Error {
+    #[cold]
+    fn from(error: LookupError) -> Self {
+        match error {
+            LookupError::UnknownName(message) => Self::UnknownName(message),
+            LookupError::OutOfRange(message) => Self::OutOfRange(message),
+            LookupError::InvalidId(message) => Self::InvalidId(message),
+            LookupError::OutOfIds => Self::OutOfMemory,
+        }
     }
 }
 

@@ -50,6 +50,6 @@ pub use tickchart_program::{
 pub use tickchart_runtime::native;
 pub use tickchart_runtime::native::{KernelMismatch, NativeKernel};
 pub use tickchart_runtime::{
-    Backend, Call, Checkpoint, Direction, Element, Event, EventKind, HostBytes, HostBytesMut, Instance,
-    InstructionSet, Jobs, Recorded, SaveOptions, Subscription, Unmapped, Value, ValueError, Values, type_name,
+    Backend, Call, Checkpoint, Direction, Element, Event, EventKind, HostBytes, HostBytesMut, Instance, InstructionSet,
+    Jobs, Recorded, SaveOptions, Subscription, Unmapped, Value, ValueError, Values, type_name,
 };

@@ -1,4 +1,4 @@
-//! The names of a chart's properties and signals on a Godot node. The GDExtension compiles this file too.
+//! The names of a chart's properties and signals on a Godot node. The GDExtension uses the same.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -9,6 +9,7 @@ static RESERVED: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     lines.filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
 });
 
+/// Whether a name already has a meaning in GDScript or on a node.
 pub fn is_reserved(name: &str) -> bool {
     RESERVED.contains(name)
 }

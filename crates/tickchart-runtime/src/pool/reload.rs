@@ -72,7 +72,8 @@ impl Pool {
 
     fn subscription_after(&self, moves: &Successors) -> Subscription {
         let old = &self.loaded.subscription;
-        let mut states: Vec<_> = old.states.iter().filter_map(|it| moves.states[it.index()]).map(StateId::new).collect();
+        let mut states: Vec<_> =
+            old.states.iter().filter_map(|it| moves.states[it.index()]).map(StateId::new).collect();
         states.sort_unstable();
         states.dedup();
         Subscription { states, ..old.clone() }

@@ -7,7 +7,7 @@ use tickchart_program::{SignalId, Type, ValueType, VariableKind};
 use super::Pool;
 use crate::memory::{self, Field, Memory, Offset, Row, load_words};
 use crate::value::check;
-use crate::{FloatMode, HostBytes, HostBytesMut, Span, Value, ValueError, shape};
+use crate::{FloatMode, HostBytes, HostBytesMut, Span, Value, ValueError, plan};
 
 /// Where the host reads and writes one value of a variable.
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +72,7 @@ impl Pool {
             };
             Some([flag(0)?, flag(1)?, flag(2)?])
         });
-        let field = |registers| shape::field(&shape.locations, registers, ty, element);
+        let field = |registers| plan::field(&shape.locations, registers, ty, element);
         let write = inbox.map(field);
         let signal = write.and_then(|field| self.loaded.inboxes.signal_at(field.cells[0]));
         Access { read: field(&variable.registers[part]), write, overridden, signal }

@@ -60,7 +60,7 @@ impl Chart {
 
     /// Like [`read_outputs`](Self::read_outputs), into memory that cannot be a slice of bytes.
     pub fn read_outputs_raw(&self, var: VarId, slots: Strided, data: HostBytesMut<'_>) -> Result<()> {
-        let part = self.variables.part(&self.pool, var)?;
+        let part = self.part(var)?;
         let Some(span) = self.span(&part, slots, HostBytes::from(data).length())? else { return Ok(()) };
         let size = part.access.ty().cells() * span.element.size();
         if span.count > 1 && span.stride < size {
@@ -74,7 +74,7 @@ impl Chart {
     pub(super) fn check_element(&self, part: &Part, element: Element) -> Result<()> {
         let ty = part.access.ty();
         if ty == ValueType::String || ty == ValueType::Entity && element != Element::U64 {
-            let (name, ty) = (part.name(&self.pool), type_name(ty));
+            let (name, ty) = (part.name(&self.interface), type_name(ty));
             return Err(Error::WrongType(format!("`{name}` has the type {ty}, which does not convert to {element:?}")));
         }
         Ok(())

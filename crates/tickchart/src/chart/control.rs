@@ -38,9 +38,10 @@ impl Chart {
     /// chart combines, queues or replaces its sends. A send before the first tick is acted on once the initial states
     /// are entered.
     pub fn send(&mut self, instance: Instance, signal: SignalId, payload: &[Value<'_>]) -> Result<()> {
-        let (slot, declared) = (self.slot_of(instance)?, self.signal(signal)?);
+        let (slot, position) = (self.slot_of(instance)?, self.interface.signals.position(signal.0)?);
+        let declared = &self.interface.signals[position];
         let (name, given) = (&declared.name, payload.len());
-        if declared.send.is_none() {
+        if !declared.is_input {
             return Err(Error::NotAnInput(format!("`{name}` is not an input signal")));
         }
         let expected: usize = declared.parameters.iter().map(|parameter| parameter.length.unwrap_or(1) as usize).sum();
@@ -48,10 +49,8 @@ impl Chart {
             let noun = if expected == 1 { "value" } else { "values" };
             return Err(Error::WrongType(format!("`{name}` carries {expected} {noun}, but was sent with {given}")));
         }
-        self.pool.send(slot, signal, payload).map_err(|error| match error {
-            SendError::Value(index, error) => {
-                Error::of_value(&format!("value {} of `{}`", index + 1, self.signals()[signal.index()].name), error)
-            }
+        self.pool.send(slot, SignalId::new(position), payload).map_err(|error| match error {
+            SendError::Value(index, error) => Error::of_value(&format!("value {} of `{name}`", index + 1), error),
             SendError::OutOfMemory => OutOfMemory.into(),
         })
     }
@@ -78,7 +77,7 @@ impl Chart {
         if state.is_connector {
             return Err(Error::InvalidArgument(format!("`{}` is a connector, where no instance can rest", state.path)));
         }
-        self.pool.force(self.runnable(instance)?, target);
+        self.pool.force(self.runnable(instance)?, self.state_position(target)?);
         Ok(())
     }
 

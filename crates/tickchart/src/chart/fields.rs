@@ -125,7 +125,7 @@ impl Chart {
             let part = self.bindable(field)?;
             let end = field.offset.saturating_add(part.access.ty().cells() * field.element.size());
             if end > size {
-                let (name, offset) = (part.name(&self.pool), field.offset);
+                let (name, offset) = (part.name(&self.interface), field.offset);
                 return Err(Error::OutOfRange(format!(
                     "`{name}` at byte {offset} does not fit a struct of {size} bytes"
                 )));
@@ -145,7 +145,7 @@ impl Chart {
         let mut written: Vec<_> = given.into_iter().map(|(_, bytes, part)| (bytes, part)).collect();
         written.sort_by_key(|(bytes, _)| bytes.start);
         if let Some([(_, first), (_, second)]) = written.array_windows().find(|[a, b]| a.0.end > b.0.start) {
-            let (first, second) = (first.name(&self.pool), second.name(&self.pool));
+            let (first, second) = (first.name(&self.interface), second.name(&self.interface));
             return Err(Error::InvalidArgument(format!("the outputs `{first}` and `{second}` overlap in the struct")));
         }
         Ok(fields)
@@ -153,10 +153,10 @@ impl Chart {
 
     fn bindable(&self, field: &Field) -> Result<Part> {
         let is_input = field.direction == Direction::Input;
-        let part = if is_input { self.input(field.var)? } else { self.variables.part(&self.pool, field.var)? };
+        let part = if is_input { self.input(field.var)? } else { self.part(field.var)? };
         self.check_element(&part, field.element)?;
         if is_input && self.variables()[part.variable].kind == VariableKind::Parameter {
-            let name = part.name(&self.pool);
+            let name = part.name(&self.interface);
             return Err(Error::InvalidArgument(format!("`{name}` is a parameter; set it once, without a field")));
         }
         Ok(part)

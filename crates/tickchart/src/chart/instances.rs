@@ -77,24 +77,24 @@ impl Chart {
 
     /// Whether a state is active.
     pub fn is_active(&self, instance: Instance, state: StateId) -> Result<bool> {
-        self.state(state)?;
+        let state = self.state_position(state)?;
         Ok(self.pool.is_active(self.slot_of(instance)?, state))
     }
 
     /// The active states without the root, each before those inside it.
     pub fn active_states(&self, instance: Instance) -> Result<impl Iterator<Item = StateId>> {
-        Ok(self.pool.active_states(self.slot_of(instance)?))
+        Ok(self.pool.active_states(self.slot_of(instance)?).map(|state| self.state_id(state)))
     }
 
     /// The active states that have no active state inside them.
     pub fn innermost_states(&self, instance: Instance) -> Result<impl Iterator<Item = StateId>> {
-        Ok(self.pool.innermost_states(self.slot_of(instance)?))
+        Ok(self.pool.innermost_states(self.slot_of(instance)?).map(|state| self.state_id(state)))
     }
 
     /// The instance's time since a state was entered: 0 after the tick that entered it, and while it is not active.
     /// It needs [`LoadOptions::time_in_state`](crate::LoadOptions::time_in_state).
     pub fn time_in_state(&self, instance: Instance, state: StateId) -> Result<f64> {
-        self.state(state)?;
+        let state = self.state_position(state)?;
         let time = self.pool.time_in_state(self.slot_of(instance)?, state);
         time.ok_or_else(|| Error::Unsupported("load the chart with the option `time_in_state` to keep this".to_owned()))
     }

@@ -1,6 +1,7 @@
 //! Loading.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use tickchart_runtime::Pool;
 
@@ -9,7 +10,7 @@ use super::fields::BoundFields;
 use crate::variables::Variables;
 #[cfg(feature = "compiler")]
 use crate::{Diagnostics, FileResolver, NoImports, Resolver};
-use crate::{Error, LoadOptions, Program, Result, files};
+use crate::{Error, Interface, LoadOptions, Program, Result, files};
 
 pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<Program> {
     Program::from_bytes(bytes).map_err(|error| Error::InvalidProgram(format!("{name}: {error}")))
@@ -98,11 +99,13 @@ impl Chart {
 
     fn new(built: Built, options: &LoadOptions) -> Result<Self> {
         let pool = Pool::new(built.program, options.settings()?)?;
-        let mut variables = Variables::default();
-        variables.update(&pool);
+        let interface = Arc::new(Interface::new(pool.program()));
         Ok(Self {
+            variables: Variables::new(&interface, &pool),
+            declarations: None,
+            subscription: pool.subscription().clone(),
             pool,
-            variables,
+            interface,
             fields: BoundFields::default(),
             tunings: Default::default(),
             options: options.clone(),

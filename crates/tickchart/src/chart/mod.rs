@@ -3,6 +3,7 @@
 mod bulk;
 mod control;
 mod debugging;
+mod declarations;
 mod describe;
 mod fields;
 mod instances;
@@ -16,6 +17,7 @@ mod saves;
 mod values;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use bulk::Strided;
 pub use fields::Field;
@@ -24,13 +26,19 @@ pub use jobs::SplitTick;
 pub(crate) use load::decode;
 use tickchart_runtime::Pool;
 
-use crate::LoadOptions;
 use crate::variables::Variables;
+use crate::{Interface, LoadOptions, Subscription};
 
 /// A loaded chart with its pool of instances. Charts share nothing, and one can move to another thread.
 pub struct Chart {
+    /// It knows states, signals and functions by their positions in the program, and the interface has their ids.
     pool: Pool,
+    interface: Arc<Interface>,
     variables: Variables,
+    /// `None` until the first reload, as ids are positions until then.
+    declarations: Option<declarations::Declarations>,
+    /// The pool's, with ids.
+    subscription: Subscription,
     fields: fields::BoundFields,
     tunings: saves::Tunings,
     options: LoadOptions,

@@ -1,25 +1,27 @@
 //! How the game hears from a chart: events after a tick, and bound functions during it.
 
+use std::sync::Arc;
+
 use tickchart_program::FunctionKind;
 use tickchart_runtime::{BoundFunction, Copier};
 
 use super::Chart;
-use crate::{
-    Call, Error, Event, Events, FunctionId, Instance, Recorded, Result, Subscription, VarId, VariableKind, names,
-};
+use crate::{Call, Error, Event, Events, FunctionId, Instance, Recorded, Result, Subscription, VarId, VariableKind};
 
 impl Chart {
     /// What happened in the last tick, and between it and the one before, by slot and then by occurrence. The list
     /// stays as it is until the next tick, whatever is sent, forced or destroyed.
     #[inline]
-    pub fn events(&self) -> &Events {
-        self.pool.events()
+    pub fn events(&self) -> Events<'_> {
+        Events { list: self.pool.events(), interface: &self.interface }
     }
 
     /// Calls `handle` for each of the [`events`](Self::events) and uses them up. It may do anything to the chart.
     pub fn handle_events(&mut self, mut handle: impl FnMut(&mut Self, Event<'_>)) {
         let mut events = std::mem::take(self.pool.events_mut());
-        events.iter().for_each(|event| handle(self, event));
+        // `handle` may reload the chart, and the events are still those of this version.
+        let interface = Arc::clone(&self.interface);
+        Events { list: &events, interface: &interface }.iter().for_each(|event| handle(self, event));
         // The memory goes back for the next tick, unless a tick in `handle` has left events of its own.
         if self.events().is_empty() {
             events.clear();
@@ -40,13 +42,23 @@ impl Chart {
 
     /// The events that are reported.
     pub fn subscription(&self) -> &Subscription {
-        self.pool.subscription()
+        &self.subscription
     }
 
     /// Chooses the events to report. It rebuilds the chart's code, so do it when loading and not in each frame.
-    pub fn subscribe(&mut self, subscription: Subscription) -> Result<()> {
-        subscription.states.iter().try_for_each(|state| self.state(*state).map(drop))?;
-        Ok(self.pool.subscribe(subscription)?)
+    pub fn subscribe(&mut self, mut subscription: Subscription) -> Result<()> {
+        for state in &mut subscription.states {
+            *state = self.state_position(*state)?;
+        }
+        self.pool.subscribe(subscription)?;
+        self.copy_subscription();
+        Ok(())
+    }
+
+    pub(super) fn copy_subscription(&mut self) {
+        let mut subscription = self.pool.subscription().clone();
+        subscription.states.iter_mut().for_each(|state| *state = self.state_id(*state));
+        self.subscription = subscription;
     }
 
     /// Has the chart call `function` during the tick, in place of reporting the call. The order of calls across
@@ -66,8 +78,7 @@ impl Chart {
     }
 
     fn bind_boxed(&mut self, name: &str, function: BoundFunction, copier: Option<Copier>) -> Result<()> {
-        self.check_function(name)?;
-        if self.functions().iter().filter(|known| known.name == name).all(|known| known.kind == FunctionKind::Command) {
+        if self.interface.find_function(name)?.iter().all(|known| known.kind == FunctionKind::Command) {
             return Err(Error::InvalidArgument(format!("`{name}` is a command; read its calls from the events")));
         }
         self.pool.bind(name, Some((function, copier)));
@@ -76,14 +87,17 @@ impl Chart {
 
     /// Undoes [`bind`](Self::bind).
     pub fn unbind(&mut self, name: &str) -> Result<()> {
-        let was_bound = self.pool.bind(name, None);
-        if was_bound { Ok(()) } else { self.check_function(name) }
+        // A name stays bound when a reload removes its function, so it can be unbound then too.
+        if !self.pool.bind(name, None) {
+            self.interface.find_function(name)?;
+        }
+        Ok(())
     }
 
     /// Has each tick begin by calling `getter` for the instance. Its [result](Call::set_result) becomes the input.
     pub fn bind_input(&mut self, var: VarId, getter: impl FnMut(&mut Call<'_>) + Send + 'static) -> Result<()> {
         let part = self.input(var)?;
-        let name = part.name(&self.pool);
+        let name = part.name(&self.interface);
         if self.variables()[part.variable].kind == VariableKind::Parameter {
             return Err(Error::InvalidArgument(format!("`{name}` is a parameter; set it once, without a getter")));
         }
@@ -112,12 +126,7 @@ impl Chart {
 
     /// The functions whose results the chart needs and that are not bound. While there is one, nothing runs.
     pub fn unbound_functions(&self) -> impl Iterator<Item = FunctionId> {
-        self.pool.unbound_functions()
-    }
-
-    fn check_function(&self, name: &str) -> Result<()> {
-        let known = || self.functions().iter().map(|function| function.name.as_str());
-        if known().any(|known| known == name) { Ok(()) } else { Err(names::unknown("function", name, known())) }
+        self.pool.unbound_functions().map(|position| self.interface.functions[position.index()].id)
     }
 
     #[inline]

@@ -19,7 +19,7 @@ impl Chart {
 
     #[inline(never)]
     fn get_part(&self, slot: usize, var: VarId) -> Result<Value<'_>> {
-        Ok(self.pool.get(slot, &self.variables.part(&self.pool, var)?.access))
+        Ok(self.pool.get(slot, &self.part(var)?.access))
     }
 
     /// Reads what an input holds for the next tick. It differs from [`get`](Self::get) for a signal that is queued
@@ -57,7 +57,7 @@ impl Chart {
             }
         }
         let outcome = self.pool.set(slot, &part.access, value);
-        outcome.map_err(|error| Error::of_value(&format!("`{}`", part.name(&self.pool)), error))?;
+        outcome.map_err(|error| Error::of_value(&format!("`{}`", part.name(&self.interface)), error))?;
         self.record_inputs(&part, slot..slot + 1);
         Ok(())
     }
@@ -73,19 +73,24 @@ impl Chart {
     fn tell_recorders(&mut self, part: &Part, slots: Range<usize>) {
         let recorded: Vec<usize> = self.pool.recorded_slots().filter(|slot| slots.contains(slot)).collect();
         for slot in recorded {
-            self.pool.record_input(slot, &part.name(&self.pool), &part.access);
+            self.pool.record_input(slot, &part.name(&self.interface), &part.access);
         }
     }
 
     #[inline]
+    pub(super) fn part(&self, var: VarId) -> Result<Part> {
+        self.variables.part(&self.interface, &self.pool, var)
+    }
+
+    #[inline]
     pub(super) fn input(&self, var: VarId) -> Result<Part> {
-        let part = self.variables.part(&self.pool, var)?;
+        let part = self.part(var)?;
         if part.access.is_input() { Ok(part) } else { Err(self.not_an_input(&part)) }
     }
 
     #[cold]
     fn not_an_input(&self, part: &Part) -> Error {
-        let name = part.name(&self.pool);
+        let name = part.name(&self.interface);
         Error::NotAnInput(match self.variables()[part.variable].kind {
             VariableKind::DeltaTime => format!("`{name}` cannot be set; it is the delta time that the tick is given"),
             _ => format!("`{name}` is not an input, so only the chart can write it"),
@@ -95,7 +100,7 @@ impl Chart {
     pub(super) fn check_range(&self, part: &Part, number: f64) -> Result<()> {
         match part.range {
             Some((least, greatest)) if !(least..=greatest).contains(&number) => {
-                let name = part.name(&self.pool);
+                let name = part.name(&self.interface);
                 Err(Error::OutOfRange(format!(
                     "`{name}` must be from {least} to {greatest}, but the value is {number}"
                 )))

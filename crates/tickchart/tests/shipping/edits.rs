@@ -144,7 +144,7 @@ fn ids_survive_a_reload_or_go_stale_for_good() {
         chart.reload_memory("test.sctx", edited).unwrap();
         assert_eq!([pokes, second].map(|var| chart.get(actor, var).unwrap()), [Value::Int(1), Value::Int(8)]);
         assert!(matches!(chart.get(actor, third), Err(Error::InvalidId(_))));
-        assert!(matches!(chart.send(actor, roar, &[]), Err(Error::NotAnInput(_))));
+        assert!(matches!(chart.send(actor, roar, &[]), Err(Error::InvalidId(_))));
         let mut scene = Scene { chart, actor };
         scene.force("Fight.Swing").chart.send(actor, poke, &[]).unwrap();
         assert_eq!(

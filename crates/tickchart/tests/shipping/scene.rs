@@ -1,6 +1,6 @@
 //! A chart with one instance, driven by names.
 
-use tickchart::{Backend, Chart, EventKind, Instance, LoadOptions, Subscription, Value};
+use tickchart::{Backend, Chart, EventKind, Instance, LoadOptions, StateId, Subscription, Value};
 
 pub struct Scene {
     pub chart: Chart,
@@ -67,10 +67,10 @@ impl Scene {
     /// The innermost active states, after checking that each region has one exactly if its parent is active.
     pub fn active(&self) -> String {
         let (chart, outline) = (&self.chart, &self.chart.program().outline);
+        let is_active = |position: StateId| chart.is_active(self.actor, chart.interface().states[position.index()].id);
         for region in &outline.regions {
-            let count = |states: &[_]| {
-                states.iter().try_fold(0, |count, id| chart.is_active(self.actor, *id).map(|is| count + u32::from(is)))
-            };
+            let count =
+                |states: &[_]| states.iter().map(|state| is_active(*state).map(u32::from)).sum::<Result<u32, _>>();
             if let (Ok(inside), Ok(parent)) = (count(&region.states), count(&[region.parent])) {
                 assert_eq!(inside, parent, "the configuration is not legal");
             }

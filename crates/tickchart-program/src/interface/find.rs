@@ -1,0 +1,125 @@
+//! Finds the entries of an interface by name.
+
+use std::collections::HashMap;
+
+use super::parts::COMPONENTS;
+use super::{Function, Interface, LookupError, Signal, State, VarId, Variable};
+use crate::{SignalId, StateId, limits, suggest};
+
+#[cold]
+fn unknown_name<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> LookupError {
+    let hint = suggest::hint(suggest::closest_path(name, known));
+    LookupError::UnknownName(format!("the chart has no {kind} `{name}`{hint}"))
+}
+
+/// The position of each variable, by its name and by those former names that no variable has now.
+#[derive(Clone, Debug)]
+pub(super) struct VariableNames(HashMap<String, usize>);
+
+impl VariableNames {
+    pub fn new(variables: &[Variable]) -> Self {
+        let all = || variables.iter().enumerate();
+        let former = all().flat_map(|(at, variable)| variable.former_names.iter().map(move |name| (name.clone(), at)));
+        Self(former.chain(all().map(|(at, variable)| (variable.name.clone(), at))).collect())
+    }
+
+    /// The variable that `name` is an element of, and the indices that it has beyond that variable's own name.
+    fn split_indices(&self, name: &str) -> Option<(usize, Vec<u32>)> {
+        let (mut base, mut indices) = (name.to_owned(), Vec::new());
+        while indices.len() <= limits::DIMENSIONS {
+            if let Some(position) = self.0.get(&base) {
+                return Some((*position, indices));
+            }
+            let (open, close) = (base.rfind('[')?, base.rfind(']')?);
+            indices.insert(0, base.get(open + 1..close)?.trim().parse().ok()?);
+            base.replace_range(open..=close, "");
+        }
+        None
+    }
+}
+
+impl Interface {
+    /// Finds a variable (`speed`), an element (`grid[1][2]`), a member (`hit.damage`) or a component (`aim.x`).
+    pub fn find_var(&self, name: &str) -> Result<VarId, LookupError> {
+        if let Some(position) = self.variable_names.0.get(name) {
+            return Ok(self.variables[*position].id);
+        }
+        let unknown = |name: &str| unknown_name("variable", name, self.variables.iter().map(|known| &*known.name));
+        let as_component = name.rsplit_once('.').and_then(|(vector, suffix)| {
+            Some((vector, Some(COMPONENTS.iter().position(|component| *component == suffix)?)))
+        });
+        // `p[1].x` is a member of a record in an array, or a component of a vector in one.
+        let found = [(name, None)].into_iter().chain(as_component).find_map(|(name, component)| {
+            let (position, indices) = self.variable_names.split_indices(name)?;
+            Some((&self.variables[position], indices, component))
+        });
+        let (variable, indices, component) = found.ok_or_else(|| unknown(name.split('[').next().unwrap_or(name)))?;
+        if component.is_some_and(|component| variable.ty.cells() == 1 || component >= variable.ty.cells()) {
+            return Err(unknown(name));
+        }
+        if indices.len() != variable.shape.len() || indices.iter().zip(&variable.shape).any(|(at, size)| at >= size) {
+            let sizes: String = variable.shape.iter().map(|size| format!("[{size}]")).collect();
+            return Err(LookupError::OutOfRange(format!("`{name}` is not an element of `{}{sizes}`", variable.name)));
+        }
+        let element = indices.iter().zip(&variable.shape).fold(0, |element, (at, size)| element * size + at);
+        variable.part_id(element, component)
+    }
+
+    /// Finds a signal by its name or a former one. An SCXML chart takes any event: for one that it never mentions,
+    /// this gives the signal of the longest prefix that it does, or else [`Signal::ANY`](crate::Signal::ANY).
+    pub fn find_signal(&self, name: &str) -> Result<SignalId, LookupError> {
+        let exact = self.signals.iter().find(|signal| signal.name == name);
+        let renamed = || self.signals.iter().find(|signal| signal.former_names.iter().any(|former| former == name));
+        let found = exact.or_else(renamed).or_else(|| self.wildcard_signal(name)).map(|signal| signal.id);
+        found.ok_or_else(|| unknown_name("signal", name, self.signals.iter().map(|signal| &*signal.name)))
+    }
+
+    fn wildcard_signal(&self, event: &str) -> Option<&Signal> {
+        fn prefix(signal: &Signal) -> &str {
+            signal.name.strip_suffix(".*").unwrap_or(&signal.name)
+        }
+        let inputs = || self.signals.iter().filter(|signal| signal.is_input);
+        let any = inputs().find(|signal| signal.name == crate::Signal::ANY)?;
+        let matching = inputs().filter(|it| event.strip_prefix(prefix(it)).is_some_and(|rest| rest.starts_with('.')));
+        Some(matching.max_by_key(|signal| (prefix(signal).len(), signal.name.len())).unwrap_or(any))
+    }
+
+    /// Finds a state by its path, such as `Alive.Patrol`, or by a former one. Where two share a path, their keys tell
+    /// them apart.
+    pub fn find_state(&self, name: &str) -> Result<StateId, LookupError> {
+        let mut with_path = self.visible_states().filter(|state| state.path == name);
+        let with_key = || self.visible_states().find(|state| state.key == name);
+        let found = match (with_path.next(), with_path.next()) {
+            (Some(only), None) => Ok(only),
+            (Some(first), Some(second)) => with_key().ok_or_else(|| {
+                let (first, second) = (&first.key, &second.key);
+                LookupError::UnknownName(format!("several states are called `{name}`; say `{first}` or `{second}`"))
+            }),
+            (None, _) => with_key()
+                .or_else(|| self.renamed_state(name))
+                .ok_or_else(|| unknown_name("state", name, self.visible_states().map(|state| &*state.path))),
+        };
+        found.map(|state| state.id)
+    }
+
+    /// The only state that had this path, by its own `@Was`.
+    fn renamed_state(&self, path: &str) -> Option<&State> {
+        let (outer, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let had_it = |state: &&State| {
+            let is_beside =
+                state.path.strip_suffix(&*state.name).is_some_and(|rest| rest.trim_end_matches('.') == outer);
+            state.former_names.iter().any(|former| former == path || former == name && is_beside)
+        };
+        let mut found = self.visible_states().filter(had_it);
+        found.next().filter(|_| found.next().is_none())
+    }
+
+    /// Finds each signature of a function. There is at least one.
+    pub fn find_function(&self, name: &str) -> Result<Vec<&Function>, LookupError> {
+        let found: Vec<_> = self.functions.iter().filter(|function| function.name == name).collect();
+        if found.is_empty() {
+            return Err(unknown_name("function", name, self.functions.iter().map(|function| &*function.name)));
+        }
+        Ok(found)
+    }
+}
