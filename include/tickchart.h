@@ -1,12 +1,13 @@
 // Tickchart: statecharts for games. docs/c-api.md is the guide to this header.
-// cbindgen writes it from crates/tickchart-capi; run scripts/update-header after a change there.
+// cbindgen writes it from crates/tickchart-ffi; run scripts/update-header after a change there.
 //
 // Statuses   A function returns TICKCHART_OK or why it refused, and tickchart_last_error() has the message. A
 //            refused call changes nothing, and sets its `out` to zero.
 // Handles    A chart lasts until it is unloaded, and an instance until it is destroyed or its chart is unloaded.
 //            A stale, zero or made-up handle, or one of the other kind, gives a status.
 // Ids        Variables, states, signals and the like have 32-bit ids that mean something only in their chart. 0
-//            is never valid. An id survives a reload, or goes stale, and is never given to something else.
+//            is never valid. An id survives a reload, also one that renames or moves what it stands for. If that
+//            is gone or has another type, the id gives TICKCHART_INVALID_ID. No id is given to something else.
 // Pointers   What the host passes is only used during the call, unless the function says otherwise. A pointer
 //            may be NULL where the function says so, and where its array is empty. Text is UTF-8 and ends in zero.
 // Ownership  The host frees nothing that the library points it to. Info structs, and their arrays, are valid until
@@ -305,8 +306,9 @@ typedef struct {
     // The result that the chart needs, or NULL. A function with a result must be bound before the chart runs.
     const tickchart_parameter *result;
     tickchart_function_kind kind;
-    // 0.
-    uint32_t reserved;
+    // Whether the chart takes a result or a changed argument from some signature of this name. Only a bound function
+    // can give those. The calls of other functions can wait until after the tick, as events.
+    uint32_t must_be_bound;
 } tickchart_function_info;
 
 // Names for the ints from 0 up.
@@ -437,7 +439,7 @@ typedef struct {
 // The instance was destroyed, or this is no instance's handle.
 #define TICKCHART_INVALID_INSTANCE 3
 
-// The chart has no variable, state, signal or the like with this id.
+// The chart has no variable, state, signal or the like with this id, or a reload has removed or changed it.
 #define TICKCHART_INVALID_ID 4
 
 // An argument makes no sense, such as a negative time or an unknown constant.
@@ -709,6 +711,9 @@ tickchart_status tickchart_get_chart_info(tickchart_chart chart, const tickchart
 
 // Describes a variable. For an element or a component, it describes the whole.
 tickchart_status tickchart_get_var_info(tickchart_chart chart, tickchart_var var, const tickchart_var_info **out);
+
+// The type of what an id stands for: a float for a component, and for a whole array the type of its elements.
+tickchart_status tickchart_get_var_type(tickchart_chart chart, tickchart_var var, tickchart_type *out);
 
 // Describes a state.
 tickchart_status tickchart_get_state_info(tickchart_chart chart,
@@ -1055,8 +1060,8 @@ tickchart_status tickchart_load_save_as(tickchart_instance instance,
 // Swaps in another version of the chart under its live instances. If that does not load, the old one goes on.
 //
 // States and values carry over as in a lossy load of a save, but no `resume` actions run. A parameter takes its new
-// default unless the host has set it. Handles, ids, bindings
-// and the subscription stay valid; events and checkpoints are dropped, and recordings end.
+// default unless the host has set it. Handles, bindings and the subscription stay valid, and so do the ids of all
+// that is still there. Events and checkpoints are dropped, and recordings end.
 //
 // The chart keeps the options that it was loaded with. `options` may be NULL, and gives only `read_file`,
 // `list_folder`, `context` and `disk_folder`. The rules for bound functions apply to the callbacks.

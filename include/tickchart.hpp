@@ -447,6 +447,9 @@ public:
         return *detail::produce<const tickchart_chart_info *>(tickchart_get_chart_info, handle_);
     }
     const tickchart_var_info *var_info(tickchart_var var) const { return describe(tickchart_get_var_info, var); }
+    Result<tickchart_type> var_type(tickchart_var var) const {
+        return detail::produce<tickchart_type>(tickchart_get_var_type, handle_, var);
+    }
     const tickchart_state_info *state_info(tickchart_state state) const {
         return describe(tickchart_get_state_info, state);
     }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::{ptr, slice};
 
 use arbitrary::{Arbitrary, Result, Unstructured};
-use tickchart_capi::*;
+use tickchart_ffi::*;
 
 use crate::samples::SAMPLES;
 

@@ -18,7 +18,8 @@ pub fn functions() -> Vec<String> {
 fn the_header_is_current() {
     let package = Path::new(env!("CARGO_MANIFEST_DIR"));
     let config = cbindgen::Config::from_file(package.join("cbindgen.toml")).unwrap();
-    let bindings = cbindgen::Builder::new().with_config(config).with_src(package.join("src/lib.rs")).generate();
+    let source = root().join("crates/tickchart-ffi/src/lib.rs");
+    let bindings = cbindgen::Builder::new().with_config(config).with_src(source).generate();
     let mut generated = Vec::new();
     bindings.unwrap().write(&mut generated);
     if std::env::var_os("TICKCHART_UPDATE_HEADER").is_some() {

@@ -20,6 +20,12 @@ static void variables_are_described(tickchart_chart chart, const tickchart_chart
     CHECK(same(var_info(chart, "greeting")->defaults[0].data.as_string, "grüß"));
     CHECK(var_info(chart, "hit")->kind == TICKCHART_VAR_SIGNAL);
 
+    tickchart_type vector, component;
+    OK(tickchart_get_var_type(chart, var_of(chart, "hit.at"), &vector));
+    OK(tickchart_get_var_type(chart, var_of(chart, "hit.at.z"), &component));
+    CHECK(vector == TICKCHART_TYPE_VEC3 && component == TICKCHART_TYPE_FLOAT);
+    FAILS(TICKCHART_INVALID_ID, "variable", tickchart_get_var_type(chart, 0, &vector));
+
     const tickchart_enum_info *mood;
     OK(tickchart_get_enum_info(chart, var_info(chart, "mood")->enumeration, &mood));
     CHECK(whole->enum_count == 1 && same(mood->name, "Mood") && mood->value_count == 2 &&
@@ -54,7 +60,7 @@ static void signatures_are_described(tickchart_chart chart, const tickchart_char
     CHECK(whole->function_count == 1);
     OK(tickchart_get_function_info(chart, whole->functions[0], &shake));
     CHECK(same(shake->name, "shake") && shake->kind == TICKCHART_FUNCTION_COMMAND && shake->result == NULL);
-    CHECK(shake->parameter_count == 2 && shake->parameters[1].enumeration == whole->enums[0]);
+    CHECK(shake->parameter_count == 2 && shake->parameters[1].enumeration == whole->enums[0] && !shake->must_be_bound);
 }
 
 int main(void) {

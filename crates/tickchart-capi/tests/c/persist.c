@@ -126,6 +126,40 @@ static void ids_survive_a_reload_or_go_stale(tickchart_chart chart) {
     CHECK(is_in(lamp, "Broken") && read_var(lamp, "flips").as_int == 11);
 }
 
+static void ids_follow_a_rename_and_not_a_change_of_type(tickchart_chart chart) {
+    static const char renamed[] = "scchart Lamp { input signal dim(int level)  @Was \"flip\" input signal toggle\n"
+                                  "  @Was \"flips\" output int count  input float watts  state Broken\n"
+                                  "  state Working { @Was \"On\" initial state Lit }\n"
+                                  "  initial state Off  if toggle do count++ go to Working }";
+    tickchart_instance lamp = create(chart);
+    tickchart_var flips = var_of(chart, "flips"), watts = var_of(chart, "watts");
+    tickchart_state on = state_of(chart, "On"), active[2];
+    tickchart_signal flip_id = signal_of(chart, "flip"), dim = signal_of(chart, "dim");
+    const tickchart_state_info *info;
+    const tickchart_event *events;
+    size_t count;
+    OK(tickchart_start(lamp));
+    OK(tickchart_subscribe(chart, 0, &on, 1));
+    OK(tickchart_reload_memory(chart, "lamp.sctx", renamed, strlen(renamed), NULL));
+    CHECK(state_of(chart, "Working.Lit") == on && signal_of(chart, "toggle") == flip_id);
+    CHECK(var_of(chart, "count") == flips);
+    OK(tickchart_get_state_info(chart, on, &info));
+    CHECK(same(info->name, "Lit") && info->parent == state_of(chart, "Working"));
+    FAILS(TICKCHART_INVALID_ID, "reload removed or changed the signal `dim`", tickchart_send(lamp, dim, NULL, 0));
+    FAILS(TICKCHART_INVALID_ID, "the variable `watts`", tickchart_set_input_float(lamp, watts, 1));
+
+    OK(tickchart_send(lamp, flip_id, NULL, 0));
+    OK(tickchart_tick(lamp, 0));
+    OK(tickchart_get_events(chart, &events, &count));
+    CHECK(count == 1 && events[0].subject == on && same(events[0].name, "Working.Lit"));
+    OK(tickchart_get_active_states(lamp, active, 2, &count));
+    CHECK(count == 2 && active[1] == on);
+
+    OK(tickchart_reload_memory(chart, "lamp.sctx", BEFORE, strlen(BEFORE), NULL));
+    CHECK(signal_of(chart, "flip") == flip_id && signal_of(chart, "dim") != dim);
+    FAILS(TICKCHART_INVALID_ID, "stale", tickchart_send(lamp, dim, NULL, 0));
+}
+
 static void a_recording_is_a_file_of_lines(tickchart_chart chart) {
     tickchart_instance lamp = create(chart);
     char path[1024], text[8192] = "";
@@ -147,8 +181,11 @@ static void a_recording_is_a_file_of_lines(tickchart_chart chart) {
 
 int main(void) {
     void (*const tests[])(tickchart_chart) = {a_restore_revives_the_handles_of_its_moment,
-                                              snapshots_move_between_charts, a_save_loads_into_an_edited_chart,
-                                              ids_survive_a_reload_or_go_stale, a_recording_is_a_file_of_lines};
+                                              snapshots_move_between_charts,
+                                              a_save_loads_into_an_edited_chart,
+                                              ids_survive_a_reload_or_go_stale,
+                                              ids_follow_a_rename_and_not_a_change_of_type,
+                                              a_recording_is_a_file_of_lines};
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
         tickchart_chart chart = load_lamp(BEFORE);
         tests[index](chart);

@@ -5,8 +5,9 @@ use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tickchart::Error;
+use tickchart::interface::LookupError;
 
-use crate::pointers::refill;
+use crate::strings::refill;
 
 /// The version of this header. Later versions only add, so any library whose `tickchart_abi_version()` is at least
 /// this will do.
@@ -23,7 +24,7 @@ pub const TICKCHART_NULL_POINTER: tickchart_status = 1;
 pub const TICKCHART_INVALID_CHART: tickchart_status = 2;
 /// The instance was destroyed, or this is no instance's handle.
 pub const TICKCHART_INVALID_INSTANCE: tickchart_status = 3;
-/// The chart has no variable, state, signal or the like with this id.
+/// The chart has no variable, state, signal or the like with this id, or a reload has removed or changed it.
 pub const TICKCHART_INVALID_ID: tickchart_status = 4;
 /// An argument makes no sense, such as a negative time or an unknown constant.
 pub const TICKCHART_INVALID_ARGUMENT: tickchart_status = 5;
@@ -118,6 +119,13 @@ impl From<Error> for Failure {
             _ => TICKCHART_INTERNAL_ERROR,
         };
         Self::new(status, error)
+    }
+}
+
+impl From<LookupError> for Failure {
+    #[cold]
+    fn from(error: LookupError) -> Self {
+        Error::from(error).into()
     }
 }
 

@@ -4,14 +4,17 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use tickchart::{Chart, VarId};
+use tickchart::interface::LookupError;
+use tickchart::{Interface, VarId};
 
-use crate::catalog::Catalog;
 use crate::description::Description;
+use crate::handles::tickchart_chart;
+use crate::ids::{from_c, to_c};
 use crate::info::*;
+use crate::loaded::Loaded;
 use crate::pointers::{produce, text};
-use crate::registry::{Loaded, tickchart_chart};
-use crate::status::{Outcome, guard, tickchart_status};
+use crate::status::{guard, tickchart_status};
+use crate::value::{tickchart_type, type_code};
 
 /// # Safety
 /// As for [`text`].
@@ -19,24 +22,24 @@ unsafe fn find(
     chart: tickchart_chart,
     name: *const c_char,
     out: Option<&mut MaybeUninit<u32>>,
-    search: fn(&Loaded, &str) -> tickchart::Result<u32>,
+    search: fn(&Interface, &str) -> Result<u32, LookupError>,
 ) -> tickchart_status {
     // SAFETY: the caller vouches for it.
-    produce(out, || chart.with(|loaded| Ok(search(loaded, unsafe { text("name", name) }?)?)))
+    produce(out, || chart.with(|loaded| Ok(search(loaded.chart.interface(), unsafe { text("name", name) }?)?)))
 }
 
 fn describe<T>(
     chart: tickchart_chart,
     out: Option<&mut MaybeUninit<*const T>>,
-    select: impl for<'a> FnOnce(&'a Description, &Catalog, &Chart) -> Outcome<&'a T>,
+    select: impl for<'a> FnOnce(&'a Description, &Interface) -> Result<&'a T, LookupError>,
 ) -> tickchart_status {
     produce(out, || {
-        chart.with(|Loaded { chart, catalog, description, .. }| {
+        chart.with(|Loaded { chart, strings, description, .. }| {
             let description = match description {
                 Some(description) => description,
-                None => description.insert(Description::new(chart, catalog)?),
+                None => description.insert(Description::new(chart, strings)?),
             };
-            select(description, catalog, chart).map(ptr::from_ref)
+            Ok(ptr::from_ref(select(description, chart.interface())?))
         })
     })
 }
@@ -49,7 +52,7 @@ pub unsafe extern "C" fn tickchart_find_var(
     out: Option<&mut MaybeUninit<tickchart_var>>,
 ) -> tickchart_status {
     // SAFETY: the host keeps the header's rules for pointers.
-    unsafe { find(chart, name, out, |loaded, name| Ok(loaded.chart.find_var(name)?.0)) }
+    unsafe { find(chart, name, out, |interface, name| Ok(interface.find_var(name)?.0)) }
 }
 
 /// Finds a state by its path, such as "Alive.Patrol", or by its key where two share a path.
@@ -60,9 +63,7 @@ pub unsafe extern "C" fn tickchart_find_state(
     out: Option<&mut MaybeUninit<tickchart_state>>,
 ) -> tickchart_status {
     // SAFETY: the host keeps the header's rules for pointers.
-    unsafe {
-        find(chart, name, out, |loaded, name| Ok(loaded.catalog.states.id(loaded.chart.find_state(name)?.index())))
-    }
+    unsafe { find(chart, name, out, |interface, name| Ok(to_c(interface.find_state(name)?.0))) }
 }
 
 /// Finds an input or output signal.
@@ -73,9 +74,7 @@ pub unsafe extern "C" fn tickchart_find_signal(
     out: Option<&mut MaybeUninit<tickchart_signal>>,
 ) -> tickchart_status {
     // SAFETY: the host keeps the header's rules for pointers.
-    unsafe {
-        find(chart, name, out, |loaded, name| Ok(loaded.catalog.signals.id(loaded.chart.find_signal(name)?.index())))
-    }
+    unsafe { find(chart, name, out, |interface, name| Ok(to_c(interface.find_signal(name)?.0))) }
 }
 
 /// For the classes that `tickchart gen` writes: `expected` lists what one relies on. If the chart has since lost or
@@ -95,7 +94,7 @@ pub extern "C" fn tickchart_get_chart_info(
     chart: tickchart_chart,
     out: Option<&mut MaybeUninit<*const tickchart_chart_info>>,
 ) -> tickchart_status {
-    describe(chart, out, |all, _, _| Ok(&all.chart))
+    describe(chart, out, |all, _| Ok(&all.chart))
 }
 
 /// Describes a variable. For an element or a component, it describes the whole.
@@ -105,7 +104,17 @@ pub extern "C" fn tickchart_get_var_info(
     var: tickchart_var,
     out: Option<&mut MaybeUninit<*const tickchart_var_info>>,
 ) -> tickchart_status {
-    describe(chart, out, |all, _, chart| Ok(&all.variables[&chart.variable(VarId(var))?.name]))
+    describe(chart, out, |all, interface| Ok(&all.variables[interface.part(VarId(var))?.variable]))
+}
+
+/// The type of what an id stands for: a float for a component, and for a whole array the type of its elements.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickchart_get_var_type(
+    chart: tickchart_chart,
+    var: tickchart_var,
+    out: Option<&mut MaybeUninit<tickchart_type>>,
+) -> tickchart_status {
+    produce(out, || chart.with(|loaded| Ok(type_code(loaded.chart.interface().part_type(VarId(var))?))))
 }
 
 /// Describes a state.
@@ -115,7 +124,7 @@ pub extern "C" fn tickchart_get_state_info(
     state: tickchart_state,
     out: Option<&mut MaybeUninit<*const tickchart_state_info>>,
 ) -> tickchart_status {
-    describe(chart, out, |all, catalog, _| Ok(&all.states[catalog.state(state)?.index()]))
+    describe(chart, out, |all, interface| Ok(&all.states[interface.states.position(from_c(state))?]))
 }
 
 /// Describes a signal and its payload.
@@ -125,7 +134,7 @@ pub extern "C" fn tickchart_get_signal_info(
     signal: tickchart_signal,
     out: Option<&mut MaybeUninit<*const tickchart_signal_info>>,
 ) -> tickchart_status {
-    describe(chart, out, |all, catalog, _| Ok(&all.signals[catalog.signal(signal)?.index()]))
+    describe(chart, out, |all, interface| Ok(&all.signals[interface.signals.position(from_c(signal))?]))
 }
 
 /// Describes a function's signature.
@@ -135,7 +144,7 @@ pub extern "C" fn tickchart_get_function_info(
     function: tickchart_function,
     out: Option<&mut MaybeUninit<*const tickchart_function_info>>,
 ) -> tickchart_status {
-    describe(chart, out, |all, catalog, _| Ok(&all.functions[catalog.functions.index("function", function)?]))
+    describe(chart, out, |all, interface| Ok(&all.functions[interface.functions.position(from_c(function))?]))
 }
 
 /// Gives the names of an enum's values.
@@ -145,7 +154,7 @@ pub extern "C" fn tickchart_get_enum_info(
     enumeration: tickchart_enum,
     out: Option<&mut MaybeUninit<*const tickchart_enum_info>>,
 ) -> tickchart_status {
-    describe(chart, out, |all, catalog, _| Ok(&all.enums[catalog.enums.index("enum", enumeration)?]))
+    describe(chart, out, |all, interface| Ok(&all.enums[interface.enumerations.position(from_c(enumeration))?]))
 }
 
 /// Describes a transition.
@@ -155,7 +164,7 @@ pub extern "C" fn tickchart_get_transition_info(
     transition: tickchart_transition,
     out: Option<&mut MaybeUninit<*const tickchart_transition_info>>,
 ) -> tickchart_status {
-    describe(chart, out, |all, catalog, _| Ok(&all.transitions[catalog.transitions.index("transition", transition)?]))
+    describe(chart, out, |all, interface| Ok(&all.transitions[interface.transitions.position(from_c(transition))?]))
 }
 
 /// Describes the subject of a fault event.
@@ -165,5 +174,5 @@ pub extern "C" fn tickchart_get_fault_info(
     fault: tickchart_fault,
     out: Option<&mut MaybeUninit<*const tickchart_fault_info>>,
 ) -> tickchart_status {
-    describe(chart, out, |all, catalog, _| Ok(&all.faults[catalog.faults.index("fault", fault)?]))
+    describe(chart, out, |all, interface| Ok(&all.faults[interface.faults.position(from_c(fault))?]))
 }

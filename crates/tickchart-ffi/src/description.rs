@@ -1,25 +1,24 @@
-//! Fills in the structs of [`info`](crate::info) for a program.
+//! Fills in the structs of [`info`](crate::info) from a chart's interface.
 
 use std::any::Any;
-use std::collections::HashMap;
 use std::ffi::c_char;
 use std::ptr;
 
-use tickchart::program::{
-    Enumeration, FaultSite, Function, FunctionKind, Location, Parameter, Precision, Signal, State, Transition, Variable,
-};
-use tickchart::{Backend, Chart, FaultKind, Instance, StateId, ValueType, VariableKind};
+use tickchart::interface::{Entry, Fault, Function, Signal, State, Table, Transition, Variable};
+use tickchart::program::{Enumeration, FunctionKind, Location, Parameter, Precision};
+use tickchart::{Chart, FaultKind, Interface, StateId, ValueType, VariableKind};
 
-use crate::catalog::{Catalog, Ids};
+use crate::ids::to_c;
 use crate::info::*;
 use crate::pointers::first;
 use crate::status::Outcome;
+use crate::strings::Strings;
 use crate::value::{tickchart_value, type_code};
 
-/// Each list has one entry for each of the program's table.
+/// Each list has one entry for each in the interface's table, in the same order.
 pub(crate) struct Description {
     pub chart: tickchart_chart_info,
-    pub variables: HashMap<String, tickchart_var_info>,
+    pub variables: Vec<tickchart_var_info>,
     pub states: Vec<tickchart_state_info>,
     pub signals: Vec<tickchart_signal_info>,
     pub functions: Vec<tickchart_function_info>,
@@ -31,25 +30,18 @@ pub(crate) struct Description {
 }
 
 impl Description {
-    pub fn new(chart: &Chart, catalog: &mut Catalog) -> Outcome<Self> {
-        // The defaults come from a chart of their own, as one more instance here would shift the host's slots and seeds.
-        let mut options = chart.options().clone();
-        (options.backend, options.optimise) = (Backend::Scalar, false);
-        let mut twin = Chart::from_program(chart.program().clone(), &options)?;
-        let fresh = twin.create()?;
-
-        let (program, outline) = (chart.program(), &chart.program().outline);
-        let mut builder = Builder { chart, catalog, arrays: Vec::new() };
-        let variable = |variable: &Variable| Ok((variable.name.clone(), builder.variable(variable, &twin, fresh)?));
+    pub fn new(chart: &Chart, strings: &mut Strings) -> Outcome<Self> {
+        let interface = chart.interface();
+        let mut builder = Builder { interface, strings, arrays: Vec::new() };
         Ok(Self {
-            variables: outline.variables.iter().map(variable).collect::<Outcome<_>>()?,
             chart: builder.whole(),
-            states: builder.states(),
-            signals: outline.signals.iter().map(|signal| builder.signal(signal)).collect(),
-            functions: program.functions.iter().map(|function| builder.function(function)).collect(),
-            enums: outline.declared_enumerations().iter().map(|enumeration| builder.enumeration(enumeration)).collect(),
-            transitions: outline.transitions.iter().map(|transition| builder.transition(transition)).collect(),
-            faults: program.faults.iter().map(|fault| builder.fault(fault)).collect(),
+            variables: interface.variables.iter().map(|it| builder.variable(it, chart)).collect::<Outcome<_>>()?,
+            states: interface.states.iter().map(|state| builder.state(state)).collect(),
+            signals: interface.signals.iter().map(|signal| builder.signal(signal)).collect(),
+            functions: interface.functions.iter().map(|function| builder.function(function)).collect(),
+            enums: interface.enumerations.iter().map(|enumeration| builder.enumeration(enumeration)).collect(),
+            transitions: interface.transitions.iter().map(|transition| builder.transition(transition)).collect(),
+            faults: interface.faults.iter().map(|fault| builder.fault(fault)).collect(),
             _arrays: builder.arrays,
         })
     }
@@ -60,14 +52,14 @@ fn location(Location { file, line, column, .. }: Location) -> tickchart_location
 }
 
 struct Builder<'a> {
-    chart: &'a Chart,
-    catalog: &'a mut Catalog,
+    interface: &'a Interface,
+    strings: &'a mut Strings,
     arrays: Vec<Box<dyn Any>>,
 }
 
 impl Builder<'_> {
     fn text(&mut self, text: &str) -> *const c_char {
-        self.catalog.strings.intern(text)
+        self.strings.intern(text)
     }
 
     fn keep<T: 'static>(&mut self, array: Vec<T>) -> (*const T, usize) {
@@ -81,33 +73,31 @@ impl Builder<'_> {
         self.keep(pointers)
     }
 
-    fn ids(&mut self, table: fn(&Catalog) -> &Ids) -> (*const u32, usize) {
-        self.keep(table(self.catalog).named.iter().map(|named| named.id).collect())
+    fn ids(&mut self, table: &Table<impl Entry>) -> (*const u32, usize) {
+        self.keep(table.ids().iter().copied().map(to_c).collect())
     }
 
     fn enum_id(&self, ty: ValueType) -> tickchart_enum {
-        if let ValueType::Enum(id) = ty { self.catalog.enums.id(id.index()) } else { 0 }
+        let ValueType::Enum(position) = ty else { return 0 };
+        self.interface.enumerations.ids().get(position.index()).copied().map_or(0, to_c)
     }
 
     /// 0 for the states that hosts do not see.
     fn state_id(&self, id: StateId) -> tickchart_state {
-        if id != StateId::ROOT && self.chart.state(id).is_ok() { self.catalog.states.id(id.index()) } else { 0 }
+        if self.interface.state(id).is_ok_and(State::is_visible) { to_c(id.0) } else { 0 }
     }
 
     fn whole(&mut self) -> tickchart_chart_info {
-        let chart = self.chart;
-        let (files, file_count) = self.texts(&chart.program().outline.files);
-        let (vars, var_count) = self.keep(self.catalog.variables.iter().map(|named| named.id).collect());
-        let (states, state_count) = self.keep(chart.states().map(|(id, _)| self.state_id(id)).collect());
-        // A signal that a reload removed stays in the program, as neither input nor output.
-        let signals = chart.signals().iter().zip(&self.catalog.signals.named);
-        let signals = signals.filter(|(signal, _)| signal.send.is_some() || signal.is_output);
-        let (signals, signal_count) = self.keep(signals.map(|(_, named)| named.id).collect());
-        let (functions, function_count) = self.ids(|catalog| &catalog.functions);
-        let (enums, enum_count) = self.ids(|catalog| &catalog.enums);
-        let (transitions, transition_count) = self.ids(|catalog| &catalog.transitions);
+        let interface = self.interface;
+        let (files, file_count) = self.texts(&interface.files);
+        let (vars, var_count) = self.keep(interface.variables.iter().map(|variable| variable.id.0).collect());
+        let (states, state_count) = self.keep(interface.visible_states().map(|state| to_c(state.id.0)).collect());
+        let (signals, signal_count) = self.ids(&interface.signals);
+        let (functions, function_count) = self.ids(&interface.functions);
+        let (enums, enum_count) = self.ids(&interface.enumerations);
+        let (transitions, transition_count) = self.ids(&interface.transitions);
         tickchart_chart_info {
-            name: self.text(chart.name()),
+            name: self.text(&interface.name),
             files,
             file_count,
             vars,
@@ -122,21 +112,17 @@ impl Builder<'_> {
             enum_count,
             transitions,
             transition_count,
-            float_size: if chart.program().precision == Precision::Single { 4 } else { 8 },
+            float_size: if interface.precision == Precision::Single { 4 } else { 8 },
         }
     }
 
-    fn variable(&mut self, variable: &Variable, twin: &Chart, fresh: Instance) -> Outcome<tickchart_var_info> {
-        let elements = variable.shape.iter().fold(vec![variable.name.clone()], |rows, length| {
-            rows.iter().flat_map(|row| (0..*length).map(move |index| format!("{row}[{index}]"))).collect()
-        });
-        let default =
-            |name: &String| Ok(tickchart_value::new(twin.get(fresh, twin.find_var(name)?)?, |text| self.text(text)));
-        let defaults = elements.iter().map(default).collect::<Outcome<_>>()?;
+    fn variable(&mut self, variable: &Variable, chart: &Chart) -> Outcome<tickchart_var_info> {
+        let defaults = chart.default_values(variable.id)?;
+        let defaults = defaults.map(|value| tickchart_value::new(value, |text| self.text(text))).collect();
         let ((defaults, default_count), (shape, dimension_count)) =
             (self.keep(defaults), self.keep(variable.shape.clone()));
         let (minimum, maximum) = variable.range.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
-        let (former_names, former_name_count) = self.texts(&self.chart.program().former_names(variable));
+        let (former_names, former_name_count) = self.texts(&variable.former_names);
         Ok(tickchart_var_info {
             former_names,
             former_name_count,
@@ -158,39 +144,26 @@ impl Builder<'_> {
                 VariableKind::Payload => TICKCHART_VAR_PAYLOAD,
                 VariableKind::DeltaTime => TICKCHART_VAR_DELTA_TIME,
             },
-            is_input: (variable.inbox.is_some() && variable.kind != VariableKind::DeltaTime).into(),
+            is_input: variable.is_input.into(),
             is_output: variable.is_output.into(),
             location: location(variable.location),
             reserved: 0,
         })
     }
 
-    fn states(&mut self) -> Vec<tickchart_state_info> {
-        let outline = &self.chart.program().outline;
-        let mut infos: Vec<tickchart_state_info> = Vec::new();
-        for (index, State { name, path, key, parent, is_final, is_connector, location: place, .. }) in
-            outline.states.iter().enumerate()
-        {
-            let region = parent.map(|id| &outline.regions[id.index()]);
-            let visible_parent = |parent: StateId| match self.state_id(parent) {
-                0 => infos[parent.index()].parent,
-                id => id,
-            };
-            let parent = region.map_or(0, |region| visible_parent(region.parent));
-            infos.push(tickchart_state_info {
-                name: self.text(name),
-                path: self.text(path),
-                key: self.text(key),
-                region: self.text(region.map_or("", |region| &region.name)),
-                parent,
-                is_initial: region.is_some_and(|region| region.initial.index() == index).into(),
-                is_final: (*is_final).into(),
-                is_connector: (*is_connector).into(),
-                reserved: 0,
-                location: location(*place),
-            });
+    fn state(&mut self, state: &State) -> tickchart_state_info {
+        tickchart_state_info {
+            name: self.text(&state.name),
+            path: self.text(&state.path),
+            key: self.text(&state.key),
+            region: self.text(&state.region),
+            parent: state.parent.map_or(0, |parent| to_c(parent.0)),
+            is_initial: state.is_initial.into(),
+            is_final: state.is_final.into(),
+            is_connector: state.is_connector.into(),
+            reserved: 0,
+            location: location(state.location),
         }
-        infos
     }
 
     fn parameters(&mut self, parameters: &[Parameter]) -> (*const tickchart_parameter, usize) {
@@ -213,7 +186,7 @@ impl Builder<'_> {
             doc: self.text(&signal.doc),
             parameters,
             parameter_count,
-            is_input: signal.send.is_some().into(),
+            is_input: signal.is_input.into(),
             is_output: signal.is_output.into(),
             location: location(signal.location),
         }
@@ -233,7 +206,7 @@ impl Builder<'_> {
             parameter_count,
             result,
             kind,
-            reserved: 0,
+            must_be_bound: function.must_be_bound.into(),
         }
     }
 
@@ -256,7 +229,7 @@ impl Builder<'_> {
         }
     }
 
-    fn fault(&mut self, fault: &FaultSite) -> tickchart_fault_info {
+    fn fault(&mut self, fault: &Fault) -> tickchart_fault_info {
         let kind = match fault.kind {
             FaultKind::DivisionByZero => TICKCHART_FAULT_DIVISION_BY_ZERO,
             FaultKind::IndexOutOfRange => TICKCHART_FAULT_INDEX_OUT_OF_RANGE,

@@ -3,8 +3,9 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
+use crate::handles::{tickchart_chart, tickchart_instance};
+use crate::loaded::Loaded;
 use crate::pointers::{Buffer, array, produce};
-use crate::registry::{Loaded, tickchart_chart, tickchart_instance};
 use crate::status::{Failure, Outcome, TICKCHART_INVALID_SNAPSHOT, guard, tickchart_status};
 
 /// Runs the body of an exported function that gives bytes.

@@ -4,8 +4,8 @@ use std::mem::MaybeUninit;
 
 use tickchart::{Error, NativeKernel};
 
+use crate::handles::tickchart_chart;
 use crate::pointers::produce;
-use crate::registry::tickchart_chart;
 use crate::status::{Failure, TICKCHART_NULL_POINTER, guard, tickchart_status};
 
 /// A chart's tick as machine code. The function that `tickchart gen c --native` writes returns one.

@@ -4,69 +4,25 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use tickchart::{Error, SaveOptions, Unmapped};
+use tickchart::{Error, SaveOptions};
 
 use crate::diagnostics;
+use crate::handles::{tickchart_chart, tickchart_instance};
 use crate::load::tickchart_load_options;
 use crate::pointers::{array, produce_array};
-use crate::registry::{Loaded, tickchart_chart, tickchart_instance, without_waiting};
+use crate::registry::without_waiting;
 use crate::rollback::produce_bytes;
 use crate::source::Source;
 use crate::status::{Failure, Outcome, guard, tickchart_status};
-
-/// What a chart had no place for.
-pub type tickchart_unmapped_kind = i32;
-
-/// An active state is gone. Its region went to its initial state.
-pub const TICKCHART_UNMAPPED_STATE: tickchart_unmapped_kind = 1;
-/// A variable is gone, or has another type.
-pub const TICKCHART_UNMAPPED_VARIABLE: tickchart_unmapped_kind = 2;
-/// A variable can no longer hold its value, and starts afresh.
-pub const TICKCHART_UNMAPPED_VALUE: tickchart_unmapped_kind = 3;
-/// A waiting event is gone, or its queue is too short. It is dropped.
-pub const TICKCHART_UNMAPPED_EVENT: tickchart_unmapped_kind = 4;
+use crate::unmapped::{UnmappedList, tickchart_unmapped};
 
 /// Loads a save even if an active state or a waiting event has no place.
 pub const TICKCHART_SAVE_LOSSY: u32 = 1;
 /// Runs no `resume` actions and reports no resumed states, for an actor that the game has not lost sight of.
 pub const TICKCHART_SAVE_QUIET: u32 = 2;
 
-/// Something in a save, or in an instance before a reload, that the chart has no place for.
-#[repr(C)]
-pub struct tickchart_unmapped {
-    /// The dotted path of the state or variable, or the name of the event.
-    pub key: *const c_char,
-    /// A sentence for a log, with what to add to the chart.
-    pub message: *const c_char,
-    pub kind: tickchart_unmapped_kind,
-    /// 0.
-    pub reserved: u32,
-}
-
 /// Gives the present value of an entity in a save, which is never 0. The rules for bound functions apply.
 pub type tickchart_remap_fn = Option<unsafe extern "C" fn(context: *mut c_void, entity: u64) -> u64>;
-
-impl Loaded {
-    fn keep_unmapped(&mut self, unmapped: &[Unmapped]) {
-        let (list, strings) = &mut self.unmapped;
-        *strings = Default::default();
-        let convert = |lost: &Unmapped| {
-            let kind = match lost {
-                Unmapped::State(_) => TICKCHART_UNMAPPED_STATE,
-                Unmapped::Variable(_) => TICKCHART_UNMAPPED_VARIABLE,
-                Unmapped::Event(_) => TICKCHART_UNMAPPED_EVENT,
-                _ => TICKCHART_UNMAPPED_VALUE,
-            };
-            tickchart_unmapped {
-                key: strings.intern(lost.name()),
-                message: strings.intern(&lost.explain(&self.chart.program().outline)),
-                kind,
-                reserved: 0,
-            }
-        };
-        *list = unmapped.iter().map(convert).collect();
-    }
-}
 
 /// Gives an instance with what its values mean, so that it loads after the chart is edited.
 #[unsafe(no_mangle)]
@@ -119,12 +75,12 @@ pub unsafe extern "C" fn tickchart_load_save_as(
         (options.is_lossy, options.is_quiet) = (flags & TICKCHART_SAVE_LOSSY != 0, flags & TICKCHART_SAVE_QUIET != 0);
         instance.with(|loaded, instance| {
             let outcome = loaded.chart.load_save_as(instance, bytes, options, remap);
-            match &outcome {
-                Ok(unmapped) | Err(Error::SaveDoesNotFit { unmapped, .. }) => loaded.keep_unmapped(unmapped),
-                Err(_) => loaded.keep_unmapped(&[]),
-            }
+            loaded.unmapped = match &outcome {
+                Ok(lost) | Err(Error::SaveDoesNotFit { unmapped: lost, .. }) => UnmappedList::new(&loaded.chart, lost),
+                Err(_) => UnmappedList::default(),
+            };
             outcome?;
-            loaded.misanswer.take()
+            loaded.callback_error.take()
         })
     })
 }
@@ -136,19 +92,19 @@ unsafe fn reload(chart: tickchart_chart, source: Source<'_>, options: *const tic
     let files = unsafe { tickchart_load_options::read(options)?.files() }?;
     chart.with(|loaded| {
         let unmapped = without_waiting(|| source.reload(files, &mut loaded.chart))?;
-        (loaded.description, loaded.events.is_current) = (None, false);
-        loaded.catalog.update(&loaded.chart)?;
-        loaded.keep_unmapped(&unmapped);
-        loaded.recordings.cut_short(&mut loaded.chart);
-        loaded.misanswer.take()
+        loaded.description = None;
+        loaded.events.use_interface(loaded.chart.interface(), &mut loaded.strings);
+        loaded.unmapped = UnmappedList::new(&loaded.chart, &unmapped);
+        loaded.recordings.end_all(&mut loaded.chart);
+        loaded.callback_error.take()
     })
 }
 
 /// Swaps in another version of the chart under its live instances. If that does not load, the old one goes on.
 ///
 /// States and values carry over as in a lossy load of a save, but no `resume` actions run. A parameter takes its new
-/// default unless the host has set it. Handles, ids, bindings
-/// and the subscription stay valid; events and checkpoints are dropped, and recordings end.
+/// default unless the host has set it. Handles, bindings and the subscription stay valid, and so do the ids of all
+/// that is still there. Events and checkpoints are dropped, and recordings end.
 ///
 /// The chart keeps the options that it was loaded with. `options` may be NULL, and gives only `read_file`,
 /// `list_folder`, `context` and `disk_folder`. The rules for bound functions apply to the callbacks.
@@ -185,5 +141,5 @@ pub extern "C" fn tickchart_get_unmapped(
     out: Option<&mut MaybeUninit<*const tickchart_unmapped>>,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> tickchart_status {
-    produce_array(out, count, || chart.with(|loaded| Ok(ptr::from_ref(&*loaded.unmapped.0))))
+    produce_array(out, count, || chart.with(|loaded| Ok(ptr::from_ref(&*loaded.unmapped.list))))
 }

@@ -2,26 +2,13 @@
 
 use std::mem::MaybeUninit;
 
+use crate::handles::{tickchart_chart, tickchart_instance};
+use crate::ids::{signal_id, state_id};
 use crate::info::{tickchart_signal, tickchart_state};
+use crate::loaded::Loaded;
 use crate::pointers::{array, produce};
-use crate::registry::{Loaded, tickchart_chart, tickchart_instance};
-use crate::status::{Outcome, guard, tickchart_status};
+use crate::status::{guard, tickchart_status};
 use crate::value::tickchart_value;
-
-impl Loaded {
-    /// Runs the chart's code, and with it the host's bound functions.
-    #[inline]
-    fn run(&mut self, step: impl FnOnce(&mut tickchart::Chart) -> tickchart::Result<()>) -> Outcome {
-        step(&mut self.chart)?;
-        self.misanswer.take()
-    }
-
-    #[inline]
-    pub(crate) fn tick(&mut self, tick: impl FnOnce(&mut tickchart::Chart) -> tickchart::Result<()>) -> Outcome {
-        self.events.is_current = false;
-        self.run(tick)
-    }
-}
 
 /// Ticks one instance, and replaces the chart's events. `delta_time` must be finite and not negative.
 #[unsafe(no_mangle)]
@@ -48,8 +35,7 @@ pub unsafe extern "C" fn tickchart_send(
     count: usize,
 ) -> tickchart_status {
     guard(|| {
-        instance.with(|Loaded { chart, catalog, payload: values, .. }, instance| {
-            let signal = catalog.signal(signal)?;
+        instance.with(|Loaded { chart, payload: values, .. }, instance| {
             values.clear();
             // SAFETY: the host keeps the header's rules for pointers, and the values are only read during this call.
             unsafe {
@@ -57,7 +43,7 @@ pub unsafe extern "C" fn tickchart_send(
                     values.push(value.read()?);
                 }
             }
-            let sent = chart.send(instance, signal, values);
+            let sent = chart.send(instance, signal_id(signal), values);
             values.clear();
             Ok(sent?)
         })
@@ -81,12 +67,7 @@ pub extern "C" fn tickchart_stop(instance: tickchart_instance) -> tickchart_stat
 /// initial state.
 #[unsafe(no_mangle)]
 pub extern "C" fn tickchart_force(instance: tickchart_instance, target: tickchart_state) -> tickchart_status {
-    guard(|| {
-        instance.with(|loaded, instance| {
-            let target = loaded.catalog.state(target)?;
-            loaded.run(|chart| chart.force(instance, target))
-        })
-    })
+    guard(|| instance.with(|loaded, instance| loaded.run(|chart| chart.force(instance, state_id(target)))))
 }
 
 /// Seeds an instance's `random()`.

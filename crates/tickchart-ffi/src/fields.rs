@@ -4,9 +4,9 @@ use std::ffi::c_void;
 
 use tickchart::{Chart, Direction, Field, VarId};
 
+use crate::handles::tickchart_chart;
 use crate::info::tickchart_var;
 use crate::pointers::{array, strided, strided_mut};
-use crate::registry::tickchart_chart;
 use crate::status::{Failure, Outcome, guard, tickchart_status};
 use crate::variables::{element_from, extent, tickchart_element};
 

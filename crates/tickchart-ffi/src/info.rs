@@ -186,8 +186,9 @@ pub struct tickchart_function_info {
     /// The result that the chart needs, or NULL. A function with a result must be bound before the chart runs.
     pub result: *const tickchart_parameter,
     pub kind: tickchart_function_kind,
-    /// 0.
-    pub reserved: u32,
+    /// Whether the chart takes a result or a changed argument from some signature of this name. Only a bound function
+    /// can give those. The calls of other functions can wait until after the tick, as events.
+    pub must_be_bound: u32,
 }
 
 /// Names for the ints from 0 up.

@@ -7,9 +7,9 @@ use std::ptr;
 
 use tickchart::{Chart, Error};
 
-use crate::catalog::Strings;
 use crate::pointers::produce_array;
 use crate::status::tickchart_status;
+use crate::strings::Strings;
 
 /// Whether a diagnostic stops the chart from loading.
 pub type tickchart_severity = i32;

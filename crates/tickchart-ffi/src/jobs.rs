@@ -1,50 +1,10 @@
 //! A tick of all instances, shared among the host's threads.
 
 use std::mem::MaybeUninit;
-use std::ptr::NonNull;
 
-use tickchart::SplitTick;
-
+use crate::handles::tickchart_chart;
 use crate::pointers::produce;
-use crate::registry::{Loaded, tickchart_chart};
-use crate::status::{Failure, Outcome, TICKCHART_OUT_OF_RANGE, guard, tickchart_status};
-
-/// A chart between the beginning and the end of a tick. Only `tick` may reach it.
-pub(crate) struct Ticking {
-    tick: SplitTick<'static>,
-    loaded: NonNull<Loaded>,
-}
-
-// SAFETY: it owns a `Loaded`, which is `Send`.
-unsafe impl Send for Ticking {}
-// SAFETY: a shared one gives nothing but its `Jobs`, which are `Sync`.
-unsafe impl Sync for Ticking {}
-
-impl Ticking {
-    /// Takes the chart out of `home`, unless the tick is refused.
-    pub fn begin(home: &mut Option<Box<Loaded>>, delta_time: f64, most_jobs: u32) -> Outcome<Option<Self>> {
-        let Some(loaded) = home.take().map(|loaded| NonNull::from(Box::leak(loaded))) else { return Ok(None) };
-        // SAFETY: nothing else points to the chart, and it is not freed or touched until `tick` is gone.
-        match unsafe { &mut (*loaded.as_ptr()).chart }.begin_tick(delta_time, most_jobs) {
-            Ok(tick) => Ok(Some(Self { tick, loaded })),
-            Err(error) => {
-                // SAFETY: it came from a box, and the borrow is over.
-                *home = Some(unsafe { Box::from_raw(loaded.as_ptr()) });
-                Err(error.into())
-            }
-        }
-    }
-
-    pub fn job_count(&self) -> u32 {
-        self.tick.jobs().count()
-    }
-
-    pub fn end(self) -> Box<Loaded> {
-        self.tick.end();
-        // SAFETY: it came from a box, and the only borrow has just ended.
-        unsafe { Box::from_raw(self.loaded.as_ptr()) }
-    }
-}
+use crate::status::{Failure, TICKCHART_OUT_OF_RANGE, guard, tickchart_status};
 
 /// Begins what `tickchart_tick_all` does, split into up to `most_jobs` jobs for the host's threads, and tells how many
 /// there are. Results and events are the same for any number. Until `tickchart_end_tick`, all calls on the chart but
@@ -69,7 +29,7 @@ pub extern "C" fn tickchart_run_job(chart: tickchart_chart, job: u32) -> tickcha
     guard(|| {
         chart.while_ticking(|ticking| match ticking.job_count() {
             count if job < count => {
-                ticking.tick.jobs().run(job);
+                ticking.run_job(job);
                 Ok(())
             }
             count => Err(Failure::new(TICKCHART_OUT_OF_RANGE, format_args!("job {job} is beyond the tick's {count}"))),

@@ -7,8 +7,9 @@ use tickchart::program::limits::COMPILED_BYTES;
 use tickchart::{Chart, Error, LoadOptions, Unmapped};
 
 use crate::diagnostics;
-use crate::pointers::{array, refill, text};
+use crate::pointers::{array, text};
 use crate::status::{Outcome, TICKCHART_OK, TICKCHART_UNKNOWN_NAME, tickchart_status};
+use crate::strings::refill;
 
 /// Supplies the content of `path`, which has `/` between its parts. It stores where the bytes lie and returns
 /// `TICKCHART_OK`; they must stay there until the next such call, or until the load returns. It returns

@@ -6,10 +6,11 @@ use std::mem::MaybeUninit;
 
 use tickchart::{Chart, Element, Error, Strided, Value, ValueType, VarId, type_name};
 
+use crate::handles::{tickchart_chart, tickchart_instance};
 use crate::info::tickchart_var;
-use crate::pointers::{Buffer, produce, refill, required, strided, strided_mut, text};
-use crate::registry::{tickchart_chart, tickchart_instance};
+use crate::pointers::{Buffer, produce, required, strided, strided_mut, text};
 use crate::status::{Failure, Outcome, TICKCHART_INVALID_ARGUMENT, TICKCHART_WRONG_TYPE, guard, tickchart_status};
+use crate::strings::refill;
 use crate::value::{tickchart_value, tickchart_vec2, tickchart_vec3};
 
 /// A number as the host stores it.

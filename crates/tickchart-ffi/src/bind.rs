@@ -2,15 +2,16 @@
 
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::Mutex;
 use tickchart::{Call, Error, VarId};
 
+use crate::callback_error::CallbackError;
+use crate::handles::{CellNumber, tickchart_chart, tickchart_instance};
 use crate::info::tickchart_var;
+use crate::loaded::Loaded;
 use crate::pointers::{required, text};
-use crate::registry::{CellNumber, Loaded, tickchart_chart, tickchart_instance, without_waiting};
-use crate::status::{Failure, Outcome, guard, tickchart_status};
+use crate::registry::without_waiting;
+use crate::status::{Outcome, guard, tickchart_status};
 use crate::value::{ValueArray, tickchart_value};
 
 /// One call from a chart to a bound function or getter. It is valid during that call.
@@ -30,36 +31,12 @@ pub struct tickchart_call {
 /// chart give `TICKCHART_BUSY`. It must return normally, with no exception or `longjmp`.
 pub type tickchart_bound_fn = Option<unsafe extern "C" fn(context: *mut c_void, call: *mut tickchart_call)>;
 
-/// The first answer that a chart could not take. The tick goes on without it, and then reports it.
-#[derive(Default)]
-pub(crate) struct Misanswer {
-    /// Spares each tick the lock.
-    is_set: AtomicBool,
-    failure: Mutex<Option<Failure>>,
-}
-
-impl Misanswer {
-    fn set(&self, failure: Failure) {
-        self.failure.lock().get_or_insert(failure);
-        self.is_set.store(true, Ordering::Relaxed);
-    }
-
-    #[inline]
-    pub fn take(&self) -> Outcome {
-        if !self.is_set.load(Ordering::Relaxed) {
-            return Ok(());
-        }
-        self.is_set.store(false, Ordering::Relaxed);
-        self.failure.lock().take().map_or(Ok(()), Err)
-    }
-}
-
 struct Binding {
     function: unsafe extern "C" fn(*mut c_void, *mut tickchart_call),
     context: *mut c_void,
     cell: CellNumber,
     arguments: ValueArray,
-    misanswer: Arc<Misanswer>,
+    callback_error: Arc<CallbackError>,
 }
 
 // SAFETY: the header says that a bound function runs on whichever thread runs the chart.
@@ -67,7 +44,7 @@ unsafe impl Send for Binding {}
 
 impl Clone for Binding {
     fn clone(&self) -> Self {
-        Self { arguments: ValueArray::default(), misanswer: Arc::clone(&self.misanswer), ..*self }
+        Self { arguments: ValueArray::default(), callback_error: Arc::clone(&self.callback_error), ..*self }
     }
 }
 
@@ -77,11 +54,12 @@ impl Binding {
         function: unsafe extern "C" fn(*mut c_void, *mut tickchart_call),
         context: *mut c_void,
     ) -> impl FnMut(&mut Call<'_>) + Clone + Send + use<> {
-        let misanswer = Arc::clone(&loaded.misanswer);
-        let mut binding = Self { function, context, cell: loaded.cell, arguments: ValueArray::default(), misanswer };
+        let callback_error = Arc::clone(&loaded.callback_error);
+        let mut binding =
+            Self { function, context, cell: loaded.cell, arguments: ValueArray::default(), callback_error };
         move |call: &mut Call<'_>| {
             if let Err(failure) = binding.answer(call) {
-                binding.misanswer.set(failure.about(format_args!("`{}`", call.function().name)));
+                binding.callback_error.set(failure.about(format_args!("`{}`", call.function().name)));
             }
         }
     }

@@ -78,7 +78,7 @@ pub(crate) fn type_code(ty: ValueType) -> tickchart_type {
 }
 
 impl tickchart_value {
-    /// `keep` gives a string a home as a C string.
+    /// `keep` stores a string as a C string.
     pub(crate) fn new(value: Value<'_>, keep: impl FnOnce(&str) -> *const c_char) -> Self {
         let mut data = Self::default().data;
         match value {

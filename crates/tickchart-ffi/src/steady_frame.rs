@@ -11,6 +11,7 @@ use tickchart::Value;
 use crate::bind::*;
 use crate::control::*;
 use crate::describe::*;
+use crate::event_list::*;
 use crate::events::*;
 use crate::instances::*;
 use crate::load::*;

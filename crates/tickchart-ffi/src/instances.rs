@@ -4,9 +4,11 @@ use std::mem::MaybeUninit;
 
 use tickchart::{Phase, StateId};
 
+use crate::handles::{tickchart_chart, tickchart_instance};
+use crate::ids::{state_id, to_c};
 use crate::info::tickchart_state;
+use crate::loaded::Loaded;
 use crate::pointers::{Buffer, produce};
-use crate::registry::{Loaded, tickchart_chart, tickchart_instance};
 use crate::status::{Failure, Outcome, TICKCHART_OUT_OF_RANGE, guard, tickchart_status};
 
 /// How far an instance has come.
@@ -143,15 +145,11 @@ pub extern "C" fn tickchart_is_active(
     state: tickchart_state,
     out: Option<&mut MaybeUninit<u8>>,
 ) -> tickchart_status {
-    produce(out, || {
-        instance.with(|loaded, instance| Ok(loaded.chart.is_active(instance, loaded.catalog.state(state)?)?.into()))
-    })
+    produce(out, || instance.call(|chart, instance| chart.is_active(instance, state_id(state)).map(u8::from)))
 }
 
-impl Loaded {
-    fn list(&self, states: impl Iterator<Item = StateId>, buffer: Buffer<'_, tickchart_state>) -> Outcome {
-        buffer.fill(states.map(|state| self.catalog.states.id(state.index())))
-    }
+fn list(states: impl Iterator<Item = StateId>, buffer: Buffer<'_, tickchart_state>) -> Outcome {
+    buffer.fill(states.map(|state| to_c(state.0)))
 }
 
 /// Lists the active states, each before those inside it.
@@ -165,7 +163,7 @@ pub unsafe extern "C" fn tickchart_get_active_states(
     guard(|| {
         // SAFETY: the host keeps the header's rules for pointers.
         let buffer = unsafe { Buffer::new(buffer, capacity, length) }?;
-        instance.with(|loaded, instance| loaded.list(loaded.chart.active_states(instance)?, buffer))
+        instance.with(|loaded, instance| list(loaded.chart.active_states(instance)?, buffer))
     })
 }
 
@@ -180,7 +178,7 @@ pub unsafe extern "C" fn tickchart_get_innermost_states(
     guard(|| {
         // SAFETY: the host keeps the header's rules for pointers.
         let buffer = unsafe { Buffer::new(buffer, capacity, length) }?;
-        instance.with(|loaded, instance| loaded.list(loaded.chart.innermost_states(instance)?, buffer))
+        instance.with(|loaded, instance| list(loaded.chart.innermost_states(instance)?, buffer))
     })
 }
 
@@ -192,7 +190,5 @@ pub extern "C" fn tickchart_get_time_in_state(
     state: tickchart_state,
     out: Option<&mut MaybeUninit<f64>>,
 ) -> tickchart_status {
-    produce(out, || {
-        instance.with(|loaded, instance| Ok(loaded.chart.time_in_state(instance, loaded.catalog.state(state)?)?))
-    })
+    produce(out, || instance.call(|chart, instance| chart.time_in_state(instance, state_id(state))))
 }

@@ -1,12 +1,6 @@
-//! Records an instance to a file.
-
-use std::ffi::c_char;
+//! The files that a chart's instances are being recorded to.
 
 pub(crate) use implementation::Recordings;
-
-use crate::pointers::text;
-use crate::registry::tickchart_instance;
-use crate::status::{guard, tickchart_status};
 
 #[cfg(feature = "compiler")]
 mod implementation {
@@ -45,7 +39,7 @@ mod implementation {
         }
 
         /// No one chart could replay what follows a reload.
-        pub fn cut_short(&mut self, chart: &mut Chart) {
+        pub fn end_all(&mut self, chart: &mut Chart) {
             for recording in self.0.values_mut().filter_map(Option::take) {
                 // Whatever else went wrong, `stop` will say that it ended early.
                 let _ = recording.finish(chart);
@@ -72,23 +66,6 @@ mod implementation {
             Err(Failure::new(TICKCHART_UNSUPPORTED, "a build without the compiler cannot record"))
         }
 
-        pub fn cut_short(&mut self, _chart: &mut Chart) {}
+        pub fn end_all(&mut self, _chart: &mut Chart) {}
     }
-}
-
-/// Writes an instance as it is now, and from then on all that is done to it, to a `.jsonl` trace that
-/// `tickchart test` replays. It is for debugging: each step of that instance allocates and writes a line.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickchart_record(instance: tickchart_instance, path: *const c_char) -> tickchart_status {
-    guard(|| {
-        // SAFETY: the host keeps the header's rules for pointers.
-        let path = unsafe { text("path", path) }?;
-        instance.with(|loaded, instance| loaded.recordings.start(&mut loaded.chart, instance, path))
-    })
-}
-
-/// Closes an instance's recording, as destroying it does, and tells whether it is complete.
-#[unsafe(no_mangle)]
-pub extern "C" fn tickchart_stop_recording(instance: tickchart_instance) -> tickchart_status {
-    guard(|| instance.with(|loaded, instance| loaded.recordings.stop(&mut loaded.chart, instance)))
 }

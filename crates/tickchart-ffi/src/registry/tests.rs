@@ -8,19 +8,19 @@ use tickchart::LoadOptions;
 
 use super::*;
 
-fn load(vacancy: Vacancy) -> tickchart_chart {
+fn load(free_cell: FreeCell) -> tickchart_chart {
     let mut options = LoadOptions::default();
-    options.first_generation = vacancy.first_generation;
+    options.first_generation = free_cell.first_generation;
     let chart = Chart::load_memory("spark.sctx", "scchart Spark { initial state Lit }", &options).unwrap();
-    vacancy.fill(chart).ok().unwrap()
+    free_cell.fill(chart)
 }
 
 #[test]
 fn a_slot_is_reused_and_its_old_handles_stay_stale_where_generations_overflow() {
     for (slot, bits) in [(0, 24), (0, 32), (65_535, 32), (65_536, 28), (65_536, 32)] {
-        let mut vacancy = Vacancy::claim().ok().unwrap();
-        vacancy.first_generation = ((1u64 << bits) - 2) as u32;
-        let (chart, mut dead) = (load(vacancy), Vec::<tickchart_instance>::new());
+        let mut free_cell = FreeCell::claim().ok().unwrap();
+        free_cell.first_generation = ((1u64 << bits) - 2) as u32;
+        let (chart, mut dead) = (load(free_cell), Vec::<tickchart_instance>::new());
         let create = || chart.with(|loaded| Ok(loaded.cell.handle(loaded.chart.create()?))).ok().unwrap();
         (0..slot).for_each(|_| _ = create());
         for _ in 0..5 {
@@ -47,12 +47,12 @@ fn lower_slots_tell_more_generations_apart() {
 }
 
 #[test]
-fn worn_cells_are_taken_last_and_in_turn() {
+fn old_cells_are_taken_last_and_in_turn() {
     let last = CELLS.len() as u16 - 1;
-    let mut vacancies = Vacancies { fresh: last, returned: Vec::new(), worn: VecDeque::new() };
-    for (cell, generation) in [(0, WORN_GENERATION), (1, u32::MAX), (2, 7)] {
-        vacancies.put(CellNumber(cell), generation);
+    let mut free_cells = FreeCells { fresh: last, returned: Vec::new(), old: VecDeque::new() };
+    for (cell, generation) in [(0, OLD_GENERATION), (1, u32::MAX), (2, 7)] {
+        free_cells.put(CellNumber(cell), generation);
     }
-    let taken: Vec<_> = std::iter::from_fn(|| vacancies.take()).map(|(cell, first)| (cell.0, first)).collect();
-    assert_eq!(taken, [(2, 7), (last, 1), (0, WORN_GENERATION), (1, u32::MAX)]);
+    let taken: Vec<_> = std::iter::from_fn(|| free_cells.take()).map(|(cell, first)| (cell.0, first)).collect();
+    assert_eq!(taken, [(2, 7), (last, 1), (0, OLD_GENERATION), (1, u32::MAX)]);
 }

@@ -3,8 +3,8 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
+use crate::handles::tickchart_instance;
 use crate::pointers::{Buffer, text};
-use crate::registry::tickchart_instance;
 use crate::status::{guard, tickchart_status};
 
 #[cfg(feature = "debug")]

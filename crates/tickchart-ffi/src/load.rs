@@ -6,8 +6,9 @@ use std::mem::{MaybeUninit, offset_of};
 use tickchart::{Backend, LoadOptions};
 
 use crate::diagnostics;
+use crate::handles::tickchart_chart;
 use crate::pointers::{array, produce, text};
-use crate::registry::{Vacancy, tickchart_chart};
+use crate::registry::FreeCell;
 use crate::source::{Files, Source, tickchart_read_fn};
 use crate::status::{Failure, Outcome, TICKCHART_INVALID_ARGUMENT, TICKCHART_UNSUPPORTED, guard, tickchart_status};
 
@@ -163,9 +164,9 @@ unsafe fn load(source: Source<'_>, options: *const tickchart_load_options) -> Ou
     let given = unsafe { tickchart_load_options::read(options) }?;
     // SAFETY: likewise.
     let (mut options, files) = unsafe { (given.to_rust()?, given.files()?) };
-    let vacancy = Vacancy::claim()?;
-    options.first_generation = vacancy.first_generation;
-    vacancy.fill(source.load(files, &options)?)
+    let free_cell = FreeCell::claim()?;
+    options.first_generation = free_cell.first_generation;
+    Ok(free_cell.fill(source.load(files, &options)?))
 }
 
 /// Loads a source file with its imports, or a compiled `.tick` file. `options` may be NULL.

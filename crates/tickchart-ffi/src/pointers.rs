@@ -183,11 +183,3 @@ impl Buffer<'_, u8> {
         self.finish(text.len(), text.len() + 1)
     }
 }
-
-/// Makes `storage` the C string for `text`, in the memory that it has.
-pub(crate) fn refill(storage: &mut Vec<u8>, text: &str) -> *const c_char {
-    storage.clear();
-    storage.extend_from_slice(text.as_bytes());
-    storage.push(0);
-    storage.as_ptr().cast()
-}

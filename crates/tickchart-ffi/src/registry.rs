@@ -1,119 +1,25 @@
-//! The loaded charts, their locks, and the handles that name them.
+//! The loaded charts and their locks.
 //!
 //! A handle holds the number of a cell in one static table, so a call takes that cell's lock and no other.
 
 use std::cell::Cell as Flag;
-use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
+use std::collections::VecDeque;
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
-use tickchart::{Chart, Checkpoint, Instance, Value};
+use tickchart::{Chart, Instance};
 
-use crate::bind::Misanswer;
-use crate::catalog::{Catalog, Strings};
-use crate::description::Description;
-use crate::events::EventList;
-use crate::jobs::Ticking;
-use crate::migrate::tickchart_unmapped;
-use crate::record::Recordings;
+use crate::handles::{CELL_BITS, CellNumber, GENERATION_BITS, tickchart_chart, tickchart_instance};
+use crate::loaded::Loaded;
+use crate::split_tick::Ticking;
 use crate::status::{
     Failure, Outcome, TICKCHART_BUSY, TICKCHART_INVALID_ARGUMENT, TICKCHART_INVALID_CHART, TICKCHART_INVALID_INSTANCE,
     TICKCHART_OUT_OF_MEMORY, tickchart_status,
 };
 
-/// A loaded chart with its pool of instances. An id of 0 is never valid.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct tickchart_chart {
-    pub id: u64,
-}
-
-/// One actor. An id of 0 is never valid.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct tickchart_instance {
-    pub id: u64,
-}
-
-/// A chart, and what the C side of it needs.
-pub(crate) struct Loaded {
-    pub chart: Chart,
-    pub cell: CellNumber,
-    pub catalog: Catalog,
-    /// Made when it is first asked for.
-    pub description: Option<Description>,
-    pub events: EventList,
-    pub misanswer: Arc<Misanswer>,
-    pub checkpoints: HashMap<u32, Checkpoint>,
-    pub unmapped: (Vec<tickchart_unmapped>, Strings),
-    pub recordings: Recordings,
-    /// Room for the payload of a send. It is only read during the call that fills it.
-    pub payload: Vec<Value<'static>>,
-}
-
-// SAFETY: the raw pointers in it point only to memory that it owns.
-unsafe impl Send for Loaded {}
-
-// From the top, a handle has its kind, its cell, and then a chart's generation or an instance's slot and generation.
-const LOW_BITS: u32 = 48;
-const CELL_BITS: u32 = 14;
-const CHART_KIND: u64 = 0;
-
-/// The other kinds are instances, and say how many of the low bits hold the generation; the slot has the rest. So the
-/// first 65,536 slots have all of theirs, and only those past a million have to make do with its last 24 bits.
-const GENERATION_BITS: [u32; 3] = [Instance::GENERATION_BITS, 28, LOW_BITS - Instance::SLOT_BITS];
-
-// Handles are multiplied by an odd number, so that one which is off by a little names nothing.
-const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
-const UNSCRAMBLE: u64 = 0xf1de_83e1_9937_733d;
-const _: () = assert!(SCRAMBLE.wrapping_mul(UNSCRAMBLE) == 1 && LOW_BITS + CELL_BITS + 2 == u64::BITS);
-
-/// A cell is worn once its charts have used up half the generations that every handle can tell apart.
-const WORN_GENERATION: u32 = 1 << (GENERATION_BITS[2] - 1);
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct CellNumber(u16);
+/// A cell is old once its charts have used up half the generations that every handle can tell apart.
+const OLD_GENERATION: u32 = 1 << (GENERATION_BITS[2] - 1);
 
 impl CellNumber {
-    fn pack(self, kind: u64, low: u64) -> u64 {
-        ((kind << CELL_BITS | u64::from(self.0)) << LOW_BITS | low).wrapping_mul(SCRAMBLE)
-    }
-
-    /// The kind, the cell and the low bits.
-    #[inline]
-    fn unpack(id: u64) -> (u64, Self, u64) {
-        let bits = id.wrapping_mul(UNSCRAMBLE);
-        let cell = Self((bits >> LOW_BITS & ((1 << CELL_BITS) - 1)) as u16);
-        (bits >> (LOW_BITS + CELL_BITS), cell, bits & ((1 << LOW_BITS) - 1))
-    }
-
-    /// The cell and generation of a chart's handle.
-    #[inline]
-    fn of_chart(id: u64) -> Option<(Self, u64)> {
-        let (kind, cell, generation) = Self::unpack(id);
-        (kind == CHART_KIND && generation != 0).then_some((cell, generation))
-    }
-
-    /// The cell and slot of an instance's handle.
-    #[inline]
-    fn of_instance(id: u64) -> Option<(Self, u32)> {
-        let (kind, cell, low) = Self::unpack(id);
-        Some((cell, (low >> GENERATION_BITS.get(kind.checked_sub(1)? as usize)?) as u32))
-    }
-
-    #[inline]
-    pub fn handle(self, instance: Instance) -> tickchart_instance {
-        self.handle_of(instance.slot(), instance.generation())
-    }
-
-    #[inline]
-    fn handle_of(self, slot: u32, generation: u32) -> tickchart_instance {
-        let too_narrow = GENERATION_BITS[..2].iter().filter(|bits| slot >> (LOW_BITS - **bits) != 0).count();
-        let bits = GENERATION_BITS[too_narrow];
-        let low = u64::from(slot) << bits | u64::from(generation) & ((1 << bits) - 1);
-        tickchart_instance { id: self.pack(1 + too_narrow as u64, low) }
-    }
-
     #[inline]
     fn lock(self) -> Outcome<MutexGuard<'static, Entry>> {
         let lock = &CELLS[usize::from(self.0)].0;
@@ -125,7 +31,7 @@ struct Entry {
     /// How many charts it has held.
     generation: u64,
     loaded: Option<Box<Loaded>>,
-    /// Whether the chart is away, in the cell's other lock.
+    /// Whether the chart is in a split tick, and so in the cell's other lock.
     is_ticking: bool,
 }
 
@@ -159,75 +65,61 @@ static CELLS: [Cell; 1 << CELL_BITS] =
     [const { Cell(Mutex::new(Entry { generation: 0, loaded: None, is_ticking: false }), RwLock::new(None)) }; _];
 
 /// A cell without a chart, and the generation after those that its instances have had.
-pub(crate) struct Vacancy {
+pub(crate) struct FreeCell {
     cell: CellNumber,
     pub first_generation: u32,
 }
 
-struct Vacancies {
+struct FreeCells {
     /// The cells from this one up have never been used.
     fresh: u16,
     returned: Vec<(CellNumber, u32)>,
     /// These are taken last and in turn, so that their stale handles are as old as can be before one is given again.
-    worn: VecDeque<(CellNumber, u32)>,
+    old: VecDeque<(CellNumber, u32)>,
 }
 
-static VACANCIES: Mutex<Vacancies> = Mutex::new(Vacancies { fresh: 0, returned: Vec::new(), worn: VecDeque::new() });
+static FREE_CELLS: Mutex<FreeCells> = Mutex::new(FreeCells { fresh: 0, returned: Vec::new(), old: VecDeque::new() });
 
-impl Vacancies {
+impl FreeCells {
     fn take(&mut self) -> Option<(CellNumber, u32)> {
         if self.returned.is_empty() && usize::from(self.fresh) < CELLS.len() {
             self.fresh += 1;
             return Some((CellNumber(self.fresh - 1), 1));
         }
-        self.returned.pop().or_else(|| self.worn.pop_front())
+        self.returned.pop().or_else(|| self.old.pop_front())
     }
 
     fn put(&mut self, cell: CellNumber, first_generation: u32) {
-        if first_generation < WORN_GENERATION {
+        if first_generation < OLD_GENERATION {
             self.returned.push((cell, first_generation));
         } else {
-            self.worn.push_back((cell, first_generation));
+            self.old.push_back((cell, first_generation));
         }
     }
 }
 
-impl Vacancy {
+impl FreeCell {
     pub fn claim() -> Outcome<Self> {
-        let (cell, first_generation) = VACANCIES.lock().take().ok_or_else(|| {
+        let (cell, first_generation) = FREE_CELLS.lock().take().ok_or_else(|| {
             Failure::new(TICKCHART_OUT_OF_MEMORY, format_args!("at most {} charts can be loaded at once", CELLS.len()))
         })?;
         Ok(Self { cell, first_generation })
     }
 
-    /// `chart` must have been loaded with this vacancy's first generation.
-    pub fn fill(self, chart: Chart) -> Outcome<tickchart_chart> {
-        let (cell, mut catalog) = (self.cell, Catalog::default());
-        catalog.update(&chart)?;
-        let (description, events, misanswer, checkpoints, unmapped, recordings, payload) = Default::default();
-        let loaded = Box::new(Loaded {
-            chart,
-            cell,
-            catalog,
-            description,
-            events,
-            misanswer,
-            checkpoints,
-            unmapped,
-            recordings,
-            payload,
-        });
+    /// `chart` must have been loaded with this cell's first generation.
+    pub fn fill(self, chart: Chart) -> tickchart_chart {
+        let (cell, loaded) = (self.cell, Box::new(Loaded::new(chart, self.cell)));
         std::mem::forget(self);
         // Only a call with a stale handle can hold this lock, and only for a moment.
         let mut entry = CELLS[usize::from(cell.0)].0.lock();
         *entry = Entry { generation: entry.generation + 1, loaded: Some(loaded), is_ticking: false };
-        Ok(tickchart_chart { id: cell.pack(CHART_KIND, entry.generation) })
+        cell.chart_handle(entry.generation)
     }
 }
 
-impl Drop for Vacancy {
+impl Drop for FreeCell {
     fn drop(&mut self) {
-        VACANCIES.lock().put(self.cell, self.first_generation);
+        FREE_CELLS.lock().put(self.cell, self.first_generation);
     }
 }
 
@@ -336,7 +228,7 @@ impl tickchart_chart {
             entry.loaded(|| self.invalid())?;
             entry.loaded.take().ok_or_else(|| self.invalid())?
         };
-        drop(Vacancy { cell: loaded.cell, first_generation: loaded.chart.highest_generation().wrapping_add(1) });
+        drop(FreeCell { cell: loaded.cell, first_generation: loaded.chart.highest_generation().wrapping_add(1) });
         Ok(())
     }
 }
@@ -365,7 +257,7 @@ impl tickchart_instance {
     }
 
     pub(crate) fn chart(self) -> Outcome<tickchart_chart> {
-        self.with_entry(|loaded, _, generation| Ok(tickchart_chart { id: loaded.cell.pack(CHART_KIND, generation) }))
+        self.with_entry(|loaded, _, generation| Ok(loaded.cell.chart_handle(generation)))
     }
 }
 
