@@ -59,11 +59,14 @@ on(["view"], () => {
   setText(find("game-note", HTMLElement), describe(game));
   chartList.hidden = filterField.hidden = !isConnected || !charts.length;
   paint(chartList, [charts.map(({ id }) => id), choice.chart], () => [
-    !charts.some(({ id }) => id === choice.chart) && make("option", { selected: true, disabled: true }, "Choose a chart"),
+    !charts.some(({ id }) => id === choice.chart) &&
+      make("option", { selected: true, disabled: true }, "Choose a chart"),
     ...charts.map(({ id, name }) => make("option", { value: String(id), selected: id === choice.chart }, name)),
   ]);
   const listed = isConnected ? crowd?.listed : undefined;
   paint(find("actors", HTMLElement), [listed, choice.instance], () =>
-    listed ? [actor(null, "Whole crowd", choice), ...listed.map(([id, name]) => actor(id, name || "unnamed", choice))] : [],
+    listed
+      ? [actor(null, "Whole crowd", choice), ...listed.map(([id, name]) => actor(id, name || "unnamed", choice))]
+      : [],
   );
 });
