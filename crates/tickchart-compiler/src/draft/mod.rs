@@ -1,6 +1,7 @@
 //! A program under construction, for the front ends whose code needs no scheduling: statechart XML, `.fsm` and
 //! `.behavior`.
 
+pub mod siblings;
 mod state_stack;
 
 use std::collections::BTreeSet;
@@ -9,8 +10,8 @@ use rustc_hash::FxHashMap;
 pub use state_stack::StateStack;
 use tickchart_program::{
     Block, Delivery, EntryPoints, Expr, FaultId, FaultKind, FaultSite, FileId, Identity, Inbox, Mark, Owner, Phase,
-    Probe, ProbeId, Program, Region, RegionId, Register, RegisterId, Role, Signal, State, StateId, Stmt, Transition,
-    TransitionId, Type, Variable, VariableKind,
+    Probe, ProbeId, ProbeKind, Program, Region, RegionId, Register, RegisterId, Role, Signal, State, StateId, Stmt,
+    Transition, TransitionId, Type, Variable, VariableKind,
 };
 
 use crate::builder::Builder;
@@ -173,8 +174,19 @@ impl<'a> Draft<'a> {
 
     /// Names a part of a guard for debuggers.
     pub fn probe(&mut self, transition: TransitionId, text: String, span: Span, part: Expr) -> Expr {
+        self.probe_as(ProbeKind::Value, transition, text, span, part)
+    }
+
+    pub fn probe_as(
+        &mut self,
+        kind: ProbeKind,
+        transition: TransitionId,
+        text: String,
+        span: Span,
+        part: Expr,
+    ) -> Expr {
         let (location, probes) = (self.sources.location(span), &mut self.builder.program.outline.probes);
-        probes.push(Probe { transition, text, location });
+        probes.push(Probe { transition, kind, text, location });
         Expr::Probe(ProbeId::new(probes.len() - 1), Box::new(part))
     }
 

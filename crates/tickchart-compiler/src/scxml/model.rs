@@ -214,8 +214,12 @@ impl Chart {
 
     /// The child of `outer` that contains `inner`, which lies inside `outer`.
     pub fn child_towards(&self, outer: usize, inner: usize) -> usize {
-        let children = &self.states[outer].children;
-        children[children.partition_point(|child| *child <= inner) - 1]
+        self.states[outer].children[self.position_towards(outer, inner)]
+    }
+
+    /// The position of that child among its siblings.
+    pub fn position_towards(&self, outer: usize, inner: usize) -> usize {
+        self.states[outer].children.partition_point(|child| *child <= inner) - 1
     }
 
     /// The innermost state that a target is sure to make active.

@@ -3,6 +3,8 @@
 //! Each is one walk down the active states that stops at a scope with a winner. The two in the middle only report,
 //! so they vanish at load unless the host asks for them.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use tickchart_program::{Block, Expr, Mark, RegisterId, StateId, Stmt};
 
@@ -10,7 +12,7 @@ use super::interface::Interface;
 use super::routes::{Route, Routes};
 use super::select::{Move, Scope, Selection, for_active_children};
 use super::tree::{Kind, NodeId, ROOT, Tree};
-use crate::draft::{Draft, branch, set, switch, when};
+use crate::draft::{Draft, branch, set, siblings, switch, when};
 use crate::fold;
 
 /// The two walks that follow the routes.
@@ -37,6 +39,8 @@ pub struct Firing<'a, 'd> {
     draft: &'a mut Draft<'d>,
     /// The code that goes from a state to a destination in it; without one, to where the state's own route leads.
     descents: FxHashMap<(Walk, NodeId, Option<NodeId>), Block>,
+    /// The code that goes into a group of a parallel state's regions, each by its own route.
+    groups: FxHashMap<(Walk, NodeId, Range<usize>), Block>,
 }
 
 impl<'a, 'd> Firing<'a, 'd> {
@@ -47,7 +51,7 @@ impl<'a, 'd> Firing<'a, 'd> {
         selection: &'a Selection,
         draft: &'a mut Draft<'d>,
     ) -> Self {
-        Self { tree, interface, routes, selection, draft, descents: FxHashMap::default() }
+        Self { tree, interface, routes, selection, draft, descents: FxHashMap::default(), groups: FxHashMap::default() }
     }
 
     /// Enters the initial configuration, to which `route` must be open.
@@ -162,17 +166,33 @@ impl<'a, 'd> Firing<'a, 'd> {
     /// Fills a state that is the destination or contains it.
     fn inside(&mut self, walk: Walk, node: NodeId, destination: NodeId) -> Block {
         let tree = self.tree;
-        let towards = (node != destination).then(|| tree.child_towards(node, destination));
+        let regions = &tree.nodes[node].children;
+        let towards = (node != destination).then(|| tree.position_towards(node, destination));
         if tree.nodes[node].kind == Kind::State {
-            return towards.map(|child| self.descend(walk, child, Some(destination))).unwrap_or_default();
+            return towards.map(|child| self.descend(walk, regions[child], Some(destination))).unwrap_or_default();
         }
-        self.draft.builder.spend(tree.nodes[node].children.len());
+        let groups = siblings::groups(regions.len(), towards.as_slice());
+        self.draft.builder.spend(groups.len());
         if self.draft.excess().is_some() {
             return Block::new();
         }
-        let regions = tree.nodes[node].children.iter();
-        regions
-            .flat_map(|region| self.descend(walk, *region, (towards == Some(*region)).then_some(destination)))
-            .collect()
+        let go_into = |group: Range<usize>| match towards {
+            Some(region) if region == group.start => self.descend(walk, regions[region], Some(destination)),
+            _ => self.group(walk, node, group),
+        };
+        groups.into_iter().flat_map(go_into).collect()
+    }
+
+    fn group(&mut self, walk: Walk, parallel: NodeId, group: Range<usize>) -> Block {
+        if group.len() == 1 {
+            return self.descend(walk, self.tree.nodes[parallel].children[group.start], None);
+        }
+        if let Some(known) = self.groups.get(&(walk, parallel, group.clone())) {
+            return known.clone();
+        }
+        let code = siblings::halves(&group).map(|half| self.group(walk, parallel, half)).concat();
+        let code = self.draft.shared(walk.verb(), self.interface.states[parallel], code);
+        self.groups.insert((walk, parallel, group), code.clone());
+        code
     }
 }

@@ -3,6 +3,7 @@
 //! A route ends at a *destination*: a leaf, or a parallel state, whose regions have routes of their own. It is open
 //! only if all of those are, and also those of the regions beside it that it enters on the way.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -10,7 +11,7 @@ use tickchart_program::{BinaryOp, Block, Expr, Mark, RegisterId, Stmt, Type};
 
 use super::interface::Interface;
 use super::tree::{Kind, NodeId, ROOT, Tree};
-use crate::draft::{Draft, branch};
+use crate::draft::{Draft, branch, siblings};
 use crate::{Diagnostic, Span, fold, limits};
 
 /// All that a route depends on beside its target.
@@ -59,6 +60,8 @@ pub struct Routes<'a> {
     known: FxHashMap<(NodeId, Context), Option<Rc<Route>>>,
     /// For each region, whether the regions beside it can be entered.
     beside: FxHashMap<NodeId, Expr>,
+    /// By a parallel state and a group of its regions, whether those can be entered.
+    groups: FxHashMap<(NodeId, Range<usize>), Expr>,
     /// The nodes being followed, each with the name that leads on from it.
     trail: Vec<(NodeId, Span)>,
     tests: Block,
@@ -71,8 +74,9 @@ type Followed<T = Rc<Route>> = Result<T, Diagnostic>;
 
 impl<'a> Routes<'a> {
     pub fn new(tree: &'a Tree, interface: &'a Interface, draft: &mut Draft<'_>) -> Self {
-        let (known, beside, trail, tests, escapes) = Default::default();
-        Self { tree, interface, known, beside, trail, tests, destination: draft.builder.temporary(Type::Int), escapes }
+        let (known, beside, groups, trail, tests, escapes) = Default::default();
+        let destination = draft.builder.temporary(Type::Int);
+        Self { tree, interface, known, beside, groups, trail, tests, destination, escapes }
     }
 
     /// Works out which routes are open. It must run before the rest of a step.
@@ -191,8 +195,8 @@ impl<'a> Routes<'a> {
     fn arrive(&mut self, destination: NodeId, context: Context, draft: &mut Draft<'_>) -> Followed {
         let tree = self.tree;
         let mut needs = Vec::new();
-        for region in &tree.nodes[destination].children {
-            needs.push(self.fill(*region, draft)?);
+        for group in siblings::groups(tree.nodes[destination].children.len(), &[]) {
+            needs.push(self.fill_group(destination, group, draft)?);
         }
         let mut region = tree.nodes[destination].home;
         while let Some(parallel) = tree.nodes[region].parent.filter(|_| !tree.contains(region, context.home)) {
@@ -210,12 +214,29 @@ impl<'a> Routes<'a> {
         Ok(self.step(region, span, region, Context::filling(region), draft)?.is_open.clone())
     }
 
+    fn fill_group(&mut self, parallel: NodeId, group: Range<usize>, draft: &mut Draft<'_>) -> Followed<Expr> {
+        if group.len() == 1 {
+            return self.fill(self.tree.nodes[parallel].children[group.start], draft);
+        }
+        if let Some(known) = self.groups.get(&(parallel, group.clone())) {
+            return Ok(known.clone());
+        }
+        let [first, second] = siblings::halves(&group);
+        let needs = both(self.fill_group(parallel, first, draft)?, self.fill_group(parallel, second, draft)?);
+        draft.builder.spend(2);
+        let is_open = self.test(needs, draft);
+        self.groups.insert((parallel, group), is_open.clone());
+        Ok(is_open)
+    }
+
     fn fill_beside(&mut self, region: NodeId, parallel: NodeId, draft: &mut Draft<'_>) -> Followed<Expr> {
         if let Some(known) = self.beside.get(&region) {
             return Ok(known.clone());
         }
-        let others = self.tree.nodes[parallel].children.iter().filter(|other| **other != region);
-        let needs = others.map(|other| self.fill(*other, draft)).collect::<Followed<Vec<_>>>()?;
+        let position = self.tree.position_towards(parallel, region);
+        let groups = siblings::groups(self.tree.nodes[parallel].children.len(), &[position]);
+        let others = groups.into_iter().filter(|group| group.start != position);
+        let needs = others.map(|group| self.fill_group(parallel, group, draft)).collect::<Followed<Vec<_>>>()?;
         draft.builder.spend(needs.len());
         let is_open = self.test(all(needs), draft);
         self.beside.insert(region, is_open.clone());

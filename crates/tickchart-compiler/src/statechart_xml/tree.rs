@@ -116,8 +116,12 @@ impl Tree {
 
     /// The child of `outer` that is or contains the state `inner`.
     pub fn child_towards(&self, outer: NodeId, inner: NodeId) -> NodeId {
-        let children = &self.nodes[outer].children;
-        children[children.partition_point(|child| *child <= inner) - 1]
+        self.nodes[outer].children[self.position_towards(outer, inner)]
+    }
+
+    /// The position of that child among its siblings.
+    pub fn position_towards(&self, outer: NodeId, inner: NodeId) -> usize {
+        self.nodes[outer].children.partition_point(|child| *child <= inner) - 1
     }
 
     pub fn name(&self, node: NodeId) -> String {

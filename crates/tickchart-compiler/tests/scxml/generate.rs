@@ -1,7 +1,9 @@
 //! Random documents. Each leaves some features out, since the compiler makes other code when it can.
 
+use fastrand::Rng;
+use tickchart_test_support::random::Choose;
+
 use crate::document::{Action, Condition, Document, Kind, Node, Transition, VARIABLES};
-use crate::rng::Rng;
 
 pub const EVENTS: [&str; 6] = ["a", "a.x", "b", "c", "d.y", "e"];
 
@@ -19,10 +21,21 @@ struct Generator {
     reading_events: usize,
     /// Whether each delayed send is cancelled when its state is left.
     has_tidy_timers: bool,
+    /// The state that has many children, if any.
+    wide: Option<usize>,
 }
 
 pub fn generate(seed: u64) -> Document {
-    let mut rng = Rng::new(seed);
+    generate_with(seed, None)
+}
+
+/// One whose first state has so many children that their code is shared.
+pub fn generate_wide(seed: u64) -> Document {
+    generate_with(seed, Some(1))
+}
+
+fn generate_with(seed: u64, wide: Option<usize>) -> Document {
+    let mut rng = Rng::with_seed(seed);
     let [parallel, history, eventless, targetless, acting, sending, reading_events] =
         [[0, 30, 60], [0, 30, 60], [0, 10, 25], [0, 15, 30], [0, 30, 70], [0, 20, 40], [0, 0, 25]]
             .map(|it| rng.pick(&it));
@@ -39,6 +52,7 @@ pub fn generate(seed: u64) -> Document {
         sending,
         reading_events,
         has_tidy_timers,
+        wide,
     };
     generator.add(None, Kind::State, 0);
     (0..generator.document.0.len()).for_each(|node| generator.fill(node));
@@ -49,7 +63,8 @@ impl Generator {
     fn add(&mut self, parent: Option<usize>, kind: Kind, depth: usize) -> usize {
         let index = self.document.0.len();
         self.document.0.push(Node { kind, parent, ..Node::default() });
-        let is_leaf = depth > 3 || index > 24 || self.rng.percent(20 * depth);
+        let (is_wide, most) = (self.wide == Some(index), if self.wide.is_some() { 120 } else { 24 });
+        let is_leaf = !is_wide && (depth > 3 || index > most || self.rng.percent(20 * depth));
         if !matches!(kind, Kind::State | Kind::Parallel) || is_leaf && kind == Kind::State {
             return index;
         }
@@ -58,8 +73,9 @@ impl Generator {
             let history = self.add(Some(index), kind, depth);
             self.document.0[index].histories.push(history);
         }
-        for position in 0..self.rng.between(2, 3) {
+        for position in 0..if is_wide { self.rng.usize(17..=24) } else { self.rng.usize(2..=3) } {
             let kind = match () {
+                () if self.wide == Some(self.document.0.len()) && self.rng.percent(80) => Kind::Parallel,
                 () if depth < 3 && self.rng.percent(self.parallel) => Kind::Parallel,
                 () if kind == Kind::State && position > 0 && self.rng.percent(4 + 12 * depth) => Kind::Final,
                 () => Kind::State,
@@ -113,8 +129,8 @@ impl Generator {
         let count = match kind {
             Kind::Final => 0,
             _ if node == 0 => usize::from(self.rng.percent(15)),
-            _ if self.document.0[node].children.is_empty() => self.rng.between(1, 3),
-            _ => self.rng.below(3),
+            _ if self.document.0[node].children.is_empty() => self.rng.usize(1..=3),
+            _ => self.rng.usize(..3),
         };
         self.document.0[node].transitions = (0..count).map(|_| self.transition(node)).collect();
     }
@@ -125,8 +141,8 @@ impl Generator {
         let mut condition = (is_eventless || self.rng.percent(35)).then(|| self.condition());
         if is_eventless && self.rng.percent(75) {
             // Such a transition soon disables itself.
-            let variable = self.rng.below(VARIABLES);
-            condition = Some(Condition::Below(variable, self.rng.between(1, 3) as f64));
+            let variable = self.rng.usize(..VARIABLES);
+            condition = Some(Condition::Below(variable, self.rng.usize(1..=3) as f64));
             actions.push(Action::Stir(variable, 1.0));
         }
         let around: Vec<_> = [source].into_iter().chain(self.document.ancestors(source)).collect();
@@ -134,7 +150,7 @@ impl Generator {
         let scope = if self.rng.percent(60) { around[0] } else { self.rng.pick(&around) };
         let targets = if self.rng.percent(self.targetless) { Vec::new() } else { self.inside(scope, true) };
         let count = if is_eventless { 0 } else { self.rng.pick(&[1, 1, 1, 2]) };
-        let events = (0..count).map(|_| match self.rng.below(20) {
+        let events = (0..count).map(|_| match self.rng.usize(..20) {
             0 => "*".to_owned(),
             1 => "d.*".to_owned(),
             2 => "done".to_owned(),
@@ -152,27 +168,27 @@ impl Generator {
                 Condition::NameIs(self.rng.pick(&EVENTS))
             };
         }
-        match self.rng.below(6) {
+        match self.rng.usize(..6) {
             0 => Condition::Not(Box::new(self.condition())),
-            1 | 2 => Condition::In(self.rng.between(1, self.document.0.len() - 1)),
-            _ => Condition::Below(self.rng.below(VARIABLES), self.rng.between(1, 5) as f64),
+            1 | 2 => Condition::In(self.rng.usize(1..=self.document.0.len() - 1)),
+            _ => Condition::Below(self.rng.usize(..VARIABLES), self.rng.usize(1..=5) as f64),
         }
     }
 
     fn send(&mut self, delay: f64, id: Option<String>) -> Action {
-        Action::Send { event: self.rng.pick(&EVENTS), field: self.rng.below(6) as f64, delay, id }
+        Action::Send { event: self.rng.pick(&EVENTS), field: self.rng.usize(..6) as f64, delay, id }
     }
 
     fn actions(&mut self, depth: usize) -> Vec<Action> {
-        let count = if self.rng.percent(self.acting) { self.rng.between(1, 2) } else { 0 };
+        let count = if self.rng.percent(self.acting) { self.rng.usize(1..=2) } else { 0 };
         (0..count).map(|_| self.action(depth)).collect()
     }
 
     fn action(&mut self, depth: usize) -> Action {
-        let (variable, id) = (self.rng.below(VARIABLES), format!("id{}", self.rng.below(2)));
+        let (variable, id) = (self.rng.usize(..VARIABLES), format!("id{}", self.rng.usize(..2)));
         if self.rng.percent(self.sending) {
             let delay = if self.has_tidy_timers { 0.0 } else { self.rng.pick(&[0.25, 0.5, 0.5, 1.5]) };
-            return match self.rng.below(if self.has_tidy_timers { 2 } else { 8 }) {
+            return match self.rng.usize(..if self.has_tidy_timers { 2 } else { 8 }) {
                 0 => Action::Raise(self.rng.pick(&EVENTS)),
                 1 => self.send(0.0, None),
                 2 | 3 => self.send(delay, None),
@@ -184,9 +200,9 @@ impl Generator {
             return if self.rng.percent(50) { Action::KeepField(variable) } else { Action::LogName };
         }
         self.logs += 1.0;
-        match self.rng.below(6) {
+        match self.rng.usize(..6) {
             0 if depth < 2 => Action::If(self.condition(), vec![self.action(depth + 1)], self.actions(depth + 1)),
-            1 | 2 => Action::Stir(variable, self.rng.below(7) as f64),
+            1 | 2 => Action::Stir(variable, self.rng.usize(..7) as f64),
             _ => Action::Log(self.logs),
         }
     }

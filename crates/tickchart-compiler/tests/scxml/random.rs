@@ -10,7 +10,7 @@ use tickchart_test_support::random::{Choose, chosen_seeds};
 
 use crate::actor::{describe, send};
 use crate::document::{Document, Kind, VARIABLES};
-use crate::generate::{EVENTS, generate};
+use crate::generate::{EVENTS, generate, generate_wide};
 use crate::interpret::{Event, Interpreter, ROUNDS};
 
 const INSTANCES: usize = 10;
@@ -19,7 +19,7 @@ const TICKS: usize = 16;
 /// Lets ticks be cut short often, and keeps endless loops cheap.
 const SCANT_FUEL: u32 = 16;
 
-fn for_each_chart(count: u64, mut check: impl FnMut(&Document, &mut Rng)) {
+fn for_each_chart(count: u64, generate: fn(u64) -> Document, mut check: impl FnMut(&Document, &mut Rng)) {
     struct ShowOnFailure<'a>(&'a Document, u64);
     impl Drop for ShowOnFailure<'_> {
         fn drop(&mut self) {
@@ -131,8 +131,20 @@ fn assert_each_step_legal(document: &Document, mut configuration: BTreeSet<usize
 
 #[test]
 fn the_compiled_chart_does_what_the_standard_says() {
+    let (compared, wild, transitions) = compare_with_the_standard(150, generate);
+    assert!(compared > 10_000 && compared > 4 * wild && transitions > compared / 2);
+}
+
+#[test]
+fn so_does_one_with_many_regions() {
+    let (compared, wild, transitions) = compare_with_the_standard(24, generate_wide);
+    assert!(compared > 1000 && compared > wild && transitions > compared);
+}
+
+/// Counts the ticks that were compared, those that ran past a limit, and the transitions.
+fn compare_with_the_standard(count: u64, generate: fn(u64) -> Document) -> (usize, usize, usize) {
     let (mut compared, mut wild, mut transitions) = (0, 0, 0);
-    for_each_chart(150, |document, rng| {
+    for_each_chart(count, generate, |document, rng| {
         let mut crowd = Crowd::new(document, Backend::Scalar, Subscription::all(), 100 * ROUNDS as u32);
         let mut oracles: Vec<_> = (0..INSTANCES).map(|_| Interpreter::new(document)).collect();
         for tick in 0..TICKS {
@@ -172,13 +184,13 @@ fn the_compiled_chart_does_what_the_standard_says() {
         }
     });
     println!("{compared} ticks with {transitions} transitions were compared, and {wild} ran past a limit");
-    assert!(compared > 10_000 && compared > 4 * wild && transitions > compared / 2);
+    (compared, wild, transitions)
 }
 
 /// Also forces states, and lets faults happen.
 fn assert_agreement(count: u64, backend: Backend) {
     let (mut spread, mut charts) = (0, 0);
-    for_each_chart(count, |document, rng| {
+    for_each_chart(count, generate, |document, rng| {
         // With no one listening, the optimiser removes the most.
         let subscription = if rng.percent(50) { Subscription::all() } else { Subscription::default() };
         let mut crowds =
@@ -213,7 +225,7 @@ fn native_kernels_agree_with_the_scalar_executor() {
 
 #[test]
 fn saves_and_reloads_change_nothing() {
-    for_each_chart(8, |document, rng| {
+    for_each_chart(8, generate, |document, rng| {
         let mut crowds = [(); 2].map(|()| Crowd::new(document, Backend::Lanes, Subscription::default(), SCANT_FUEL));
         for tick in 0..TICKS {
             let (delta_time, inputs) = draw_inputs(rng);

@@ -1,11 +1,14 @@
 //! The code that enters states: by default, towards targets, or as a history remembers them.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use tickchart_program::{Block, Expr, Identity, Owner, Register, Role, StateId, Stmt, Type};
 
 use super::Lowerer;
 use super::outline::{is_done, number, regions};
-use crate::draft::{branch, switch, when};
+use crate::draft::{branch, siblings, switch, when};
 use crate::fold;
 use crate::scxml::model::{Place, ROOT, Send, StateKind, Target, done_event};
 
@@ -20,6 +23,10 @@ pub struct Entries {
     joins: FxHashMap<usize, Block>,
     /// By a deep history's parent and a state in it, the code that enters the state as it was.
     restorations: FxHashMap<(usize, usize), Block>,
+    /// By a `<parallel>` and a group of its children, the code that enters those by default.
+    groups: FxHashMap<(usize, Range<usize>), Block>,
+    /// By a history of a state with many children, and whether that state is new, the code that resumes it.
+    resumptions: FxHashMap<(usize, bool), Block>,
 }
 
 impl Lowerer<'_> {
@@ -122,7 +129,7 @@ impl Lowerer<'_> {
         match targets {
             _ if state.children.is_empty() || self.is_too_large() => Block::new(),
             [Target::History(history)] if chart.histories[*history].parent == index => self.resume(*history, is_new),
-            _ if chart.is_parallel(index) => state.children.iter().flat_map(|it| self.descend(*it, targets)).collect(),
+            _ if chart.is_parallel(index) => self.fill_regions(index, targets),
             [] => {
                 [self.entries.initial_actions[index].clone(), self.inside(index, &state.initial.targets, true)].concat()
             }
@@ -130,13 +137,50 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Enters each child of a `<parallel>`, towards those of `targets` that lie in it.
+    fn fill_regions(&mut self, parallel: usize, targets: &[Target]) -> Block {
+        let (chart, children) = (self.chart, &self.chart.states[parallel].children);
+        let mut aimed_at = BTreeMap::<usize, Vec<Target>>::new();
+        for target in targets.iter().filter(|target| chart.anchor(**target) != parallel) {
+            aimed_at.entry(chart.position_towards(parallel, chart.anchor(*target))).or_default().push(*target);
+        }
+        let groups = siblings::groups(children.len(), &aimed_at.keys().copied().collect::<Vec<_>>());
+        let enter = |group: Range<usize>| match aimed_at.get(&group.start) {
+            Some(targets) => self.descend(children[group.start], targets),
+            None => self.enter_group(parallel, group),
+        };
+        groups.into_iter().flat_map(enter).collect()
+    }
+
+    fn enter_group(&mut self, parallel: usize, group: Range<usize>) -> Block {
+        if group.len() == 1 {
+            return self.descend(self.chart.states[parallel].children[group.start], &[]);
+        }
+        if let Some(known) = self.entries.groups.get(&(parallel, group.clone())) {
+            return known.clone();
+        }
+        let code = siblings::halves(&group).map(|half| self.enter_group(parallel, half)).concat();
+        let code = self.shared("go into regions of", parallel, code);
+        self.entries.groups.insert((parallel, group), code.clone());
+        code
+    }
+
     fn resume(&mut self, index: usize, is_new: bool) -> Block {
+        if let Some(known) = self.entries.resumptions.get(&(index, is_new)) {
+            return known.clone();
+        }
         let history = &self.chart.histories[index];
         let parent = history.parent;
         // The algorithm runs a default's actions as a part of entering the parent.
         let actions = if is_new { self.entries.default_actions[index].clone() } else { Block::new() };
         let default = [actions, self.inside(parent, &history.default.targets, is_new)].concat();
-        self.recall(parent, parent, history.is_deep, Some(default))
+        let code = self.recall(parent, parent, history.is_deep, Some(default));
+        if self.chart.states[parent].children.len() <= siblings::MOST_LISTED {
+            return code;
+        }
+        let code = self.shared("resume", parent, code);
+        self.entries.resumptions.insert((index, is_new), code.clone());
+        code
     }
 
     /// Fills `state` as a history of `parent` remembers it. Without a memory, it runs `default` or starts afresh.

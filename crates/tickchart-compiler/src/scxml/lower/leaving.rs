@@ -7,7 +7,7 @@ use tickchart_program::{
 
 use super::Lowerer;
 use super::outline::{child_register, number, regions};
-use crate::draft::{Draft, switch, when};
+use crate::draft::{Draft, siblings, switch, when};
 use crate::fold;
 use crate::scxml::model::{Chart, Place, ROOT, StateKind, Target};
 
@@ -142,8 +142,10 @@ impl Lowerer<'_> {
 
     /// Leaves `top`, of which it is known that `state` is active in it.
     pub(super) fn ascend(&mut self, state: usize, top: usize) -> Block {
-        if state == top || self.is_too_large() {
-            return self.leave(state);
+        // Knowing one region of many saves little, and would cost a list of the others for each way out.
+        let is_wide = self.chart.is_parallel(top) && self.chart.states[top].children.len() > siblings::MOST_LISTED;
+        if state == top || is_wide || self.is_too_large() {
+            return self.leave(top);
         }
         if let Some(known) = self.ascents.get(&(state, top)) {
             return known.clone();

@@ -19,6 +19,9 @@ use crate::draft::{branch, set, switch, when};
 use crate::fold;
 use crate::scxml::model::ROOT;
 
+/// The most states in a `<parallel>` for which each region has its own code to leave it.
+const MOST_LEFT_FROM_REGION: usize = 64;
+
 /// States of which at most one takes a transition: the chart, or a region, down to where regions react together.
 struct Strand {
     /// The strand around it, and the `<parallel>` of that in which it lies.
@@ -35,8 +38,20 @@ struct Strand {
     candidates: Vec<usize>,
     /// A position in `forks`, from 1.
     active_fork: RegisterId,
-    /// For each `<parallel>` in it, the strand of each region that has one.
+    /// For each `<parallel>` in it, the strand of each region that has one, and `None` for each run of the others.
     forks: Vec<Vec<Option<usize>>>,
+    /// The transitions further in that leave a large `<parallel>` of this strand, and the winner's position among
+    /// them, from 1. Only one can win. With its exits and entries here and not in each region, the longest path
+    /// through the code counts them once.
+    leavers: Option<(RegisterId, Vec<usize>)>,
+}
+
+/// What a microstep does for all its winners before it does the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    Exits,
+    Effects,
+    Entries,
 }
 
 struct Step<'l, 'a> {
@@ -48,6 +63,8 @@ struct Step<'l, 'a> {
     has_winner: RegisterId,
     /// The flags that the code so far can set.
     raised: FxHashSet<RegisterId>,
+    /// The transitions that are among some strand's leavers.
+    leavers: FxHashSet<usize>,
 }
 
 impl Lowerer<'_> {
@@ -68,17 +85,14 @@ impl Lowerer<'_> {
             return Block::new();
         }
         let has_targetless = transitions.iter().any(|transition| chart.transitions[*transition].domain.is_none());
-        let (has_winner, raised) = (self.temporary(Type::Bool), FxHashSet::default());
-        let mut step = Step { lowerer: self, involved, has_targetless, strands: Vec::new(), has_winner, raised };
+        let (has_winner, (strands, raised, leavers)) = (self.temporary(Type::Bool), Default::default());
+        let mut step = Step { lowerer: self, involved, has_targetless, strands, has_winner, raised, leavers };
         let (_, mut code) = step.add_strand(None);
         code.push(set(has_winner, false));
-        code.extend(step.select(ROOT, 0, false).0);
-        let effects = if has_targetless {
-            step.ordered_effects(0, &Block::new())
-        } else {
-            step.phase(0, false, |it| &it.effects)
-        };
-        let fire = [step.phase(0, true, |it| &it.exits), effects, step.phase(0, false, |it| &it.entries)].concat();
+        let (select, _) = step.select(ROOT, 0, false);
+        code.extend(step.clear_leaver(0).into_iter().chain(select));
+        let effects = if has_targetless { step.ordered_effects(0, &Block::new()) } else { step.pass(0, Pass::Effects) };
+        let fire = [step.pass(0, Pass::Exits), effects, step.pass(0, Pass::Entries)].concat();
         code.extend(when(Expr::Read(has_winner), fire));
         self.shared("step", ROOT, code)
     }
@@ -100,9 +114,15 @@ impl Step<'_, '_> {
             candidates,
             active_fork,
             forks,
+            leavers: None,
         });
         let clear = positions.map(|position| Stmt::Assign(position, Expr::int(0)));
         (self.strands.len() - 1, flags.map(|flag| set(flag, false)).into_iter().chain(clear).collect())
+    }
+
+    /// The rest of the code that prepares a strand, which is known once its transitions have been tried.
+    fn clear_leaver(&self, strand: usize) -> Option<Stmt> {
+        self.strands[strand].leavers.as_ref().map(|(leaver, _)| Stmt::Assign(*leaver, Expr::int(0)))
     }
 
     /// Tries the transitions in and of an active state. Also tells whether regions in it can react together.
@@ -142,21 +162,22 @@ impl Step<'_, '_> {
     }
 
     fn fork(&mut self, parallel: usize, involved: &BTreeSet<usize>, strand: usize, is_heard: bool) -> Block {
-        let (mut code, mut regions) = (Block::new(), Vec::new());
-        for child in &self.lowerer.chart.states[parallel].children {
-            regions.push(involved.contains(child).then(|| {
-                let (inner, prepare) = self.add_strand(Some((strand, parallel)));
-                code.extend(prepare);
-                code.extend(self.select(*child, inner, is_heard).0);
-                inner
-            }));
+        let (chart, mut code, mut regions, mut next_position) = (self.lowerer.chart, Block::new(), Vec::new(), 0);
+        for child in involved {
+            let position = chart.position_towards(parallel, *child);
+            regions.extend((position > next_position).then_some(None));
+            next_position = position + 1;
+            let (inner, prepare) = self.add_strand(Some((strand, parallel)));
+            let (select, _) = self.select(*child, inner, is_heard);
+            code.extend(prepare.into_iter().chain(self.clear_leaver(inner)).chain(select));
+            regions.push(Some(inner));
         }
+        regions.extend((next_position < chart.states[parallel].children.len()).then_some(None));
         self.lowerer.draft.builder.spend(regions.len());
         let served = regions.iter().map(|inner| Some(Expr::Read(self.strands[(*inner)?].is_served)));
         let all_served = served.collect::<Option<Vec<_>>>().and_then(|flags| fold::join(BinaryOp::And, flags));
         let strand = &mut self.strands[strand];
         code.extend(all_served.filter(|_| is_heard).map(|all| Stmt::Assign(strand.is_served, all)));
-        regions.dedup();
         strand.forks.push(regions);
         code.push(Stmt::Assign(strand.active_fork, Expr::int(strand.forks.len() as i32)));
         code
@@ -175,7 +196,7 @@ impl Step<'_, '_> {
         let Strand { candidates, winner, has_moved, .. } = &mut self.strands[strand];
         candidates.push(index);
         let mut win = vec![Stmt::Assign(*winner, Expr::int(candidates.len() as i32)), set(self.has_winner, true)];
-        let (mut rivals, mut claims) = (Vec::new(), Vec::new());
+        let (mut rivals, mut claims, mut outermost_left) = (Vec::new(), Vec::new(), None);
         if let Some(domain) = transition.domain {
             rivals.extend(has_fork.then_some(*has_moved));
             claims.push(*has_moved);
@@ -186,7 +207,17 @@ impl Step<'_, '_> {
                 let leaves = chart.contains(domain, parallel);
                 rivals.push(if leaves { has_moved } else { is_left });
                 claims.extend([has_moved].into_iter().chain(leaves.then_some(is_left)));
+                if leaves && chart.states[parallel].end - parallel > MOST_LEFT_FROM_REGION {
+                    outermost_left = Some(outer);
+                }
             }
+        }
+        if let Some(outer) = outermost_left {
+            let leavers = &mut self.strands[outer].leavers;
+            let (leaver, leavers) = leavers.get_or_insert_with(|| (self.lowerer.temporary(Type::Int), Vec::new()));
+            leavers.push(index);
+            win.push(Stmt::Assign(*leaver, Expr::int(leavers.len() as i32)));
+            self.leavers.insert(index);
         }
         self.lowerer.draft.builder.spend(2 * claims.len());
         let rivals = rivals.into_iter().filter(|flag| self.raised.contains(flag)).map(Expr::Read);
@@ -197,29 +228,43 @@ impl Step<'_, '_> {
         code
     }
 
-    fn of_winner(&self, strand: usize, piece: fn(&Pieces) -> &Block) -> Block {
-        let Strand { winner, candidates, .. } = &self.strands[strand];
-        switch(*winner, (1..).zip(candidates.iter().map(|it| piece(&self.lowerer.pieces[*it]).clone())))
+    fn piece(&self, transition: usize, pass: Pass) -> Block {
+        let Pieces { exits, effects, entries, .. } = &self.lowerer.pieces[transition];
+        match pass {
+            Pass::Exits => exits.clone(),
+            Pass::Effects => effects.clone(),
+            Pass::Entries => entries.clone(),
+        }
     }
 
-    /// Runs one piece of each winner, in document order or the reverse.
-    fn phase(&self, strand: usize, is_reversed: bool, piece: fn(&Pieces) -> &Block) -> Block {
-        let forks = self.strands[strand].forks.iter().map(|regions| {
-            let mut parts: Vec<_> = regions.iter().flatten().map(|it| self.phase(*it, is_reversed, piece)).collect();
-            if is_reversed {
+    fn of_winner(&self, strand: usize, pass: Pass) -> Block {
+        let Strand { winner, candidates, .. } = &self.strands[strand];
+        let runs_here = |(_, transition): &(i32, &usize)| pass == Pass::Effects || !self.leavers.contains(transition);
+        switch(*winner, (1..).zip(candidates).filter(runs_here).map(|(number, it)| (number, self.piece(*it, pass))))
+    }
+
+    /// Runs one piece of each winner: in document order, or for exits in the reverse.
+    fn pass(&self, strand: usize, pass: Pass) -> Block {
+        let Strand { active_fork, forks, leavers, .. } = &self.strands[strand];
+        let forks = forks.iter().map(|regions| {
+            let mut parts: Vec<_> = regions.iter().flatten().map(|it| self.pass(*it, pass)).collect();
+            if pass == Pass::Exits {
                 parts.reverse();
             }
             parts.into_iter().flatten().collect()
         });
-        let mut code = switch(self.strands[strand].active_fork, (1..).zip(forks));
-        code.extend(self.of_winner(strand, piece));
+        let mut code = switch(*active_fork, (1..).zip(forks));
+        if let Some((leaver, leavers)) = leavers.as_ref().filter(|_| pass != Pass::Effects) {
+            code.extend(switch(*leaver, (1..).zip(leavers.iter().map(|it| self.piece(*it, pass)))));
+        }
+        code.extend(self.of_winner(strand, pass));
         code
     }
 
     /// Beside a transition without a target, outer and inner ones can win together. Then the effects of an outer one
     /// come where the first active state handed the event to it. `outside` runs those around this strand.
     fn ordered_effects(&mut self, strand: usize, outside: &Block) -> Block {
-        let own = self.of_winner(strand, |it| &it.effects);
+        let own = self.of_winner(strand, Pass::Effects);
         let Strand { is_served, has_acted, active_fork, ref forks, .. } = self.strands[strand];
         if forks.is_empty() {
             return branch(Expr::Read(is_served), own, outside.clone());

@@ -5,10 +5,11 @@ pub mod tree;
 
 use std::collections::BTreeSet;
 
+use fastrand::Rng;
 use tickchart::{Chart, Error, Event, EventKind, LoadOptions, StateId};
+use tickchart_test_support::random::{Choose, ShowOnFailure, chosen_seeds};
 
-use crate::crowd::{Crowd, SIZE, ShowOnFailure, seeds};
-use crate::rng::Rng;
+use crate::crowd::{Crowd, SIZE};
 use interpret::{Happening, Machine};
 use tree::{EVENTS, Kind, PROPERTIES, Tree};
 
@@ -17,7 +18,7 @@ const NAME: &str = "random.scmx";
 /// The next chart in which no pseudo-state leads back to itself.
 fn random_tree(rng: &mut Rng) -> Tree {
     loop {
-        let tree = Tree::random(rng);
+        let tree = if rng.percent(15) { Tree::wide(rng) } else { Tree::random(rng) };
         match Chart::load_memory(NAME, tree.print(), &LoadOptions::default()) {
             Ok(_) => return tree,
             Err(error @ Error::Compile(_)) if error.to_string().contains("error[recursion]") => {}
@@ -71,7 +72,7 @@ fn sort_phases(happenings: &mut [Happening]) {
 /// Gives each instance inputs of its own.
 fn play(crowds: &mut [Crowd], machines: &mut [Machine], rng: &mut Rng) {
     for (slot, machine) in machines.iter_mut().enumerate() {
-        let (property, value) = (rng.below(PROPERTIES.len()), rng.percent(45));
+        let (property, value) = (rng.usize(..PROPERTIES.len()), rng.percent(45));
         machine.properties[property] = value;
         crowds.iter_mut().for_each(|crowd| crowd.set(slot, PROPERTIES[property], value));
         for event in EVENTS.into_iter().filter(|_| rng.percent(35)) {
@@ -86,8 +87,8 @@ fn play(crowds: &mut [Crowd], machines: &mut [Machine], rng: &mut Rng) {
 #[test]
 fn every_executor_does_what_the_interpreter_does_and_stays_legal() {
     let (mut ticks, mut spread_ticks, mut steps_with_two_moves) = (0, 0, 0);
-    for seed in seeds(48) {
-        let mut rng = Rng::new(seed);
+    for seed in chosen_seeds(48) {
+        let mut rng = Rng::with_seed(seed);
         let (tree, mut options) = (random_tree(&mut rng), LoadOptions::default());
         options.steps_per_tick = rng.pick(&[1, 1, 3]);
         let _shown = ShowOnFailure(format!("{}with {} steps per tick", tree.print(), options.steps_per_tick));
@@ -126,8 +127,8 @@ fn every_executor_does_what_the_interpreter_does_and_stays_legal() {
 
 #[test]
 fn forcing_saving_and_reloading_another_chart_keep_configurations_legal() {
-    for seed in seeds(16) {
-        let mut rng = Rng::new(!seed);
+    for seed in chosen_seeds(16) {
+        let mut rng = Rng::with_seed(!seed);
         let trees = [random_tree(&mut rng), random_tree(&mut rng)];
         let _shown = ShowOnFailure(format!("{}and then\n{}", trees[0].print(), trees[1].print()));
         // A reload would drop a native kernel, so the seed is one that gets none.
@@ -136,7 +137,7 @@ fn forcing_saving_and_reloading_another_chart_keep_configurations_legal() {
         for round in 0..8 {
             let tree = &trees[round / 4];
             play(&mut crowds, &mut machines, &mut rng);
-            let forced: Vec<_> = (0..16).map(|_| (rng.below(SIZE), rng.below(tree.nodes.len()))).collect();
+            let forced: Vec<_> = (0..16).map(|_| (rng.usize(..SIZE), rng.usize(..tree.nodes.len()))).collect();
             for crowd in &mut crowds {
                 if round == 4 {
                     crowd.chart.reload_memory(NAME, tree.print()).unwrap();

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::rng::Rng;
+use fastrand::Rng;
+use tickchart_test_support::random::Choose;
 
 pub const EVENTS: [&str; 3] = ["e0", "e1", "e2"];
 pub const PROPERTIES: [&str; 4] = ["p0", "p1", "p2", "p3"];
@@ -42,8 +43,23 @@ pub struct Tree {
 impl Tree {
     pub fn random(rng: &mut Rng) -> Self {
         let mut tree = Self::default();
-        let depth = rng.between(2, 4);
+        let depth = rng.usize(2..=4);
         tree.grow(None, depth, rng);
+        (0..tree.nodes.len()).for_each(|node| tree.connect(node, rng));
+        tree
+    }
+
+    /// One with a parallel state of so many regions that their code is shared.
+    pub fn wide(rng: &mut Rng) -> Self {
+        let mut tree = Self::default();
+        let root = tree.add(Kind::State, None);
+        let parallel = tree.add(Kind::Parallel, Some(root));
+        for _ in 0..rng.usize(17..=24) {
+            let region = tree.grow(Some(parallel), 1, rng);
+            tree.nodes[parallel].children.push(region);
+        }
+        tree.nodes[root].children = vec![parallel, tree.add(Kind::State, Some(root))];
+        tree.nodes[root].initial = Some(parallel);
         (0..tree.nodes.len()).for_each(|node| tree.connect(node, rng));
         tree
     }
@@ -60,7 +76,7 @@ impl Tree {
         let kind = if rng.percent(35) { Kind::Parallel } else { Kind::State };
         let node = self.add(kind, parent);
         let pseudo = rng.percent(45).then(|| self.add(Kind::Pseudo, Some(node)));
-        for _ in 0..rng.between(if kind == Kind::Parallel { 2 } else { 1 }, 3) {
+        for _ in 0..rng.usize(if kind == Kind::Parallel { 2 } else { 1 }..=3) {
             let child = self.grow(Some(node), depth - 1, rng);
             self.nodes[node].children.push(child);
         }
@@ -81,22 +97,22 @@ impl Tree {
         let around = self.nodes[source].parent.unwrap_or(0);
         // Outer transitions win, so many of them would starve the inner ones.
         let most = if self.nodes[source].children.is_empty() { 3 } else { 1 };
-        for _ in 0..rng.between(usize::from(most == 3), most) {
-            let target = match rng.below(100) {
+        for _ in 0..rng.usize(usize::from(most == 3)..=most) {
+            let target = match rng.usize(..100) {
                 0..60 => self.inside(around, rng),
                 // Backwards, a pseudo-state would often lead to itself.
-                _ if is_pseudo => rng.between(source + 1, count - 1),
-                _ => rng.below(count),
+                _ if is_pseudo => rng.usize(source + 1..=count - 1),
+                _ => rng.usize(..count),
             };
-            let event = match rng.below(100) {
+            let event = match rng.usize(..100) {
                 0..8 => Some(format!("{}.{}", rng.pick(&["enter", "exit"]), self.path(self.inside(0, rng)))),
                 8..30 => Some(rng.pick(&EVENTS).to_owned()),
                 30..92 if !is_pseudo => Some(rng.pick(&EVENTS).to_owned()),
                 _ => None,
             };
-            let property = rng.percent(if most == 3 { 55 } else { 95 }).then(|| rng.below(PROPERTIES.len()));
+            let property = rng.percent(if most == 3 { 55 } else { 95 }).then(|| rng.usize(..PROPERTIES.len()));
             self.nodes[source].transitions.push(self.transitions.len());
-            self.transitions.push(Transition { source, target, event, property, priority: rng.below(2) });
+            self.transitions.push(Transition { source, target, event, property, priority: rng.usize(..2) });
         }
     }
 
