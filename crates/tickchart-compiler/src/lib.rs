@@ -72,7 +72,7 @@ pub struct Compilation {
 pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn Resolver) -> Compilation {
     let (mut sources, mut report) = (Sources::default(), Report::default());
     let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default();
-    let program = match (sources.add(path, bytes), extension.as_str()) {
+    let mut program = match (sources.add(path, bytes), extension.as_str()) {
         (Ok(file), "sctx") => sccharts::compile(file, &mut sources, options, resolver, &mut report),
         (Ok(file), "scxml" | "scmx" | "xml") => compile_xml(file, &sources, options, &mut report),
         (Ok(file), "fsm") => fsm::compile(file, &sources, options, &mut report),
@@ -89,6 +89,9 @@ pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn R
             None
         }
     };
+    if let Some(program) = &mut program {
+        program.outline.locals = program.identified_locals();
+    }
     Compilation { program, diagnostics: report.into_sorted(), sources }
 }
 

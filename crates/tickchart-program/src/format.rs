@@ -9,7 +9,7 @@ const MAGIC: [u8; 8] = *b"\x89TICK\r\n\n";
 const SIGNATURE: &[u8] = b"\x89TICK";
 
 /// The version of the `.tick` format that this library writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 
 const HEADER_BYTES: usize = 24;
 
@@ -54,7 +54,7 @@ impl Program {
         let mut body = Vec::new();
         let written = ciborium::into_writer(self, &mut body);
         debug_assert!(written.is_ok(), "plain data always encodes to a vector");
-        let (version, length, checksum) = (FORMAT_VERSION, body.len() as u64, crc32fast::hash(&body));
+        let (version, length, checksum) = (FORMAT_VERSION, body.len() as u64, checksum_of(FORMAT_VERSION, &body));
         [&MAGIC[..], &version.to_le_bytes(), &length.to_le_bytes(), &checksum.to_le_bytes(), &body].concat()
     }
 
@@ -74,12 +74,19 @@ impl Program {
             return Err(damaged("its program ends before the file does"));
         }
         program.validate()?;
-        if version == 1 {
-            upgrade::from_version_1(&mut program);
+        if version < FORMAT_VERSION {
+            upgrade::upgrade(&mut program, version);
             program.validate()?;
         }
         Ok(program)
     }
+}
+
+/// From version 3 on it starts from the version, so that a damaged number cannot pass for an older one.
+fn checksum_of(version: u32, body: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(if version < 3 { 0 } else { version });
+    hasher.update(body);
+    hasher.finalize()
 }
 
 fn damaged(cause: &str) -> FormatError {
@@ -114,7 +121,7 @@ fn checked_body(mut bytes: &[u8]) -> Result<(u32, &[u8]), FormatError> {
     match (bytes.len() as u64).cmp(&length) {
         std::cmp::Ordering::Less => Err(FormatError::Truncated),
         std::cmp::Ordering::Greater => Err(damaged("it goes on past its stated length")),
-        std::cmp::Ordering::Equal if crc32fast::hash(bytes) != checksum => Err(damaged("its checksum is wrong")),
+        std::cmp::Ordering::Equal if checksum_of(version, bytes) != checksum => Err(damaged("its checksum is wrong")),
         std::cmp::Ordering::Equal => Ok((version, bytes)),
     }
 }

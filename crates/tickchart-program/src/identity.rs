@@ -1,8 +1,10 @@
 //! What the values of an instance are known by once the chart has been edited.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Program, RegionId, RegisterId, StateId, Variable};
+use crate::{Local, Program, RegionId, RegisterId, StateId, Variable};
 
 /// What a register belongs to, and moves with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -45,6 +47,9 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// The [`part`](Self::part) that tells whether a signal is present.
+    pub const PRESENCE: &str = "#present";
+
     /// That of a whole, plain value that has had no other name.
     pub fn new(owner: Owner, name: impl Into<String>) -> Self {
         let (former_names, part, shape, quantity) = Default::default();
@@ -75,6 +80,30 @@ pub struct Queue {
 }
 
 impl Program {
+    /// What [`Outline::locals`](crate::Outline::locals) should hold, going by the identities of a valid program.
+    pub fn identified_locals(&self) -> Vec<Local> {
+        let local = |register: RegisterId| {
+            let Identity { owner, name, part, .. } = self.registers[register.index()].identity.as_ref()?;
+            let state = match owner {
+                Owner::State(state) => *state,
+                Owner::Region(region) => self.outline.regions[region.index()].parent,
+                Owner::Occupant(_) => return None,
+            };
+            let name = format!("{name}{}", if part == Identity::PRESENCE { "" } else { part });
+            (!name.contains('#')).then_some(Local { name, state, register })
+        };
+        self.private_registers().filter_map(local).collect()
+    }
+
+    /// The lasting registers that belong to no variable of the root.
+    pub(crate) fn private_registers(&self) -> impl Iterator<Item = RegisterId> {
+        let variables = self.outline.variables.iter();
+        let public: HashSet<_> =
+            variables.flat_map(|it| it.registers.iter().chain(it.inbox.iter().flatten())).collect();
+        let all = (0..self.registers.len()).map(RegisterId::new);
+        all.filter(move |id| self.registers[id.index()].is_persistent() && !public.contains(id))
+    }
+
     /// The names that a variable of a valid program has had.
     pub fn former_names(&self, variable: &Variable) -> Vec<String> {
         let Some(identity) = &self.registers[variable.registers[0].index()].identity else { return Vec::new() };

@@ -9,8 +9,10 @@ mod code;
 mod cost;
 mod dump;
 mod format;
+mod guards;
 mod identity;
 mod ids;
+pub mod interface;
 pub mod limits;
 mod meter;
 mod optimise;
@@ -25,6 +27,7 @@ mod walk;
 
 pub use code::{BinaryOp, Block, Constant, Expr, Mark, Stmt, Type, UnaryOp};
 pub use format::{FORMAT_VERSION, FormatError, is_compiled};
+pub use guards::{Dispatch, Handler, Probe, ProbeKind};
 pub use identity::{Identity, Owner, Quantity, Queue};
 pub use ids::{
     EnumId, FaultId, FileId, FunctionId, ProbeId, RegionId, RegisterId, RoutineId, SignalId, StateId, StringId,
@@ -32,7 +35,7 @@ pub use ids::{
 };
 pub use optimise::Wanted;
 pub use outline::{
-    Annotation, Delivery, Enumeration, Equation, History, Inbox, Location, Outline, Parameter, Phase, Probe, Region,
+    Annotation, Delivery, Enumeration, Equation, History, Inbox, Local, Location, Outline, Parameter, Phase, Region,
     Signal, State, Term, Transition, TransitionKind, ValueType, Variable, VariableKind,
 };
 pub use program::{EntryPoints, FaultKind, FaultSite, Function, FunctionKind, Precision, Program, Routine};

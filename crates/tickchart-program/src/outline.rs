@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    EnumId, FaultId, FaultKind, FaultSite, FileId, Queue, RegionId, RegisterId, RoutineId, StateId, TransitionId, Type,
+    Dispatch, EnumId, FaultId, FaultKind, FaultSite, FileId, Probe, Queue, RegionId, RegisterId, RoutineId, StateId,
+    TransitionId, Type,
 };
 
 /// The structure and the interface of a chart.
@@ -21,12 +22,21 @@ pub struct Outline {
     pub transitions: Vec<Transition>,
     /// What the host can read or write, in order of declaration.
     pub variables: Vec<Variable>,
+    /// The other variables that the author declared, which only tools can read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locals: Vec<Local>,
     /// What the host can send or hear.
     pub signals: Vec<Signal>,
     /// The named sets of int values.
     pub enumerations: Vec<Enumeration>,
     /// The parts of guards that the code names.
     pub probes: Vec<Probe>,
+    /// Which transitions each event is tried on, if guards do not test for events.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dispatch: Option<Dispatch>,
+    /// Whether transitions are statements in scripts, and so are tried only when a script reaches them.
+    #[serde(default)]
+    pub is_scripted: bool,
     /// What the source states for verification.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub annotations: Vec<Annotation>,
@@ -136,6 +146,9 @@ pub struct State {
     pub is_violation: bool,
     /// Whether the compiler made it up. Hosts never see it, though they see the states inside it.
     pub is_hidden: bool,
+    /// Whether its name is made up too, and so is not worth showing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_nameless: bool,
     /// The chart that its inside was taken from.
     pub reference: Option<String>,
     /// What it passes to that chart, as written.
@@ -177,6 +190,9 @@ pub struct Region {
     /// Whether a join does not wait for it.
     #[serde(default)]
     pub is_final: bool,
+    /// Whether it runs a variable whose type is a chart. It and its first state then have that variable's name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_instance: bool,
     /// The state that holds it.
     pub parent: StateId,
     /// Its states, by number.
@@ -234,6 +250,19 @@ pub struct Transition {
     pub is_deferred: bool,
     /// Its condition as written; empty if it has none.
     pub trigger: String,
+    /// If a [`Dispatch`] hands it its events, the part of `trigger` that names them.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub events: String,
+    /// How often its condition must hold before it fires, if more than once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<u32>,
+    /// Whether it leads back to a state that is on top of a stack, which is its only condition.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_return: bool,
+    /// A transition that is written with several targets has one of these for each. The others name the first here,
+    /// which has the probes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch_of: Option<TransitionId>,
     /// Its effects as written.
     pub effects: String,
     /// Text to show in place of trigger and effects.
@@ -269,17 +298,6 @@ pub enum Term {
     Variable(String),
     /// An operator or a function, and how many of the values before it it takes.
     Operator(String, u32),
-}
-
-/// A part of a transition's guard.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Probe {
-    /// The transition.
-    pub transition: TransitionId,
-    /// The part as written.
-    pub text: String,
-    /// Its place in the source.
-    pub location: Location,
 }
 
 /// The type of a value that crosses to or from the host.
@@ -374,6 +392,17 @@ pub struct Variable {
     pub doc: String,
     /// Its name in the source.
     pub location: Location,
+}
+
+/// A variable or signal that the host cannot see, or one component of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Local {
+    /// Its name in `state`. A member of a record, or a component of a vector, is `p.x`.
+    pub name: String,
+    /// The state that declares it, or whose region does.
+    pub state: StateId,
+    /// Its value, or for a signal whether it is present.
+    pub register: RegisterId,
 }
 
 /// A value passed with a call or a signal.

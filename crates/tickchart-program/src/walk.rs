@@ -1,6 +1,6 @@
 //! Ways to look through statements and expressions.
 
-use crate::{Block, Expr, Program, RegisterId, RoutineId, Stmt};
+use crate::{Block, Expr, ProbeId, Program, RegisterId, RoutineId, Stmt};
 
 impl Program {
     /// The routines that the runtime starts on an instance: every entry point but `init`. Some may repeat.
@@ -23,6 +23,14 @@ impl Expr {
             visit(*register);
         }
         self.operands().for_each(|operand| operand.visit_reads(visit));
+    }
+
+    /// Calls `visit` with each probe and the expression that it names, outer ones first.
+    pub fn visit_probes<'a>(&'a self, visit: &mut impl FnMut(ProbeId, &'a Self)) {
+        if let Self::Probe(probe, part) = self {
+            visit(*probe, part);
+        }
+        self.operands().for_each(|operand| operand.visit_probes(visit));
     }
 
     /// Whether this expression reads `register` anywhere.

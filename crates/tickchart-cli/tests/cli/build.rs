@@ -38,7 +38,9 @@ fn a_damaged_file_is_refused() {
     let changed = |at: usize| [&good[..at], &[good[at] ^ 0x40], &good[at + 1..]].concat();
     // Its checksum is right, but its body is no program.
     let mut forged = changed(24);
-    let checksum = crc32fast::hash(&forged[24..]);
+    let mut hasher = crc32fast::Hasher::new_with_initial(tickchart::program::FORMAT_VERSION);
+    hasher.update(&forged[24..]);
+    let checksum = hasher.finalize();
     forged[20..24].copy_from_slice(&checksum.to_le_bytes());
     for bytes in [Vec::new(), good[..good.len() / 2].to_vec(), changed(8), changed(good.len() - 1), forged] {
         folder = folder.with("bad.tick", bytes);

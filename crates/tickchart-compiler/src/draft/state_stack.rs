@@ -100,7 +100,9 @@ impl StateStack {
         for (index, push) in self.pushers.iter().enumerate() {
             let state = draft.region(self.region).states[index];
             let taken = self.connector.zip(*push).map(|(connector, span)| {
-                Stmt::Mark(Mark::Taken(draft.add_transition(connector, state, "is on top".to_owned(), span)))
+                let transition = draft.add_transition(connector, state, "is on top".to_owned(), span);
+                draft.transition_mut(transition).is_return = true;
+                Stmt::Mark(Mark::Taken(transition))
             });
             cases.push((index as i32 + 1, taken.into_iter().chain(resume(draft, state)).collect()));
         }

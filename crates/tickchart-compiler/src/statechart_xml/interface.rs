@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use tickchart_program::{
-    BinaryOp, Block, Expr, Identity, Owner, RegionId, Register, RegisterId, Role, StateId, Stmt, TransitionId, Type,
+    BinaryOp, Block, Expr, Identity, Owner, ProbeKind, RegionId, Register, RegisterId, Role, StateId, Stmt,
+    TransitionId, Type,
 };
 
 use super::names::Names;
@@ -76,9 +77,10 @@ impl Interface {
             let [source, target] = [transition.source, transition.target].map(|node| interface.states[node]);
             let id = draft.add_transition(source, target, words.join(" "), transition.span);
             draft.transition_mut(id).is_immediate = tree.nodes[transition.source].kind == Kind::Pseudo;
-            let parts = || event.into_iter().chain(cond).map(|(name, flag)| (name, Expr::Read(flag)));
-            let guard = fold::join(BinaryOp::And, parts().map(|(_, part)| part));
-            let probed = parts().map(|(name, part)| draft.probe(id, brief(&name.text), name.span, part));
+            let parts = [event.zip(Some(ProbeKind::Event)), cond.zip(Some(ProbeKind::Value))];
+            let parts = || parts.into_iter().flatten().map(|((name, flag), kind)| (kind, name, Expr::Read(flag)));
+            let guard = fold::join(BinaryOp::And, parts().map(|(.., part)| part));
+            let probed = parts().map(|(kind, name, part)| draft.probe_as(kind, id, brief(&name.text), name.span, part));
             let [guard, probed_guard] =
                 [guard, fold::join(BinaryOp::And, probed)].map(|guard| guard.unwrap_or(Expr::bool(true)));
             edges.push((*index, Edge { id, guard, probed_guard }));

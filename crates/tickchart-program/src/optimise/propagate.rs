@@ -6,19 +6,19 @@ use crate::{Block, Constant, Expr, Program, RegisterId, Stmt};
 #[derive(Clone, Copy)]
 struct Fact {
     value: Constant,
-    /// A fact holds only in its own era. Whatever may write any register starts a new one.
-    era: usize,
+    /// A fact holds only in its own epoch. Whatever may write any register starts a new one.
+    epoch: usize,
 }
 
 struct Propagator<'a> {
     program: &'a Program,
     facts: Vec<Option<Fact>>,
     /// The facts that were replaced, for going back to the start of a branch.
-    trail: Vec<(RegisterId, Option<Fact>)>,
+    undo_log: Vec<(RegisterId, Option<Fact>)>,
     /// The registers written so far in this routine.
     writes: Vec<RegisterId>,
-    era: usize,
-    eras: usize,
+    epoch: usize,
+    epochs: usize,
     /// A register that is only ever assigned the delta time, and so holds it for good once it is assigned.
     time_register: Option<RegisterId>,
     has_time: bool,
@@ -30,17 +30,17 @@ pub(super) fn constants(program: &Program, is_entry: &[bool], routines: &mut [Bl
     let mut propagator = Propagator {
         program,
         facts: vec![None; program.registers.len()],
-        trail: Vec::new(),
+        undo_log: Vec::new(),
         writes: Vec::new(),
-        era: 0,
-        eras: 0,
+        epoch: 0,
+        epochs: 0,
         time_register: time_register(program, routines),
         has_time: false,
         starts_with_time: is_entry.iter().map(|is_entry| !is_entry).collect(),
     };
     for (index, routine) in routines.iter_mut().enumerate().rev() {
         propagator.forget_all();
-        propagator.trail.clear();
+        propagator.undo_log.clear();
         propagator.writes.clear();
         propagator.has_time = propagator.starts_with_time[index];
         propagator.rewrite(routine);
@@ -60,17 +60,17 @@ fn time_register(program: &Program, routines: &[Block]) -> Option<RegisterId> {
 
 impl Propagator<'_> {
     fn forget_all(&mut self) {
-        self.eras += 1;
-        self.era = self.eras;
+        self.epochs += 1;
+        self.epoch = self.epochs;
     }
 
     fn known(&self, register: RegisterId) -> Option<Constant> {
-        self.facts[register.index()].filter(|fact| fact.era == self.era).map(|fact| fact.value)
+        self.facts[register.index()].filter(|fact| fact.epoch == self.epoch).map(|fact| fact.value)
     }
 
     fn learn(&mut self, register: RegisterId, value: Option<Constant>) {
-        let fact = value.map(|value| Fact { value, era: self.era });
-        self.trail.push((register, std::mem::replace(&mut self.facts[register.index()], fact)));
+        let fact = value.map(|value| Fact { value, epoch: self.epoch });
+        self.undo_log.push((register, std::mem::replace(&mut self.facts[register.index()], fact)));
     }
 
     fn simplify(&self, expr: &mut Expr) {
@@ -144,19 +144,19 @@ impl Propagator<'_> {
 
     /// Rewrites blocks of which at most one runs, each when `tested` has its value.
     fn branches<'b>(&mut self, tested: &Expr, branches: impl Iterator<Item = (Constant, &'b mut Block)>) {
-        let (era, eras, has_time, trail, writes) =
-            (self.era, self.eras, self.has_time, self.trail.len(), self.writes.len());
+        let (epoch, epochs, has_time, undo_log, writes) =
+            (self.epoch, self.epochs, self.has_time, self.undo_log.len(), self.writes.len());
         for (value, block) in branches {
             if let Expr::Read(register) = tested {
                 self.learn(*register, Some(value));
             }
             self.rewrite(block);
-            for (register, fact) in self.trail.drain(trail..).rev() {
+            for (register, fact) in self.undo_log.drain(undo_log..).rev() {
                 self.facts[register.index()] = fact;
             }
-            (self.era, self.has_time) = (era, has_time);
+            (self.epoch, self.has_time) = (epoch, has_time);
         }
-        if self.eras != eras {
+        if self.epochs != epochs {
             self.forget_all();
         }
         for index in writes..self.writes.len() {

@@ -3,7 +3,7 @@
 use super::{
     Check, InvalidProgram, check_location, check_routine_ids, each, ensure, entry, register_of, unique, within,
 };
-use crate::{Program, Region, RegionId, RegisterId, Role, State, StateId, Type};
+use crate::{Dispatch, Handler, Program, Region, RegionId, RegisterId, Role, State, StateId, Type};
 
 pub(super) fn check(program: &Program) -> Result<(), InvalidProgram> {
     let outline = &program.outline;
@@ -16,12 +16,29 @@ pub(super) fn check(program: &Program) -> Result<(), InvalidProgram> {
     each("transition", &outline.transitions, |_, transition| {
         entry("state", &outline.states, transition.source.index())?;
         entry("state", &outline.states, transition.target.index())?;
+        transition.branch_of.map(|first| entry("transition", &outline.transitions, first.index())).transpose()?;
         check_location(program, transition.location)
+    })?;
+    within("dispatch", outline.dispatch.as_ref().map_or(Ok(()), |dispatch| check_dispatch(program, dispatch)))?;
+    each("local", &outline.locals, |_, local| {
+        entry("state", &outline.states, local.state.index())?;
+        let register = entry("register", &program.registers, local.register.index())?;
+        ensure!(register.is_persistent(), "register {} is a temporary", local.register.0);
+        Ok(())
     })?;
     each("probe", &outline.probes, |_, probe| {
         entry("transition", &outline.transitions, probe.transition.index())?;
         check_location(program, probe.location)
     })
+}
+
+fn check_dispatch(program: &Program, dispatch: &Dispatch) -> Check {
+    register_of(program, dispatch.event, Type::Int, None)?;
+    for Handler { transitions, .. } in &dispatch.handlers {
+        ensure!(transitions.is_sorted(), "the transitions of a handler do not ascend");
+        transitions.last().map(|last| entry("transition", &program.outline.transitions, last.index())).transpose()?;
+    }
+    unique("event", dispatch.handlers.iter().flat_map(|handler| &handler.events))
 }
 
 fn check_int(program: &Program, id: RegisterId, role: Role) -> Check {

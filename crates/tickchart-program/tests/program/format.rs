@@ -8,7 +8,9 @@ const HEADER_BYTES: usize = 24;
 /// A file with a correct header, whatever the body is.
 fn file_around(body: &[u8]) -> Vec<u8> {
     let start = &lamp().to_bytes()[..12];
-    [start, &(body.len() as u64).to_le_bytes(), &crc32fast::hash(body).to_le_bytes(), body].concat()
+    let mut checksum = crc32fast::Hasher::new_with_initial(FORMAT_VERSION);
+    checksum.update(body);
+    [start, &(body.len() as u64).to_le_bytes(), &checksum.finalize().to_le_bytes(), body].concat()
 }
 
 fn error_for(bytes: &[u8]) -> String {

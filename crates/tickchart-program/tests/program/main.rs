@@ -4,4 +4,5 @@
 mod dump;
 mod format;
 mod sample;
+mod suggest;
 mod validate;

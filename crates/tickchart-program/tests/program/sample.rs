@@ -58,7 +58,12 @@ fn outline() -> Outline {
             values: vec!["Dim".into(), "Bright".into()],
             ..Enumeration::default()
         }],
-        probes: vec![Probe { transition: TransitionId(0), text: "press".into(), location: Location::default() }],
+        probes: vec![Probe {
+            transition: TransitionId(0),
+            kind: ProbeKind::Event,
+            text: "press".into(),
+            location: Location::default(),
+        }],
         ..Outline::default()
     }
 }

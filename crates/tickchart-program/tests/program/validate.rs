@@ -148,3 +148,20 @@ fn routines_that_multiply_are_refused() {
 fn long_chains_of_routines_need_no_stack() {
     on_small_stack(|| assert_eq!(chain(200_000, 1).validate(), Ok(())));
 }
+
+#[test]
+fn what_tools_read_is_checked() {
+    let local = |state, register| Local { name: "x".into(), state: StateId(state), register };
+    refuses("local 0: there is no state 9", |p| p.outline.locals.push(local(9, LEVELS)));
+    refuses("local 0: register 4 is a temporary", |p| p.outline.locals.push(local(0, FORCE)));
+    refuses("there is no transition 9", |p| p.outline.transitions[0].branch_of = Some(TransitionId(9)));
+
+    let dispatch = |event, events: &[i32], transitions: &[u32]| {
+        let transitions = transitions.iter().copied().map(TransitionId).collect();
+        Some(Dispatch { event, handlers: vec![Handler { events: events.to_vec(), transitions }] })
+    };
+    refuses("dispatch: ", |p| p.outline.dispatch = dispatch(PRESS, &[1], &[0]));
+    refuses("dispatch: there is no transition 9", |p| p.outline.dispatch = dispatch(ACTIVE, &[1], &[0, 9]));
+    refuses("do not ascend", |p| p.outline.dispatch = dispatch(ACTIVE, &[1], &[9, 0]));
+    refuses("the event 1 occurs twice", |p| p.outline.dispatch = dispatch(ACTIVE, &[1, 1], &[0]));
+}

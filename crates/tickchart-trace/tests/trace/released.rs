@@ -2,11 +2,13 @@
 //! release changes a format, add a folder for it.
 //!
 //! Each chart has its `.tick` file, a recording that begins in the middle of a run, and the save from that run's end.
-//! The courier and the kettle have a save and a snapshot from a moment when events wait.
+//! The courier and the kettle have a save and a snapshot from a moment when events wait. The folder 0.3 has
+//! only `.tick` files, since the other formats stayed as they were.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tickchart::program::Outline;
 use tickchart::{Chart, Error, Instance, LoadOptions, Unmapped, Value};
 use tickchart_trace::{DEFAULT_DELTA_TIME, Player, Trace};
 
@@ -33,6 +35,28 @@ fn recordings_and_saves_fit_the_compiled_chart_and_the_source_as_it_compiles_tod
             assert_eq!(unmapped.unwrap(), [], "{path:?}");
             let replayed = player.chart().instance_checksum(player.instance());
             assert_eq!(chart.instance_checksum(instance).unwrap(), replayed.unwrap(), "{path:?}");
+        }
+    }
+}
+
+/// What the studio and the model checker read in an outline, without ids that another compiler may give otherwise.
+fn facts_for_tools(outline: &Outline) -> String {
+    let probes: Vec<_> = outline.probes.iter().map(|probe| (&probe.text, probe.kind)).collect();
+    let mut locals: Vec<_> = outline.locals.iter().map(|local| (local.state, &local.name)).collect();
+    locals.sort_unstable();
+    let transitions = outline.transitions.iter().map(|it| (&it.events, it.count, it.is_return, it.branch_of));
+    let transitions: Vec<_> = transitions.collect();
+    let handlers = outline.dispatch.as_ref().map(|dispatch| &dispatch.handlers);
+    format!("{probes:?}\n{locals:?}\n{transitions:?}\n{handlers:?}\n{}", outline.is_scripted)
+}
+
+#[test]
+fn a_compiled_chart_of_any_version_tells_tools_what_its_source_does() {
+    for name in CHARTS.into_iter().chain(["courier.sctx", "kettle.scxml"]) {
+        let expected = facts_for_tools(&edited(name, &[]).program().outline);
+        for folder in FOLDERS.into_iter().chain(["0.3"]) {
+            let chart = Chart::load_file(file(folder, name).with_extension("tick"), &LoadOptions::default()).unwrap();
+            assert_eq!(facts_for_tools(&chart.program().outline), expected, "{folder}/{name}");
         }
     }
 }

@@ -13,8 +13,12 @@ fn of_name(name: &Expression, sources: &Sources) -> String {
     name.literal().map_or_else(|| of_expression(name, sources), brief)
 }
 
+pub fn of_events(transition: &Transition, sources: &Sources) -> Option<String> {
+    (!transition.descriptors.is_empty()).then(|| brief(&written(sources, transition.event_span)))
+}
+
 pub fn of_trigger(transition: &Transition, sources: &Sources) -> String {
-    let events = (!transition.descriptors.is_empty()).then(|| brief(&written(sources, transition.event_span)));
+    let events = of_events(transition, sources);
     let condition = transition.condition.as_ref().map(|it| format!("[{}]", of_expression(it, sources)));
     events.into_iter().chain(condition).collect::<Vec<_>>().join(" ")
 }

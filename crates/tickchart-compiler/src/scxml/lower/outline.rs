@@ -78,12 +78,15 @@ pub fn add_transitions(chart: &Chart, draft: &mut Draft<'_>) -> Vec<Vec<Transiti
     let edges = chart.transitions.iter().map(|transition| {
         let trigger = captions::of_trigger(transition, draft.sources);
         let effects = captions::of_actions(chart, &transition.route.actions, draft.sources);
+        let (events, mut first) = (captions::of_events(transition, draft.sources).unwrap_or_default(), None);
         let stay = transition.domain.is_none().then_some(Target::State(transition.source));
         let targets = transition.route.targets.iter().copied().chain(stay).map(|target| {
             let [source, end] = [transition.source, chart.anchor(target)].map(StateId::new);
             let id = draft.add_transition(source, end, trigger.clone(), transition.span);
             let edge = draft.transition_mut(id);
             (edge.effects, edge.is_immediate) = (effects.clone(), transition.descriptors.is_empty());
+            (edge.events, edge.branch_of) = (events.clone(), first);
+            first.get_or_insert(id);
             edge.history = match target {
                 Target::State(_) => History::None,
                 Target::History(history) if chart.histories[history].is_deep => History::Deep,

@@ -1,7 +1,7 @@
 //! The loop that runs events to completion, and the entry points around it.
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{BinaryOp, Block, Expr, Phase, RegisterId, Stmt, Type};
+use tickchart_program::{BinaryOp, Block, Dispatch, Expr, Handler, Phase, RegisterId, Stmt, Type};
 
 use super::Lowerer;
 use super::outline::{child_register, is_done, number};
@@ -29,7 +29,8 @@ impl Lowerer<'_> {
     /// Takes eventless transitions and waiting events until there are none.
     fn react(&mut self, hears_host: RegisterId) -> Block {
         let (runaway, details) = self.blame_loop();
-        let mut steps = self.steps().into_iter();
+        let selectable = self.selectable();
+        let mut steps = self.steps(&selectable).into_iter();
         let eventless = steps.next().unwrap_or_default();
         let goes_on = fold::not(is_done(self.chart, &self.draft, ROOT));
         let goes_on = self.shallow(goes_on);
@@ -46,6 +47,7 @@ impl Lowerer<'_> {
         let mut code = [self.unsettle(true), goes_on.refresh.clone(), settle.clone()].concat();
         let (has_event, take) = self.next_event(hears_host);
         if let Some(has_event) = has_event.clone() {
+            self.describe_dispatch(&selectable);
             let dispatch = switch(self.mail.trigger, (1..).zip(steps));
             let body = [take, dispatch, self.unsettle(self.watched.events), goes_on.refresh, settle].concat();
             // An instance that is still unsettled has run out of fuel, and has been told so.
@@ -67,12 +69,35 @@ impl Lowerer<'_> {
         Condition { value: Expr::Read(kept), refresh: vec![Stmt::Assign(kept, value)] }
     }
 
-    /// A microstep for each event, starting with none. Events that select among the same transitions share one.
-    fn steps(&mut self) -> Vec<Block> {
+    /// For each event, the transitions that it can select.
+    fn selectable(&self) -> Vec<Vec<usize>> {
         let mut selectable = vec![Vec::new(); self.events.list.len()];
         for (transition, events) in self.events.matches.iter().enumerate() {
             events.iter().for_each(|event| selectable[event].push(transition));
         }
+        selectable
+    }
+
+    fn describe_dispatch(&mut self, selectable: &[Vec<usize>]) {
+        let (mut handlers, mut positions) = (Vec::<Handler>::new(), FxHashMap::default());
+        for (event, list) in selectable.iter().enumerate().filter(|(event, list)| *event != NONE && !list.is_empty()) {
+            let position = *positions.entry(list).or_insert(handlers.len());
+            if position == handlers.len() {
+                let transitions: Vec<_> = list.iter().flat_map(|it| &self.edges[*it]).copied().collect();
+                self.draft.builder.spend(transitions.len() >> 2);
+                if self.is_too_large() {
+                    return;
+                }
+                handlers.push(Handler { events: Vec::new(), transitions });
+            }
+            handlers[position].events.push(event as i32);
+        }
+        let dispatch = (!handlers.is_empty()).then_some(Dispatch { event: self.mail.trigger, handlers });
+        self.draft.builder.program.outline.dispatch = dispatch;
+    }
+
+    /// A microstep for each event, starting with none. Events that select among the same transitions share one.
+    fn steps(&mut self, selectable: &[Vec<usize>]) -> Vec<Block> {
         let mut known: FxHashMap<&[usize], Block> = FxHashMap::default();
         selectable[NONE..].iter().map(|list| known.entry(list).or_insert_with(|| self.step(list)).clone()).collect()
     }

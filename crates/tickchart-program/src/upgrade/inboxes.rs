@@ -1,13 +1,10 @@
-//! Adds to a program from a version 1 `.tick` file what its outline lacks.
-//!
-//! That version's compiler is fixed, so its keys and the form of its code can be relied on.
+//! Version 1 does not say where each signal's sends wait.
 
 use std::collections::HashMap;
 
 use crate::{Constant, Delivery, Expr, FaultId, Inbox, Probe, Program, RegisterId, Signal, Stmt};
 
-/// `program` must be valid. A file that the compiler did not write may come out invalid.
-pub(crate) fn from_version_1(program: &mut Program) {
+pub(super) fn add(program: &mut Program) {
     let keys = program.registers.iter().enumerate().filter(|(_, register)| register.is_persistent());
     let registers: HashMap<&str, RegisterId> = keys.map(|(index, it)| (&*it.key, RegisterId::new(index))).collect();
     let signals = &program.outline.signals;
