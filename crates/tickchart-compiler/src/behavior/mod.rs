@@ -25,6 +25,7 @@ pub fn compile(file: FileId, sources: &Sources, options: &Options, report: &mut 
     on_deep_stack(report, Span::new(file, 0..0), |report| {
         let parsed = parser::parse(file, sources).map_err(|error| report.push(error)).ok()?;
         let mut draft = Draft::new(file, sources, "was \"{}\"");
+        draft.builder.program.outline.is_scripted = true;
         let script = check::check(&parsed, &mut draft, report)?;
         lower::lower(script, draft, options.stack_depth(), report)
     })?

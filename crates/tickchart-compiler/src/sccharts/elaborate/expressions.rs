@@ -1,6 +1,6 @@
 //! Expressions. Each becomes code that runs first, and a value that has no effects.
 
-use tickchart_program::{BinaryOp, Expr, Probe, ProbeId, StateId, UnaryOp, ValueType};
+use tickchart_program::{BinaryOp, Expr, Probe, ProbeId, ProbeKind, StateId, UnaryOp, ValueType};
 
 use super::calls::Wanted;
 use super::scope::Meaning;
@@ -8,7 +8,7 @@ use super::values::{Value, common_type, is_vector};
 use super::{Code, Elaborator, SiteKind};
 use crate::flow::NodeId;
 use crate::sccharts::int_out_of_range;
-use crate::sccharts::model::Computed;
+use crate::sccharts::model::{Computed, SubjectKind};
 use crate::sccharts::syntax::ast::{self, ExprKind, Name, Prefix, Step};
 use crate::suggest::closest;
 use crate::{Diagnostic, Span, fold};
@@ -112,11 +112,31 @@ impl<'a> Elaborator<'a> {
         let in_trigger = self.site.kind == SiteKind::Trigger && self.frames.is_empty();
         match self.site.transition {
             Some(transition) if in_trigger && fold::evaluate(&cell).is_none() => {
-                let probe = Probe { transition, text: self.text(span), location: self.location(span) };
+                let probe = Probe {
+                    transition,
+                    kind: self.probe_kind(&cell, span),
+                    text: self.text(span),
+                    location: self.location(span),
+                };
                 self.outline().probes.push(probe);
                 Expr::Probe(ProbeId::new(self.outline().probes.len() - 1), Box::new(cell))
             }
             _ => cell,
+        }
+    }
+
+    fn probe_kind(&mut self, cell: &Expr, span: Span) -> ProbeKind {
+        let is_signal = |register| self.model.names.get(register).is_some_and(|it| it.kind == SubjectKind::Signal);
+        match cell {
+            Expr::Read(register) | Expr::ReadAt(register, _) if is_signal(register) => ProbeKind::Event,
+            Expr::Binary(BinaryOp::GreaterOrEqual, clock, _)
+                if self.behaviour(self.site.state).deadlines.last().is_some_and(|last| {
+                    last.clock == **clock && (span.start..=span.end).contains(&last.span.start)
+                }) =>
+            {
+                ProbeKind::Timeout
+            }
+            _ => ProbeKind::Value,
         }
     }
 

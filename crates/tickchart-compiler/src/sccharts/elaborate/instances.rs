@@ -77,6 +77,7 @@ impl<'a> Elaborator<'a> {
             }
             match home {
                 Some((region, state)) => {
+                    this.outline().regions[region.index()].is_instance = true;
                     this.outline().states[state.index()].reference = Some(chart.name.text.clone());
                     this.outline().states[state.index()].bindings = this.binding_texts(&variable.bindings);
                     pending.instances.push(Instance { region, state, opened, restarts: is_fed });

@@ -317,6 +317,7 @@ impl<'a> Elaborator<'a> {
             is_connector: flags.connector,
             is_violation: flags.violation,
             is_hidden: flags.hidden,
+            is_nameless: flags.hidden,
             location: self.location(name.span),
             ..State::default()
         };

@@ -116,6 +116,8 @@ impl<'a> Elaborator<'a> {
             effects: effects.map_or(String::new(), |span| self.text(span)),
             label: written.label.clone(),
             location: self.location(written.span),
+            count: written.trigger.as_ref().and_then(|it| u32::try_from(it.count?.0).ok()).filter(|count| *count > 1),
+            ..Transition::default()
         };
         self.outline().transitions.push(transition);
         TransitionId::new(self.outline().transitions.len() - 1)

@@ -128,7 +128,7 @@ impl Elaborator<'_> {
                 let part = match variable.purpose {
                     // What the host writes has one identity, whether or not the chart then moves it.
                     Purpose::Presence(_) if direct.contains(register) => "#inbox".to_owned(),
-                    Purpose::Presence(_) => "#present".to_owned(),
+                    Purpose::Presence(_) => Identity::PRESENCE.to_owned(),
                     _ if variable.registers.len() > 1 => format!(".{component}"),
                     _ => String::new(),
                 };
