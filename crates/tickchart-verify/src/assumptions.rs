@@ -25,7 +25,7 @@ pub(crate) fn bounds(text: &Text, low: &str, high: &str) -> Result<(f64, f64), M
 impl Verifier {
     /// Leaves out the ticks at whose end a condition is false. `G F condition` is the same as [`fair`](Self::fair).
     pub fn assume(&mut self, text: &Text) -> Result<(), Mistake> {
-        let formula = match parse(text, &mut self.subject)?.formula {
+        let formula = match parse(text, &mut self.instrumented)?.formula {
             Formula::Always(inner) => match *inner {
                 Formula::Eventually(ref inner) if let Formula::Now(condition) = &**inner => {
                     let inner = text.text.trim_start_matches([' ', '[', ']', '<', '>']);

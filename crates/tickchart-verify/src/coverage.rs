@@ -6,7 +6,7 @@ use tickchart::{Chart, EventKind};
 use tickchart_program::{FaultId, Mark, Outline, Program, StateId, TransitionId};
 
 use crate::Place;
-use crate::subject::Happening;
+use crate::instrumented::Occurrence;
 
 /// A part of a chart that a run can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,11 +65,11 @@ impl Target {
         }
     }
 
-    pub(crate) fn happening(self) -> Happening {
+    pub(crate) fn occurrence(self) -> Occurrence {
         match self {
-            Self::State(id) => Happening::Mark(Mark::Entered(id)),
-            Self::Transition(id) => Happening::Mark(Mark::Taken(id)),
-            Self::Fault(id) => Happening::Fault(id),
+            Self::State(id) => Occurrence::Mark(Mark::Entered(id)),
+            Self::Transition(id) => Occurrence::Mark(Mark::Taken(id)),
+            Self::Fault(id) => Occurrence::Fault(id),
         }
     }
 }

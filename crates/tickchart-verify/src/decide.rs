@@ -2,14 +2,14 @@
 
 use tickchart_program::{BinaryOp, Expr, RegisterId, Role, Type, UnaryOp};
 
+use crate::instrumented::{Instrumented, Observed, joined};
 use crate::machine::code::Code;
 use crate::model::slice::{Cause, Detail, Slice, TRIED_AT_MOST};
 use crate::model::{Channel, Draws, Model};
 use crate::replay::{Counterexample, Replay};
 use crate::search::automaton::Automaton;
-use crate::search::soft_lock::Doubt;
-use crate::search::{Effort, Explorer, Path, Stop, invariant, lasso, soft_lock};
-use crate::subject::{Observed, Subject, joined};
+use crate::search::soft_lock::SoftLockOutcome;
+use crate::search::{Budget, Explorer, Path, Stop, invariant, lasso, soft_lock};
 use crate::{Verdict, Verifier};
 
 /// The values that a sampled search tries wherever a proof had to guess. With none it takes no such tick.
@@ -24,17 +24,17 @@ pub enum Question {
 }
 
 /// One question being decided.
-pub struct Inquiry<'a, 'e> {
+pub struct Decider<'a, 'e> {
     pub verifier: &'a Verifier,
-    pub subject: &'a Subject,
-    pub effort: &'a mut Effort<'e>,
+    pub instrumented: &'a Instrumented,
+    pub budget: &'a mut Budget<'e>,
     /// What the last search took for granted.
     pub conditions: Vec<String>,
 }
 
 /// What one search has found.
 struct Round {
-    outcome: Result<Option<Doubt>, Stop>,
+    outcome: Result<Option<SoftLockOutcome>, Stop>,
     needed_caps: Vec<(RegisterId, f64)>,
     most_varied: Option<(RegisterId, usize)>,
     /// The counterexample, which may rest on guesses.
@@ -44,7 +44,7 @@ struct Round {
 impl Round {
     fn causes(&self) -> &[Cause] {
         match &self.outcome {
-            Ok(Some(Doubt { causes, .. })) | Err(Stop::Branching(causes)) => causes,
+            Ok(Some(SoftLockOutcome { causes, .. })) | Err(Stop::Branching(causes)) => causes,
             _ => &[],
         }
     }
@@ -55,14 +55,14 @@ impl Round {
     }
 }
 
-impl Inquiry<'_, '_> {
+impl Decider<'_, '_> {
     pub fn decide(&mut self, question: &Question) -> Verdict {
         let conditions = match question {
             Question::Invariant(condition) | Question::Goal(condition) => std::slice::from_ref(condition),
             Question::Run(automaton) => &automaton.conditions[..],
         };
         let assumed: Vec<_> = self.verifier.assumptions.iter().map(|assumption| assumption.1.clone()).collect();
-        let observed = self.subject.observe(&[&[joined(BinaryOp::And, &assumed)], conditions].concat());
+        let observed = self.instrumented.observe(&[&[joined(BinaryOp::And, &assumed)], conditions].concat());
         let model = Model::new(&observed, &self.verifier.host, Draws::Free);
         let mut detail = Detail::new(&model, conditions, self.verifier.options.follows_everything);
         let (mut certain, mut trap) = (None, None);
@@ -70,9 +70,9 @@ impl Inquiry<'_, '_> {
             let mut round = self.search(question, &model, &detail);
             match &mut round.outcome {
                 Ok(None) => return Verdict::Holds,
-                Ok(Some(doubt)) => {
-                    certain = doubt.certain.take().or(certain);
-                    trap = doubt.trap.take().or(trap);
+                Ok(Some(found)) => {
+                    certain = found.certain.take().or(certain);
+                    trap = found.trap.take().or(trap);
                 }
                 Err(_) => {}
             }
@@ -104,7 +104,7 @@ impl Inquiry<'_, '_> {
         let code = Code::new(model, &slice);
         self.conditions = self.verifier.conditions_of_search(model, &slice, &code);
         let trusts_guards = self.verifier.trusts_guards;
-        let mut explorer = Explorer::new(model, &code, detail, self.effort);
+        let mut explorer = Explorer::new(model, &code, detail, self.budget);
         let (outcome, path) = match question {
             Question::Invariant(_) => of_path(invariant::search(&mut explorer)),
             Question::Run(automaton) => of_path(lasso::search(&mut explorer, automaton.clone())),
@@ -140,11 +140,11 @@ impl Inquiry<'_, '_> {
         if let Some(counterexample) = finite.and_then(|path| self.confirm(observed, model, path, true).ok()) {
             return Some(counterexample);
         }
-        let (seeded, most_ticks) = (Model::new(observed, &self.verifier.host, Draws::Seeded), self.effort.most_ticks);
+        let (seeded, most_ticks) = (Model::new(observed, &self.verifier.host, Draws::Seeded), self.budget.most_ticks);
         let found = SAMPLES.into_iter().find_map(|samples| {
             let model = if samples == 0 { model } else { &seeded };
             detail.samples = Some(samples);
-            self.effort.most_ticks = self.effort.progress.ticks + TICKS_PER_SAMPLING.min(most_ticks / 16);
+            self.budget.most_ticks = self.budget.progress.ticks + TICKS_PER_SAMPLING.min(most_ticks / 16);
             loop {
                 let round = self.search(question, model, &detail);
                 if !round.refine(model, &mut detail) {
@@ -157,18 +157,18 @@ impl Inquiry<'_, '_> {
                 }
             }
         });
-        self.effort.most_ticks = most_ticks;
+        self.budget.most_ticks = most_ticks;
         found
     }
 
     fn reason(&self, question: &Question, model: &Model, round: &Round) -> String {
-        let states = self.effort.progress.states;
+        let states = self.budget.progress.states;
         let mut reason = match &round.outcome {
             Err(Stop::Memory) => {
-                format!("{states} states have filled the memory cap of {} MiB (--memory)", self.effort.memory >> 20)
+                format!("{states} states have filled the memory cap of {} MiB (--memory)", self.budget.memory >> 20)
             }
             Err(Stop::Ticks) => {
-                format!("the search has run its {} ticks (--max-ticks), with {states} states", self.effort.most_ticks)
+                format!("the search has run its {} ticks (--max-ticks), with {states} states", self.budget.most_ticks)
             }
             Err(Stop::Formula) => return "the formula can fail in too many ways; split it".to_owned(),
             Err(Stop::Branching(_)) => {
@@ -193,14 +193,14 @@ impl Inquiry<'_, '_> {
 }
 
 /// A path without guesses is certain, and a shortest one too, since the model has all runs of the chart.
-fn of_path(found: Result<Option<Path>, Stop>) -> (Result<Option<Doubt>, Stop>, Option<Path>) {
+fn of_path(found: Result<Option<Path>, Stop>) -> (Result<Option<SoftLockOutcome>, Stop>, Option<Path>) {
     let path = match found {
         Ok(Some(path)) => path,
         other => return (other.map(|_| None), None),
     };
     let causes = path.guesses();
     let certain = causes.is_empty().then(|| (path.clone(), true));
-    (Ok(Some(Doubt { causes, certain, trap: None })), Some(path))
+    (Ok(Some(SoftLockOutcome { causes, certain, trap: None })), Some(path))
 }
 
 fn bounding(model: &Model, register: RegisterId) -> String {

@@ -13,7 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The parts, in the order of their work: `formula` parses a property; `subject` makes the program observe it;
+//! The parts, in the order of their work: `formula` parses a property; `instrumented` makes the program observe it;
 //! `model` adds a host that may do anything, and slices; `machine` runs one tick in every way; `search` walks the
 //! states; `decide` repeats that with more detail until no guess is left; `replay` has the runtime confirm a failure.
 
@@ -23,12 +23,12 @@ mod conditions;
 mod coverage;
 mod decide;
 mod formula;
+mod instrumented;
 mod machine;
 mod model;
 mod range;
 mod replay;
 mod search;
-mod subject;
 mod survey;
 mod verifier;
 

@@ -9,11 +9,11 @@ use tickchart_program::{Constant, FunctionId, Parameter, Program, SignalId, Unar
 use tickchart_trace::{Player, Tick};
 
 use crate::coverage::Coverage;
+use crate::instrumented::{NEW_TICK, Observed};
 use crate::machine::{Choice, generator_for};
 use crate::model::{Channel, Draws, Model, SourceId, split_calls};
 use crate::range::Range;
 use crate::search::{Label, Path, Step};
-use crate::subject::{NEW_TICK, Observed};
 
 /// Seeds that are tried for one tick's draws, and how often the draws may turn out to come in another order.
 const SEEDS: u64 = 1 << 22;

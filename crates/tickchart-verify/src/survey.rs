@@ -30,9 +30,9 @@ impl Verifier {
             if covered.has(target) && !matches!(target, Target::Fault(_)) {
                 continue;
             }
-            let mut subject = self.subject.clone();
-            let never = Question::Invariant(subject.happened(target.happening()).unary(UnaryOp::Not));
-            let finding = self.ask(&subject, &never, self.options.max_ticks / SMALL_SHARE, report);
+            let mut instrumented = self.instrumented.clone();
+            let never = Question::Invariant(instrumented.happened(target.occurrence()).unary(UnaryOp::Not));
+            let finding = self.ask(&instrumented, &never, self.options.max_ticks / SMALL_SHARE, report);
             match finding.verdict {
                 Verdict::Holds => {
                     survey.unreachable.push(target);

@@ -4,12 +4,12 @@ use tickchart::LoadOptions;
 use tickchart_program::{BinaryOp, Expr, Mark, Precision, Program, StateId, UnaryOp};
 
 use crate::conditions::NO_INTERFERENCE;
-use crate::decide::{Inquiry, Question};
+use crate::decide::{Decider, Question};
 use crate::formula::{Formula, Parsed, find_state, parse};
+use crate::instrumented::{Instrumented, Occurrence, joined};
 use crate::model::Host;
-use crate::search::Effort;
+use crate::search::Budget;
 use crate::search::automaton::Automaton;
-use crate::subject::{Happening, Subject, joined};
 use crate::{Counterexample, Mistake, Place, Text};
 
 /// A check that only yields a warning, or is one of many, gets this share of the ticks.
@@ -103,7 +103,7 @@ pub struct Verifier {
     pub(crate) program: Program,
     pub(crate) load_options: LoadOptions,
     pub(crate) options: Options,
-    pub(crate) subject: Subject,
+    pub(crate) instrumented: Instrumented,
     pub(crate) host: Host,
     /// Each with its text.
     pub(crate) assumptions: Vec<(String, Expr)>,
@@ -126,7 +126,7 @@ impl Verifier {
                 loop_fuel: load_options.loop_fuel.min(i32::MAX as u32),
                 ..Host::default()
             },
-            subject: Subject::new(program.clone()),
+            instrumented: Instrumented::new(program.clone()),
             load_options: load_options.clone(),
             assumptions: Vec::new(),
             fairness: Vec::new(),
@@ -142,7 +142,7 @@ impl Verifier {
     }
 
     pub(crate) fn condition(&mut self, text: &Text, otherwise: &str) -> Result<(Expr, Vec<(String, Expr)>), Mistake> {
-        match parse(text, &mut self.subject)? {
+        match parse(text, &mut self.instrumented)? {
             Parsed { formula: Formula::Now(condition), premises } => Ok((condition, premises)),
             _ => Err(text.wrong(format!("this speaks of several ticks; {otherwise}"))),
         }
@@ -161,7 +161,7 @@ impl Verifier {
 
     /// That a formula of linear temporal logic holds of every fair run.
     pub fn ltl(&mut self, text: &Text) -> Result<Property, Mistake> {
-        let Parsed { formula, premises } = parse(text, &mut self.subject)?;
+        let Parsed { formula, premises } = parse(text, &mut self.instrumented)?;
         Ok(Property { title: text.text.clone(), place: text.place.clone(), claim: Claim::Temporal(formula), premises })
     }
 
@@ -173,7 +173,7 @@ impl Verifier {
             let name = goal.text.trim();
             let is_state = find_state(&self.program.outline, name).ok();
             conditions.push(match is_state.filter(|state| !self.program.outline.states[state.index()].is_connector) {
-                Some(state) => joined(BinaryOp::Or, &[self.subject.is_in(state), self.entered(state)]),
+                Some(state) => joined(BinaryOp::Or, &[self.instrumented.is_in(state), self.entered(state)]),
                 None => self.condition(goal, "a goal is a state or a condition")?.0,
             });
             names.push(format!("`{name}`"));
@@ -185,7 +185,7 @@ impl Verifier {
             && regions().any(|region| has_end(&region.states))
             && regions().all(|region| region.is_final || has_end(&region.states))
         {
-            conditions.push(self.subject.is_finished());
+            conditions.push(self.instrumented.is_finished());
             names.push("its end".to_owned());
         }
         Ok((!conditions.is_empty()).then(|| Property {
@@ -199,7 +199,7 @@ impl Verifier {
     }
 
     pub(crate) fn entered(&mut self, state: StateId) -> Expr {
-        self.subject.happened(Happening::Mark(Mark::Entered(state)))
+        self.instrumented.happened(Occurrence::Mark(Mark::Entered(state)))
     }
 
     /// Decides a property. `report` hears of its progress many times a second.
@@ -219,7 +219,7 @@ impl Verifier {
             Claim::Unsupported(reason) => return Finding::undecided(reason),
         };
         let Some(question) = question else { return Finding::undecided("the formula is too large; split it") };
-        let mut finding = self.ask(&self.subject, &question, self.options.max_ticks, report);
+        let mut finding = self.ask(&self.instrumented, &question, self.options.max_ticks, report);
         if !matches!(finding.verdict, Verdict::Holds) {
             return finding;
         }
@@ -227,7 +227,7 @@ impl Verifier {
         // In a large chart, showing that a premise can come true may be far harder than the proof was.
         let most_ticks = (self.options.max_ticks / SMALL_SHARE).min(TICKS_FOR_WARNINGS + 4 * finding.progress.ticks);
         let mut holds = |question: Question| {
-            matches!(self.ask(&self.subject, &question, most_ticks, report).verdict, Verdict::Holds)
+            matches!(self.ask(&self.instrumented, &question, most_ticks, report).verdict, Verdict::Holds)
         };
         let never = Formula::Now(Expr::bool(false));
         if !self.assumptions.is_empty() && holds(Question::Invariant(Expr::bool(false))) {
@@ -249,16 +249,16 @@ impl Verifier {
 
     pub(crate) fn ask(
         &self,
-        subject: &Subject,
+        instrumented: &Instrumented,
         question: &Question,
         most_ticks: u64,
         report: &mut dyn FnMut(&Progress),
     ) -> Finding {
-        let mut effort = Effort { memory: self.options.memory, most_ticks, progress: Progress::default(), report };
-        let mut inquiry = Inquiry { verifier: self, subject, effort: &mut effort, conditions: Vec::new() };
-        let verdict = inquiry.decide(question);
+        let mut budget = Budget { memory: self.options.memory, most_ticks, progress: Progress::default(), report };
+        let mut decider = Decider { verifier: self, instrumented, budget: &mut budget, conditions: Vec::new() };
+        let verdict = decider.decide(question);
         let mut conditions = self.standing_conditions();
-        conditions.extend(inquiry.conditions);
+        conditions.extend(decider.conditions);
         match question {
             Question::Run(_) => {
                 conditions.extend(self.fairness.iter().map(|fair| format!("`{}` again and again", fair.0)))
@@ -269,7 +269,7 @@ impl Verifier {
             _ => {}
         }
         conditions.push(NO_INTERFERENCE.to_owned());
-        Finding { verdict, conditions, warnings: Vec::new(), progress: effort.progress }
+        Finding { verdict, conditions, warnings: Vec::new(), progress: budget.progress }
     }
 }
 

@@ -1,8 +1,8 @@
 //! What the names in a formula mean.
 
-use tickchart_program::{Expr, Outline, Program, Register, RegisterId, SignalId, StateId, VariableKind};
+use tickchart_program::{Expr, Local, Outline, RegisterId, SignalId, StateId, VariableKind, suggest};
 
-use crate::subject::{Happening, Moment, Subject};
+use crate::instrumented::{Instrumented, Occurrence, SamplePoint};
 
 pub enum Meaning {
     /// A register for each component, and the dimensions if they are arrays.
@@ -12,14 +12,7 @@ pub enum Meaning {
 
 /// The end of a message about an unknown name.
 pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let distance = |known: &str| {
-        let spellings = [known, known.rsplit('.').next().unwrap_or(known)];
-        let similar = spellings.into_iter().filter(|known| known.len().abs_diff(name.len()) <= 3 && name.len() < 100);
-        similar.map(|known| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase())).min()
-    };
-    let near =
-        known.filter_map(|known| Some((distance(known)?, known))).filter(|near| near.0 <= (name.len() / 3).max(1));
-    near.min_by_key(|near| near.0).map(|near| format!("; did you mean `{}`?", near.1)).unwrap_or_default()
+    suggest::hint(suggest::closest_path(name, known))
 }
 
 fn ends_with_name(path: &str, name: &str) -> bool {
@@ -44,21 +37,21 @@ pub fn find_state(outline: &Outline, name: &str) -> Result<StateId, String> {
 }
 
 /// The name of a variable that a state declares, behind that state's path.
-pub fn local_name(program: &Program, register: &Register) -> Option<String> {
-    let (_, name) = register.key.rsplit_once(':').filter(|(_, name)| !name.contains(['#', '/']))?;
-    let path = &program.outline.states[register.scope.index()].path;
-    let is_at_root = register.scope == StateId::ROOT;
-    register.is_persistent().then(|| if is_at_root { name.to_owned() } else { format!("{path}.{name}") })
+pub fn local_name(outline: &Outline, local: &Local) -> String {
+    match &*outline.states[local.state.index()].path {
+        path if local.state == StateId::ROOT || path.is_empty() => local.name.clone(),
+        path => format!("{path}.{}", local.name),
+    }
 }
 
-fn variable(subject: &mut Subject, name: &str) -> Option<Meaning> {
-    let find = |name: &str| subject.program.outline.variables.iter().find(|variable| variable.name == name);
+fn variable(instrumented: &mut Instrumented, name: &str) -> Option<Meaning> {
+    let find = |name: &str| instrumented.program.outline.variables.iter().find(|variable| variable.name == name);
     if let Some(variable) = find(name) {
         let (mut registers, shape) = (variable.registers.clone(), variable.shape.clone());
         if variable.kind == VariableKind::Signal {
             let is_direct = variable.inbox.as_ref() == Some(&registers);
-            let moment = if is_direct { Moment::BeforeReaction } else { Moment::AfterReaction };
-            registers.iter_mut().for_each(|register| *register = subject.in_any_reaction(*register, moment));
+            let point = if is_direct { SamplePoint::BeforeReaction } else { SamplePoint::AfterReaction };
+            registers.iter_mut().for_each(|register| *register = instrumented.in_any_reaction(*register, point));
         }
         return Some(Meaning::Stored(registers, shape));
     }
@@ -69,37 +62,38 @@ fn variable(subject: &mut Subject, name: &str) -> Option<Meaning> {
 }
 
 /// `Ok(None)` if it is no variable and no signal.
-pub fn find_variable(subject: &mut Subject, name: &str) -> Result<Option<Meaning>, String> {
-    if let Some(meaning) = variable(subject, name) {
+pub fn find_variable(instrumented: &mut Instrumented, name: &str) -> Result<Option<Meaning>, String> {
+    if let Some(meaning) = variable(instrumented, name) {
         return Ok(Some(meaning));
     }
-    if let Some(signal) = subject.program.outline.signals.iter().position(|signal| signal.name == name) {
-        return Ok(Some(Meaning::Value(subject.happened(Happening::Signal(SignalId::new(signal))))));
+    if let Some(signal) = instrumented.program.outline.signals.iter().position(|signal| signal.name == name) {
+        return Ok(Some(Meaning::Value(instrumented.happened(Occurrence::Signal(SignalId::new(signal))))));
     }
-    let program = &subject.program;
-    let locals = program.registers.iter().enumerate().filter_map(|(index, register)| {
-        Some((local_name(program, register).filter(|full| ends_with_name(full, name))?, index))
-    });
-    let mut locals: Vec<_> = locals.collect();
+    let program = &instrumented.program;
+    let locals = program.outline.locals.iter().map(|local| (local_name(&program.outline, local), local));
+    let mut locals: Vec<_> = locals.filter(|(full, _)| ends_with_name(full, name)).collect();
+    // A whole path comes first, then a whole name, and only then a member of some record.
     if locals.iter().any(|(full, _)| full == name) {
         locals.retain(|(full, _)| full == name);
+    } else if locals.iter().any(|(_, local)| local.name == name) {
+        locals.retain(|(_, local)| local.name == name);
     }
     match &locals[..] {
         [] => Ok(None),
-        [(_, index)] => {
-            let shape = program.registers[*index].length.into_iter().collect();
-            Ok(Some(Meaning::Stored(vec![RegisterId::new(*index)], shape)))
+        [(_, local)] => {
+            let shape = program.registers[local.register.index()].length.into_iter().collect();
+            Ok(Some(Meaning::Stored(vec![local.register], shape)))
         }
         [(a, _), (b, _), ..] if a == b => Err(format!("several regions declare `{name}`; rename one")),
         [(a, _), (b, _), ..] => Err(format!("several variables are called `{name}`; say `{a}` or `{b}`")),
     }
 }
 
-pub fn find(subject: &mut Subject, name: &str) -> Result<Meaning, String> {
-    if let Some(meaning) = find_variable(subject, name)? {
+pub fn find(instrumented: &mut Instrumented, name: &str) -> Result<Meaning, String> {
+    if let Some(meaning) = find_variable(instrumented, name)? {
         return Ok(meaning);
     }
-    let (program, mut known) = (&subject.program, Vec::new());
+    let (program, mut known) = (&instrumented.program, Vec::new());
     for enumeration in program.outline.declared_enumerations() {
         let values = enumeration.values.iter().map(|value| format!("{}.{value}", enumeration.name));
         known.extend(values.zip(0..));
@@ -117,7 +111,7 @@ pub fn find(subject: &mut Subject, name: &str) -> Result<Meaning, String> {
     if find_state(&program.outline, name).is_ok() {
         return Err(format!("`{name}` is a state; write `in({name})`"));
     }
-    let locals: Vec<_> = program.registers.iter().filter_map(|register| local_name(program, register)).collect();
+    let locals: Vec<_> = program.outline.locals.iter().map(|local| local_name(&program.outline, local)).collect();
     let variables = program.outline.variables.iter().map(|variable| &variable.name);
     let signals = program.outline.signals.iter().map(|signal| &signal.name);
     let all = variables.chain(signals).chain(&locals).chain(known.iter().map(|value| &value.0));

@@ -7,7 +7,7 @@ use tickchart_program::{BinaryOp, Constant, Expr, Mark, StringId, Type, UnaryOp}
 use super::lexer::{Kind, Token, tokens};
 use super::names::{self, Meaning};
 use super::{Formula, Mistake, Parsed, Text};
-use crate::subject::{Happening, Subject, type_of};
+use crate::instrumented::{Instrumented, Occurrence};
 
 const DEEPEST: usize = 64;
 
@@ -41,15 +41,15 @@ struct Term {
 
 struct Parser<'a> {
     source: &'a Text,
-    subject: &'a mut Subject,
+    instrumented: &'a mut Instrumented,
     tokens: Vec<Token<'a>>,
     next: usize,
     depth: usize,
     premises: Vec<(String, Expr)>,
 }
 
-pub fn parse(source: &Text, subject: &mut Subject) -> Result<Parsed, Mistake> {
-    let mut parser = Parser { source, subject, tokens: tokens(source)?, next: 0, depth: 0, premises: Vec::new() };
+pub fn parse(source: &Text, instrumented: &mut Instrumented) -> Result<Parsed, Mistake> {
+    let mut parser = Parser { source, instrumented, tokens: tokens(source)?, next: 0, depth: 0, premises: Vec::new() };
     let term = parser.term(0)?;
     if parser.peek().kind != Kind::End {
         return Err(parser.expected("an operator"));
@@ -125,7 +125,7 @@ impl<'a> Parser<'a> {
     }
 
     fn type_of(&self, expr: &Expr) -> Type {
-        type_of(expr, &self.subject.program.registers)
+        expr.type_of(&self.instrumented.program.registers)
     }
 
     fn logical(&self, term: Term) -> Result<Formula, Mistake> {
@@ -198,7 +198,7 @@ impl<'a> Parser<'a> {
     /// A chart may have a variable called `G`, so it is an operator only where no variable could stand.
     fn is_temporal(&mut self, token: &Token<'_>) -> bool {
         let next = self.peek().clone();
-        let is_variable = |this: &mut Self, name| !matches!(names::find_variable(this.subject, name), Ok(None));
+        let is_variable = |this: &mut Self, name| !matches!(names::find_variable(this.instrumented, name), Ok(None));
         let starts_operand = match next.kind {
             Kind::Symbol => matches!(next.text, "(" | "!" | "[]" | "<>"),
             Kind::Name => !matches!(next.text, "U" | "R" | "V") || is_variable(self, next.text),
@@ -241,7 +241,7 @@ impl<'a> Parser<'a> {
             }
             (Kind::Number, digits) => self.number(digits, token.span)?,
             (Kind::Quoted, text) => {
-                let strings = &mut self.subject.program.strings;
+                let strings = &mut self.instrumented.program.strings;
                 let index = strings.iter().position(|known| known == text).unwrap_or_else(|| {
                     strings.push(text.to_owned());
                     strings.len() - 1
@@ -285,22 +285,22 @@ impl<'a> Parser<'a> {
             }
             "in" | "In" | "entered" => {
                 let Token { text, span, .. } = self.advance();
-                let outline = &self.subject.program.outline;
+                let outline = &self.instrumented.program.outline;
                 let state =
                     names::find_state(outline, text).map_err(|cause| self.source.mistake(span.clone(), cause))?;
                 if outline.states[state.index()].is_connector {
                     return Err(self.source.mistake(span, format!("`{text}` is a connector, so it is never active")));
                 }
                 Ok(match function.text {
-                    "entered" => self.subject.happened(Happening::Mark(Mark::Entered(state))),
-                    _ => self.subject.is_in(state),
+                    "entered" => self.instrumented.happened(Occurrence::Mark(Mark::Entered(state))),
+                    _ => self.instrumented.is_in(state),
                 })
             }
             "val" => {
                 let Token { text, span, .. } = self.advance();
                 self.variable(&format!("{text}_val"), span)
             }
-            "finished" => Ok(self.subject.is_finished()),
+            "finished" => Ok(self.instrumented.is_finished()),
             "abs" => {
                 let operand = self.argument()?;
                 self.numeric(UnaryOp::Abs, operand, function.span.clone())
@@ -320,7 +320,7 @@ impl<'a> Parser<'a> {
     fn variable(&mut self, name: &str, span: Range<usize>) -> Result<Expr, Mistake> {
         let source = self.source;
         let (registers, shape) =
-            match names::find(self.subject, name).map_err(|cause| source.mistake(span.clone(), cause))? {
+            match names::find(self.instrumented, name).map_err(|cause| source.mistake(span.clone(), cause))? {
                 Meaning::Value(value) => return Ok(value),
                 Meaning::Stored(registers, shape) => (registers, shape),
             };

@@ -6,7 +6,6 @@ use tickchart_program::{BinaryOp, Constant, Expr, RegisterId, RoutineId, Stmt, T
 
 use crate::model::slice::Slice;
 use crate::model::{Model, SourceId};
-use crate::subject::type_of;
 
 /// Routines are copied to where they are run if that gives no more statements and levels than these. It shows more
 /// values to be dead.
@@ -250,7 +249,7 @@ impl Lowering<'_> {
     }
 
     fn is_bool(&self, expr: &Expr) -> bool {
-        type_of(expr, &self.model.registers) == Type::Bool
+        expr.type_of(&self.model.registers) == Type::Bool
     }
 
     /// Jumps if `condition` has the value `when`. It looks at no more than it must, since each look can fork.
@@ -294,7 +293,7 @@ impl Lowering<'_> {
             Expr::Read(register) if self.is_known(*register) => self.home(*register),
             Expr::Probe(_, inner) => self.value(inner),
             _ => {
-                let to = self.cell(type_of(expr, &self.model.registers).zero(), false);
+                let to = self.cell(expr.type_of(&self.model.registers).zero(), false);
                 let (start, labels) = (self.code.ops.len(), self.labels.len());
                 self.compute(expr, to);
                 match self.code.ops[start..] {

@@ -5,15 +5,15 @@
 //! real run takes that branch. A run without guesses is real.
 
 pub mod code;
-mod open;
+mod symbolic;
 pub mod usage;
 
 use tickchart_program::arithmetic::{compare, fold_binary, int_binary};
 use tickchart_program::{BinaryOp, Constant, Role, Type};
 
 use self::code::{Cell, Code, Op};
-pub use self::open::generator_for;
-use self::open::{Open, Origin};
+pub use self::symbolic::generator_for;
+use self::symbolic::{Origin, SymbolicValue};
 use self::usage::Kept;
 use crate::model::slice::{Cause, Detail};
 use crate::model::{Model, SourceId};
@@ -23,7 +23,7 @@ use crate::range::Range;
 enum Value {
     Known(Constant),
     /// An entry of [`Machine::opens`].
-    Open(u32),
+    SymbolicValue(u32),
 }
 
 /// What a state says of a cell.
@@ -61,9 +61,9 @@ pub struct Machine<'a> {
     code: &'a Code,
     detail: &'a Detail,
     values: Vec<Value>,
-    opens: Vec<Open>,
+    opens: Vec<SymbolicValue>,
     writes: Vec<(Cell, Value)>,
-    narrowings: Vec<(u32, Open)>,
+    narrowings: Vec<(u32, SymbolicValue)>,
     forks: Vec<Fork>,
     guesses: usize,
     at: u32,
@@ -179,7 +179,7 @@ impl<'a> Machine<'a> {
     #[inline]
     fn get(&self, cell: Cell) -> Value {
         match self.values[cell as usize] {
-            Value::Open(id) => self.resolve(id),
+            Value::SymbolicValue(id) => self.resolve(id),
             known => known,
         }
     }
@@ -192,7 +192,7 @@ impl<'a> Machine<'a> {
     pub fn held(&self, cell: Cell) -> Held {
         match self.get(cell) {
             Value::Known(value) => Held::Known(value),
-            Value::Open(id) => Held::Within(self.range(Value::Open(id)), self.cause(id)),
+            Value::SymbolicValue(id) => Held::Within(self.range(Value::SymbolicValue(id)), self.cause(id)),
         }
     }
 
@@ -297,8 +297,8 @@ impl<'a> Machine<'a> {
     /// Forks until what is known of a cell says all that later ticks can ask of it, as far as that is possible.
     #[inline]
     pub fn settle(&mut self, kept: &Kept) -> Flow<()> {
-        let Value::Open(id) = self.get(kept.cell) else { return Ok(()) };
-        let (value, register) = (Value::Open(id), &self.model.registers[kept.register.index()]);
+        let Value::SymbolicValue(id) = self.get(kept.cell) else { return Ok(()) };
+        let (value, register) = (Value::SymbolicValue(id), &self.model.registers[kept.register.index()]);
         if register.role == Role::State {
             let regions = self.model.program.outline.regions.iter();
             let count = regions.filter(|region| region.register == kept.register).map(|region| region.states.len());

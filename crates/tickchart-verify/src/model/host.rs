@@ -6,8 +6,8 @@ use tickchart_program::{
 
 use super::step::when;
 use super::{Channel, Host, Model, Source, SourceId, answer_types};
+use crate::instrumented::{NEW_TICK, add_register};
 use crate::range::Range;
-use crate::subject::{NEW_TICK, add_register};
 
 const COMPONENTS: [&str; 3] = [".x", ".y", ".z"];
 

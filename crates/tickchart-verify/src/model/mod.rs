@@ -12,8 +12,8 @@ use tickchart_program::{
 };
 
 use crate::formula::local_name;
+use crate::instrumented::{Observed, add_register, rewrite_block};
 use crate::range::{Range, Scale};
-use crate::subject::{Observed, add_register, rewrite_block};
 
 /// An entry of [`Model::sources`].
 pub type SourceId = u32;
@@ -194,9 +194,11 @@ impl Model {
     }
 
     pub fn name_of(&self, id: RegisterId) -> String {
-        let register = &self.registers[id.index()];
-        let variable = self.program.outline.variables.iter().find(|variable| variable.registers.contains(&id));
-        let name = variable.map(|variable| variable.name.clone()).or_else(|| local_name(&self.program, register));
-        name.unwrap_or_else(|| register.key.replace('#', " ").trim().to_owned())
+        let outline = &self.program.outline;
+        let variable = outline.variables.iter().find(|variable| variable.registers.contains(&id));
+        let local = || outline.locals.iter().find(|local| local.register == id).map(|local| local_name(outline, local));
+        let name = variable.map(|variable| variable.name.clone()).or_else(local);
+        // A register that the compiler made up has only its key to show.
+        name.unwrap_or_else(|| self.registers[id.index()].key.replace('#', " ").trim().to_owned())
     }
 }

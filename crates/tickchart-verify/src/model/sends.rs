@@ -6,7 +6,7 @@ use tickchart_program::{BinaryOp, Block, Constant, Expr, RegisterId, Role, Routi
 
 use super::host::component;
 use super::{Channel, Host, Model};
-use crate::subject::{add_register, equals, joined};
+use crate::instrumented::{add_register, equals, joined};
 
 /// A signal that the host may have sent.
 pub(super) struct Sent {

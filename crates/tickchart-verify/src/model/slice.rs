@@ -85,7 +85,7 @@ fn steering_loops(model: &Model) -> Vec<RegisterId> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Attention {
+struct Tracking {
     level: u8,
     /// For a clock: it counts at least this far.
     cap: f64,
@@ -94,7 +94,7 @@ struct Attention {
 
 #[derive(Clone)]
 pub struct Detail {
-    registers: Vec<Attention>,
+    registers: Vec<Tracking>,
     tried: BTreeSet<SourceId>,
     /// With a number, the search is no proof: it tries that many values wherever it would have to guess.
     pub samples: Option<usize>,
@@ -108,7 +108,7 @@ impl Detail {
             _ => 1,
         };
         let levels = model.is_outside.iter().enumerate().map(level);
-        let mut registers: Vec<_> = levels.map(|level| Attention { level, ..Attention::default() }).collect();
+        let mut registers: Vec<_> = levels.map(|level| Tracking { level, ..Tracking::default() }).collect();
         let mut follow =
             |register: RegisterId| registers[register.index()].level = registers[register.index()].level.max(1);
         conditions.iter().for_each(|condition| condition.visit_reads(&mut follow));
@@ -132,7 +132,7 @@ impl Detail {
 
     /// How far a clock counts if the code compares it with nothing greater than `bound`, and the cause beyond that.
     pub fn cap(&self, clock: RegisterId, bound: f64) -> (f64, Cause) {
-        let Attention { cap, extensions, .. } = self.registers[clock.index()];
+        let Tracking { cap, extensions, .. } = self.registers[clock.index()];
         (cap.max(bound), if extensions < EXTENSIONS { Cause::Capped(clock) } else { Cause::Unbounded(clock) })
     }
 
@@ -150,9 +150,9 @@ impl Detail {
                 Cause::Dropped(register) | Cause::Widened(register) => self.registers[register.index()].level += 1,
                 Cause::Untried(source) => drop(self.tried.insert(source)),
                 Cause::Capped(clock) => {
-                    let attention = &mut self.registers[clock.index()];
-                    attention.cap = needed_cap(clock);
-                    attention.extensions += 1;
+                    let tracking = &mut self.registers[clock.index()];
+                    tracking.cap = needed_cap(clock);
+                    tracking.extensions += 1;
                 }
                 Cause::Unbounded(_) | Cause::Free(_) => {}
             }

@@ -4,7 +4,7 @@ use tickchart_program::{BinaryOp, Block, Delivery, Expr, FaultKind, Phase, Regis
 
 use super::sends::Sent;
 use super::{Channel, Host, Model};
-use crate::subject::{Observed, add_register, equals, joined, rewrite_block};
+use crate::instrumented::{Observed, add_register, equals, joined, rewrite_block};
 
 pub(super) fn when(condition: Expr, then: Block) -> Stmt {
     Stmt::If(condition, then, Block::new())

@@ -14,10 +14,10 @@ const MOST_CONDITIONS: usize = 63;
 const MOST_WAYS: usize = 1024;
 
 /// A bit for each node.
-type Duties = u128;
+type Obligations = u128;
 
-/// A bit for each promise that must be kept again and again: each `Until`, and each fairness assumption.
-pub type Promises = u32;
+/// A bit for each set of moves that a run must meet again and again: each `Until`, and each fairness assumption.
+pub type AcceptanceSets = u32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Node {
@@ -34,8 +34,8 @@ enum Node {
 /// A way to satisfy a formula in one tick: what is left for the next, and which of that was put off.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Way {
-    duties: Duties,
-    put_off: Duties,
+    obligations: Obligations,
+    put_off: Obligations,
 }
 
 #[derive(Clone)]
@@ -44,16 +44,16 @@ pub struct Automaton {
     nodes: Vec<Node>,
     fair: Vec<usize>,
     untils: Vec<usize>,
-    states: Vec<Duties>,
-    numbers: FxHashMap<Duties, u32>,
-    moves: FxHashMap<(u32, Label), Vec<(u32, Promises)>>,
+    states: Vec<Obligations>,
+    numbers: FxHashMap<Obligations, u32>,
+    moves: FxHashMap<(u32, Label), Vec<(u32, AcceptanceSets)>>,
 }
 
-const FREE: Way = Way { duties: 0, put_off: 0 };
+const FREE: Way = Way { obligations: 0, put_off: 0 };
 
 /// Drops the ways that ask more than another.
 fn least(ways: Vec<Way>) -> Result<Vec<Way>, Stop> {
-    let covers = |a: &Way, b: &Way| a.duties & !b.duties == 0 && a.put_off & !b.put_off == 0;
+    let covers = |a: &Way, b: &Way| a.obligations & !b.obligations == 0 && a.put_off & !b.put_off == 0;
     let mut kept: Vec<Way> = Vec::new();
     for way in ways {
         if !kept.iter().any(|other| covers(other, &way)) {
@@ -68,7 +68,9 @@ fn least(ways: Vec<Way>) -> Result<Vec<Way>, Stop> {
 }
 
 fn both(left: &[Way], right: &[Way]) -> Result<Vec<Way>, Stop> {
-    let join = |a: Way| right.iter().map(move |b| Way { duties: a.duties | b.duties, put_off: a.put_off | b.put_off });
+    let join = |a: Way| {
+        right.iter().map(move |b| Way { obligations: a.obligations | b.obligations, put_off: a.put_off | b.put_off })
+    };
     least(left.iter().copied().flat_map(join).collect())
 }
 
@@ -89,8 +91,8 @@ impl Automaton {
         automaton.fair = fair.iter().map(|condition| automaton.condition(condition)).collect();
         let is_until = |index: &usize| matches!(automaton.nodes[*index], Node::Until(..));
         automaton.untils = (0..automaton.nodes.len()).filter(is_until).collect();
-        let promises = automaton.untils.len() + fair.len();
-        (automaton.conditions.len() <= MOST_CONDITIONS && promises <= Promises::BITS as usize).then_some(automaton)
+        let sets = automaton.untils.len() + fair.len();
+        (automaton.conditions.len() <= MOST_CONDITIONS && sets <= AcceptanceSets::BITS as usize).then_some(automaton)
     }
 
     fn condition(&mut self, condition: &Expr) -> usize {
@@ -105,7 +107,7 @@ impl Automaton {
             self.nodes.push(node);
             self.nodes.len() - 1
         });
-        (index < Duties::BITS as usize).then_some(index)
+        (index < Obligations::BITS as usize).then_some(index)
     }
 
     /// The node which says that `formula` has the value `is_true`.
@@ -144,15 +146,15 @@ impl Automaton {
         self.add(node)
     }
 
-    fn state(&mut self, duties: Duties) -> u32 {
-        *self.numbers.entry(duties).or_insert_with(|| {
-            self.states.push(duties);
+    fn state(&mut self, obligations: Obligations) -> u32 {
+        *self.numbers.entry(obligations).or_insert_with(|| {
+            self.states.push(obligations);
             self.states.len() as u32 - 1
         })
     }
 
-    pub fn all_promises(&self) -> Promises {
-        ((1u64 << (self.untils.len() + self.fair.len())) - 1) as Promises
+    pub fn all_sets(&self) -> AcceptanceSets {
+        ((1u64 << (self.untils.len() + self.fair.len())) - 1) as AcceptanceSets
     }
 
     pub fn has_fairness(&self) -> bool {
@@ -168,8 +170,8 @@ impl Automaton {
         (self.states.len() + self.moves.len()) * 128
     }
 
-    /// The next states, each with the promises that the move keeps.
-    pub fn moves(&mut self, state: u32, label: Label) -> Result<&[(u32, Promises)], Stop> {
+    /// The next states, each with the acceptance sets that the move is in.
+    pub fn moves(&mut self, state: u32, label: Label) -> Result<&[(u32, AcceptanceSets)], Stop> {
         if !self.moves.contains_key(&(state, label)) {
             let (mut ways, mut known) = (vec![FREE], vec![None; self.nodes.len()]);
             for node in (0..self.nodes.len()).filter(|node| self.states[state as usize] >> node & 1 != 0) {
@@ -178,8 +180,8 @@ impl Automaton {
             let moves = ways.into_iter().map(|way| {
                 let untils = self.untils.iter().map(|node| way.put_off >> node & 1 == 0);
                 let kept = untils.chain(self.fair.iter().map(|condition| label >> condition & 1 != 0));
-                let promises = kept.fold(0, |promises, is_kept| promises << 1 | Promises::from(is_kept));
-                (self.state(way.duties), promises)
+                let sets = kept.fold(0, |sets, is_kept| sets << 1 | AcceptanceSets::from(is_kept));
+                (self.state(way.obligations), sets)
             });
             let moves = moves.collect();
             self.moves.insert((state, label), moves);
@@ -192,13 +194,13 @@ impl Automaton {
             return Ok(ways.clone());
         }
         let mut of = |node| self.ways(node, label, known);
-        let again = Way { duties: 1 << node, put_off: 0 };
+        let again = Way { obligations: 1 << node, put_off: 0 };
         let ways = match self.nodes[node] {
             Node::Constant(value) => Vec::from_iter(value.then_some(FREE)),
             Node::Now(condition, value) => Vec::from_iter(((label >> condition & 1 != 0) == value).then_some(FREE)),
             Node::And(left, right) => both(&of(left)?, &of(right)?)?,
             Node::Or(left, right) => least([of(left)?, of(right)?].concat())?,
-            Node::Next(inner) => vec![Way { duties: 1 << inner, put_off: 0 }],
+            Node::Next(inner) => vec![Way { obligations: 1 << inner, put_off: 0 }],
             Node::Until(left, right) => {
                 least([of(right)?, both(&of(left)?, &[Way { put_off: 1 << node, ..again }])?].concat())?
             }

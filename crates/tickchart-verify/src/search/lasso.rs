@@ -1,10 +1,10 @@
-//! Looks for a run that an automaton accepts: a path into a cycle on which every promise is kept.
+//! Looks for a run that an automaton accepts: a path into a cycle that meets every acceptance set.
 
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::automaton::{Automaton, Promises};
+use super::automaton::{AcceptanceSets, Automaton};
 use super::{Branch, Edge, Explorer, Label, Lists, Path, Stop, edges_to};
 
 /// With the table that finds it and the search for cycles.
@@ -14,7 +14,7 @@ const BYTES_PER_NODE: usize = 120;
 #[derive(Clone, Copy)]
 struct Node {
     state: u32,
-    duties: u32,
+    obligations: u32,
     parent: u32,
     label: Label,
 }
@@ -22,7 +22,7 @@ struct Node {
 #[derive(Clone, Copy)]
 struct Move {
     to: u32,
-    promises: Promises,
+    sets: AcceptanceSets,
     label: Label,
 }
 
@@ -32,15 +32,16 @@ struct Product {
 }
 
 pub fn search(explorer: &mut Explorer<'_, '_>, mut automaton: Automaton) -> Result<Option<Path>, Stop> {
-    let mut product = Product { nodes: vec![Node { state: 0, duties: 0, parent: 0, label: 0 }], moves: Lists::new() };
+    let mut product =
+        Product { nodes: vec![Node { state: 0, obligations: 0, parent: 0, label: 0 }], moves: Lists::new() };
     let mut numbers = FxHashMap::from_iter([((0, 0), 0)]);
     let (mut ticks, mut lists) = (Lists::new(), FxHashMap::default());
     let (mut edges, mut moves, mut next_look) = (Vec::new(), Vec::new(), 4096);
 
-    while let Some(&Node { state, duties, .. }) = product.nodes.get(product.moves.len()) {
+    while let Some(&Node { state, obligations, .. }) = product.nodes.get(product.moves.len()) {
         explorer.other_bytes =
             product.nodes.len() * BYTES_PER_NODE + product.moves.bytes() + ticks.bytes() + automaton.bytes();
-        let mut outcome = if explorer.other_bytes > explorer.effort.memory { Err(Stop::Memory) } else { Ok(()) };
+        let mut outcome = if explorer.other_bytes > explorer.budget.memory { Err(Stop::Memory) } else { Ok(()) };
         if !lists.contains_key(&state) && outcome.is_ok() {
             outcome = explorer.expand(state, |branch| {
                 edges.extend(if let Branch::Run { edge, .. } = branch { edge } else { None });
@@ -61,15 +62,15 @@ pub fn search(explorer: &mut Explorer<'_, '_>, mut automaton: Automaton) -> Resu
 
         let parent = product.moves.len() as u32;
         for &Edge { target, label } in ticks.get(lists[&state]) {
-            for &(duties, promises) in automaton.moves(duties, label)? {
-                let to = *numbers.entry((target, duties)).or_insert_with(|| {
-                    product.nodes.push(Node { state: target, duties, parent, label });
+            for &(obligations, sets) in automaton.moves(obligations, label)? {
+                let to = *numbers.entry((target, obligations)).or_insert_with(|| {
+                    product.nodes.push(Node { state: target, obligations, parent, label });
                     product.nodes.len() as u32 - 1
                 });
-                moves.push(Move { to, promises, label });
+                moves.push(Move { to, sets, label });
             }
         }
-        let done = moves.iter().find(|step| automaton.is_done(product.nodes[step.to as usize].duties));
+        let done = moves.iter().find(|step| automaton.is_done(product.nodes[step.to as usize].obligations));
         if let Some(done) = done.filter(|_| !automaton.has_fairness()) {
             return Ok(Some(explorer.path(&product.stem(done.to), None)));
         }
@@ -88,21 +89,21 @@ impl Product {
 
     /// The lasso with the shortest stem among the nodes so far.
     fn lasso(&self, explorer: &mut Explorer<'_, '_>, automaton: &Automaton) -> Option<Path> {
-        let (components, all) = (self.components(), automaton.all_promises());
+        let (components, all) = (self.components(), automaton.all_sets());
         let mut kept = vec![None; self.nodes.len()];
         for (node, component) in components.iter().enumerate() {
             for step in self.moves.get(node as u32).iter().filter(|step| components[step.to as usize] == *component) {
-                *kept[*component as usize].get_or_insert(0) |= step.promises;
+                *kept[*component as usize].get_or_insert(0) |= step.sets;
             }
         }
         let entry = components.iter().position(|component| kept[*component as usize] == Some(all))? as u32;
         let mut edges = self.stem(entry);
         let (loop_start, mut at, mut missing) = (edges.len(), entry, all);
         while missing != 0 || at != entry || edges.len() == loop_start {
-            let is_wanted = |step: &Move| if missing == 0 { step.to == entry } else { step.promises & missing != 0 };
+            let is_wanted = |step: &Move| if missing == 0 { step.to == entry } else { step.sets & missing != 0 };
             for step in self.nearest(at, &components, is_wanted)? {
                 edges.push(Edge { target: self.nodes[step.to as usize].state, label: step.label });
-                (at, missing) = (step.to, missing & !step.promises);
+                (at, missing) = (step.to, missing & !step.sets);
             }
         }
         Some(explorer.path(&edges, Some(loop_start)))
@@ -114,9 +115,9 @@ impl Product {
         let is_inside = |step: &&Move| components[step.to as usize] == components[from as usize];
         while let Some(mut node) = pending.pop_front() {
             let steps = self.moves.get(node).iter().filter(is_inside);
-            // One that keeps most promises and closes the loop saves further rounds.
+            // One that meets most acceptance sets and closes the loop saves further rounds.
             let wanted = steps.clone().filter(|step| is_wanted(step));
-            if let Some(last) = wanted.max_by_key(|step| (step.promises.count_ones(), step.to == from)) {
+            if let Some(last) = wanted.max_by_key(|step| (step.sets.count_ones(), step.to == from)) {
                 let mut moves = vec![*last];
                 while let Some((parent, step)) = parents.get(&node) {
                     moves.push(**step);

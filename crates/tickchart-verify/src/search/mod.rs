@@ -10,12 +10,12 @@ use tickchart_program::{Constant, Expr, RegisterId};
 
 use self::states::{BYTES_PER_VALUE, Dictionary, States};
 use crate::Progress;
+use crate::instrumented::equals;
 use crate::machine::code::{Cell, Code};
 use crate::machine::usage::Usage;
 use crate::machine::{Abandoned, Choice, Held, Machine};
 use crate::model::Model;
 use crate::model::slice::{Cause, Detail};
-use crate::subject::equals;
 
 /// The runs of one tick from one state, beyond which it is better to guess less.
 const RUNS_WITH_GUESSES: u64 = 1 << 12;
@@ -58,7 +58,7 @@ pub enum Stop {
 }
 
 /// What a check may still use.
-pub struct Effort<'a> {
+pub struct Budget<'a> {
     pub memory: usize,
     pub most_ticks: u64,
     pub progress: Progress,
@@ -87,7 +87,7 @@ impl Path {
 }
 
 pub struct Explorer<'a, 'e> {
-    pub effort: &'a mut Effort<'e>,
+    pub budget: &'a mut Budget<'e>,
     machine: Machine<'a>,
     usage: Usage,
     conditions: Vec<Cell>,
@@ -102,12 +102,12 @@ pub struct Explorer<'a, 'e> {
 }
 
 impl<'a, 'e> Explorer<'a, 'e> {
-    pub fn new(model: &'a Model, code: &'a Code, detail: &'a Detail, effort: &'a mut Effort<'e>) -> Self {
+    pub fn new(model: &'a Model, code: &'a Code, detail: &'a Detail, budget: &'a mut Budget<'e>) -> Self {
         let usage = Usage::new(model, code);
         let constants: Vec<_> = (0..code.cells.len() as Cell).filter_map(|cell| code.constant(cell)).collect();
         let home = |register: RegisterId| code.homes[register.index()];
         let mut explorer = Self {
-            effort,
+            budget,
             machine: Machine::new(model, code, detail),
             conditions: model.conditions.iter().filter_map(|condition| home(*condition)).collect(),
             rivals: model.rivals.iter().filter_map(|[a, b]| Some([home(*a)?, home(*b)?])).collect(),
@@ -187,21 +187,21 @@ impl<'a, 'e> Explorer<'a, 'e> {
     }
 
     fn count_tick(&mut self) -> Result<(), Stop> {
-        let progress = &mut self.effort.progress;
+        let progress = &mut self.budget.progress;
         let before = progress.ticks;
         progress.ticks += 1 + std::mem::take(&mut self.machine.instructions) / INSTRUCTIONS_PER_TICK;
         progress.states = self.states.len() as u64;
-        if progress.ticks > self.effort.most_ticks {
+        if progress.ticks > self.budget.most_ticks {
             return Err(Stop::Ticks);
         }
         if before / 256 != progress.ticks / 256 {
             let values: usize = self.dictionaries.iter().map(Dictionary::len).sum();
             progress.bytes = self.states.bytes() + values * BYTES_PER_VALUE + self.other_bytes;
-            if progress.bytes > self.effort.memory || progress.states >= 1 << 30 {
+            if progress.bytes > self.budget.memory || progress.states >= 1 << 30 {
                 return Err(Stop::Memory);
             }
             if before / TICKS_PER_REPORT != progress.ticks / TICKS_PER_REPORT {
-                (self.effort.report)(progress);
+                (self.budget.report)(progress);
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Looks for a state from which no tick sequence makes the one condition, the goal, true.
 //!
 //! Guesses cut both ways here. A state is *safe* if some inputs lead to the goal however the guesses turn out, and
-//! *doomed* if none do even with every guess in their favour. A state in between needs a closer look.
+//! *locked* if none do even with every guess in their favour. A state in between needs a closer look.
 
 use std::collections::VecDeque;
 
@@ -9,22 +9,22 @@ use rustc_hash::FxHashSet;
 use tickchart_program::{BinaryOp, Expr};
 
 use super::{Branch, Edge, Explorer, Label, Lists, Path, START, Stop, edges_to};
+use crate::instrumented::joined;
 use crate::model::slice::Cause;
-use crate::subject::joined;
 
 /// Marks a node that is a gate and no state.
 const GATE: u32 = 1 << 31;
 
-/// Edges from doubtful states to safe ones that are asked for their guesses.
+/// Edges from undecided states to safe ones that are asked for their guesses.
 const MOST_EXITS: usize = 256;
 
 #[derive(Default)]
-pub struct Doubt {
+pub struct SoftLockOutcome {
     /// The guesses that stand in the way of a verdict.
     pub causes: Vec<Cause>,
     /// A real run into a soft-lock, and whether no shorter one can exist.
     pub certain: Option<(Path, bool)>,
-    /// A condition under which every state is doomed.
+    /// A condition under which every state is locked.
     pub trap: Option<Expr>,
 }
 
@@ -132,7 +132,7 @@ impl Graph {
         won(self.is_goal.iter().map(|is_goal| u8::from(!is_goal)).chain(of_gates).collect(), links)
     }
 
-    /// The states that are not doomed. One whose every tick breaks an assumption says nothing about the chart.
+    /// The states that are not locked. One whose every tick breaks an assumption says nothing about the chart.
     fn hopeful(&self) -> Vec<bool> {
         let states = 0..self.is_goal.len();
         let needs =
@@ -186,32 +186,36 @@ impl Graph {
 }
 
 /// `None` if every state is safe. `is_free` tells the guesses that count as the host's choices.
-pub fn search(explorer: &mut Explorer<'_, '_>, is_free: impl Fn(Cause) -> bool) -> Result<Option<Doubt>, Stop> {
+pub fn search(
+    explorer: &mut Explorer<'_, '_>,
+    is_free: impl Fn(Cause) -> bool,
+) -> Result<Option<SoftLockOutcome>, Stop> {
     explorer.keeps_label = true;
     let graph = Graph::build(explorer, is_free)?;
     let safe = graph.safe();
     let Some(to_unsafe) = graph.nearest(false, |state| !safe[state as usize]) else { return Ok(None) };
-    let (hopeful, mut doubt) = (graph.hopeful(), Doubt::default());
-    let is_doomed = |state: u32| !hopeful[state as usize];
-    if let Some(edges) = graph.nearest(true, is_doomed) {
-        doubt.certain = Some((explorer.path(&edges, None), edges.len() == to_unsafe.len()));
+    let (hopeful, mut outcome) = (graph.hopeful(), SoftLockOutcome::default());
+    let is_locked = |state: u32| !hopeful[state as usize];
+    if let Some(edges) = graph.nearest(true, is_locked) {
+        outcome.certain = Some((explorer.path(&edges, None), edges.len() == to_unsafe.len()));
     }
     let first = to_unsafe.last().map_or(START, |edge| edge.target);
-    doubt.causes = graph.exit_guesses(explorer, first, &safe);
-    if doubt.causes.iter().all(|cause| cause.is_final()) {
-        doubt.causes.extend(explorer.path(&to_unsafe, None).guesses());
+    outcome.causes = graph.exit_guesses(explorer, first, &safe);
+    if outcome.causes.iter().all(|cause| cause.is_final()) {
+        outcome.causes.extend(explorer.path(&to_unsafe, None).guesses());
     }
-    if let Some(edges) = graph.nearest(false, is_doomed).filter(|_| doubt.causes.iter().all(|cause| cause.is_final())) {
-        doubt.causes.extend(explorer.path(&edges, None).guesses());
-        let (doomed, others): (Vec<_>, Vec<_>) =
-            (0..explorer.state_count() as u32).partition(|state| is_doomed(*state));
+    if let Some(edges) = graph.nearest(false, is_locked).filter(|_| outcome.causes.iter().all(|cause| cause.is_final()))
+    {
+        outcome.causes.extend(explorer.path(&edges, None).guesses());
+        let (locked, others): (Vec<_>, Vec<_>) =
+            (0..explorer.state_count() as u32).partition(|state| is_locked(*state));
         let others: FxHashSet<_> = others.into_iter().map(|state| explorer.configuration(state)).collect();
         let traps =
-            doomed.into_iter().map(|state| explorer.configuration(state)).filter(|found| !others.contains(found));
+            locked.into_iter().map(|state| explorer.configuration(state)).filter(|found| !others.contains(found));
         let traps = as_set(traps.collect());
         let traps = traps.iter().take(MOST_EXITS).filter_map(|trap| explorer.conditions_of(trap));
         let traps: Vec<_> = traps.map(|conditions| joined(BinaryOp::And, &conditions)).collect();
-        doubt.trap = (!traps.is_empty()).then(|| joined(BinaryOp::Or, &traps));
+        outcome.trap = (!traps.is_empty()).then(|| joined(BinaryOp::Or, &traps));
     }
-    Ok(Some(doubt))
+    Ok(Some(outcome))
 }

@@ -12,7 +12,7 @@ const SHALLOW: usize = 8;
 
 /// Something that can happen in a tick and leaves no mark in the instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Happening {
+pub enum Occurrence {
     Mark(Mark),
     Fault(FaultId),
     /// The host sent it, or the chart emitted it.
@@ -24,7 +24,7 @@ pub const NEW_TICK: &str = "#new tick";
 
 /// When a bool is looked at.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
+pub enum SamplePoint {
     /// For an input signal, which a reaction clears.
     BeforeReaction,
     AfterReaction,
@@ -34,15 +34,15 @@ pub enum Moment {
 #[derive(Clone, Copy)]
 struct Sum {
     of: RegisterId,
-    moment: Moment,
+    point: SamplePoint,
     register: RegisterId,
 }
 
 #[derive(Clone)]
-pub struct Subject {
+pub struct Instrumented {
     pub program: Program,
     first_added: usize,
-    flags: Vec<(Happening, RegisterId)>,
+    flags: Vec<(Occurrence, RegisterId)>,
     sums: Vec<Sum>,
 }
 
@@ -85,18 +85,7 @@ pub fn rewrite_block(block: &mut Block, rewrite: &mut impl FnMut(Stmt, &mut Bloc
     }
 }
 
-pub fn type_of(expr: &Expr, registers: &[Register]) -> Type {
-    match expr {
-        Expr::Constant(value) => value.ty(),
-        Expr::Read(register) | Expr::ReadAt(register, _) => registers[register.index()].ty,
-        Expr::DeltaTime => Type::Float,
-        Expr::Unary(op, operand) => op.result(type_of(operand, registers)).unwrap_or(Type::Bool),
-        Expr::Binary(op, ..) if op.is_comparison() => Type::Bool,
-        Expr::Binary(_, inner, _) | Expr::Select(_, inner, _) | Expr::Probe(_, inner) => type_of(inner, registers),
-    }
-}
-
-impl Subject {
+impl Instrumented {
     pub fn new(program: Program) -> Self {
         Self { first_added: program.registers.len(), program, flags: Vec::new(), sums: Vec::new() }
     }
@@ -111,30 +100,30 @@ impl Subject {
         equals(self.program.outline.phase, Phase::Finished as i32)
     }
 
-    pub fn happened(&mut self, happening: Happening) -> Expr {
-        let flag = self.flags.iter().find(|flag| flag.0 == happening).map(|flag| flag.1).unwrap_or_else(|| {
+    pub fn happened(&mut self, occurrence: Occurrence) -> Expr {
+        let flag = self.flags.iter().find(|flag| flag.0 == occurrence).map(|flag| flag.1).unwrap_or_else(|| {
             let flag = add_register(&mut self.program.registers, Type::Bool, Role::Event);
-            self.flags.push((happening, flag));
+            self.flags.push((occurrence, flag));
             flag
         });
-        Expr::Read(self.in_any_reaction(flag, Moment::AfterReaction))
+        Expr::Read(self.in_any_reaction(flag, SamplePoint::AfterReaction))
     }
 
-    /// A register that tells whether the bools `of` were true at that moment of any of the tick's reactions.
-    pub fn in_any_reaction(&mut self, of: RegisterId, moment: Moment) -> RegisterId {
+    /// A register that tells whether the bools `of` were true at that point of any of the tick's reactions.
+    pub fn in_any_reaction(&mut self, of: RegisterId, point: SamplePoint) -> RegisterId {
         self.sums.iter().find(|sum| sum.of == of).map(|sum| sum.register).unwrap_or_else(|| {
             let register = add_register(&mut self.program.registers, Type::Bool, Role::Event);
             self.program.registers[register.index()].length = self.program.registers[of.index()].length;
-            self.sums.push(Sum { of, moment, register });
+            self.sums.push(Sum { of, point, register });
             register
         })
     }
 
-    /// Adds to each sum of one moment, or else clears all.
-    fn write_sums(&self, moment: Option<Moment>) -> Block {
+    /// Adds to each sum of one sample point, or else clears all.
+    fn write_sums(&self, point: Option<SamplePoint>) -> Block {
         let mut block = Block::new();
-        for Sum { of, register, .. } in self.sums.iter().filter(|sum| moment.is_none_or(|it| it == sum.moment)) {
-            let value = |read: &dyn Fn(RegisterId) -> Expr| match moment {
+        for Sum { of, register, .. } in self.sums.iter().filter(|sum| point.is_none_or(|it| it == sum.point)) {
+            let value = |read: &dyn Fn(RegisterId) -> Expr| match point {
                 Some(_) => read(*register).binary(BinaryOp::Or, read(*of)),
                 None => Expr::bool(false),
             };
@@ -157,9 +146,11 @@ impl Subject {
 
         let (is_new, new_tick) = (add_variable(&mut program, NEW_TICK.to_owned(), true), self.write_sums(None));
         let begin = [&new_tick[..], &[Stmt::Assign(is_new, Expr::bool(false))]].concat();
-        let before =
-            [vec![Stmt::If(Expr::Read(is_new), begin, Block::new())], self.write_sums(Some(Moment::BeforeReaction))];
-        let mut after = self.write_sums(Some(Moment::AfterReaction));
+        let before = [
+            vec![Stmt::If(Expr::Read(is_new), begin, Block::new())],
+            self.write_sums(Some(SamplePoint::BeforeReaction)),
+        ];
+        let mut after = self.write_sums(Some(SamplePoint::AfterReaction));
         let mut observe = |(index, condition): (usize, &Expr)| {
             let mut condition = condition.clone();
             spill(&mut condition, 0, &mut program.registers, &mut after);
@@ -183,23 +174,23 @@ impl Subject {
     fn raise_flags(&self, program: &mut Program) {
         let flags: HashMap<_, _> = self.flags.iter().copied().collect();
         let mut raise = |statement: Stmt, block: &mut Block| {
-            let (happening, value) = match &statement {
-                Stmt::Mark(mark) => (Happening::Mark(*mark), Expr::bool(true)),
-                Stmt::Fault(fault) => (Happening::Fault(*fault), Expr::bool(true)),
-                Stmt::Emit(signal, _) => (Happening::Signal(*signal), Expr::bool(true)),
+            let (occurrence, value) = match &statement {
+                Stmt::Mark(mark) => (Occurrence::Mark(*mark), Expr::bool(true)),
+                Stmt::Fault(fault) => (Occurrence::Fault(*fault), Expr::bool(true)),
+                Stmt::Emit(signal, _) => (Occurrence::Signal(*signal), Expr::bool(true)),
                 // A loop ends with its condition true only when the fuel has run out.
-                Stmt::While(condition, _, fault) => (Happening::Fault(*fault), condition.clone()),
+                Stmt::While(condition, _, fault) => (Occurrence::Fault(*fault), condition.clone()),
                 _ => return block.push(statement),
             };
             block.push(statement);
-            block.extend(flags.get(&happening).map(|flag| match value {
+            block.extend(flags.get(&occurrence).map(|flag| match value {
                 Expr::Constant(_) if value == Expr::bool(true) => Stmt::Assign(*flag, value),
                 _ => Stmt::If(value, vec![Stmt::Assign(*flag, Expr::bool(true))], Block::new()),
             }));
         };
         program.routines.iter_mut().for_each(|routine| rewrite_block(&mut routine.body, &mut raise));
-        for (happening, flag) in &self.flags {
-            if let Happening::Signal(signal) = happening
+        for (occurrence, flag) in &self.flags {
+            if let Occurrence::Signal(signal) = occurrence
                 && let Some(send) = program.outline.signals[signal.index()].send
             {
                 let body = vec![Stmt::Run(send), Stmt::Assign(*flag, Expr::bool(true))];
@@ -236,7 +227,7 @@ fn spill(expr: &mut Expr, depth: usize, registers: &mut Vec<Register>, block: &m
     let is_deep = depth == SHALLOW && expr.operands().next().is_some();
     expr.operands_mut().for_each(|operand| spill(operand, if is_deep { 1 } else { depth + 1 }, registers, block));
     if is_deep {
-        let ty = type_of(expr, registers);
+        let ty = expr.type_of(registers);
         let temporary = add_register(registers, ty, Role::Temporary);
         block.push(Stmt::Assign(temporary, std::mem::replace(expr, Expr::Read(temporary))));
     }

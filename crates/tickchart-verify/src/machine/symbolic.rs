@@ -12,7 +12,7 @@ use crate::range::Range;
 const LONGEST_CHAIN: u8 = 6;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Open {
+pub struct SymbolicValue {
     /// For an image, what it was when it was made.
     pub range: Range,
     /// Set when it is down to one value.
@@ -92,11 +92,11 @@ pub fn generator_for(seed: u64) -> u64 {
 
 impl Machine<'_> {
     pub(super) fn open(&mut self, range: Range, origin: Origin) -> Value {
-        self.opens.push(Open { range, value: range.single(), origin });
-        Value::Open(self.opens.len() as u32 - 1)
+        self.opens.push(SymbolicValue { range, value: range.single(), origin });
+        Value::SymbolicValue(self.opens.len() as u32 - 1)
     }
 
-    fn change(&mut self, id: u32, change: impl FnOnce(&mut Open)) {
+    fn change(&mut self, id: u32, change: impl FnOnce(&mut SymbolicValue)) {
         let open = &mut self.opens[id as usize];
         self.narrowings.push((id, *open));
         change(open);
@@ -112,24 +112,26 @@ impl Machine<'_> {
 
     pub(super) fn resolve(&self, id: u32) -> Value {
         let open = &self.opens[id as usize];
-        let Origin::Image { of, by, .. } = open.origin else { return open.value.map_or(Value::Open(id), Value::Known) };
+        let Origin::Image { of, by, .. } = open.origin else {
+            return open.value.map_or(Value::SymbolicValue(id), Value::Known);
+        };
         let value = match (self.resolve(of), by) {
             (Value::Known(operand), Operation::Unary(op)) => fold_unary(op, operand, self.model.precision()),
             (Value::Known(right), Operation::After(left, op)) => Some(self.fold(op, left, right)),
             (Value::Known(left), Operation::Before(op, right)) => Some(self.fold(op, left, right)),
             (operand, _) => by.on_range(self.range(operand)).single(),
         };
-        value.map_or(Value::Open(id), Value::Known)
+        value.map_or(Value::SymbolicValue(id), Value::Known)
     }
 
     fn current(&self, value: Value) -> Value {
-        if let Value::Open(id) = value { self.resolve(id) } else { value }
+        if let Value::SymbolicValue(id) = value { self.resolve(id) } else { value }
     }
 
     pub(super) fn range(&self, value: Value) -> Range {
         match self.current(value) {
             Value::Known(value) => self.model.scale(value.ty()).point(value),
-            Value::Open(id) => self.image(id, self.opens[self.root(id).unwrap_or(id) as usize].range),
+            Value::SymbolicValue(id) => self.image(id, self.opens[self.root(id).unwrap_or(id) as usize].range),
         }
     }
 
@@ -152,7 +154,7 @@ impl Machine<'_> {
 
     /// How many runs it takes to try all its values.
     fn size(&self, id: u32) -> u64 {
-        self.range(Value::Open(id)).size().min(self.opens[self.root(id).unwrap_or(id) as usize].range.size())
+        self.range(Value::SymbolicValue(id)).size().min(self.opens[self.root(id).unwrap_or(id) as usize].range.size())
     }
 
     /// The cause for an unknown value that is made from this one.
@@ -173,7 +175,7 @@ impl Machine<'_> {
     fn entangle(&mut self, operands: [Value; 2]) -> Cause {
         let mut cause = Cause::Free(SourceId::MAX);
         for operand in operands {
-            let Value::Open(id) = operand else { continue };
+            let Value::SymbolicValue(id) = operand else { continue };
             cause = cause.min(self.cause(id));
             if let Some(root) = self.root(id) {
                 self.change(root, |open| {
@@ -235,9 +237,10 @@ impl Machine<'_> {
     /// Forks until a value is known, if it has few enough values or the search takes samples.
     pub(super) fn pin(&mut self, value: Value) -> Flow<Value> {
         loop {
-            let Value::Open(id) = self.current(value) else { return Ok(self.current(value)) };
+            let Value::SymbolicValue(id) = self.current(value) else { return Ok(self.current(value)) };
             let Some(root) = self.root(id) else { return Ok(value) };
-            let Open { range, origin: Origin::Free { source, samples_tried, .. }, .. } = self.opens[root as usize]
+            let SymbolicValue { range, origin: Origin::Free { source, samples_tried, .. }, .. } =
+                self.opens[root as usize]
             else {
                 return Ok(value);
             };
@@ -271,9 +274,9 @@ impl Machine<'_> {
                 return Ok(outcome);
             }
             let id = match (left, right) {
-                (Value::Open(id), _) if bound.is_point() => id,
+                (Value::SymbolicValue(id), _) if bound.is_point() => id,
                 _ if range.is_point() => return self.test_open(mirrored(op), right, left),
-                (Value::Open(a), Value::Open(b)) if a == b && !range.has_nan => {
+                (Value::SymbolicValue(a), Value::SymbolicValue(b)) if a == b && !range.has_nan => {
                     return Ok(matches!(op, BinaryOp::Equal | BinaryOp::LessOrEqual | BinaryOp::GreaterOrEqual));
                 }
                 _ if matches!(self.pin(right)?, Value::Known(_)) || matches!(self.pin(left)?, Value::Known(_)) => {
@@ -308,7 +311,7 @@ impl Machine<'_> {
     }
 
     fn note_bound(&mut self, value: Value, bound: Range) {
-        if let Value::Open(id) = value
+        if let Value::SymbolicValue(id) = value
             && let Cause::Capped(clock) = self.cause(id)
             && let Some(bound) = number(bound.scale.value(bound.high)).filter(|bound| *bound < f64::from(i32::MAX))
         {
@@ -323,12 +326,12 @@ impl Machine<'_> {
             Origin::Image { depth, .. } if depth < LONGEST_CHAIN => depth,
             _ => return None,
         };
-        let range = self.range(Value::Open(of));
+        let range = self.range(Value::SymbolicValue(of));
         by.is_simple(range).then(|| self.open(by.on_range(range), Origin::Image { of, by, depth: depth + 1 }))
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Value) -> Flow<Value> {
-        if let Value::Open(id) = operand
+        if let Value::SymbolicValue(id) = operand
             && let Some(image) = self.derive(id, Operation::Unary(op))
         {
             return Ok(image);
@@ -347,8 +350,8 @@ impl Machine<'_> {
         loop {
             let image = match (self.current(left), self.current(right)) {
                 (Value::Known(left), Value::Known(right)) => Some(Value::Known(self.fold(op, left, right))),
-                (Value::Open(id), Value::Known(right)) => self.derive(id, Operation::Before(op, right)),
-                (Value::Known(left), Value::Open(id)) => self.derive(id, Operation::After(left, op)),
+                (Value::SymbolicValue(id), Value::Known(right)) => self.derive(id, Operation::Before(op, right)),
+                (Value::Known(left), Value::SymbolicValue(id)) => self.derive(id, Operation::After(left, op)),
                 _ => None,
             };
             match (image, pins.next()) {
