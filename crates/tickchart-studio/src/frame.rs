@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
 use tickchart::{Phase, StateId, TransitionId};
+use tickchart_trace::Step;
 
-use crate::model::{Evidence, Model};
+use crate::model::{Model, Observations};
 
 /// What led to a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -15,7 +16,7 @@ pub enum Cause {
     /// The instance is new.
     Start,
     Tick,
-    /// A line that takes no time: a start, a stop or a forced transition.
+    /// A step that takes no time: a start, a stop or a forced transition.
     Control,
     /// The chart was swapped under the instance.
     Edit,
@@ -31,8 +32,10 @@ pub struct Frame {
     /// The ticks of its run, with this one.
     pub ticks: u64,
     pub time: f64,
-    /// The step as a line of a trace, with what it expects.
-    pub line: String,
+    /// What the host did.
+    pub step: Step,
+    /// What a test of that step expects.
+    pub expectation: Json,
     pub save: Vec<u8>,
     pub answers: Answers,
     pub phase: Phase,
@@ -43,7 +46,7 @@ pub struct Frame {
     pub entered: Vec<StateId>,
     pub exited: Vec<StateId>,
     pub taken: Vec<TransitionId>,
-    pub evidence: Evidence,
+    pub observations: Observations,
     /// The emissions, calls and faults, in words.
     pub events: Vec<String>,
     pub has_fault: bool,
@@ -53,13 +56,18 @@ pub struct Frame {
 
 impl Frame {
     /// Roughly the bytes that it holds.
-    pub fn weight(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         fn cells(value: &Json) -> usize {
-            1 + value.as_array().map_or(0, |items| items.iter().map(cells).sum())
+            match value {
+                Json::Array(items) => 1 + items.iter().map(cells).sum::<usize>(),
+                Json::Object(members) => 1 + members.values().map(|member| 1 + cells(member)).sum::<usize>(),
+                Json::String(text) => 1 + text.len() / size_of::<Json>(),
+                _ => 1,
+            }
         }
-        let values = self.values.iter().chain(self.evidence.readings.iter().flat_map(|reading| &reading.values));
-        let texts = self.events.iter().map(String::len).sum::<usize>() + self.line.len() + self.save.len();
-        size_of::<Self>() + texts + size_of::<Json>() * values.map(cells).sum::<usize>()
+        let values = self.values.iter().chain(self.observations.readings.iter().flat_map(|reading| &reading.values));
+        let texts = self.events.iter().map(String::len).sum::<usize>() + self.step.heap_bytes() + self.save.len();
+        size_of::<Self>() + texts + size_of::<Json>() * values.chain([&self.expectation]).map(cells).sum::<usize>()
     }
 
     /// The value of a variable of the version `model`.

@@ -25,7 +25,7 @@ fn new_epoch() -> u64 {
 
 impl History {
     pub fn new(frame: Frame) -> Self {
-        Self { earlier: VecDeque::new(), bytes: frame.weight(), latest: frame, first: 0, epoch: new_epoch() }
+        Self { earlier: VecDeque::new(), bytes: frame.bytes(), latest: frame, first: 0, epoch: new_epoch() }
     }
 
     pub fn epoch(&self) -> u64 {
@@ -58,12 +58,12 @@ impl History {
     }
 
     pub fn push(&mut self, frame: Frame) {
-        self.bytes += frame.weight();
+        self.bytes += frame.bytes();
         self.earlier.push_back(std::mem::replace(&mut self.latest, frame));
         while (self.earlier.len() >= MOST_FRAMES || self.bytes > MOST_BYTES)
             && let Some(oldest) = self.earlier.pop_front()
         {
-            self.bytes -= oldest.weight();
+            self.bytes -= oldest.bytes();
             self.first += 1;
         }
     }
@@ -73,7 +73,7 @@ impl History {
         while self.last() > number
             && let Some(frame) = self.earlier.pop_back()
         {
-            self.bytes -= std::mem::replace(&mut self.latest, frame).weight();
+            self.bytes -= std::mem::replace(&mut self.latest, frame).bytes();
             self.renew_epoch();
         }
     }

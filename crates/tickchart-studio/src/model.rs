@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
-use tickchart::program::{Outline, State, Transition};
+use tickchart::program::{Handler, Outline, State, Transition};
 use tickchart::{Chart, LoadOptions, Program, StateId, Subscription, TransitionId, Value};
 use tickchart_trace::{Player, value_to_json};
 
-use crate::dispatch::{self, Offer};
+use crate::dispatch;
 use crate::probes::{self, Test};
 
 /// A runaway loop can test guards without end.
@@ -25,13 +25,13 @@ pub struct Reading {
 
 /// What the code told during one step.
 #[derive(Default)]
-pub struct Evidence {
+pub struct Observations {
     pub readings: Vec<Reading>,
-    /// The indices of the offers that events made.
-    pub offers: BTreeSet<usize>,
+    /// The numbers of the events that were taken from queues.
+    pub events: BTreeSet<i32>,
 }
 
-pub type Inbox = Arc<Mutex<Evidence>>;
+pub type SharedObservations = Arc<Mutex<Observations>>;
 
 /// The keys of its source and target, and how many such transitions come before it.
 type TransitionKey = (String, String, usize);
@@ -40,9 +40,8 @@ pub struct Model {
     pub program: Program,
     pub options: LoadOptions,
     pub tests: Vec<Test>,
-    pub offers: Vec<Offer>,
-    /// The transitions that are in some offer.
-    pub offered: Offer,
+    /// The transitions that are in some handler, and so are tried only when an event is taken for them.
+    pub dispatched: FxHashSet<TransitionId>,
     probed: Program,
     states: FxHashMap<String, StateId>,
     variables: FxHashMap<String, usize>,
@@ -50,11 +49,15 @@ pub struct Model {
     transitions: FxHashMap<TransitionKey, TransitionId>,
 }
 
+fn handlers(outline: &Outline) -> impl Iterator<Item = &Handler> {
+    outline.dispatch.iter().flat_map(|dispatch| &dispatch.handlers)
+}
+
 impl Model {
     pub fn new(program: Program, options: &LoadOptions) -> tickchart::Result<Arc<Self>> {
         program.validate()?;
         let ((mut probed, tests), outline) = (probes::instrument(&program), &program.outline);
-        let offers = dispatch::instrument(&mut probed);
+        dispatch::instrument(&mut probed);
         let mut counts = FxHashMap::<_, usize>::default();
         let key_of = |transition: &Transition| {
             let count = counts.entry((transition.source, transition.target)).or_default();
@@ -69,37 +72,36 @@ impl Model {
             transitions: transition_keys.iter().cloned().zip((0..).map(TransitionId)).collect(),
             transition_keys,
             options: options.clone(),
+            dispatched: handlers(outline).flat_map(|handler| &handler.transitions).copied().collect(),
             program,
             tests,
-            offered: offers.iter().flatten().copied().collect(),
-            offers,
             probed,
         }))
     }
 
-    /// A new instance that reports all that the studio shows, and where its evidence arrives.
-    pub fn play(&self, delta_time: f64) -> tickchart::Result<(Player, Inbox)> {
-        let (mut chart, inbox) = (Chart::from_program(self.probed.clone(), &self.options)?, Inbox::default());
+    /// A new instance that reports all that the studio shows, and where its observations arrive.
+    pub fn play(&self, delta_time: f64) -> tickchart::Result<(Player, SharedObservations)> {
+        let (mut chart, observations) =
+            (Chart::from_program(self.probed.clone(), &self.options)?, SharedObservations::default());
         let mut subscription = Subscription::default();
         (subscription.entries, subscription.exits, subscription.transitions) = (true, true, true);
         chart.subscribe(subscription)?;
         if !self.tests.is_empty() {
-            let inbox = Arc::clone(&inbox);
+            let observations = Arc::clone(&observations);
             chart.bind(probes::LISTENER, move |call| {
-                let (mut arguments, readings) = (call.arguments().iter(), &mut inbox.lock().readings);
+                let (mut arguments, readings) = (call.arguments().iter(), &mut observations.lock().readings);
                 if let (Some(Value::Int(test)), true) = (arguments.next(), readings.len() < MOST_READINGS) {
                     readings.push(Reading { test: test as usize, values: arguments.map(value_to_json).collect() });
                 }
             })?;
         }
-        if !self.offers.is_empty() {
-            let inbox = Arc::clone(&inbox);
+        if self.outline().dispatch.is_some() {
+            let observations = Arc::clone(&observations);
             chart.bind(dispatch::LISTENER, move |call| {
-                let offer = call.arguments().iter().find_map(Value::as_int);
-                inbox.lock().offers.extend(offer.map(|offer| offer as usize));
+                observations.lock().events.extend(call.arguments().iter().find_map(Value::as_int));
             })?;
         }
-        Ok((Player::new(chart, delta_time)?, inbox))
+        Ok((Player::new(chart, delta_time)?, observations))
     }
 
     pub fn outline(&self) -> &Outline {
@@ -114,13 +116,9 @@ impl Model {
         &self.outline().transitions[id.index()]
     }
 
-    pub fn parent(&self, id: StateId) -> Option<StateId> {
-        self.state(id).parent.map(|region| self.outline().regions[region.index()].parent)
-    }
-
-    /// The state itself, and then those around it.
-    pub fn outwards(&self, id: StateId) -> impl Iterator<Item = StateId> {
-        std::iter::successors(Some(id), |id| self.parent(*id))
+    /// The handlers of any of these events.
+    pub fn handlers_of(&self, events: &BTreeSet<i32>) -> Vec<&Handler> {
+        handlers(self.outline()).filter(|handler| handler.events.iter().any(|event| events.contains(event))).collect()
     }
 
     pub fn find_state(&self, key: &str) -> Option<StateId> {

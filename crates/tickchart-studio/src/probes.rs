@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tickchart::program::{
-    BinaryOp, Block, Constant, Expr, Function, FunctionKind, Mark, Parameter, ProbeId, RegisterId, Role, Stmt, Type,
+    BinaryOp, Block, Expr, Function, FunctionKind, Mark, Parameter, Probe, ProbeId, ProbeKind, RegisterId, Stmt, Type,
     UnaryOp,
 };
 use tickchart::{FunctionId, Program, TransitionId, ValueType};
@@ -57,7 +57,8 @@ pub struct Operand {
 /// The program with a call of [`LISTENER`] before each test. A call passes the test's index, and then its values.
 pub fn instrument(program: &Program) -> (Program, Vec<Test>) {
     let variables = program.outline.variables.iter().filter(|variable| variable.registers.len() == 1);
-    let names = variables.map(|variable| (variable.registers[0], &*variable.name)).collect();
+    let locals = program.outline.locals.iter().map(|local| (local.register, &*local.name));
+    let names = variables.map(|variable| (variable.registers[0], &*variable.name)).chain(locals).collect();
     let mut probed = program.clone();
     let mut rewriter = Rewriter { program, names, tests: Vec::new(), signatures: FxHashMap::default() };
     probed.routines.iter_mut().for_each(|routine| rewriter.block(&mut routine.body));
@@ -84,7 +85,7 @@ impl Rewriter<'_> {
         for mut statement in std::mem::take(block) {
             for condition in statement.expressions() {
                 let mut transitions = Vec::new();
-                visit_probes(condition, &mut |probe, _| transitions.push(self.transition_of(probe)));
+                condition.visit_probes(&mut |probe, _| transitions.push(self.transition_of(probe)));
                 transitions.sort_unstable();
                 transitions.dedup();
                 if !transitions.is_empty() && self.type_of(condition) == Type::Bool {
@@ -125,7 +126,7 @@ impl Rewriter<'_> {
 
     fn formula(&self, expr: &Expr, transition: TransitionId, arguments: &mut Vec<Expr>) -> Formula {
         let mut is_probed = false;
-        visit_probes(expr, &mut |probe, _| is_probed |= self.transition_of(probe) == transition);
+        expr.visit_probes(&mut |probe, _| is_probed |= self.transition_of(probe) == transition);
         let mut inner = |operand| self.formula(operand, transition, arguments);
         match expr {
             Expr::Binary(BinaryOp::And, left, right) if is_probed => {
@@ -142,12 +143,10 @@ impl Rewriter<'_> {
 
     fn part(&self, probe: ProbeId, expr: &Expr, arguments: &mut Vec<Expr>) -> Part {
         let (outline, slot) = (&self.program.outline, self.operand(expr, arguments).slot);
-        let text = &outline.probes[probe.index()].text;
+        let Probe { text, kind, .. } = &outline.probes[probe.index()];
         let mut named: Vec<(&str, &Expr)> = Vec::new();
-        visit_probes(expr, &mut |inner, value| named.push((&outline.probes[inner.index()].text, value)));
-        visit(expr, &mut |inner| {
-            named.extend(self.name_of(inner).filter(|name| has_word(text, name)).zip(Some(inner)))
-        });
+        expr.visit_probes(&mut |inner, value| named.push((&outline.probes[inner.index()].text, value)));
+        visit(expr, &mut |inner| named.extend(self.name_in(text, inner).zip(Some(inner))));
 
         let mut details: Vec<(String, Operand)> = Vec::new();
         for (name, value) in &named {
@@ -161,11 +160,9 @@ impl Rewriter<'_> {
         };
         let comparison = match bare(expr) {
             Expr::Binary(op, left, right) if !(is_told(left) && is_told(right)) && arguments.len() < MOST_VALUES => {
-                // `after` gives way by a hair, which would only puzzle.
+                // The tolerance of a wait is left out, since the author did not write it.
                 let right = match &**right {
-                    Expr::Binary(BinaryOp::Multiply, wait, _) if text.starts_with("after") && is_tolerant(right) => {
-                        wait
-                    }
+                    Expr::Binary(BinaryOp::Multiply, time, _) if *kind == ProbeKind::Timeout => time,
                     _ => right,
                 };
                 op.symbol()
@@ -174,28 +171,15 @@ impl Rewriter<'_> {
             }
             _ => None,
         };
-        let is_state_change =
-            matches!(expr, Expr::Read(_)) && ["enter.", "exit."].iter().any(|it| text.starts_with(it));
-        let is_event =
-            is_state_change || self.is_event(bare(expr)) || outline.signals.iter().any(|signal| signal.name == *text);
+        let is_event = *kind == ProbeKind::Event;
         Part { probe, slot, is_event, details, comparison: comparison.filter(|_| !is_event) }
     }
 
-    fn is_event(&self, expr: &Expr) -> bool {
-        let (Expr::Read(register) | Expr::ReadAt(register, _)) = expr else { return false };
-        let is_payload = |variable: &tickchart::program::Variable| {
-            variable.kind == tickchart::VariableKind::Payload && variable.registers.contains(register)
-        };
-        self.program.registers[register.index()].role == Role::Event
-            && !self.program.outline.variables.iter().any(is_payload)
-    }
-
-    /// The name that the author would know a plain variable by.
-    fn name_of(&self, expr: &Expr) -> Option<&str> {
+    /// How `text` names the variable that `expr` reads, if it does. Inside a record, `p.x` is only `x`.
+    fn name_in(&self, text: &str, expr: &Expr) -> Option<&str> {
         let Expr::Read(id) = expr else { return None };
-        let register = &self.program.registers[id.index()];
-        let local = || register.key.rsplit(['.', '/', ':']).next().filter(|_| register.is_persistent());
-        self.names.get(id).copied().or_else(local)
+        let mut names = std::iter::successors(self.names.get(id).copied(), |name| Some(name.split_once('.')?.1));
+        names.find(|name| has_word(text, name))
     }
 
     fn operand(&self, expr: &Expr, arguments: &mut Vec<Expr>) -> Operand {
@@ -209,14 +193,7 @@ impl Rewriter<'_> {
     }
 
     fn type_of(&self, expr: &Expr) -> Type {
-        match expr {
-            Expr::Constant(constant) => constant.ty(),
-            Expr::Read(id) | Expr::ReadAt(id, _) => self.program.registers[id.index()].ty,
-            Expr::DeltaTime => Type::Float,
-            Expr::Unary(op, operand) => op.result(self.type_of(operand)).unwrap_or(Type::Bool),
-            Expr::Binary(op, ..) if op.is_comparison() => Type::Bool,
-            Expr::Binary(_, value, _) | Expr::Select(_, value, _) | Expr::Probe(_, value) => self.type_of(value),
-        }
+        expr.type_of(&self.program.registers)
     }
 }
 
@@ -225,24 +202,12 @@ fn visit<'a>(expr: &'a Expr, visitor: &mut impl FnMut(&'a Expr)) {
     expr.operands().for_each(|operand| visit(operand, visitor));
 }
 
-fn visit_probes<'a>(expr: &'a Expr, visitor: &mut impl FnMut(ProbeId, &'a Expr)) {
-    visit(expr, &mut |inner| {
-        if let Expr::Probe(probe, value) = inner {
-            visitor(*probe, value);
-        }
-    });
-}
-
 /// Without what the author cannot see: probes and conversions.
 fn bare(expr: &Expr) -> &Expr {
     match expr {
         Expr::Probe(_, inner) | Expr::Unary(UnaryOp::ToFloat, inner) => bare(inner),
         _ => expr,
     }
-}
-
-fn is_tolerant(bound: &Expr) -> bool {
-    matches!(bound.operands().last(), Some(Expr::Constant(Constant::Float(0.9999..1.0))))
 }
 
 fn taken_in(block: &Block) -> Vec<TransitionId> {

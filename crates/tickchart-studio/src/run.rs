@@ -3,28 +3,27 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Value as Json};
 use tickchart::Chart;
-use tickchart_trace::{Player, Trace};
+use tickchart_trace::{Player, Step, Trace};
 
 use crate::frame::{Cause, Frame};
 use crate::history::History;
 use crate::model::Model;
-use crate::stage::Stage;
+use crate::simulator::Simulator;
 use crate::{Error, Result};
 
 pub struct Run {
     /// It is where the latest frame left it.
-    stage: Stage,
+    simulator: Simulator,
     pub history: History,
     delta_time: f64,
 }
 
 impl Run {
     pub fn new(model: &Arc<Model>, delta_time: f64) -> Result<Self> {
-        let mut stage = Stage::new(model, delta_time)?;
-        Ok(Self { history: History::new(stage.idle(Cause::Start)?), stage, delta_time })
+        let mut simulator = Simulator::new(model, delta_time)?;
+        Ok(Self { history: History::new(simulator.idle(Cause::Start)?), simulator, delta_time })
     }
 
     /// Plays a whole trace. Where it expects something else, the frame says so.
@@ -34,12 +33,12 @@ impl Run {
             let tick = tick?;
             if tick.starts_run() {
                 if run.history.latest().cause != Cause::Start {
-                    run.history.push(Stage::new(model, delta_time)?.idle(Cause::Start)?);
+                    run.history.push(Simulator::new(model, delta_time)?.idle(Cause::Start)?);
                 }
                 // A player that has been used would load its chart anew, without the listeners.
-                run.stage = Stage::new(model, delta_time)?;
+                run.simulator = Simulator::new(model, delta_time)?;
             }
-            run.history.push(run.stage.play(&tick, &path)?);
+            run.history.push(run.simulator.replay(&tick, &path)?);
         }
         if run.history.last() == 0 {
             return Err(Error::Refused(format!("{} has no ticks", path.display())));
@@ -48,29 +47,23 @@ impl Run {
     }
 
     pub fn model(&self) -> &Arc<Model> {
-        &self.stage.model
+        &self.simulator.model
     }
 
-    /// Plays a line after the frame `after`, in place of the frames that followed it. A refused line changes nothing.
-    pub fn step(&mut self, after: u64, mut line: Map<String, Json>) -> Result<()> {
+    /// Plays a step after the frame `after`, in place of the frames that followed it. A refused step changes nothing.
+    pub fn step(&mut self, after: u64, step: Step) -> Result<()> {
         let mut branch = if after < self.history.last() { Some(self.resume(after)?) } else { None };
-        let stage = branch.as_mut().unwrap_or(&mut self.stage);
-        let mut returns = stage.missing_answers();
-        if let Some(Json::Object(given)) = line.shift_remove("returns") {
-            returns.extend(given);
-        }
-        line.extend((!returns.is_empty()).then(|| ("returns".to_owned(), returns.into())));
-        match stage.play_json(&line.into()) {
+        match branch.as_mut().unwrap_or(&mut self.simulator).step(step) {
             Ok(frame) => {
                 if let Some(branch) = branch {
-                    self.stage = branch;
+                    self.simulator = branch;
                 }
                 self.history.truncate(after);
                 self.history.push(frame);
                 Ok(())
             }
             Err(error) => {
-                self.stage = self.resume(self.history.last())?;
+                self.simulator = self.resume(self.history.last())?;
                 Err(error)
             }
         }
@@ -78,13 +71,13 @@ impl Run {
 
     /// Drops the frames after `number`.
     pub fn truncate(&mut self, number: u64) -> Result<()> {
-        self.stage = self.resume(number)?;
+        self.simulator = self.resume(number)?;
         self.history.truncate(number);
         Ok(())
     }
 
-    fn resume(&self, number: u64) -> Result<Stage> {
-        Ok(Stage::resume(self.model(), self.delta_time, self.history.get(number))?.0)
+    fn resume(&self, number: u64) -> Result<Simulator> {
+        Ok(Simulator::resume(self.model(), self.delta_time, self.history.get(number))?.0)
     }
 
     /// Swaps in another version of the chart, by the rules of a hot reload.
@@ -96,12 +89,12 @@ impl Run {
             *self = Self::new(model, self.delta_time)?;
             return Ok(());
         }
-        let (mut stage, lost) = Stage::resume(model, self.delta_time, self.history.get(base))?;
-        let frame = Frame { remark: (!lost.is_empty()).then(|| lost.join("; ")), ..stage.idle(Cause::Edit)? };
+        let (mut simulator, lost) = Simulator::resume(model, self.delta_time, self.history.get(base))?;
+        let frame = Frame { remark: (!lost.is_empty()).then(|| lost.join("; ")), ..simulator.idle(Cause::Edit)? };
         self.history.truncate(base);
         self.history.push(frame);
         self.history.renew_epoch();
-        self.stage = stage;
+        self.simulator = simulator;
         Ok(())
     }
 
@@ -111,23 +104,19 @@ impl Run {
         let is_known = |name: &str| {
             let whole = name.split('[').next().unwrap_or(name);
             let vector = whole.rsplit_once('.').map_or(whole, |(vector, _)| vector);
-            name == "deltaT" || [whole, vector].iter().any(|name| self.model().find_variable(name).is_some())
+            [whole, vector].iter().any(|name| self.model().find_variable(name).is_some())
         };
         let (signals, functions) = (&self.model().outline().signals, &self.model().program.functions);
-        for (index, mut line) in self.lines_after(self.run_start(), false).into_iter().enumerate() {
-            line.shift_remove("expect");
-            if let Json::Object(set) = line.entry("set").or_insert(json!({})) {
-                set.retain(|name, _| is_known(name) && !fixed.contains_key(name));
-                set.extend(if index == 0 { fixed.clone() } else { Map::new() });
+        for (index, (mut step, _)) in self.steps_after(self.run_start(), false).into_iter().enumerate() {
+            step.retain(
+                |input| is_known(input) && !fixed.contains_key(input),
+                |signal| signals.iter().any(|known| known.name == signal),
+                |function| functions.iter().any(|known| known.name == function),
+            );
+            if index == 0 {
+                fixed.iter().for_each(|(input, value)| step.set(input, value));
             }
-            if let Some(Json::Array(send)) = line.get_mut("send") {
-                send.retain(|sent| signals.iter().any(|known| *sent == *known.name || sent["name"] == *known.name));
-            }
-            if let Some(Json::Object(returns)) = line.get_mut("returns") {
-                returns.retain(|name, _| functions.iter().any(|known| known.name == *name));
-            }
-            line.retain(|_, value| *value != json!({}));
-            run.step(run.history.last(), line)?;
+            run.step(run.history.last(), step)?;
         }
         Ok(run)
     }
@@ -143,8 +132,8 @@ impl Run {
         options.seed = 0;
         let mut refusal = "there is nothing to save yet; take a step first".to_owned();
         for after in std::iter::once(start).chain(after_edit) {
-            let lines = self.lines_after(after, model.options.seed != 0);
-            let text: String = lines.into_iter().map(|line| format!("{}\n", Json::Object(line))).collect();
+            let steps = self.steps_after(after, model.options.seed != 0);
+            let text: String = steps.iter().map(|(step, expectation)| trace_line(step, expectation)).collect();
             if !text.is_empty() {
                 let mut player = Player::new(Chart::from_program(model.program.clone(), &options)?, self.delta_time)?;
                 match player.replay(Trace::json_lines(Path::new("run"), text.as_bytes())) {
@@ -162,20 +151,26 @@ impl Run {
         numbers.rfind(|number| self.history.get(*number).cause == Cause::Start).unwrap_or(self.history.first())
     }
 
-    /// The first line puts a new instance where that frame was.
-    fn lines_after(&self, number: u64, needs_save: bool) -> Vec<Map<String, Json>> {
+    /// Each step with what it expects. The first puts a new instance where that frame was.
+    fn steps_after(&self, number: u64, needs_save: bool) -> Vec<(Step, &Json)> {
         let frames = (number + 1..=self.history.last()).map(|number| self.history.get(number));
-        let steps = frames.filter(|frame| frame.cause != Cause::Edit);
-        let mut lines: Vec<Map<_, _>> = steps.filter_map(|frame| serde_json::from_str(&frame.line).ok()).collect();
+        let frames = frames.filter(|frame| frame.cause != Cause::Edit);
+        let mut steps: Vec<_> = frames.map(|frame| (frame.step.clone(), &frame.expectation)).collect();
         let base = self.history.get(number);
-        if let Some(first) = lines.first_mut().filter(|_| needs_save || base.cause != Cause::Start) {
-            first.entry("save").or_insert_with(|| BASE64_STANDARD.encode(&base.save).into());
-            for (name, answer) in base.answers.iter() {
-                if let Json::Object(returns) = first.entry("returns").or_insert(json!({})) {
-                    returns.entry(name).or_insert_with(|| answer.clone());
-                }
-            }
+        if let Some((first, _)) = steps.first_mut().filter(|_| needs_save || base.cause != Cause::Start) {
+            first.begin_from(&base.save);
+            base.answers.iter().for_each(|(name, answer)| first.answer(name, answer));
         }
-        lines
+        steps
     }
+}
+
+fn trace_line(step: &Step, expectation: &Json) -> String {
+    let mut line = step.to_json();
+    line.insert("expect".to_owned(), expectation.clone());
+    format!(
+        "{}
+",
+        Json::Object(line)
+    )
 }

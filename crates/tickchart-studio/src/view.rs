@@ -188,13 +188,10 @@ fn frame(model: &Model, frame: &Frame, number: u64) -> Json {
     let values: Vec<_> = (0..outline.variables.len()).map(|variable| frame.value_for(model, variable)).collect();
     let texts = values.iter().zip(&outline.variables);
     let texts = texts.map(|(value, variable)| value.map(|value| shown(value, variable.ty, &outline.enumerations)));
-    let line: Json = serde_json::from_str(&frame.line).unwrap_or_default();
-    let sent =
-        line["send"].as_array().into_iter().flatten().map(|event| match (event["name"].as_str(), &event["data"]) {
-            (Some(name), Json::Null) => format!("got {name}"),
-            (Some(name), data) => format!("got {name} {data}"),
-            (None, _) => format!("got {}", event.as_str().unwrap_or_default()),
-        });
+    let sent = frame.step.sends().map(|(name, data)| match data {
+        None | Some(Json::Null) => format!("got {name}"),
+        Some(data) => format!("got {name} {data}"),
+    });
     let present = |id| model.transition_from(&frame.model, id);
     let explanations = why::explain(frame).into_iter().filter_map(|mut explanation| {
         (explanation.transition, explanation.rival) =

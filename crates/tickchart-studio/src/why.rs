@@ -3,17 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::Value as Json;
-use tickchart::program::{Location, ProbeId, Transition, TransitionKind};
+use tickchart::program::{Handler, Location, ProbeId, TransitionKind};
 use tickchart::{Phase, StateId, TransitionId};
 use tickchart_trace::shown;
 
-use crate::dispatch::Offer;
 use crate::frame::{Cause, Frame};
 use crate::model::{Model, Reading};
 use crate::probes::{Formula, Operand, Part};
-
-/// The trigger that the compiler gives each way back out of a stack's connector.
-const RESUMES: &str = "is on top";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -60,48 +56,51 @@ pub fn explain(frame: &Frame) -> Vec<Explanation> {
     if frame.cause != Cause::Tick && frame.taken.is_empty() {
         return Vec::new();
     }
-    let inquiry = Inquiry::new(frame);
+    let explainer = Explainer::new(frame);
     let transitions = (0..frame.model.outline().transitions.len()).map(TransitionId::new);
-    transitions.filter_map(|id| inquiry.explain(id)).collect()
+    transitions.filter_map(|id| explainer.explain(id)).collect()
 }
 
-struct Inquiry<'a> {
+struct Explainer<'a> {
     frame: &'a Frame,
     model: &'a Model,
+    /// Those of the events that the step took.
+    handlers: Vec<&'a Handler>,
     previous: FxHashSet<StateId>,
     visited: FxHashSet<StateId>,
     readings: FxHashMap<TransitionId, Vec<&'a Reading>>,
     /// The readings of other transitions' tests that kept the code from reaching a transition.
-    barriers: FxHashMap<TransitionId, Vec<&'a Reading>>,
+    enclosing: FxHashMap<TransitionId, Vec<&'a Reading>>,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> Explainer<'a> {
     fn new(frame: &'a Frame) -> Self {
         let model = &*frame.model;
         let previous: FxHashSet<_> = frame.previous.iter().copied().chain([StateId::ROOT]).collect();
         let targets = frame.taken.iter().map(|id| model.transition(*id).target);
         let connectors = targets.filter(|id| model.state(*id).is_connector);
         let visited = previous.iter().chain(&frame.entered).copied().chain(connectors).collect();
-        let mut inquiry =
-            Self { frame, model, previous, visited, readings: FxHashMap::default(), barriers: FxHashMap::default() };
-        for reading in &frame.evidence.readings {
+        let (handlers, (readings, enclosing)) = (model.handlers_of(&frame.observations.events), Default::default());
+        let mut explainer = Self { frame, model, handlers, previous, visited, readings, enclosing };
+        for reading in &frame.observations.readings {
             let test = &model.tests[reading.test];
-            inquiry.readings.entry(test.transition).or_default().push(reading);
+            explainer.readings.entry(test.transition).or_default().push(reading);
             for enclosed in test.encloses.iter().filter(|_| !holds(&test.formula, &reading.values)) {
-                inquiry.barriers.entry(*enclosed).or_default().push(reading);
+                explainer.enclosing.entry(*enclosed).or_default().push(reading);
             }
         }
-        inquiry
+        explainer
     }
 
     fn explain(&self, id: TransitionId) -> Option<Explanation> {
         let transition = self.model.transition(id);
         let is_taken = self.frame.taken.contains(&id);
-        let is_tested = self.readings.contains_key(&self.first_arrow(id));
+        let probed = transition.branch_of.unwrap_or(id);
+        let is_tested = self.readings.contains_key(&probed);
         if !(is_taken || is_tested && self.is_pseudo(transition.source) || self.visited.contains(&transition.source)) {
             return None;
         }
-        let mut parts = self.parts(self.first_arrow(id));
+        let mut parts = self.parts(probed);
         let (verdict, sentence, rival) = if is_taken {
             parts.iter_mut().for_each(|part| part.is_culprit = false);
             (Verdict::Taken, "It fired.".to_owned(), None)
@@ -113,19 +112,9 @@ impl<'a> Inquiry<'a> {
         Some(Explanation { transition: id, verdict, sentence, rival, parts })
     }
 
-    /// A transition with several targets has an arrow to each, and its guard is tested for the first.
-    fn first_arrow(&self, id: TransitionId) -> TransitionId {
-        let (all, own) = (&self.model.outline().transitions, self.model.transition(id));
-        let is_twin = |other: &&Transition| {
-            (other.source, other.location, &other.trigger) == (own.source, own.location, &own.trigger)
-        };
-        TransitionId::new(id.index() - all[..id.index()].iter().rev().take_while(is_twin).count())
-    }
-
-    /// What the events of this step could select, where that includes `id`.
-    fn offers_with(&self, id: TransitionId) -> impl Iterator<Item = &Offer> {
-        let offers = self.frame.evidence.offers.iter().map(|offer| &self.model.offers[*offer]);
-        offers.filter(move |offer| offer.contains(&id))
+    /// The handlers in which this step tried `id`.
+    fn handlers_with(&self, id: TransitionId) -> impl Iterator<Item = &Handler> {
+        self.handlers.iter().copied().filter(move |handler| handler.transitions.binary_search(&id).is_ok())
     }
 
     fn is_pseudo(&self, state: StateId) -> bool {
@@ -140,7 +129,7 @@ impl<'a> Inquiry<'a> {
             let culprits = || parts.iter().filter(|part| part.is_culprit);
             (culprits().any(|part| part.is_event), culprits().count())
         };
-        for reading in own.or(self.barriers.get(&id)).into_iter().flatten() {
+        for reading in own.or(self.enclosing.get(&id)).into_iter().flatten() {
             let (test, mut parts) = (&self.model.tests[reading.test], Vec::new());
             let is_failure = own.is_none() || holds(&test.formula, &reading.values) != test.wanted;
             self.collect(&test.formula, &reading.values, is_failure, &mut parts);
@@ -190,18 +179,17 @@ impl<'a> Inquiry<'a> {
     fn other_reason(&self, id: TransitionId, is_tested: bool) -> (Verdict, String, Option<TransitionId>) {
         let transition = self.model.transition(id);
         let (source, name) = (transition.source, &self.model.state(transition.source).name);
-        if self.model.offered.contains(&id) && self.offers_with(id).next().is_none() {
-            let event = transition.trigger.split(" [").next().unwrap_or_default();
-            return (Verdict::Absent, format!("The event `{event}` is absent."), None);
+        if self.model.dispatched.contains(&id) && self.handlers_with(id).next().is_none() {
+            return (Verdict::Absent, format!("The event `{}` is absent.", transition.events), None);
         }
-        if self.is_pseudo(source) && transition.trigger == RESUMES {
+        if transition.is_return {
             let target = &self.model.state(transition.target).name;
             return (Verdict::Guard, format!("`{target}` is not on top of the stack."), None);
         }
         let is_new = !self.previous.contains(&source) && !self.is_pseudo(source);
         let rival = self.rival(id);
         let could_leave = transition.is_immediate || transition.kind == TransitionKind::Join;
-        if is_new && !is_tested && !could_leave && (rival.is_none() || !self.model.offered.contains(&id)) {
+        if is_new && !is_tested && !could_leave && (rival.is_none() || !self.model.dispatched.contains(&id)) {
             return (Verdict::Waiting, format!("`{name}` was only just entered."), None);
         }
         if let Some(rival) = rival {
@@ -226,13 +214,13 @@ impl<'a> Inquiry<'a> {
         } else if is_tested && self.model.state(transition.target).is_connector {
             let target = &self.model.state(transition.target).name;
             (Verdict::Blocked, format!("Its guard held, but there is no way on from `{target}`."))
-        } else if let Some(count) = count_of(transition).filter(|_| is_tested) {
+        } else if let Some(count) = transition.count.filter(|_| is_tested) {
             (Verdict::Waiting, format!("Its guard held, but not yet {count} times."))
         } else if is_new {
             (Verdict::Waiting, format!("`{name}` was only just entered."))
         } else if is_tested {
             (Verdict::Blocked, "Its guard held, but what it leads to could not be done.".to_owned())
-        } else if self.model.outline().files[0].to_ascii_lowercase().ends_with(".behavior") {
+        } else if self.model.outline().is_scripted {
             (Verdict::Untried, "The script did not reach it in this tick.".to_owned())
         } else {
             let sentence = "It was not tested: its state did not run in this tick, or its guard can never hold.";
@@ -247,8 +235,10 @@ impl<'a> Inquiry<'a> {
             (self.model.transition(id).source, self.model.transition(id).kind == TransitionKind::Join);
         let taken = || self.frame.taken.iter().copied();
         let source_of = |other: &TransitionId| self.model.transition(*other).source;
-        let is_inside = |inner: StateId, outer: StateId| self.model.outwards(inner).any(|state| state == outer);
-        let shares_event = |other: &TransitionId| self.offers_with(id).any(|offer| offer.contains(other));
+        let is_inside =
+            |inner: StateId, outer: StateId| self.model.outline().self_and_ancestors(inner).any(|state| state == outer);
+        let shares_event =
+            |other: &TransitionId| self.handlers_with(id).any(|handler| handler.transitions.contains(other));
         let is_tested = self.readings.contains_key(&id);
         if let Some(inner) = taken().find(|other| shares_event(other) && is_inside(source_of(other), source)) {
             return Some(inner);
@@ -273,11 +263,6 @@ impl<'a> Inquiry<'a> {
         let active = inner.filter(|id| self.frame.active.contains(id)).map(|id| &outline.states[id.index()]);
         active.filter(|state| !state.is_final).map(|state| &*state.name).collect()
     }
-}
-
-/// The 3 of `if 3 noise`.
-fn count_of(transition: &Transition) -> Option<u32> {
-    transition.trigger.split_once(' ')?.0.parse().ok()
 }
 
 fn holds(formula: &Formula, values: &[Json]) -> bool {

@@ -74,6 +74,10 @@ impl Answers {
         Ok(())
     }
 
+    pub fn lasting(&self, function: &str) -> Option<Json> {
+        self.queues.get(function)?.back().map(Node::to_json)
+    }
+
     pub fn answer(&mut self, call: &mut Call<'_>) {
         let function = call.function();
         let arguments = arguments_to_json(&function.parameters, call.arguments().iter().map(value_to_json));

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use tickchart::program::suggest;
+
 /// A place in a trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
@@ -10,6 +12,12 @@ pub struct Position {
     pub line: usize,
     /// The character in that line, from 1.
     pub column: usize,
+}
+
+impl Default for Position {
+    fn default() -> Self {
+        Self::START
+    }
 }
 
 impl Position {
@@ -67,13 +75,17 @@ impl Error {
 }
 
 /// An [`Error::Trace`] before its file is known.
-#[derive(Debug)]
-pub(crate) struct Mistake {
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct Mistake {
+    /// The place in the trace. For a [`Step`](crate::Step) that is from no trace, it is the start.
     pub at: Position,
+    /// What is wrong there.
     pub cause: String,
 }
 
 impl Mistake {
+    /// The same in the file `path`.
     pub fn in_file(self, path: &Path) -> Error {
         Error::Trace { path: path.to_owned(), at: self.at, cause: self.cause }
     }
@@ -84,13 +96,11 @@ pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item 
     const LISTED: usize = 12;
     let name = excerpt(name);
     let known: Vec<&str> = known.into_iter().collect();
-    let lowercase = name.to_lowercase();
-    let distances = known.iter().map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other));
-    let hint = match distances.min() {
-        Some((distance, nearest)) if distance <= name.len().div_ceil(4) => format!("did you mean `{nearest}`?"),
-        Some(_) if known.len() <= LISTED => format!("the choices are `{}`", known.join("`, `")),
-        Some(_) => format!("it is none of the {} that there are", known.len()),
-        None => "there are none".to_owned(),
+    let hint = match suggest::closest(&name, known.iter().copied()) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None if known.is_empty() => "there are none".to_owned(),
+        None if known.len() <= LISTED => format!("the choices are `{}`", known.join("`, `")),
+        None => format!("it is none of the {} that there are", known.len()),
     };
     format!("unknown {what} `{name}`; {hint}")
 }

@@ -9,7 +9,7 @@ use crate::inputs::{about, find_signal};
 use crate::node::{Content, Field, Node, split_indices};
 use crate::report::fault_in_words;
 use crate::values::{shown, variable_to_json};
-use crate::{Position, Report};
+use crate::{Position, Report, Tick};
 
 const KEYS: [&str; 7] = ["tick", "active", "values", "calls", "signals", "faults", "finished"];
 
@@ -26,8 +26,13 @@ pub(crate) struct Expectation<'a> {
 }
 
 impl Report<'_> {
-    /// The first difference, or the first mistake in `expect` itself. A fault is a difference unless it is expected.
-    pub(crate) fn compare(&self, expect: Expectation<'_>) -> Result<(), Mistake> {
+    /// The first difference from what `tick` expects, or the first mistake in its `expect`. A fault is a difference
+    /// unless it is expected.
+    pub fn difference_from(&self, tick: &Tick) -> Option<Mistake> {
+        tick.expectation().and_then(|expectation| self.compare(expectation)).err()
+    }
+
+    fn compare(&self, expect: Expectation<'_>) -> Result<(), Mistake> {
         let [tick, active, values, calls, signals, faults, finished] =
             expect.node.map_or(Ok([None; KEYS.len()]), |node| node.as_record("an object", KEYS))?;
         if let (None, [fault, ..]) = (faults, &*self.faults) {

@@ -1,30 +1,31 @@
-//! Gives an instance what a line of a trace says.
+//! Gives an instance what a step says.
 
 use tickchart::program::{Delivery, Signal};
 use tickchart::{Chart, Instance, SignalId, Value, ValueType};
 
-use crate::Position;
 use crate::error::{Mistake, excerpt};
 use crate::node::{Content, Node};
+use crate::step::Sent;
 use crate::values::array_length;
+use crate::{Position, Step};
 
-/// Writes the inputs of `values`. Returns the tick's `dt`, for which `deltaT` among them may stand.
-pub(crate) fn set_all<'a>(
-    chart: &mut Chart,
-    instance: Instance,
-    values: &'a Node,
-    mut dt: Option<&'a Node>,
-) -> Result<Option<&'a Node>, Mistake> {
-    for field in values.as_object("an object of inputs")? {
-        if field.name != "deltaT" {
-            set(chart, instance, &field.name, field.at, &field.value)?;
-        } else if let Some(other) = dt.replace(&field.value)
-            && other.as_float()? != field.value.as_float()?
-        {
-            return Err(field.at.mistake("`deltaT` is the tick's \"dt\", which has another value; give only one"));
-        }
+/// All of a step that comes between its save and its tick.
+pub(crate) fn give(chart: &mut Chart, instance: Instance, step: &Step) -> Result<(), Mistake> {
+    if let Some(seed) = step.seed {
+        chart.set_seed(instance, seed).map_err(step.at.refusal())?;
     }
-    Ok(dt)
+    step.values.iter().try_for_each(|field| set(chart, instance, &field.name, field.at, &field.value))?;
+    step.sends.iter().try_for_each(|sent| send(chart, instance, sent))?;
+    if let Some(at) = step.start {
+        chart.start(instance).map_err(at.refusal())?;
+    }
+    if let Some((at, path)) = &step.force {
+        chart.find_state(path).and_then(|target| chart.force(instance, target)).map_err(at.refusal())?;
+    }
+    if let Some(at) = step.stop {
+        chart.stop(instance).map_err(at.refusal())?;
+    }
+    Ok(())
 }
 
 /// Writes the input `name`, which is spelt at `at`.
@@ -39,32 +40,31 @@ fn set(chart: &mut Chart, instance: Instance, name: &str, at: Position, node: &N
     chart.set(instance, var, value).map_err(at.refusal())
 }
 
-pub(crate) fn send(chart: &mut Chart, instance: Instance, node: &Node) -> Result<(), Mistake> {
-    let (name, data) = node.as_named("data")?;
-    let id = find_signal(chart, name)?;
+fn send(chart: &mut Chart, instance: Instance, sent: &Sent) -> Result<(), Mistake> {
+    let (id, data) = (chart.find_signal(&sent.name).map_err(sent.name_at.refusal())?, sent.data.as_ref());
     let signal = &chart.signals()[id.index()];
     if signal.send.is_none() {
-        return chart.send(instance, id, &[]).map_err(name.at.refusal());
+        return chart.send(instance, id, &[]).map_err(sent.name_at.refusal());
     }
     if chart.signals().iter().any(|signal| signal.name == Signal::ANY && signal.send.is_some()) {
-        return send_event(chart, instance, id, node);
+        return send_event(chart, instance, id, sent);
     }
     if let (None, [value]) = (data, &*signal.parameters)
         && value.name.is_empty()
     {
-        return send_again(chart, instance, id).map_err(name.at.refusal());
+        return send_again(chart, instance, id).map_err(sent.name_at.refusal());
     }
     let given = data.map(|data| data.as_payload(&signal.parameters)).transpose().map_err(about(&signal.name))?;
     let mut payload = Vec::new();
     for (index, parameter) in signal.parameters.iter().enumerate() {
         let Some(argument) = given.as_ref().and_then(|given| given[index]) else {
-            return Err(node.at.mistake(format!("`{}` needs `{}` in its \"data\"", signal.name, parameter.name)));
+            return Err(sent.at.mistake(format!("`{}` needs `{}` in its \"data\"", signal.name, parameter.name)));
         };
         for item in argument.as_argument(parameter).map_err(about(&signal.name))? {
             payload.push(item.as_value(parameter.ty, chart.enumerations()).map_err(about(&signal.name))?);
         }
     }
-    chart.send(instance, id, &payload).map_err(node.at.refusal())
+    chart.send(instance, id, &payload).map_err(sent.at.refusal())
 }
 
 /// Sends a valued signal with the value that it has.
@@ -88,9 +88,8 @@ fn send_again(chart: &mut Chart, instance: Instance, id: SignalId) -> tickchart:
 }
 
 /// An SCXML event may have fields that the chart does not read, and lack some that it does.
-fn send_event(chart: &mut Chart, instance: Instance, id: SignalId, node: &Node) -> Result<(), Mistake> {
-    let (name, data) = node.as_named("data")?;
-    let (signal, data) = (&chart.signals()[id.index()], data.filter(|data| !data.is_null()));
+fn send_event(chart: &mut Chart, instance: Instance, id: SignalId, sent: &Sent) -> Result<(), Mistake> {
+    let (signal, data) = (&chart.signals()[id.index()], sent.data.as_ref().filter(|data| !data.is_null()));
     let fields: Vec<_> = signal.parameters.iter().map(|parameter| &*parameter.name).collect();
     let mut given = vec![None; fields.len()];
     match data.map(|data| (data, &data.content)) {
@@ -110,38 +109,15 @@ fn send_event(chart: &mut Chart, instance: Instance, id: SignalId, node: &Node) 
     }
     let mut payload = Vec::new();
     for (parameter, given) in signal.parameters.iter().zip(given) {
-        payload.push(match (given.or((parameter.name == Signal::NAME_PARAMETER).then_some(name)), parameter.ty) {
+        payload.push(match (given, parameter.ty) {
             (Some(value), ty) => value.as_value(ty, &[]).map_err(about(&signal.name))?,
+            (None, _) if parameter.name == Signal::NAME_PARAMETER => Value::String(&sent.name),
             (None, ValueType::Bool) => Value::Bool(false),
             (None, ValueType::String) => Value::String(""),
             (None, _) => Value::Float(0.0),
         });
     }
-    chart.send(instance, id, &payload).map_err(node.at.refusal())
-}
-
-pub(crate) fn control(
-    chart: &mut Chart,
-    instance: Instance,
-    start: Option<&Node>,
-    force: Option<&Node>,
-    stop: Option<&Node>,
-) -> Result<(), Mistake> {
-    if let Some(node) = start
-        && node.as_flag()?
-    {
-        chart.start(instance).map_err(node.at.refusal())?;
-    }
-    if let Some(node) = force {
-        let target = chart.find_state(node.as_text("a state's path")?);
-        target.and_then(|target| chart.force(instance, target)).map_err(node.at.refusal())?;
-    }
-    if let Some(node) = stop
-        && node.as_flag()?
-    {
-        chart.stop(instance).map_err(node.at.refusal())?;
-    }
-    Ok(())
+    chart.send(instance, id, &payload).map_err(sent.at.refusal())
 }
 
 pub(crate) fn find_signal(chart: &Chart, name: &Node) -> Result<SignalId, Mistake> {

@@ -43,7 +43,24 @@ impl Content {
     }
 }
 
+impl Field {
+    pub fn bytes(&self) -> usize {
+        size_of::<String>() + size_of::<Position>() + self.name.len() + self.value.bytes()
+    }
+}
+
 impl Node {
+    /// Roughly its size in memory, with all that it holds.
+    pub fn bytes(&self) -> usize {
+        let inside = match &self.content {
+            Content::Null | Content::Bool(_) | Content::Number(_) => 0,
+            Content::Text(text) => text.len(),
+            Content::List(items) => items.iter().map(Self::bytes).sum(),
+            Content::Object(fields) => fields.iter().map(Field::bytes).sum(),
+        };
+        size_of::<Self>() + inside
+    }
+
     /// The mistake of this node not being `wanted`.
     pub fn is_not(&self, wanted: &str) -> Mistake {
         self.at.mistake(format!("expected {wanted}, found {}", excerpt(&self.to_json().to_string())))

@@ -3,26 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
+use serde_json::Value as Json;
 use tickchart::program::{Delivery, Inbox};
 use tickchart::{Chart, Instance, Program, SaveOptions};
 
 use crate::answers::{AnsweredCall, Answers, takes_answers};
 use crate::error::Mistake;
-use crate::expect::Expectation;
-use crate::node::Node;
 use crate::report::sent_signals;
-use crate::{Error, Report, Tick, Trace, inputs};
+use crate::step::Time;
+use crate::{Error, Report, Step, Tick, Trace, inputs};
 
 /// The delta time of a tick that states none.
 pub const DEFAULT_DELTA_TIME: f64 = 1.0 / 60.0;
-
-/// The newest `version` of `.jsonl` traces.
-pub(crate) const TRACE_VERSION: u32 = 2;
-
-const KEYS: [&str; 12] =
-    ["version", "save", "seed", "returns", "set", "send", "start", "force", "stop", "tick", "dt", "expect"];
 
 /// A chart with one instance, whose host is a trace.
 pub struct Player {
@@ -82,14 +75,14 @@ impl Player {
 
     /// Like [`step`](Self::step), and gives also the first difference from what the tick expects.
     pub fn step_and_compare(&mut self, tick: &Tick, path: &Path) -> Result<(Report<'_>, Option<Error>), Error> {
-        let (report, expect) = self.play(tick).map_err(|mistake| mistake.in_file(path))?;
-        let difference = report.compare(expect).err().map(|mistake| mistake.in_file(path));
+        let report = self.step(tick, path)?;
+        let difference = report.difference_from(tick).map(|mistake| mistake.in_file(path));
         Ok((report, difference))
     }
 
     /// Gives the instance a tick's inputs and ticks it. What the tick expects is ignored; errors name `path`.
     pub fn step(&mut self, tick: &Tick, path: &Path) -> Result<Report<'_>, Error> {
-        self.play(tick).map(|(report, _)| report).map_err(|mistake| mistake.in_file(path))
+        self.play_line(tick).map_err(|mistake| mistake.in_file(path))
     }
 
     /// Plays a whole trace on a new instance, up to the first difference. Returns the number of steps.
@@ -104,8 +97,9 @@ impl Player {
         for tick in trace {
             let mut tick = tick?;
             tick.starts_run |= ticks == 0;
-            let played = self.play(&tick).and_then(|(report, expect)| report.compare(expect));
-            played.map_err(|mistake| mistake.in_file(&path))?;
+            if let (_, Some(difference)) = self.step_and_compare(&tick, &path)? {
+                return Err(difference);
+            }
             watch(&self.chart);
             ticks += 1;
         }
@@ -143,65 +137,41 @@ impl Player {
         self.chart.save(self.instance)
     }
 
-    /// Returns what happened, and the tick's `expect`.
-    pub(crate) fn play<'t>(&mut self, line: &'t Tick) -> Result<(Report<'_>, Expectation<'t>), Mistake> {
-        let at = line.node.at;
-        let version = stated_version(&line.node)?;
-        let [_, save, seed, returns, set, send, start, force, stop, tick, dt, expect] =
-            line.node.as_record("an object", KEYS)?;
+    /// What `function` answers once its earlier answers are used up.
+    pub fn lasting_answer(&self, function: &str) -> Option<Json> {
+        self.answers.lock().lasting(function)
+    }
+
+    pub(crate) fn play_line(&mut self, line: &Tick) -> Result<Report<'_>, Mistake> {
+        let step = line.to_step()?;
         if line.starts_run {
-            self.start_run().map_err(at.refusal())?;
+            self.start_run().map_err(step.at.refusal())?;
         }
+        self.play(&step)
+    }
+
+    /// Does what `step` says. After a mistake, the instance may have taken a part of it.
+    pub fn play(&mut self, step: &Step) -> Result<Report<'_>, Mistake> {
+        let at = step.at;
         self.is_used = true;
-        if version.is_some_and(|version| version < 2) {
+        if step.version.is_some_and(|version| version < 2) {
             self.follow_version_1().map_err(at.refusal())?;
         }
-        for field in returns.map_or(Ok(&[][..]), |node| node.as_object("an object of functions"))? {
-            self.answers.lock().prepare(&self.chart, field)?;
-        }
-        save.map_or(Ok(()), |save| self.load_save(save))?;
+        step.answers.iter().try_for_each(|answer| self.answers.lock().prepare(&self.chart, answer))?;
         let (chart, instance) = (&mut self.chart, self.instance);
-        if let Some(seed) = seed {
-            chart.set_seed(instance, seed.as_integer("a whole number from 0 to 2^64 - 1")?).map_err(at.refusal())?;
+        if let Some((at, save)) = &step.save {
+            // A variable that is gone shows as a difference if it mattered.
+            chart.load_save_as(instance, save, SaveOptions::QUIET, |entity| entity).map_err(at.refusal())?;
         }
-        let dt = set.map_or(Ok(dt), |set| inputs::set_all(chart, instance, set, dt))?;
-        for signal in send.map_or(Ok(&[][..]), |node| node.as_list("an array of signals"))? {
-            inputs::send(chart, instance, signal)?;
-        }
-        inputs::control(chart, instance, start, force, stop)?;
+        inputs::give(chart, instance, step)?;
         let (number, sent) = (self.ticks, sent_signals(chart, instance).map_err(at.refusal())?);
-        if tick.map_or(Ok(true), Node::as_flag)? {
-            let delta_time = dt.map_or(Ok(self.default_delta_time), Node::as_float)?;
-            chart.tick(instance, delta_time).map_err(dt.map_or(at, |node| node.at).refusal())?;
-            self.ticks += 1;
-        } else if let Some(dt) = dt {
-            return Err(dt.at.mistake("a line with \"tick\": false takes no time"));
-        } else {
-            chart.collect_events();
+        match step.time {
+            Time::NoTick => chart.collect_events(),
+            Time::Unstated => chart.tick(instance, self.default_delta_time).map_err(at.refusal())?,
+            Time::Seconds(at, delta_time) => chart.tick(instance, delta_time).map_err(at.refusal())?,
         }
+        self.ticks += u64::from(!matches!(step.time, Time::NoTick));
         self.answered = self.answers.lock().finish_tick(at)?;
-        let report = Report::new(&self.chart, instance, number, sent, &self.answered).map_err(at.refusal())?;
-        Ok((report, Expectation { node: expect, line: at }))
-    }
-
-    fn load_save(&mut self, save: &Node) -> Result<(), Mistake> {
-        let wanted = "a save in base64";
-        let bytes = BASE64_STANDARD.decode(save.as_text(wanted)?).map_err(|_| save.is_not(wanted))?;
-        // A variable that is gone shows as a difference if it mattered.
-        let loaded = self.chart.load_save_as(self.instance, &bytes, SaveOptions::QUIET, |entity| entity);
-        loaded.map(drop).map_err(save.at.refusal())
-    }
-}
-
-/// Comes before the other keys, since a later version may have more of them.
-fn stated_version(line: &Node) -> Result<Option<u32>, Mistake> {
-    let Some(field) = line.as_object("an object")?.iter().find(|field| field.name == "version") else {
-        return Ok(None);
-    };
-    match field.value.as_integer::<u32>("a version's number")? {
-        version @ ..=TRACE_VERSION => Ok(Some(version)),
-        newer => Err(field.value.at.mistake(format!(
-            "this trace is of version {newer}, and this Tickchart reads up to version {TRACE_VERSION}; update it"
-        ))),
+        Report::new(&self.chart, instance, number, sent, &self.answered).map_err(at.refusal())
     }
 }

@@ -10,8 +10,8 @@ use tickchart::program::Function;
 use tickchart::{Chart, Instance, Recorded, Value};
 
 use crate::answers::takes_answers;
-use crate::player::TRACE_VERSION;
 use crate::report::signal_to_json;
+use crate::step::TRACE_VERSION;
 use crate::values::arguments_to_json;
 use crate::{Player, Tick, value_to_json};
 
@@ -105,15 +105,15 @@ impl Line {
 /// Turns what a recorder hears into the lines of a trace.
 pub struct TraceWriter<W> {
     output: W,
-    twin: Player,
+    replica: Player,
     line: Line,
 }
 
 impl<W: Write> TraceWriter<W> {
     /// For an instance of `chart`, or of an equal one.
     pub fn new(chart: &Chart, output: W) -> tickchart::Result<Self> {
-        let twin = Player::new(Chart::from_program(chart.program().clone(), chart.options())?, 0.0)?;
-        Ok(Self { output, twin, line: Line { is_first: true, ..Line::default() } })
+        let replica = Player::new(Chart::from_program(chart.program().clone(), chart.options())?, 0.0)?;
+        Ok(Self { output, replica, line: Line { is_first: true, ..Line::default() } })
     }
 
     /// Where the lines go.
@@ -126,13 +126,13 @@ impl<W: Write> TraceWriter<W> {
         match recorded {
             Recorded::Snapshot(snapshot) => {
                 // A save still loads after the chart is edited, which a snapshot does not.
-                let save = self.twin.snapshot_to_save(snapshot).map_err(io::Error::other)?;
+                let save = self.replica.snapshot_to_save(snapshot).map_err(io::Error::other)?;
                 let save = Some(BASE64_STANDARD.encode(save));
                 self.line = Line { is_first: self.line.is_first, save, ..Line::default() };
             }
             Recorded::Set { name, value } => self.set(name, value)?,
             Recorded::Send { name, payload } => {
-                let chart = self.twin.chart();
+                let chart = self.replica.chart();
                 let signal = chart.find_signal(name).and_then(|id| chart.signal(id)).map_err(io::Error::other)?;
                 let payload = arguments_to_json(&signal.parameters, payload.iter().copied().map(value_to_json));
                 self.line.send.push(if payload.is_empty() { name.into() } else { signal_to_json(signal, &payload) });
@@ -170,7 +170,7 @@ impl<W: Write> TraceWriter<W> {
         line.extend(step.map(|(key, value)| (key.to_owned(), value)));
         let mut line = Json::Object(line);
         let tick = Tick::from_json(&line);
-        let (report, _) = self.twin.play(&tick).map_err(|mistake| io::Error::other(mistake.cause))?;
+        let report = self.replica.play_line(&tick).map_err(io::Error::other)?;
         line["expect"] = report.to_expectation();
         self.output.write_all(format!("{line}\n").as_bytes())?;
         self.output.flush()

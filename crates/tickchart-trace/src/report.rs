@@ -77,14 +77,16 @@ impl<'a> Report<'a> {
         answered: &'a [AnsweredCall],
     ) -> tickchart::Result<Self> {
         let value = |variable: &'a Variable| Ok((variable, variable_to_json(chart, instance, &variable.name)?));
-        let states = &chart.program().outline.states;
         let mut report = Self {
             chart,
             instance,
             tick,
             sent,
             values: chart.variables().iter().map(value).collect::<tickchart::Result<_>>()?,
-            active: chart.innermost_states(instance)?.map(|id| &*states[id.index()].path).collect(),
+            active: chart
+                .innermost_states(instance)?
+                .map(|id| Ok(&*chart.state(id)?.path))
+                .collect::<tickchart::Result<_>>()?,
             finished: chart.is_finished(instance)?,
             calls: Vec::new(),
             signals: Vec::new(),
@@ -117,6 +119,11 @@ impl<'a> Report<'a> {
         }
         report.calls.extend(answered.map(listed));
         Ok(report)
+    }
+
+    /// Whether the tick raised a fault.
+    pub fn has_fault(&self) -> bool {
+        !self.faults.is_empty()
     }
 
     /// The line that `tickchart run --json` prints.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::client::Client;
+use crate::client::{Client, examples};
 
 const SENTRY: &str = "scchart Sentry {
   enum Mood { Calm, Cross }
@@ -100,7 +100,8 @@ fn a_connector_is_explained_when_something_passes_through() {
 fn a_table() {
     let client = Client::of_example("stair_light.fsm");
     client.step(json!({"set": {"PRESSED": true, "VOLTS": 230}}));
-    let view = client.until(|| _ = client.step(json!({"set": {"VOLTS": 150}})), |view| view.active() == ["FLICKER"]);
+    let mut views = (0..4).map(|_| client.step(json!({"set": {"VOLTS": 150}})));
+    let view = views.find(|view| view.active() == ["FLICKER"]).unwrap();
     assert_eq!(view.why("ON", "BLOWN"), "guard: `VOLTS > 300` is false (VOLTS = 150.0).");
     assert_eq!(view.why("ON", "FADING"), "outranked: It was outranked by `ON` → `FLICKER`, which has priority.");
     let view = client.step(json!({"set": {"VOLTS": 230}}));
@@ -169,4 +170,50 @@ fn scxml() {
     assert_eq!(view.why("Shut", "Broken"), "absent: The event `push` is absent.");
     let view = client.step(json!({"send": ["push"]}));
     assert_eq!(view.why("Shut", "Broken"), "outranked: It was outranked by `Locked` → `Rattling`, which has priority.");
+}
+
+#[test]
+fn data_with_the_name_of_an_event_is_not_taken_for_it() {
+    let chart = r#"<scxml><datamodel><data id="open" expr="false"/></datamodel>
+      <state id="Shut"><transition event="open" cond="open" target="Ajar"/></state><state id="Ajar"/>
+    </scxml>"#;
+    let view = Client::of_files(&[("gate.scxml", chart)]).step(json!({"send": ["open"]}));
+    assert_eq!(view.why("Shut", "Ajar"), "guard: `open` is false.");
+}
+
+#[test]
+fn a_local_variable_is_shown_by_its_name() {
+    let script = r#"
+      behavior Stand
+      begin
+        variable
+          integer nerve = 2
+        transition
+          if nerve * 2 > 9 then switch "Flee"
+      end
+      behavior Flee begin sequence do forever idle 1 end"#;
+    let client = Client::of_files(&[("stand.behavior", script)]);
+    client.step(json!({}));
+    let reason = client.step(json!({})).why("Stand", "Flee");
+    assert_eq!(reason, "guard: `nerve * 2 > 9` is false (nerve = 2, tested 4 > 9).");
+}
+
+#[test]
+fn charts_that_earlier_releases_compiled() {
+    for folder in ["0.1", "0.2"] {
+        let open = |name: &str| {
+            let path = examples().join("../crates/tickchart-trace/tests/released").join(folder).join(name);
+            let client = Client::new(&path, &Default::default(), 0.125, tempfile::tempdir().unwrap());
+            client.step(json!({}));
+            client
+        };
+        let view = open("light_bulb.tick").step(json!({}));
+        assert_eq!(view.why("Off", "On"), "absent: The event `press` is absent.");
+        let view = open("smith.tick").step(json!({}));
+        assert_eq!(view.why("Up", "Down"), "waiting: Its guard held, but not yet 3 times.");
+        assert_eq!(view.why("Working", "Hiding"), "absent: The event `alarm` is absent.");
+        let courier = open("courier.tick");
+        courier.step(json!({"send": ["leave"]}));
+        assert_eq!(courier.step(json!({})).why("Riding", "Town"), "guard: `after(2)` is false (tested 1.0 >= 2.0).");
+    }
 }

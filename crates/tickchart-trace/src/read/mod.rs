@@ -59,11 +59,6 @@ impl Tick {
         Self { starts_run: false, node: Node::from_json(line) }
     }
 
-    /// As a line of a `.jsonl` trace would say it.
-    pub fn to_json(&self) -> serde_json::Value {
-        self.node.to_json()
-    }
-
     /// Whether it is the first of a run, which has a new instance.
     pub fn starts_run(&self) -> bool {
         self.starts_run

@@ -6,62 +6,75 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value as Json, json};
 use tickchart::{Chart, EventKind, StateId, ValueType};
-use tickchart_trace::{Player, Tick};
+use tickchart_trace::{Mistake, Player, Step, Tick};
 
 use crate::frame::{Answers, Cause, Frame};
-use crate::model::{Evidence, Inbox, Model};
+use crate::model::{Model, Observations, SharedObservations};
 use crate::{Error, Result};
 
-pub struct Stage {
+pub struct Simulator {
     pub model: Arc<Model>,
     player: Player,
-    inbox: Inbox,
+    observations: SharedObservations,
     answers: Answers,
     delta_time: f64,
     ticks: u64,
     time: f64,
 }
 
-/// A line that the studio made has no place in a file to point at.
-fn without_place(error: Error) -> Error {
-    match error {
-        Error::Trace(tickchart_trace::Error::Trace { cause, .. }) => Error::Refused(cause),
-        other => other,
+/// A step that the studio made has no place in a file to point at.
+impl From<Mistake> for Error {
+    fn from(mistake: Mistake) -> Self {
+        Self::Refused(mistake.cause)
     }
 }
 
-impl Stage {
+impl Simulator {
     /// `delta_time` is for the ticks that state none.
     pub fn new(model: &Arc<Model>, delta_time: f64) -> Result<Self> {
-        let (player, inbox) = model.play(delta_time)?;
+        let (player, observations) = model.play(delta_time)?;
         let (model, answers) = (Arc::clone(model), Answers::default());
-        Ok(Self { model, player, inbox, answers, delta_time, ticks: 0, time: 0.0 })
+        Ok(Self { model, player, observations, answers, delta_time, ticks: 0, time: 0.0 })
     }
 
     /// Goes on from a frame of any version of the chart, and says what this version has no place for.
     pub fn resume(model: &Arc<Model>, delta_time: f64, frame: &Frame) -> Result<(Self, Vec<String>)> {
-        let mut stage = Self::new(model, delta_time)?;
+        let mut simulator = Self::new(model, delta_time)?;
         for (name, answer) in frame.answers.iter() {
+            let mut step = Step::default();
+            step.answer(name, answer);
             // It is refused if the function is gone, or has another type now.
-            let _ = stage.play_json(&json!({"tick": false, "returns": {name: answer}}));
+            let _ = simulator.play(step, None);
         }
-        stage.play_json(&json!({"tick": false, "returns": stage.missing_answers()}))?;
-        let instance = stage.player.instance();
+        simulator.step(Step::default())?;
+        let instance = simulator.player.instance();
         let mut options = tickchart::SaveOptions::QUIET;
         options.is_lossy = true;
-        let lost = stage.player.chart_mut().load_save_as(instance, &frame.save, options, |entity| entity)?;
-        stage.idle(Cause::Edit)?;
-        (stage.ticks, stage.time) = (frame.ticks, frame.time);
-        Ok((stage, lost.iter().map(ToString::to_string).collect()))
+        let lost = simulator.player.chart_mut().load_save_as(instance, &frame.save, options, |entity| entity)?;
+        simulator.idle(Cause::Edit)?;
+        (simulator.ticks, simulator.time) = (frame.ticks, frame.time);
+        Ok((simulator, lost.iter().map(ToString::to_string).collect()))
     }
 
     /// The instance as it is.
     pub fn idle(&mut self, cause: Cause) -> Result<Frame> {
-        Ok(Frame { cause, ..self.play_json(&json!({"tick": false}))? })
+        Ok(Frame { cause, ..self.play(Step::default(), None)? })
+    }
+
+    /// Plays a step in which a function without an answer gives zero. After an error the instance may have taken a
+    /// part of it.
+    pub fn step(&mut self, mut step: Step) -> Result<Frame> {
+        self.missing_answers().iter().for_each(|(name, zero)| step.answer(name, zero));
+        self.play(step, None)
+    }
+
+    /// Plays a line of the trace at `path`. Where that expects something else, the frame says so.
+    pub fn replay(&mut self, line: &Tick, path: &Path) -> Result<Frame> {
+        self.play(line.to_step().map_err(|mistake| mistake.in_file(path))?, Some((line, path)))
     }
 
     /// A zero for each function whose result nobody has chosen yet.
-    pub fn missing_answers(&self) -> Map<String, Json> {
+    fn missing_answers(&self) -> Map<String, Json> {
         let mut missing = Map::new();
         for function in self.model.program.functions.iter().filter(|known| !self.answers.contains_key(&known.name)) {
             let zero = match function.result {
@@ -78,39 +91,31 @@ impl Stage {
         missing
     }
 
-    pub fn play_json(&mut self, line: &Json) -> Result<Frame> {
-        let frame = self.play(&Tick::from_json(line), Path::new("")).map_err(without_place)?;
-        Ok(Frame { remark: None, ..frame })
-    }
-
-    /// After an error the instance may have taken a part of the line.
-    pub fn play(&mut self, tick: &Tick, path: &Path) -> Result<Frame> {
-        *self.inbox.lock() = Evidence::default();
-        let (report, difference) = self.player.step_and_compare(tick, path)?;
-        let (expectation, events) = (report.to_expectation(), report.events());
+    /// `origin` is the line that the step was read from, if any.
+    fn play(&mut self, step: Step, origin: Option<(&Tick, &Path)>) -> Result<Frame> {
+        let step = step.with_default_time(self.delta_time);
+        *self.observations.lock() = Observations::default();
+        let report = self.player.play(&step).map_err(|mistake| match origin {
+            Some((_, path)) => Error::Trace(mistake.in_file(path)),
+            None => mistake.into(),
+        })?;
+        let remark = origin.and_then(|(line, path)| Some(report.difference_from(line)?.in_file(path).to_string()));
+        let (expectation, events, has_fault) = (report.to_expectation(), report.events(), report.has_fault());
         let values = report.values.into_iter().zip(report.sent).map(|((_, value), sent)| sent.unwrap_or(value));
         let values = values.collect();
 
-        let mut line = tick.to_json();
-        self.note_answers(&line["returns"]);
-        let cause = if line["tick"] == false { Cause::Control } else { Cause::Tick };
-        if cause == Cause::Tick {
-            let stated = line["dt"].as_f64().or(line["set"]["deltaT"].as_f64());
-            if stated.is_none() {
-                line["dt"] = self.delta_time.into();
-            }
-            (self.ticks, self.time) = (self.ticks + 1, self.time + stated.unwrap_or(self.delta_time));
+        self.note_answers(&step);
+        if let Some(delta_time) = step.delta_time() {
+            (self.ticks, self.time) = (self.ticks + 1, self.time + delta_time);
         }
-        let has_fault = expectation["faults"].as_array().is_some_and(|faults| !faults.is_empty());
-        line["expect"] = expectation;
-
         let (chart, instance) = (self.player.chart(), self.player.instance());
         let mut frame = Frame {
             model: Arc::clone(&self.model),
-            cause,
+            cause: if step.delta_time().is_some() { Cause::Tick } else { Cause::Control },
             ticks: self.ticks,
             time: self.time,
-            line: line.to_string(),
+            step,
+            expectation,
             save: chart.save(instance)?,
             answers: Arc::clone(&self.answers),
             phase: chart.phase(instance)?,
@@ -120,30 +125,23 @@ impl Stage {
             entered: Vec::new(),
             exited: Vec::new(),
             taken: Vec::new(),
-            evidence: std::mem::take(&mut self.inbox.lock()),
+            observations: std::mem::take(&mut self.observations.lock()),
             events,
             has_fault,
-            remark: difference.map(|difference| difference.to_string()),
+            remark,
         };
         note_moves(chart, &mut frame);
         Ok(frame)
     }
 
-    /// Of a list of answers the last one stays.
-    fn note_answers(&mut self, returns: &Json) {
-        for (name, answer) in returns.as_object().into_iter().flatten() {
-            let mut results = self.model.program.functions.iter().filter(|known| known.name == *name);
-            let is_vector = results.any(|function| function.result.is_some_and(|ty| ty.cells() > 1));
-            let lasting = match answer {
-                Json::Array(items) if !is_vector || items.iter().all(|item| item.is_array() || item.is_object()) => {
-                    items.last()
-                }
-                _ => Some(answer),
-            };
-            if lasting != self.answers.get(name) {
+    /// Frames share their answers for as long as those stay the same.
+    fn note_answers(&mut self, step: &Step) {
+        for name in step.answered_functions() {
+            let lasting = self.player.lasting_answer(name);
+            if lasting.as_ref() != self.answers.get(name) {
                 let answers = Arc::make_mut(&mut self.answers);
                 match lasting {
-                    Some(answer) => answers.insert(name.clone(), answer.clone()),
+                    Some(answer) => answers.insert(name.to_owned(), answer),
                     None => answers.shift_remove(name),
                 };
             }
