@@ -1,7 +1,6 @@
 //! `tickchart bench`.
 
 mod choices;
-mod dice;
 mod driver;
 mod spread;
 mod timing;

@@ -5,7 +5,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use tickchart::program::arithmetic::{random_bits, random_step};
+use fastrand::Rng;
 use tickchart::{Backend, Chart, Element, InstructionSet, LoadOptions, Result, Strided, ValueType, VarId};
 
 const GUARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../benches/guard.sctx");
@@ -20,7 +20,7 @@ struct Crowd {
     inputs: Vec<(VarId, Element)>,
     outputs: Vec<(VarId, Element)>,
     actors: Vec<u8>,
-    random: u64,
+    rng: Rng,
 }
 
 impl Crowd {
@@ -43,7 +43,7 @@ impl Crowd {
         }
         inputs.truncate(ACTOR / FIELD / 2);
         outputs.truncate(ACTOR / FIELD / 2);
-        let mut crowd = Self { chart, inputs, outputs, actors: vec![0; instances * ACTOR], random: 0 };
+        let mut crowd = Self { chart, inputs, outputs, actors: vec![0; instances * ACTOR], rng: Rng::with_seed(0) };
         crowd.change_inputs(1);
         Ok(crowd)
     }
@@ -53,9 +53,7 @@ impl Crowd {
         let instances = self.actors.len() / ACTOR;
         for (field, (_, element)) in self.inputs.iter().enumerate() {
             for _ in 0..instances.div_ceil(rarity) {
-                self.random = random_step(self.random);
-                let bits = random_bits(self.random);
-                let (actor, number) = ((bits >> 32) as usize % instances, (bits as u32 % 100) as i32);
+                let (actor, number) = (self.rng.usize(..instances), self.rng.i32(0..100));
                 self.actors[actor * ACTOR + field * FIELD..][..FIELD].copy_from_slice(&match element {
                     Element::U8 => [u8::from(number < 33); FIELD],
                     Element::F32 => (number as f32).to_ne_bytes(),

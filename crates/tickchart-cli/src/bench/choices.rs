@@ -2,10 +2,27 @@
 
 use std::collections::HashMap;
 
+use fastrand::Rng;
 use tickchart::program::{Constant, Expr, RegisterId, Stmt, Variable};
 use tickchart::{Chart, Program, Value, ValueType};
 
-use super::dice::Dice;
+/// Numbers that the chart says nothing about are from 0 to this.
+const USUAL_GREATEST: u8 = 100;
+
+/// Any value of a type. An enum's is its first.
+pub fn any_value(ty: ValueType, rng: &mut Rng) -> Value<'static> {
+    let mut number = || rng.u8(..=USUAL_GREATEST);
+    match ty {
+        ValueType::Bool => Value::Bool(rng.bool()),
+        ValueType::Int => Value::Int(number().into()),
+        ValueType::Float => Value::Float(number().into()),
+        ValueType::String => Value::String(""),
+        ValueType::Entity => Value::Entity(number().into()),
+        ValueType::Vec2 => Value::Vec2([(); 2].map(|()| number().into())),
+        ValueType::Vec3 => Value::Vec3([(); 3].map(|()| number().into())),
+        ValueType::Enum(_) => Value::Int(0),
+    }
+}
 
 /// The constants that the code compares each register with.
 #[derive(Default)]
@@ -75,13 +92,13 @@ impl Choices {
         self.numbers.extend([number - step, number, number + step].into_iter().filter(|number| number.is_finite()));
     }
 
-    pub fn pick(&self, dice: &mut Dice) -> Value<'_> {
+    pub fn pick(&self, rng: &mut Rng) -> Value<'_> {
         if !self.texts.is_empty() {
-            return Value::String(&self.texts[dice.below(self.texts.len())]);
+            return Value::String(&self.texts[rng.usize(..self.texts.len())]);
         } else if self.numbers.is_empty() {
-            return dice.value(self.ty);
+            return any_value(self.ty, rng);
         }
-        let mut number = || self.numbers[dice.below(self.numbers.len())];
+        let mut number = || self.numbers[rng.usize(..self.numbers.len())];
         match self.ty {
             ValueType::Float => Value::Float(number()),
             ValueType::Vec2 => Value::Vec2([(); 2].map(|()| number())),

@@ -1,11 +1,11 @@
 //! Plays the game's part, and keeps the instances in different states. A crowd that stands still, or moves in step,
 //! would flatter the result.
 
+use fastrand::Rng;
 use tickchart::program::Signal;
 use tickchart::{Chart, Instance, SignalId, StateId, VarId, VariableKind};
 
-use super::choices::{Choices, Comparisons};
-use super::dice::Dice;
+use super::choices::{Choices, Comparisons, any_value};
 use super::spread::leaves;
 use crate::failure::Outcome;
 
@@ -22,7 +22,7 @@ const SCATTER_ODDS: usize = 64;
 const ELEMENTS: usize = 64;
 
 pub struct Driver {
-    dice: Dice,
+    rng: Rng,
     instances: Vec<Instance>,
     inputs: Vec<(VarId, Choices)>,
     /// With the choices for each value of the payload.
@@ -46,14 +46,21 @@ fn payload(chart: &Chart, signal: &Signal) -> Vec<Choices> {
     types.map(|ty| Choices::of_type(chart, ty)).collect()
 }
 
+/// About one in `odds` of the slots below `count`, ascending.
+fn some_slots(rng: &mut Rng, count: usize, odds: usize) -> Vec<usize> {
+    let first = rng.usize(..odds);
+    let slots = std::iter::successors(Some(first), |last| Some(last + rng.usize(1..2 * odds)));
+    slots.take_while(|slot| *slot < count).collect()
+}
+
 /// Has the functions whose results the chart needs answer at random.
 fn bind_functions(chart: &mut Chart, seed: u64) -> Outcome {
     for id in chart.unbound_functions().collect::<Vec<_>>() {
-        let (name, mut dice) = (chart.functions()[id.index()].name.clone(), Dice::new(seed ^ u64::from(id.0)));
+        let (name, mut rng) = (chart.functions()[id.index()].name.clone(), Rng::with_seed(seed ^ u64::from(id.0)));
         chart.bind_thread_safe(&name, move |call| {
             if let Some(ty) = call.function().result {
                 // The type is the function's own, so it cannot be refused.
-                _ = call.set_result(dice.value(ty));
+                _ = call.set_result(any_value(ty, &mut rng));
             }
         })?;
     }
@@ -77,7 +84,7 @@ impl Driver {
         chart.transitions().iter().for_each(|transition| has_way_out[transition.source.index()] = true);
         let leaves = leaves(chart).filter(|(_, state)| !state.is_final && !state.is_violation);
         let leaves = leaves.map(|(id, _)| id).collect();
-        let mut driver = Self { dice: Dice::new(seed), instances, inputs, events, has_way_out, leaves };
+        let mut driver = Self { rng: Rng::with_seed(seed), instances, inputs, events, has_way_out, leaves };
         (0..driver.instances.len()).try_for_each(|slot| driver.restart(chart, slot))?;
         Ok(driver)
     }
@@ -85,14 +92,14 @@ impl Driver {
     fn restart(&mut self, chart: &mut Chart, slot: usize) -> Outcome {
         chart.reset(self.instances[slot])?;
         for (var, choices) in &self.inputs {
-            chart.set(self.instances[slot], *var, choices.pick(&mut self.dice))?;
+            chart.set(self.instances[slot], *var, choices.pick(&mut self.rng))?;
         }
         Ok(())
     }
 
     /// Restarts one instance in `odds`. Over that many ticks, it gives the instances different ages.
     pub fn stagger(&mut self, chart: &mut Chart, odds: usize) -> Outcome {
-        self.dice.some(self.instances.len(), odds).into_iter().try_for_each(|slot| self.restart(chart, slot))
+        some_slots(&mut self.rng, self.instances.len(), odds).into_iter().try_for_each(|slot| self.restart(chart, slot))
     }
 
     /// A chart that has no transitions at all does its work where it is.
@@ -106,24 +113,24 @@ impl Driver {
     /// What the game does before a tick.
     pub fn play(&mut self, chart: &mut Chart) -> Outcome {
         let count = self.instances.len();
-        for slot in self.dice.some(count, RESTART_ODDS) {
+        for slot in some_slots(&mut self.rng, count, RESTART_ODDS) {
             if self.has_ended(chart, self.instances[slot])? {
                 self.restart(chart, slot)?;
             }
         }
-        for slot in self.dice.some(count, SCATTER_ODDS) {
-            if let Some(leaf) = self.leaves.get(self.dice.below(self.leaves.len())) {
+        for slot in some_slots(&mut self.rng, count, SCATTER_ODDS) {
+            if let Some(leaf) = self.rng.choice(&self.leaves) {
                 chart.force(self.instances[slot], *leaf)?;
             }
         }
         for (var, choices) in &self.inputs {
-            for slot in self.dice.some(count, CHANGE_ODDS) {
-                chart.set(self.instances[slot], *var, choices.pick(&mut self.dice))?;
+            for slot in some_slots(&mut self.rng, count, CHANGE_ODDS) {
+                chart.set(self.instances[slot], *var, choices.pick(&mut self.rng))?;
             }
         }
         for (signal, payload) in &self.events {
-            for slot in self.dice.some(count, CHANGE_ODDS) {
-                let values: Vec<_> = payload.iter().map(|choices| choices.pick(&mut self.dice)).collect();
+            for slot in some_slots(&mut self.rng, count, CHANGE_ODDS) {
+                let values: Vec<_> = payload.iter().map(|choices| choices.pick(&mut self.rng)).collect();
                 chart.send(self.instances[slot], *signal, &values)?;
             }
         }

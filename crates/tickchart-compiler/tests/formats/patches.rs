@@ -1,11 +1,14 @@
 //! Saves and running games outlast edits.
 
+use fastrand::Rng;
 use tickchart::LoadOptions;
+use tickchart_test_support::patching::{
+    Source, assert_edits_keep_behaviour, assert_losses_are_reported_and_foretold, former_names,
+};
+use tickchart_test_support::random::Choose;
 
-use crate::patching::{Source, assert_edits_keep_behaviour, assert_losses_are_reported_and_foretold, former_names};
 use crate::random_behavior::script;
 use crate::random_xml::tree::Tree;
-use crate::rng::Rng;
 use crate::xml_edits::{self, Xml, renamed};
 
 const KINDS: [&str; 4] = ["reorder", "rename", "resize", "add"];
@@ -81,13 +84,13 @@ impl<const IS_TABLE: bool> Source for Flat<IS_TABLE> {
 }
 
 fn table(seed: u64) -> Flat<true> {
-    let mut rng = Rng::new(seed);
-    let count = rng.between(3, 6);
+    let mut rng = Rng::with_seed(seed);
+    let count = rng.usize(3..=6);
     let state = |index: usize| {
         let condition = |k: usize| {
-            let (variable, target) = (["V0", "V1", "STATE_TIME"][k], rng.below(count));
+            let (variable, target) = (["V0", "V1", "STATE_TIME"][k], rng.usize(..count));
             let bound = if k == 2 { rng.pick(&[0.25, 0.75]) } else { rng.pick(&[3.0, 4.0]) };
-            let output = [format!("S{target}"), format!("PUSH S{target}"), "POP".to_owned()][rng.below(3)].clone();
+            let output = [format!("S{target}"), format!("PUSH S{target}"), "POP".to_owned()][rng.usize(..3)].clone();
             let test = format!("CONDITION_{k}_VAR = {variable}\nCONDITION_{k}_FUNC = >\nCONDITION_{k}_VAL = {bound}");
             format!("{test}\nOUTPUT_STATE_{k} = {output}\n")
         };
@@ -98,14 +101,14 @@ fn table(seed: u64) -> Flat<true> {
 }
 
 fn behaviors(seed: u64) -> Flat<false> {
-    let text = script::print(&script::random(&mut Rng::new(seed)));
+    let text = script::print(&script::random(&mut Rng::with_seed(seed)));
     let parts: Vec<String> = text.split("behavior ").skip(1).map(|part| format!("behavior {part}")).collect();
     let names = (0..parts.len()).map(|index| format!("B{index}")).chain(["a", "b", "c", "n"].map(str::to_owned));
     Flat::new("input bool a = false\ninput bool b = false\ninput bool c = false\n", parts, names)
 }
 
 fn statechart(seed: u64) -> Xml<false> {
-    Xml::new(&Tree::random(&mut Rng::new(seed)).print(), &["e0", "e1", "e2", "p0", "p1", "p2", "p3"])
+    Xml::new(&Tree::random(&mut Rng::with_seed(seed)).print(), &["e0", "e1", "e2", "p0", "p1", "p2", "p3"])
 }
 
 #[test]

@@ -4,13 +4,14 @@
 
 use std::collections::VecDeque;
 
+use fastrand::Rng;
 use tickchart::program::limits::SENDS;
 use tickchart::{
     Chart, Direction, Element, Event, EventKind, Field, Instance, LoadOptions, Strided, Subscription, Value,
 };
+use tickchart_test_support::random::{Choose, ShowOnFailure, chosen_seeds};
 
-use crate::crowd::{Crowd, ShowOnFailure, seeds};
-use crate::rng::Rng;
+use crate::crowd::Crowd;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Rule {
@@ -127,12 +128,12 @@ struct Game<'a> {
 
 impl Game<'_> {
     fn send(&mut self, slot: usize) {
-        let which = self.rng.below(self.subject.signals.len());
+        let which = self.rng.usize(..self.subject.signals.len());
         let ((name, rule, has_payload), waiting) = (self.subject.signals[which], &mut self.waiting[slot][which]);
         let (signal, mut dropped) = (self.chart.find_signal(name).unwrap(), 0);
-        let times = if self.rng.below(150) == 0 { SENDS + 3 } else { self.rng.pick(&[1, 1, 2, 4]) };
+        let times = if self.rng.usize(..150) == 0 { SENDS + 3 } else { self.rng.pick(&[1, 1, 2, 4]) };
         for _ in 0..times {
-            let value = if has_payload { self.rng.between(1, 1000) as i32 } else { 0 };
+            let value = if has_payload { self.rng.usize(1..=1000) as i32 } else { 0 };
             let types = self.chart.signal(signal).unwrap().parameters.iter().map(|parameter| parameter.ty);
             let typed =
                 |ty| if ty == tickchart::ValueType::Int { Value::Int(value) } else { Value::Float(value.into()) };
@@ -153,8 +154,8 @@ impl Game<'_> {
     /// Does something to an instance that must lose no send, or one of the two things that forget them all.
     fn disturb(&mut self, slot: usize) {
         let (chart, instance) = (&mut self.chart, self.instances[slot]);
-        let wire = self.rng.pick_any(self.subject.wires).map(|name| chart.find_var(name).unwrap());
-        let (before, choice) = (chart.instance_checksum(instance).unwrap(), self.rng.below(10));
+        let wire = self.rng.choice(self.subject.wires).copied().map(|name| chart.find_var(name).unwrap());
+        let (before, choice) = (chart.instance_checksum(instance).unwrap(), self.rng.usize(..10));
         match (choice, wire) {
             (0, _) => chart.reset(instance).unwrap(),
             (1, _) => self.instances[slot] = chart.destroy(instance).and_then(|()| chart.create()).unwrap(),
@@ -192,7 +193,7 @@ impl Game<'_> {
     /// Plays a frame that is then undone, or reloads the chart.
     fn rewind(&mut self) {
         let (before, chart) = (self.chart.checksum(), &mut self.chart);
-        match self.rng.below(8) {
+        match self.rng.usize(..8) {
             0 => {
                 let checkpoint = chart.checkpoint().unwrap();
                 chart.tick_all(0.1).and_then(|()| chart.restore(&checkpoint)).unwrap();
@@ -217,7 +218,7 @@ impl Game<'_> {
                 (subject.hear)(chart, event).inspect(|(which, value)| heard[slot][*which].push(*value));
             }
         };
-        match self.rng.below(4) {
+        match self.rng.usize(..4) {
             0 => self.instances.iter().for_each(|instance| {
                 chart.tick(*instance, 0.1).unwrap();
                 listen(chart);
@@ -252,7 +253,7 @@ fn play(subject: &Subject, mut chart: Chart, size: usize, seed: u64) -> [usize; 
     };
     chart.bind_fields(&subject.wires.iter().map(field).collect::<Vec<_>>(), 1).unwrap();
     let (instances, waiting) = (chart.instances().collect(), vec![vec![VecDeque::new(); subject.signals.len()]; size]);
-    let mut game = Game { subject, chart, instances, waiting, rng: Rng::new(seed), counts: [0; 2] };
+    let mut game = Game { subject, chart, instances, waiting, rng: Rng::with_seed(seed), counts: [0; 2] };
     // The first and the last few slots, so that a second block is reached and each slot is met often.
     let slots: Vec<usize> = (0..size).take(4).chain((4..size).rev().take(4)).collect();
     for _ in 0..24 {
@@ -270,7 +271,7 @@ fn play(subject: &Subject, mut chart: Chart, size: usize, seed: u64) -> [usize; 
 fn each_send_is_reacted_to_once_or_folded_or_a_fault() {
     for subject in &SUBJECTS {
         let mut counts = Vec::new();
-        for seed in seeds(3) {
+        for seed in chosen_seeds(3) {
             let crowds = Crowd::on_each_executor(subject.name, subject.source, &LoadOptions::default(), seed).unwrap();
             let sized = [1, 13, 1030].map(|size| {
                 let options = LoadOptions::default();

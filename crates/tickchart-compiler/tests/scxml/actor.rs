@@ -32,7 +32,7 @@ pub fn shown(value: Value<'_>) -> String {
 }
 
 pub fn describe(chart: &Chart, event: &Event<'_>) -> Option<String> {
-    let name = |state: tickchart::StateId| &chart.program().outline.states[state.index()].name;
+    let name = |state: tickchart::StateId| &chart.state(state).unwrap().name;
     let values = event.values.iter().map(shown).collect::<Vec<_>>().join("|");
     Some(match event.kind {
         EventKind::Entered(state) if state.index() > 0 => format!("enter {}", name(state)),

@@ -1,7 +1,8 @@
 //! Saves and running games outlast edits.
 
+use tickchart_test_support::patching::{assert_edits_keep_behaviour, assert_losses_are_reported_and_foretold};
+
 use crate::generate::generate;
-use crate::patching::{assert_edits_keep_behaviour, assert_losses_are_reported_and_foretold};
 use crate::xml_edits::{KINDS, Xml};
 
 fn chart(seed: u64) -> Xml<true> {

@@ -1,7 +1,8 @@
 //! Edits of SCXML and statechart XML, in text that has each state's tags on lines of their own.
 
-use crate::patching::{Source, former_names};
-use crate::rng::Rng;
+use fastrand::Rng;
+use tickchart_test_support::patching::{Source, former_names};
+use tickchart_test_support::random::Choose;
 
 pub const KINDS: [&str; 4] = ["reorder", "wrap", "rename", "add"];
 
@@ -89,7 +90,7 @@ impl<const IS_SCXML: bool> Xml<IS_SCXML> {
         let (id, mut wrapped) = (self.edits, None);
         self.root.visit(&mut |parent| {
             if wrapped.is_none() && parent.is_compound() && rng.percent(40) {
-                let child = rng.below(parent.children.len());
+                let child = rng.usize(..parent.children.len());
                 let child = &mut parent.children[child];
                 if ["state", "parallel"].contains(&&*child.tag) {
                     wrapped = Some(child.id().to_owned());

@@ -2,7 +2,6 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use tickchart::program::arithmetic::{random_bits, random_step};
 use tickchart::{Chart, Instance, Value};
 use tickchart_trace::{Recording, Trace};
 
@@ -21,11 +20,9 @@ impl Write for Shared {
     }
 }
 
-fn dice(mut state: u64) -> impl FnMut(u64) -> u64 + Send {
-    move |sides| {
-        state = random_step(state);
-        random_bits(state) % sides
-    }
+fn dice(seed: u64) -> impl FnMut(u64) -> u64 + Send {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    move |sides| rng.u64(..sides)
 }
 
 /// The oracle in a game, where it is not the first instance.

@@ -1,10 +1,10 @@
 //! Small random charts with finitely many states, and conditions on them.
 
+use fastrand::Rng;
 use tickchart::{Chart, LoadOptions};
-use tickchart_program::arithmetic::{random_bits, random_step};
 
 pub struct Generator {
-    state: u64,
+    pub rng: Rng,
     states: Vec<String>,
     regions: usize,
     is_timed: bool,
@@ -12,22 +12,17 @@ pub struct Generator {
 
 impl Generator {
     pub fn new(seed: u64, is_timed: bool) -> Self {
-        Self { state: random_bits(seed), states: Vec::new(), regions: 0, is_timed }
-    }
-
-    pub fn below(&mut self, count: usize) -> usize {
-        self.state = random_step(self.state);
-        (random_bits(self.state) % count as u64) as usize
+        Self { rng: Rng::with_seed(seed), states: Vec::new(), regions: 0, is_timed }
     }
 
     fn one_of(&mut self, options: &[&str]) -> String {
-        options[self.below(options.len())].to_owned()
+        options[self.rng.usize(..options.len())].to_owned()
     }
 
     /// Its inputs are `a`, `b`, the signal `s`, `n` from 0 to 2, and `free`, which is only compared with 1 and 5.
     pub fn chart(&mut self) -> (String, Chart) {
         loop {
-            (self.states, self.regions) = (Vec::new(), 1 + self.below(3));
+            (self.states, self.regions) = (Vec::new(), 1 + self.rng.usize(..3));
             let mut text = "scchart Random {\n  input bool a, b\n  input signal s\n  input int free\n".to_owned();
             text += "  @AssumeRange 0, 2 input int n\n";
             for region in 0..self.regions {
@@ -46,10 +41,10 @@ impl Generator {
 
     /// A region writes its own variables, and reads those of the regions before it too.
     fn region(&mut self, region: usize, depth: usize) -> String {
-        let (first, count, mut text) = (self.states.len(), 2 + self.below(2), String::new());
+        let (first, count, mut text) = (self.states.len(), 2 + self.rng.usize(..2), String::new());
         self.states.extend((first..first + count).map(|index| format!("S{index}")));
         for index in first..first + count {
-            let body = match self.below(7) {
+            let body = match self.rng.usize(..7) {
                 0 if depth == 0 => self.region(region, 1),
                 1 => format!("entry do {}\n", self.effect(region)),
                 2 => format!("during if {} do {}\n", self.guard(region), self.effect(region)),
@@ -57,11 +52,12 @@ impl Generator {
                 _ => String::new(),
             };
             text += &format!("    {}state S{index} {{ {body} }}\n", if index == first { "initial " } else { "" });
-            for _ in 0..[0, 1, 1, 1, 2, 2, 2, 2][self.below(8)] {
-                let effect = if self.below(2) == 0 { format!("do {} ", self.effect(region)) } else { String::new() };
+            for _ in 0..[0, 1, 1, 1, 2, 2, 2, 2][self.rng.usize(..8)] {
+                let effect =
+                    if self.rng.usize(..2) == 0 { format!("do {} ", self.effect(region)) } else { String::new() };
                 let (delay, guard) = (self.one_of(&["", "", "", "", "", "", "immediate "]), self.guard(region));
-                let (kind, target) = (self.one_of(&["go", "go", "abort"]), first + self.below(count));
-                let history = if self.below(8) == 0 && delay.is_empty() { " history" } else { "" };
+                let (kind, target) = (self.one_of(&["go", "go", "abort"]), first + self.rng.usize(..count));
+                let history = if self.rng.usize(..8) == 0 && delay.is_empty() { " history" } else { "" };
                 text += &format!("    {delay}if {guard} {effect}{kind} to S{target}{history}\n");
             }
         }
@@ -75,8 +71,8 @@ impl Generator {
     }
 
     fn test(&mut self, region: usize) -> String {
-        let (other, number) = (self.below(region + 1), self.below(3));
-        match self.below(12) {
+        let (other, number) = (self.rng.usize(..region + 1), self.rng.usize(..3));
+        match self.rng.usize(..12) {
             0..=2 if self.is_timed => format!("after({})", number + 1),
             0..=4 => self.one_of(&["a", "b", "!a", "s", "!s", "free > 5", "free == 1", "n == 2", "true"]),
             5 | 6 => format!("x{other} {} {number}", self.one_of(&["==", "!=", "<", ">="])),
@@ -88,7 +84,7 @@ impl Generator {
     }
 
     fn guard(&mut self, region: usize) -> String {
-        match self.below(5) {
+        match self.rng.usize(..5) {
             0 => format!("{} && {}", self.test(region), self.test(region)),
             1 => format!("{} || {}", self.test(region), self.test(region)),
             _ => self.test(region),
@@ -96,17 +92,17 @@ impl Generator {
     }
 
     pub fn state(&mut self) -> String {
-        let index = self.below(self.states.len());
+        let index = self.rng.usize(..self.states.len());
         self.states[index].clone()
     }
 
     /// On the last chart.
     pub fn condition(&mut self) -> String {
-        let region = self.below(self.regions);
-        match self.below(10) {
+        let region = self.rng.usize(..self.regions);
+        match self.rng.usize(..10) {
             0..=3 => format!("in({})", self.state()),
             4 => format!("(in({}) && x{region} < 2)", self.state()),
-            5 => format!("(x{region} == {})", self.below(4)),
+            5 => format!("(x{region} == {})", self.rng.usize(..4)),
             6 => format!("y{region}"),
             7 => format!("o{region}"),
             _ => self.one_of(&["a", "s", "(b && n != 1)"]),

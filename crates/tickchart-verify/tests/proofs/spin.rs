@@ -15,10 +15,10 @@ const MOST_AHEAD: usize = 2;
 /// A formula for the verifier and the same for SPIN.
 fn formula(generator: &mut Generator, conditions: &[String], depth: usize, ahead: usize) -> (String, String) {
     if depth == 0 {
-        let (index, not) = (generator.below(CONDITIONS), ["", "!"][generator.below(2)]);
+        let (index, not) = (generator.rng.usize(..CONDITIONS), ["", "!"][generator.rng.usize(..2)]);
         return (format!("({not}{})", conditions[index]), format!("({not}c{index}_{ahead})"));
     }
-    let (shape, other_depth) = (generator.below(13), generator.below(depth));
+    let (shape, other_depth) = (generator.rng.usize(..13), generator.rng.usize(..depth));
     // SPIN takes minutes to translate a deep formula under `<->`.
     let shape = if shape == 10 && depth > 1 { 4 } else { shape };
     let is_next = shape >= 11 && ahead < MOST_AHEAD;

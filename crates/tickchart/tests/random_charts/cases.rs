@@ -1,11 +1,12 @@
 //! Runs a check on many random charts.
 
+use fastrand::Rng;
 use tickchart::Program;
+use tickchart_test_support::random::{ShowOnFailure, chosen_seeds};
 
 use crate::generate::{Draws, generate};
 use crate::host::compile;
 use crate::print::print;
-use crate::rng::{Rng, chosen_seeds};
 use crate::tree::Tree;
 
 /// A chart that the compiler accepts.
@@ -17,20 +18,9 @@ pub struct Case {
 }
 
 impl Case {
-    /// Dice for what the host does.
+    /// The random numbers for what the host does.
     pub fn rng(&self) -> Rng {
-        Rng::new(!self.seed)
-    }
-}
-
-/// Shows the chart if a test fails while this is in scope.
-pub struct ShowOnFailure(pub String);
-
-impl Drop for ShowOnFailure {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("{}", self.0);
-        }
+        Rng::with_seed(!self.seed)
     }
 }
 

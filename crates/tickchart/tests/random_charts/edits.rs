@@ -1,10 +1,12 @@
 //! Random edits of a chart, for hot reload and for making a failing chart small.
 
-use crate::rng::Rng;
+use fastrand::Rng;
+use tickchart_test_support::random::Choose;
+
 use crate::tree::{Action, Kind, Reach, Region, State, Tree};
 
 pub fn random_state<'a>(state: &'a mut State, rng: &mut Rng) -> &'a mut State {
-    let mut chosen = rng.below(state.descendants().len());
+    let mut chosen = rng.usize(..state.descendants().len());
     let mut state = state;
     while chosen > 0 {
         chosen -= 1;
@@ -21,21 +23,21 @@ pub fn random_state<'a>(state: &'a mut State, rng: &mut Rng) -> &'a mut State {
 }
 
 pub fn random_item<'a, T>(items: &'a mut [T], rng: &mut Rng) -> Option<&'a mut T> {
-    let index = rng.below(items.len().max(1));
+    let index = rng.usize(..items.len().max(1));
     items.get_mut(index)
 }
 
 fn remove_any<T>(items: &mut Vec<T>, rng: &mut Rng) {
     if !items.is_empty() {
-        items.remove(rng.below(items.len()));
+        items.remove(rng.usize(..items.len()));
     }
 }
 
-/// Takes something away from the chart, unless the dice fall on what is not there.
+/// Takes something away from the chart, unless the random choice is of what is not there.
 pub fn remove_something(tree: &mut Tree, rng: &mut Rng) {
     let root = tree.root.id;
     let state = random_state(&mut tree.root, rng);
-    match rng.below(12) {
+    match rng.usize(..12) {
         0 => remove_any(&mut state.entries, rng),
         1 => remove_any(&mut state.exits, rng),
         2 => remove_any(&mut state.durings, rng),
@@ -50,7 +52,7 @@ pub fn remove_something(tree: &mut Tree, rng: &mut Rng) {
             });
         }
         7 | 8 => simplify_transition(state, rng),
-        9 if state.regions.len() > 1 => drop(state.regions.remove(rng.between(1, state.regions.len() - 1))),
+        9 if state.regions.len() > 1 => drop(state.regions.remove(rng.usize(1..=state.regions.len() - 1))),
         9 if state.id != root => {
             (state.regions, state.equations, state.suspend) = (Vec::new(), Vec::new(), None);
             state.transitions.retain(|transition| transition.kind != Kind::Join);
@@ -61,7 +63,7 @@ pub fn remove_something(tree: &mut Tree, rng: &mut Rng) {
 
 fn simplify_transition(state: &mut State, rng: &mut Rng) {
     let Some(transition) = random_item(&mut state.transitions, rng) else { return };
-    match rng.below(6) {
+    match rng.usize(..6) {
         0 => transition.history = Reach::None,
         1 => transition.deferral = Reach::None,
         2 => (transition.count, transition.trigger) = (None, None),
@@ -75,7 +77,7 @@ fn remove_state(region: &mut Region, rng: &mut Rng) {
     if region.states.len() == 1 {
         return;
     }
-    let gone = rng.below(region.states.len());
+    let gone = rng.usize(..region.states.len());
     region.states.remove(gone);
     let count = region.states.len();
     let renumber = |index: usize| (index - usize::from(index > gone)) % count;
@@ -90,11 +92,11 @@ fn remove_state(region: &mut Region, rng: &mut Rng) {
 
 /// Renames, moves or removes states and regions, as an author might between two reloads.
 pub fn edit(tree: &mut Tree, rng: &mut Rng) {
-    for _ in 0..rng.between(3, 12) {
+    for _ in 0..rng.usize(3..=12) {
         let state = random_state(&mut tree.root, rng);
-        match (rng.below(8), random_item(&mut state.regions, rng)) {
+        match (rng.usize(..8), random_item(&mut state.regions, rng)) {
             (0, Some(region)) => region.name += "n",
-            (1, Some(region)) => region.initial = rng.below(region.states.len()),
+            (1, Some(region)) => region.initial = rng.usize(..region.states.len()),
             (2, Some(region)) => remove_state(region, rng),
             (3, Some(region)) => {
                 // The names stay where they were, so each now has another inside.
@@ -110,7 +112,7 @@ pub fn edit(tree: &mut Tree, rng: &mut Rng) {
 
 /// The smallest chart that some removals lead to and that `still_fails`.
 pub fn shrink(tree: &Tree, still_fails: impl Fn(&Tree) -> bool) -> Tree {
-    let (mut smallest, mut rng) = (tree.clone(), Rng::new(0));
+    let (mut smallest, mut rng) = (tree.clone(), Rng::with_seed(0));
     let mut text = crate::print::print(tree);
     for _ in 0..4000 {
         let mut candidate = smallest.clone();

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use fastrand::Rng;
 use tickchart::{Backend, Chart, Instance, LoadOptions, NoImports, Program, Severity, Subscription};
+use tickchart_test_support::random::Choose;
 
 use crate::generate::value;
-use crate::rng::Rng;
 use crate::tree::{Port, Role, Tree, Value, Var};
 
 pub const FILE: &str = "random.sctx";
@@ -110,9 +111,9 @@ pub fn play_frame(chart: &mut Chart, tree: &Tree, rng: &mut Rng) {
 
 /// Creates, resets, pauses or destroys a few instances.
 pub fn churn(chart: &mut Chart, rng: &mut Rng) {
-    for _ in 0..rng.below(4) {
-        let slot = rng.below(chart.slot_count() as usize + 1) as u32;
-        match (chart.instance_at(slot), rng.below(8)) {
+    for _ in 0..rng.usize(..4) {
+        let slot = rng.usize(..chart.slot_count() as usize + 1) as u32;
+        match (chart.instance_at(slot), rng.usize(..8)) {
             (None, _) | (_, 0) => chart.create().map(drop),
             (Some(instance), 1 | 2) => chart.reset(instance),
             (Some(instance), 3) => chart.set_paused(instance, !chart.is_paused(instance).unwrap()),

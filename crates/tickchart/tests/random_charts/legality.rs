@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
+use fastrand::Rng;
 use tickchart::{Backend, Chart, Instance, Phase, Program, SaveOptions, StateId, Unmapped};
+use tickchart_test_support::random::{Choose, ShowOnFailure};
 
-use crate::cases::{ShowOnFailure, for_each_chart};
+use crate::cases::for_each_chart;
 use crate::edits::edit;
 use crate::generate::{Draws, generate};
 use crate::host::{FILE, bind, compile, load, options, play_frame};
 use crate::print::print;
-use crate::rng::Rng;
 use crate::tree::{State, Tree};
 
 const CROWD: usize = 8;
@@ -53,7 +54,7 @@ fn crowd(program: &Program, rng: &mut Rng) -> Chart {
 /// Mostly a few edits of `tree`; sometimes another chart altogether, whose names are alike.
 fn next_version(tree: &Tree, rng: &mut Rng) -> (Tree, String) {
     let versions = std::iter::repeat_with(|| {
-        let mut version = if rng.percent(25) { generate(rng.bits(), Draws::With) } else { tree.clone() };
+        let mut version = if rng.percent(25) { generate(rng.u64(..), Draws::With) } else { tree.clone() };
         edit(&mut version, rng);
         let source = print(&version);
         let _shown = ShowOnFailure(format!("The edited chart:\n{source}"));
@@ -76,7 +77,7 @@ fn the_configuration_is_legal_after_forcing_starting_and_stopping() {
         for _ in 0..8 {
             for instance in chart.instances().collect::<Vec<_>>() {
                 let target = rng.pick(&targets);
-                match rng.below(10) {
+                match rng.usize(..10) {
                     0 => chart.stop(instance).unwrap(),
                     1 => chart.reset(instance).unwrap(),
                     2 => chart.start(instance).unwrap(),
@@ -88,7 +89,7 @@ fn the_configuration_is_legal_after_forcing_starting_and_stopping() {
                     }
                 }
             }
-            let frames = rng.below(4);
+            let frames = rng.usize(..4);
             play_legally(&mut chart, &case.tree, &mut rng, frames, "the host's control");
         }
     });

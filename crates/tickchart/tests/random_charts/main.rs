@@ -6,7 +6,6 @@
 #![cfg(feature = "compiler")]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
 
-mod c_compiler;
 mod cases;
 mod edits;
 mod executors;
@@ -15,10 +14,8 @@ mod host;
 mod interpret;
 mod legality;
 mod patches;
-mod patching;
 mod persistence;
 mod print;
-mod rng;
 mod semantics;
 mod shortcuts;
 mod standalone;

@@ -1,10 +1,12 @@
 //! Saves and running games outlast edits.
 
+use fastrand::Rng;
+use tickchart_test_support::patching::{Source, assert_edits_keep_behaviour, assert_losses_are_reported_and_foretold};
+use tickchart_test_support::random::Choose;
+
 use crate::edits::{edit, random_item, random_state};
 use crate::generate::{Draws, generate};
-use crate::patching::{Source, assert_edits_keep_behaviour, assert_losses_are_reported_and_foretold};
 use crate::print::print;
-use crate::rng::Rng;
 use crate::tree::{Expr, Port, Reach, Region, Role, State, Tree, Type, Value, Var, Variable};
 
 fn for_each_state(state: &mut State, visit: &mut impl FnMut(&mut State)) {
@@ -24,7 +26,7 @@ fn reorder(state: &mut State, rng: &mut Rng) {
     rng.shuffle(&mut state.regions);
     rng.shuffle(&mut state.durings);
     for region in &mut state.regions {
-        let (count, turn) = (region.states.len(), rng.below(region.states.len()));
+        let (count, turn) = (region.states.len(), rng.usize(..region.states.len()));
         region.states.rotate_right(turn);
         let targets = region.states.iter_mut().flat_map(|state| &mut state.transitions).map(|it| &mut it.target);
         targets.chain([&mut region.initial]).for_each(|position| *position = (*position + turn) % count);
@@ -159,7 +161,7 @@ impl Source for Tree {
     }
 
     fn reduce(&mut self, rng: &mut Rng) {
-        match rng.below(4) {
+        match rng.usize(..4) {
             0 => self
                 .variables
                 .iter_mut()

@@ -1,20 +1,21 @@
 //! Going back, saving and reloading lose nothing.
 
+use fastrand::Rng;
 use tickchart::{Backend, Chart, Phase, SaveOptions};
+use tickchart_test_support::random::Choose;
 
 use crate::cases::{Case, for_each_chart};
 use crate::generate::Draws;
 use crate::host::{FILE, View, assert_same, churn, load, options, play_frame, views};
-use crate::rng::Rng;
 
 const CROWD: usize = 8;
 const FRAMES: usize = 12;
 
-/// A chart in the middle of a game. The same dice give the same one.
+/// A chart in the middle of a game. The same seed gives the same one.
 fn under_way(case: &Case, backend: Backend) -> Chart {
     let (mut chart, mut rng) = (load(&case.program, &options(backend)), case.rng());
     (0..CROWD).for_each(|_| _ = chart.create().unwrap());
-    let frames = rng.between(1, 15);
+    let frames = rng.usize(1..=15);
     play(&mut chart, case, rng, frames);
     chart
 }
@@ -30,7 +31,7 @@ fn play(chart: &mut Chart, case: &Case, mut rng: Rng, frames: usize) -> Vec<Vec<
 
 #[track_caller]
 fn assert_same_future(chart: &mut Chart, case: &Case, expected: &[Vec<View>], after: &str) {
-    for (frame, views) in play(chart, case, Rng::new(case.seed), FRAMES).iter().enumerate() {
+    for (frame, views) in play(chart, case, Rng::with_seed(case.seed), FRAMES).iter().enumerate() {
         assert_same(&expected[frame], views, format_args!("frame {frame} after {after}"));
     }
 }
@@ -40,7 +41,7 @@ fn backends(case: &Case) -> (Backend, Backend) {
 }
 
 fn uninterrupted(case: &Case) -> Vec<Vec<View>> {
-    play(&mut under_way(case, backends(case).0), case, Rng::new(case.seed), FRAMES)
+    play(&mut under_way(case, backends(case).0), case, Rng::with_seed(case.seed), FRAMES)
 }
 
 #[test]
@@ -50,7 +51,7 @@ fn restoring_and_replaying_equals_the_uninterrupted_run() {
         let (expected, (backend, other_backend)) = (uninterrupted(case), backends(case));
         let mut chart = under_way(case, backend);
         let (checkpoint, snapshot, checksum) = (chart.checkpoint().unwrap(), chart.snapshot(), chart.checksum());
-        play(&mut chart, case, Rng::new(case.seed + 1), 6);
+        play(&mut chart, case, Rng::with_seed(case.seed + 1), 6);
         detours += usize::from(chart.checksum() != checksum);
         chart.restore(&checkpoint).unwrap();
         assert_eq!(chart.checksum(), checksum);

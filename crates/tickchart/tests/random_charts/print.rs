@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::patching::former_names;
+use tickchart_test_support::patching::former_names;
+
 use crate::tree::{
     Action, Effect, Expr, Kind, MOODS, Place, Port, Reach, Region, Role, State, Transition, Tree, Type, Value, Var,
 };

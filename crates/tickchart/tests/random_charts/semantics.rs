@@ -1,6 +1,8 @@
 //! The compiled chart does what the interpreter does.
 
+use fastrand::Rng;
 use tickchart::{Backend, Chart, EventKind, Instance, Program};
+use tickchart_test_support::random::Choose;
 
 use crate::cases::for_each_chart;
 use crate::edits::shrink;
@@ -8,7 +10,6 @@ use crate::generate::Draws;
 use crate::host::{active_states, compile, frame_time, load, options, stimulate, stimuli};
 use crate::interpret::{Coverage, Happening, Interpreter, same};
 use crate::print::print;
-use crate::rng::Rng;
 use crate::tree::{Port, Tree, Value};
 
 const RUNS: usize = 3;

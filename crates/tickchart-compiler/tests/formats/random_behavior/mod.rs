@@ -3,10 +3,11 @@
 mod interpret;
 pub mod script;
 
+use fastrand::Rng;
 use tickchart::{Chart, Event, EventKind, LoadOptions, Value};
+use tickchart_test_support::random::{Choose, ShowOnFailure, chosen_seeds};
 
-use crate::crowd::{Crowd, SIZE, ShowOnFailure, seeds};
-use crate::rng::Rng;
+use crate::crowd::{Crowd, SIZE};
 use interpret::Machine;
 use script::INPUTS;
 
@@ -37,8 +38,8 @@ fn save_and_reload(crowd: &mut Crowd, source: &str) {
 #[test]
 fn every_executor_does_what_the_interpreter_does() {
     let mut counts = [("cancel", 0), ("fault", 0), ("log", 0)];
-    for seed in seeds(48) {
-        let mut rng = Rng::new(seed);
+    for seed in chosen_seeds(48) {
+        let mut rng = Rng::with_seed(seed);
         let (script, mut options) = (script::random(&mut rng), LoadOptions::default());
         options.stack_depth = rng.pick(&[1, 2, 4, 16]);
         let source = script::print(&script);
@@ -50,7 +51,7 @@ fn every_executor_does_what_the_interpreter_does() {
                 save_and_reload(&mut crowds[2], &source);
             }
             for (slot, machine) in machines.iter_mut().enumerate() {
-                let (input, value, done) = (rng.below(INPUTS.len()), rng.percent(40), rng.percent(50));
+                let (input, value, done) = (rng.usize(..INPUTS.len()), rng.percent(40), rng.percent(50));
                 crowds.iter_mut().for_each(|crowd| crowd.set(slot, INPUTS[input], value));
                 crowds.iter_mut().filter(|_| done).for_each(|crowd| crowd.send(slot, "done"));
                 machine.inputs[input] = value;

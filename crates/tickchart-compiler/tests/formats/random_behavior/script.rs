@@ -1,6 +1,7 @@
 //! A random script and its text. Each behavior has one variable, `n`.
 
-use crate::rng::Rng;
+use fastrand::Rng;
+use tickchart_test_support::random::Choose;
 
 pub const INPUTS: [&str; 3] = ["a", "b", "c"];
 
@@ -47,51 +48,52 @@ struct Generator<'a> {
 
 impl Generator<'_> {
     fn condition(&mut self) -> Condition {
-        if self.rng.percent(30) { Condition::IsEven } else { Condition::Input(self.rng.below(INPUTS.len())) }
+        if self.rng.percent(30) { Condition::IsEven } else { Condition::Input(self.rng.usize(..INPUTS.len())) }
     }
 
     fn change(&mut self) -> Statement {
-        match self.rng.below(10) {
-            0..6 => Statement::Stack(self.rng.below(self.behaviors)),
-            6..9 => Statement::Switch(self.rng.below(self.behaviors)),
+        match self.rng.usize(..10) {
+            0..6 => Statement::Stack(self.rng.usize(..self.behaviors)),
+            6..9 => Statement::Switch(self.rng.usize(..self.behaviors)),
             _ => Statement::Return,
         }
     }
 
     fn block(&mut self, depth: usize) -> Vec<Statement> {
-        (0..self.rng.between(1, 3)).map(|_| self.statement(depth)).collect()
+        (0..self.rng.usize(1..=3)).map(|_| self.statement(depth)).collect()
     }
 
     fn statement(&mut self, depth: usize) -> Statement {
-        match self.rng.below(if depth == 0 { 11 } else { 20 }) {
+        match self.rng.usize(..if depth == 0 { 11 } else { 20 }) {
             0..3 => Statement::Count,
-            3..6 => Statement::Log(self.rng.below(1000)),
-            6..8 => Statement::Action(self.rng.below(3)),
-            8..10 => Statement::Idle(self.rng.percent(70).then(|| self.rng.below(3))),
+            3..6 => Statement::Log(self.rng.usize(..1000)),
+            6..8 => Statement::Action(self.rng.usize(..3)),
+            8..10 => Statement::Idle(self.rng.percent(70).then(|| self.rng.usize(..3))),
             10 => self.change(),
             11..15 => {
                 let otherwise = if self.rng.percent(50) { self.block(depth - 1) } else { Vec::new() };
                 Statement::If(self.condition(), self.block(depth - 1), otherwise)
             }
             15 => Statement::Loop(Repeat::Forever, self.block(depth - 1)),
-            16..18 => Statement::Loop(Repeat::Times(self.rng.below(4)), self.block(depth - 1)),
+            16..18 => Statement::Loop(Repeat::Times(self.rng.usize(..4)), self.block(depth - 1)),
             _ => Statement::Loop(Repeat::While(self.condition()), self.block(depth - 1)),
         }
     }
 
     fn reaction(&mut self) -> Statement {
-        let then = [Statement::Count, Statement::Action(9), self.change(), Statement::Log(self.rng.below(1000))];
-        let (then, first) = (then.into_iter().filter(|_| self.rng.percent(70)).collect(), self.rng.below(INPUTS.len()));
+        let then = [Statement::Count, Statement::Action(9), self.change(), Statement::Log(self.rng.usize(..1000))];
+        let (then, first) =
+            (then.into_iter().filter(|_| self.rng.percent(70)).collect(), self.rng.usize(..INPUTS.len()));
         Statement::If(Condition::Both(first, (first + 1) % INPUTS.len()), then, Vec::new())
     }
 }
 
 pub fn random(rng: &mut Rng) -> Vec<Behavior> {
-    let behaviors = rng.between(1, 4);
+    let behaviors = rng.usize(1..=4);
     let mut generator = Generator { rng, behaviors };
     let behavior = |index| {
-        let transition = (0..generator.rng.below(3)).map(|_| generator.reaction()).collect();
-        let sequence = match generator.rng.below(10) {
+        let transition = (0..generator.rng.usize(..3)).map(|_| generator.reaction()).collect();
+        let sequence = match generator.rng.usize(..10) {
             0 => None,
             1..8 if index == 0 => Some(vec![Statement::Loop(Repeat::Forever, generator.block(3))]),
             _ => Some(generator.block(3)),

@@ -90,7 +90,7 @@ impl Generator {
                 candidates.extend(std::iter::repeat_n(var, if is_channel { 3 } else { 1 }));
             }
         }
-        let var = self.rng.pick_any(&candidates)?;
+        let var = self.rng.choice(&candidates).copied()?;
         self.usages[var].accesses.push((access, site.threads.clone()));
         Some(var)
     }

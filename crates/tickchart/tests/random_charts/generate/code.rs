@@ -1,8 +1,10 @@
 //! Random expressions and effects.
 
+use fastrand::Rng;
+use tickchart_test_support::random::Choose;
+
 use super::Generator;
 use super::access::{Access, Sharing, Site};
-use crate::rng::Rng;
 use crate::tree::{Effect, Expr, MOODS, Operator, Place, Role, Type, Value, Var};
 
 const COMPARISONS: [Operator; 6] = ["<", "<=", ">", ">=", "==", "!="];
@@ -15,12 +17,12 @@ pub fn value(rng: &mut Rng, ty: Type) -> Value {
     match ty {
         Type::Bool => Value::Bool(rng.percent(50)),
         Type::Int if rng.percent(3) => Value::Int(rng.pick(&[i32::MAX, -i32::MAX, 65_537])),
-        Type::Int => Value::Int(rng.below(9) as i32 - 2),
+        Type::Int => Value::Int(rng.usize(..9) as i32 - 2),
         Type::Float => Value::Float(float(rng)),
         Type::Vec2 => Value::Vec2([float(rng), float(rng)]),
         Type::Vec3 => Value::Vec3([float(rng), float(rng), float(rng)]),
         Type::Entity => Value::Entity(rng.pick(&[0, 1, 2, (1 << 40) + 1, u64::MAX])),
-        Type::Mood => Value::Int(rng.below(MOODS.len()) as i32),
+        Type::Mood => Value::Int(rng.usize(..MOODS.len()) as i32),
     }
 }
 
@@ -73,7 +75,7 @@ impl Generator {
     fn place(&mut self, site: &Site, var: Var) -> Place {
         let index = self.variables[var].length.map(|length| {
             if self.rng.percent(30) {
-                return int(self.rng.below(length));
+                return int(self.rng.usize(..length));
             }
             let is_scalar = |generator: &Self, found: Var| generator.variables[found].length.is_none();
             match self.claim(site, Access::Read, |ty, _| ty == Type::Int).filter(|found| is_scalar(self, *found)) {
@@ -95,7 +97,7 @@ impl Generator {
 
     fn logic(&mut self, site: &Site, depth: usize) -> Expr {
         use Type::{Bool, Entity, Float, Int, Mood};
-        match self.rng.below(16) {
+        match self.rng.usize(..16) {
             0..5 => self.operation(site, &["&&", "&&", "||", "||", "==", "!="], [Bool; 2], depth),
             5..7 => Expr::Unary("!", Box::new(self.expr(site, Bool, depth))),
             7..9 => self.operation(site, &COMPARISONS, [Float; 2], depth),
@@ -110,7 +112,7 @@ impl Generator {
 
     fn int_arithmetic(&mut self, site: &Site, depth: usize) -> Expr {
         use Type::{Bool, Int};
-        match self.rng.below(16) {
+        match self.rng.usize(..16) {
             0 => Expr::Unary(self.rng.pick(&["-", "~"]), Box::new(self.expr(site, Int, depth))),
             1 => self.call(site, &["abs", "sign"], &[Int], depth),
             2 => self.call(site, &["min", "max"], &[Int; 2], depth),
@@ -127,7 +129,7 @@ impl Generator {
     fn float_arithmetic(&mut self, site: &Site, depth: usize) -> Expr {
         use Type::{Float, Int, Vec2, Vec3};
         let (vector, axes) = self.rng.pick(&[(Vec2, 2), (Vec3, 3)]);
-        match self.rng.below(16) {
+        match self.rng.usize(..16) {
             0..3 if self.uses_random => Expr::Call("random", Vec::new()),
             0..5 => self.call(site, &FLOAT_FUNCTIONS, &[Float], depth),
             5 | 6 => self.call(site, &["min", "max", "pow", "atan2"], &[Float; 2], depth),
@@ -135,7 +137,7 @@ impl Generator {
             8 => self.call(site, &["length"], &[vector], depth),
             9 => self.call(site, &["distance", "dot"], &[vector; 2], depth),
             10 => match self.claim(site, Access::Read, |ty, _| ty == vector) {
-                Some(var) => Expr::Component(var, self.rng.below(axes)),
+                Some(var) => Expr::Component(var, self.rng.usize(..axes)),
                 None => Expr::Unary("-", Box::new(self.expr(site, Float, depth))),
             },
             11 => self.operation(site, &["+", "*"], [Int, Float], depth),
@@ -144,7 +146,7 @@ impl Generator {
     }
 
     fn vector_arithmetic(&mut self, site: &Site, ty: Type, depth: usize) -> Expr {
-        match self.rng.below(6) {
+        match self.rng.usize(..6) {
             0 if ty == Type::Vec2 => self.call(site, &["vec2"], &[Type::Float; 2], depth),
             0 => self.call(site, &["vec3"], &[Type::Float; 3], depth),
             1 => self.call(site, &["normalize"], &[ty], depth),
@@ -160,7 +162,7 @@ impl Generator {
     }
 
     pub(super) fn effect(&mut self, site: &Site) -> Option<Effect> {
-        (0..4).find_map(|_| match self.rng.below(20) {
+        (0..4).find_map(|_| match self.rng.usize(..20) {
             0..7 => self.emission(site),
             7..13 => self.set(site),
             13 if !site.is_in_reference => Some(Effect::Play(self.operand(site, Type::Int))),

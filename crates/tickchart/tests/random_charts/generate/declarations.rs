@@ -1,5 +1,7 @@
 //! Random variables and signals.
 
+use tickchart_test_support::random::Choose;
+
 use super::Generator;
 use super::access::{Sharing, Site, Usage, Window};
 use super::code::literal;
@@ -56,7 +58,7 @@ impl Generator {
             Int => self.rng.pick(&["+", "+", "+", "*", "^", "max", "min"]),
             _ => self.rng.pick(&["|", "^"]),
         };
-        let sharing = match self.rng.below(10) {
+        let sharing = match self.rng.usize(..10) {
             0..3 => Sharing::Private,
             3..5 if matches!(ty, Int | Bool) => Sharing::Timed { sets_end: NEVER, updates_end: end, operator },
             5..8 if matches!(ty, Int | Bool) => {
@@ -64,8 +66,8 @@ impl Generator {
             }
             _ => Sharing::Timed { sets_end: end, updates_end: end, operator },
         };
-        let length = (matches!(ty, Int | Bool | Float) && self.rng.percent(15)).then(|| self.rng.between(2, 4));
-        let initial = match self.rng.below(4) {
+        let length = (matches!(ty, Int | Bool | Float) && self.rng.percent(15)).then(|| self.rng.usize(2..=4));
+        let initial = match self.rng.usize(..4) {
             _ if length.is_some() => None,
             0 if !site.threads.is_empty() => Some(self.expr(site, ty, 1)),
             0 | 1 => Some(literal(&mut self.rng, ty)),
@@ -77,10 +79,10 @@ impl Generator {
 
     fn signal(&mut self, site: &mut Site, port: Port, end: f64) {
         let is_delayed = port != Port::Input && self.rng.percent(25);
-        let queue = ((is_delayed || port == Port::Input) && self.rng.percent(25)).then(|| self.rng.between(2, 4));
-        let mut combiner = |with: &[Operator]| self.rng.pick_any(with).filter(|_| queue.is_none());
+        let queue = ((is_delayed || port == Port::Input) && self.rng.percent(25)).then(|| self.rng.usize(2..=4));
+        let mut combiner = |with: &[Operator]| self.rng.choice(with).copied().filter(|_| queue.is_none());
         let (sum, any) = (combiner(&["+", "+", "*", "max", "min", "|"]), combiner(&["|", "&"]));
-        let fields = match self.rng.below(12) {
+        let fields = match self.rng.usize(..12) {
             0..6 => vec![],
             6 | 7 => vec![(Type::Int, sum)],
             8 => vec![(Type::Bool, any)],

@@ -7,7 +7,9 @@ mod declarations;
 use access::{Site, Thread, Usage, Window};
 pub use code::value;
 
-use crate::rng::Rng;
+use fastrand::Rng;
+use tickchart_test_support::random::Choose;
+
 use crate::tree::{
     Action, Effect, Expr, Kind, Place, Reach, Region, State, Transition, Tree, Type, Value, Var, Variable,
 };
@@ -22,12 +24,12 @@ pub enum Draws {
 }
 
 pub fn generate(seed: u64, draws: Draws) -> Tree {
-    let mut rng = Rng::new(seed);
+    let mut rng = Rng::with_seed(seed);
     let mut generator = Generator {
         uses_random: draws == Draws::With,
         scopes_advance_clocks: rng.percent(50),
         second: if rng.percent(20) { 1000.0 } else { 1.0 },
-        states_left: rng.between(8, 36),
+        states_left: rng.usize(8..=36),
         rng,
         variables: Vec::new(),
         usages: Vec::new(),
@@ -69,7 +71,7 @@ impl Generator {
     fn root(&mut self) -> State {
         let (mut root, mut site) = (State { id: self.id(), ..State::default() }, Site::default());
         self.inputs(&mut site);
-        let (variables, regions) = (self.rng.between(7, 12), self.rng.between(2, 3));
+        let (variables, regions) = (self.rng.usize(7..=12), self.rng.usize(2..=3));
         self.locals(&mut site, variables, (0.0, 1.0));
         root.variables.clone_from(&site.visible);
         self.actions(&mut root, &site, (0.0, 1.0));
@@ -98,7 +100,7 @@ impl Generator {
         ends: bool,
         outer_clock: Option<Var>,
     ) {
-        let counts: Vec<usize> = (0..count).map(|_| self.rng.between(2, 4)).collect();
+        let counts: Vec<usize> = (0..count).map(|_| self.rng.usize(2..=4)).collect();
         self.states_left = self.states_left.saturating_sub(counts.iter().sum());
         for (index, count) in counts.into_iter().enumerate() {
             let own_clock = (!site.is_in_reference && self.rng.percent(15)).then(|| self.clock(site));
@@ -121,7 +123,7 @@ impl Generator {
             state.regions.push(Region { id: self.id(), name: name.to_owned(), is_final, initial: 0, states });
         }
         if !ends && self.rng.percent(25) {
-            for index in 0..self.rng.between(1, 3) {
+            for index in 0..self.rng.usize(1..=3) {
                 let time = self.rng.within(window.0, window.1);
                 let site = site.inside(Thread { state: state.id, index: 200 + index, window: (time, time) });
                 state.equations.extend(self.set(&site));
@@ -141,7 +143,8 @@ impl Generator {
             if state.is_reference {
                 (site.visible, site.is_in_reference) = (self.bindable(&site), true);
             }
-            let (outer, count) = (site.visible.len(), if is_super { self.rng.below(5) } else { self.rng.below(5) / 4 });
+            let (outer, count) =
+                (site.visible.len(), if is_super { self.rng.usize(..5) } else { self.rng.usize(..5) / 4 });
             self.locals(&mut site, count, window);
             state.variables = site.visible[outer..].to_vec();
             self.actions(&mut state, &site, window);
@@ -157,7 +160,7 @@ impl Generator {
         }
         let site = if state.is_reference { &siblings.site } else { &site };
         let abort_chance = if is_super { 40 } else { 15 };
-        let mut kinds: Vec<Kind> = (0..self.rng.between(usize::from(!ends), 2))
+        let mut kinds: Vec<Kind> = (0..self.rng.usize(usize::from(!ends)..=2))
             .map(|_| if !state.is_connector && self.rng.percent(abort_chance) { Kind::Abort } else { Kind::Go })
             .collect();
         kinds.extend(std::iter::repeat_n(Kind::Join, if ends { self.rng.pick(&[1, 1, 2]) } else { 0 }));
@@ -200,7 +203,7 @@ impl Generator {
     }
 
     fn effects(&mut self, site: &Site, window: Option<Window>, least: usize) -> Vec<Effect> {
-        let mut times: Vec<f64> = (0..self.rng.between(least, 3)).map(|_| self.rng.within(0.0, 1.0)).collect();
+        let mut times: Vec<f64> = (0..self.rng.usize(least..=3)).map(|_| self.rng.within(0.0, 1.0)).collect();
         times.sort_by(f64::total_cmp);
         let sites = times.into_iter().map(|share| site.at(window.map(|(from, to)| from + (to - from) * share)));
         sites.filter_map(|site| self.effect(&site)).collect()
@@ -241,7 +244,7 @@ impl Generator {
         let is_immediate = state.is_connector || !is_last && self.rng.percent(if kind == Kind::Join { 60 } else { 20 });
         let target = match state.transitions.is_empty() && self.rng.percent(70) {
             true => (position + 1) % siblings.count,
-            false => self.rng.between(if is_immediate { position + 1 } else { 0 }, siblings.count - 1),
+            false => self.rng.usize(if is_immediate { position + 1 } else { 0 }..=siblings.count - 1),
         };
         let tried = site.at((!is_immediate).then_some(if kind == Kind::Abort { inside.0 } else { inside.1 }));
         let bound = siblings.clock.filter(|_| self.rng.percent(50)).map(|(clock, _)| (clock, self.duration()));
@@ -251,7 +254,7 @@ impl Generator {
         };
         let mut trigger = (!is_unconditional).then(|| self.trigger(state, &tried, site));
         let can_count = kind != Kind::Join && !state.is_connector && bound.is_none() && trigger.is_some();
-        let count = (can_count && self.rng.percent(15)).then(|| self.rng.between(2, 3));
+        let count = (can_count && self.rng.percent(15)).then(|| self.rng.usize(2..=3));
         // A superstate that is left at once shows little of its inside.
         if kind != Kind::Join && count.is_none() && !state.regions.is_empty() {
             trigger = trigger.map(|trigger| code::binary("&&", trigger, self.condition(&tried)));

@@ -5,10 +5,11 @@ mod twin;
 use std::path::Path;
 
 use tickchart::{Backend, Chart, LoadOptions, Subscription};
+use tickchart_test_support::random::{Choose, ShowOnFailure};
 use tickchart_trace::{DEFAULT_DELTA_TIME, Player, Trace};
 use twin::Twin;
 
-use crate::cases::{ShowOnFailure, for_each_chart};
+use crate::cases::for_each_chart;
 use crate::generate::Draws;
 use crate::host::{load, options, play_frame};
 
@@ -70,7 +71,7 @@ fn early_and_repeated_sends_are_reacted_to_as_in_the_library() {
     for ((name, text), seed) in
         [("k.sctx", knight), ("g.scmx", gate)].into_iter().flat_map(|it| (0..4).map(move |seed| (it, seed)))
     {
-        let (mut rng, mut twin) = (crate::rng::Rng::new(seed), twin::Twin::default());
+        let (mut rng, mut twin) = (fastrand::Rng::with_seed(seed), twin::Twin::default());
         let mut chart = tickchart::Chart::load_memory(name, text, &Default::default()).unwrap();
         chart.subscribe(tickchart::Subscription::all()).unwrap();
         let instance = chart.create().unwrap();
@@ -81,8 +82,8 @@ fn early_and_repeated_sends_are_reacted_to_as_in_the_library() {
             }
             for _ in 0..5 {
                 let inputs: Vec<_> = chart.signals().iter().filter(|it| it.send.is_some()).cloned().collect();
-                let signal = &inputs[rng.below(inputs.len())];
-                let payload = vec![tickchart::Value::Int(rng.below(9) as i32); signal.parameters.len()];
+                let signal = &inputs[rng.usize(..inputs.len())];
+                let payload = vec![tickchart::Value::Int(rng.usize(..9) as i32); signal.parameters.len()];
                 chart.send(instance, chart.find_signal(&signal.name).unwrap(), &payload).unwrap();
             }
             if tick == 0 && seed >= 2 {

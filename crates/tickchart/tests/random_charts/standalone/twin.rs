@@ -7,8 +7,7 @@ use tickchart::program::{Function, FunctionKind, Parameter, Program};
 use tickchart::{Chart, EventKind, Instance, Recorded, Value, ValueType};
 use tickchart_codegen::c::Standalone;
 use tickchart_codegen::{File, escape};
-
-use crate::c_compiler::build;
+use tickchart_test_support::c_compiler::build;
 
 const PRELUDE: &str = r#"
 #include "chart.h"

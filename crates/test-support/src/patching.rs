@@ -4,19 +4,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use fastrand::Rng;
 use tickchart::program::{FaultKind, Signal, Stmt, Variable};
 use tickchart::{
     Chart, Error, EventKind, Instance, LoadOptions, SaveOptions, Subscription, Unmapped, Value, ValueType, VariableKind,
 };
 
-use crate::rng::{Rng, chosen_seeds};
+use crate::random::{Choose, chosen_seeds};
 
 const CROWD: usize = 5;
 
 /// A chart that can be edited.
 pub trait Source: Clone {
+    /// The extension of its file.
     const EXTENSION: &str;
 
+    /// The content of its file.
     fn text(&self) -> String;
 
     /// Tries an edit that keeps the meaning, and gives its kind. A `resize` may also do away with faults.
@@ -25,12 +28,13 @@ pub trait Source: Clone {
     /// Takes something away.
     fn reduce(&mut self, rng: &mut Rng);
 
+    /// The options that it is loaded with.
     fn options(&self) -> LoadOptions {
         LoadOptions::default()
     }
 }
 
-/// Oldest first.
+/// The names that `name` had before, oldest first.
 pub fn former_names(name: &str) -> Vec<String> {
     (1..=name.matches('Z').count()).rev().map(|count| name.replacen('Z', "", count)).collect()
 }
@@ -67,14 +71,14 @@ fn data(chart: &Chart) -> impl Iterator<Item = &Variable> {
 }
 
 fn any_value(ty: ValueType, rng: &mut Rng) -> Value<'static> {
-    let number = rng.below(7) as f64 - 1.0;
+    let number = rng.usize(..7) as f64 - 1.0;
     match ty {
         ValueType::Bool => Value::Bool(rng.percent(45)),
         ValueType::Int => Value::Int(number as i32),
-        ValueType::Enum(_) => Value::Int(rng.below(3) as i32),
+        ValueType::Enum(_) => Value::Int(rng.usize(..3) as i32),
         ValueType::Float => Value::Float(number),
         ValueType::String => Value::String(""),
-        ValueType::Entity => Value::Entity(rng.below(4) as u64),
+        ValueType::Entity => Value::Entity(rng.usize(..4) as u64),
         ValueType::Vec2 => Value::Vec2([number, 1.0]),
         ValueType::Vec3 => Value::Vec3([0.5, number, 2.0]),
     }
@@ -126,6 +130,15 @@ impl Game {
                 }
             }
         }
+    }
+
+    /// How many of the sends since the last tick each instance had no room for.
+    fn take_faults_of_sends(&mut self) -> [usize; CROWD] {
+        self.chart.collect_events();
+        let mut counts = [0; CROWD];
+        let faults = self.chart.events().iter().filter(|event| matches!(event.kind, EventKind::Fault(_)));
+        faults.for_each(|event| counts[event.instance.slot() as usize] += 1);
+        counts
     }
 
     fn value(&self, slot: usize, name: &str) -> Option<String> {
@@ -193,11 +206,12 @@ impl Drop for ShowSeed {
     }
 }
 
-/// Each of `kinds` must occur.
+/// Checks on `count` charts that edits which keep the meaning change nothing for a running crowd.
+/// Each of `kinds` of edit must occur.
 pub fn assert_edits_keep_behaviour<S: Source>(count: u64, kinds: &[&str], generate: impl Fn(u64) -> S) {
     let (mut made, mut compared, mut ticks) = (BTreeMap::<_, u64>::new(), 0, 0);
     for seed in chosen_seeds(count).map(ShowSeed) {
-        let (mut source, mut rng) = (generate(seed.0), Rng::new(!seed.0));
+        let (mut source, mut rng) = (generate(seed.0), Rng::with_seed(!seed.0));
         let Some([first, mut unedited, mut patched]) =
             Game::new(&source, 0).and_then(|first| Some([first, Game::new(&source, 0)?, Game::new(&source, 0)?]))
         else {
@@ -205,12 +219,14 @@ pub fn assert_edits_keep_behaviour<S: Source>(count: u64, kinds: &[&str], genera
         };
         let mut is_resized = false;
         for frame in 0..20 {
-            let (dice, delta_time) = (Rng::new(rng.bits()), rng.pick(&[0.0, 0.125, 0.125, 0.25, 0.5]));
-            unedited.give(&first.chart, dice.clone());
-            patched.give(&first.chart, dice);
+            let (inputs, delta_time) = (rng.fork(), rng.pick(&[0.0, 0.125, 0.125, 0.25, 0.5]));
+            unedited.give(&first.chart, inputs.clone());
+            patched.give(&first.chart, inputs);
+            // A patch drops the events that were not read.
+            let drops = [&mut unedited, &mut patched].map(Game::take_faults_of_sends);
             if frame % 4 == 3 {
                 let mut edited = source.clone();
-                let edits: Vec<_> = (0..rng.between(1, 5)).filter_map(|_| edited.rework(&mut rng)).collect();
+                let edits: Vec<_> = (0..rng.usize(1..=5)).filter_map(|_| edited.rework(&mut rng)).collect();
                 if let Some(next) = Game::new(&edited, frame) {
                     println!("before frame {frame} of seed {}: {edits:?}", seed.0);
                     patched.patch(next, rng.percent(50));
@@ -222,8 +238,10 @@ pub fn assert_edits_keep_behaviour<S: Source>(count: u64, kinds: &[&str], genera
             let has = |story: &[String], word| story.iter().any(|line| line == word);
             for (slot, (expected, found)) in expected.iter().zip(&found).enumerate() {
                 ticks += 1;
+                let [expected_drops, found_drops] = drops.each_ref().map(|counts| counts[slot]);
+                let has_faulted = expected_drops > 0 || has(expected, "fault");
                 // Where an endless loop is cut short depends on the code.
-                if has(expected, "runaway") || has(found, "runaway") || is_resized && has(expected, "fault") {
+                if has(expected, "runaway") || has(found, "runaway") || is_resized && has_faulted {
                     for game in [&mut unedited, &mut patched] {
                         game.chart.reset(game.instances[slot]).unwrap();
                     }
@@ -233,6 +251,7 @@ pub fn assert_edits_keep_behaviour<S: Source>(count: u64, kinds: &[&str], genera
                     |a: &[String], b: &[String]| a.iter().filter(|it| !b.contains(it)).cloned().collect::<Vec<_>>();
                 let (extra, missing) = (only(found, expected), only(expected, found));
                 assert!(found == expected, "instance {slot}, frame {frame}: {extra:?} for {missing:?}");
+                assert_eq!(found_drops, expected_drops, "the dropped sends of instance {slot}, frame {frame}");
                 compared += 1;
             }
             if expected.iter().all(|story| has(story, "runaway")) {
@@ -288,18 +307,19 @@ fn is_written(program: &tickchart::Program, variable: &Variable) -> bool {
     is_written
 }
 
+/// Checks on `count` charts that a load reports all that an edit loses, and that `check_saves` has foretold it.
 pub fn assert_losses_are_reported_and_foretold<S: Source>(count: u64, generate: impl Fn(u64) -> S) {
     let (mut states, mut others) = (0, 0);
     for seed in chosen_seeds(count).map(ShowSeed) {
-        let (source, mut rng) = (generate(seed.0), Rng::new(!seed.0));
+        let (source, mut rng) = (generate(seed.0), Rng::with_seed(!seed.0));
         let Some((first, mut old)) = Game::new(&source, 0).zip(Game::new(&source, 0)) else { continue };
         for _ in 0..4 {
             for _ in 0..3 {
                 old.tick(&first.chart, rng.pick(&[0.0, 0.125, 0.25]));
-                old.give(&first.chart, Rng::new(rng.bits()));
+                old.give(&first.chart, rng.fork());
             }
             let mut reduced = source.clone();
-            (0..rng.between(1, 4)).for_each(|_| reduced.reduce(&mut rng));
+            (0..rng.usize(1..=4)).for_each(|_| reduced.reduce(&mut rng));
             let Some(mut new) = Game::new(&reduced, 0) else { continue };
             let foretold = new.chart.check_saves(&old.chart).unwrap();
             for loss in (0..CROWD).flat_map(|slot| load_and_compare(&old, &mut new, slot)).collect::<Vec<_>>() {
