@@ -24,7 +24,7 @@ pub type tickchart_read_fn = Option<
     ) -> tickchart_status,
 >;
 
-/// The host's stand-in for the file system.
+/// The host's callbacks, which replace the file system.
 #[derive(Clone, Copy)]
 pub(crate) struct Files<'a> {
     pub read: tickchart_read_fn,

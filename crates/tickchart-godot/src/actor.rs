@@ -12,10 +12,10 @@ use godot::prelude::*;
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::abi::{Error, Instance, Result, c};
+use crate::actor_table::TickMode;
 use crate::asset::Asset;
 use crate::bindings::Binding;
 use crate::pool::Pool;
-use crate::roster::TickMode;
 use crate::{batch, engine, report, scratch, studio};
 
 thread_local! {
@@ -176,7 +176,7 @@ impl Actor {
         let instance = match pool.chart.create() {
             Err(error) if error.status == c::TICKCHART_BUSY => {
                 let actor = Arc::clone(self);
-                pool.roster.postpone(move || actor.refresh());
+                pool.actors.postpone(move || actor.refresh());
                 return Ok(());
             }
             created => created?,
@@ -184,7 +184,7 @@ impl Actor {
         let slot = instance.slot()?;
         instance.set_user_value(slot.into())?;
         self.instance.store(instance.0, Relaxed);
-        pool.roster.join(slot as usize, self, instance);
+        pool.actors.join(slot as usize, self, instance);
         batch::register(pool);
         self.state().slot = slot as usize;
         self.apply_time_scale();
@@ -204,7 +204,7 @@ impl Actor {
         let _callbacks = std::mem::take(&mut state.callbacks);
         drop(state);
         if let Some(pool) = pool.filter(|_| self.instance.swap(0, Relaxed) != 0) {
-            pool.roster.leave(slot);
+            pool.actors.leave(slot);
         }
     }
 
@@ -213,24 +213,24 @@ impl Actor {
         let state = self.state();
         let Some(pool) = state.pool.clone().filter(|_| self.instance() != Instance::NONE) else { return };
         let runs_in = (state.is_in_tree && !state.is_suspended && !state.is_paused).then_some(state.mode);
-        let is_attended = !state.bindings.is_empty() || state.callbacks.iter().any(|it| it.update.is_some());
+        let needs_update = !state.bindings.is_empty() || state.callbacks.iter().any(|it| it.update.is_some());
         let slot = state.slot;
         drop(state);
-        pool.roster.update(slot, runs_in, is_attended);
+        pool.actors.update(slot, runs_in, needs_update);
     }
 
     /// Has the studio list the instance under its node's path.
     pub fn announce_name(&self) {
         if let Some(pool) = self.pool().filter(|_| studio::is_listening()) {
             let (instance, name) = (self.instance(), self.label());
-            pool.roster.when_free(move || instance.set_name(&name));
+            pool.actors.when_free(move || instance.set_name(&name));
         }
     }
 
     pub fn apply_time_scale(&self) {
         let (instance, scale) = (self.instance(), self.state().time_scale);
         if let Some(pool) = self.pool() {
-            pool.roster.when_free(move || instance.set_time_scale(scale));
+            pool.actors.when_free(move || instance.set_time_scale(scale));
         }
     }
 

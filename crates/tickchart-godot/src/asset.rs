@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use crate::abi::{Chart, Diagnostic, Error, Result, c};
-use crate::pool::{Audience, Pool};
+use crate::pool::{Owner, Pool};
 use crate::sources::{Recorder, Sources};
 use crate::{engine, report};
 
@@ -45,7 +45,7 @@ fn diagnostics(file: &str, outcome: std::result::Result<&Arc<Pool>, &Error>) -> 
 
 impl Compiled {
     fn new(sources: &Sources, chart: Result<Chart>) -> Self {
-        let pool = chart.and_then(|chart| Pool::new(chart, sources, Audience::Nodes));
+        let pool = chart.and_then(|chart| Pool::new(chart, sources, Owner::Nodes));
         Self { diagnostics: diagnostics(&sources.file, pool.as_ref()), pool: pool.ok() }
     }
 
@@ -118,7 +118,7 @@ impl Asset {
         self.pool()?;
         let sources = self.sources();
         let chart = Chart::load(&sources.file, &sources.options, false, &mut &*sources);
-        let pool = chart.and_then(|chart| Pool::new(chart, &sources, Audience::Crowd(crowd)));
+        let pool = chart.and_then(|chart| Pool::new(chart, &sources, Owner::Crowd(crowd)));
         let pool = report::once(&sources.file, "crowd", pool)?;
         let mut content = self.0.lock();
         content.crowds.retain(|crowd| crowd.strong_count() > 0);

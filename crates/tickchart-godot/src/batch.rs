@@ -11,8 +11,8 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 
 use crate::actor::Actor;
+use crate::actor_table::TickMode;
 use crate::pool::Pool;
-use crate::roster::TickMode;
 use crate::{debugger, delivery, engine, scratch};
 
 const PRIORITY_SETTING: &str = "tickchart/batch/process_priority";
@@ -49,24 +49,24 @@ fn tick_every_pool(mode: TickMode, delta: f64) {
 
 /// Reads bound inputs, ticks every pool, writes bound outputs, sends signals, and runs update callbacks.
 pub fn tick(pools: &[Arc<Pool>], mode: TickMode, delta: f64) {
-    scratch::with(&ATTENDED, |attended| {
-        pools.iter().for_each(|pool| pool.roster.list_attended(mode, attended));
-        around_ticks(attended, delta, || {
-            for pool in pools.iter().filter(|pool| pool.roster.has_running(mode)) {
-                pool.roster.arm(mode);
+    scratch::with(&ATTENDED, |with_updates| {
+        pools.iter().for_each(|pool| pool.actors.list_with_updates(mode, with_updates));
+        around_ticks(with_updates, delta, || {
+            for pool in pools.iter().filter(|pool| pool.actors.has_running(mode)) {
+                pool.actors.arm(mode);
                 pool.run_tick(|| pool.chart.tick_all(delta));
             }
         });
     });
 }
 
-pub fn around_ticks(attended: &[Arc<Actor>], delta: f64, ticks: impl FnOnce()) {
+pub fn around_ticks(with_updates: &[Arc<Actor>], delta: f64, ticks: impl FnOnce()) {
     delivery::after(|| {
-        attended.iter().for_each(|actor| actor.read_bound_inputs());
+        with_updates.iter().for_each(|actor| actor.read_bound_inputs());
         ticks();
-        attended.iter().for_each(|actor| actor.write_bound_outputs());
+        with_updates.iter().for_each(|actor| actor.write_bound_outputs());
     });
-    attended.iter().for_each(|actor| actor.update_states(delta));
+    with_updates.iter().for_each(|actor| actor.update_states(delta));
 }
 
 /// Has the batch node added before the next nodes process. The root takes no children while a scene is entering.

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use crate::abi::{Error, Result, Type, Value};
 use crate::actor::Actor;
 use crate::model::{Model, Variable};
-use crate::{convert, engine, names};
+use crate::{convert, engine, suggest};
 
 /// The inspector shows it as `bindings/VARIABLE/node` and `bindings/VARIABLE/property`.
 #[derive(Clone, Default)]
@@ -33,7 +33,7 @@ pub fn parse(property: &str) -> Option<(StringName, Part)> {
 impl Binding {
     fn variable<'a>(&self, model: &'a Model) -> Result<&'a Variable> {
         model.variable(&self.variable).filter(|it| it.is_input || it.is_output).ok_or_else(|| {
-            let suggestion = names::suggestion(&self.variable.to_string(), model.member_names());
+            let suggestion = suggest::hint(&self.variable.to_string(), model.member_names());
             Error::unknown_name(format!("there is no input or output `{}` to bind{suggestion}", self.variable))
         })
     }
@@ -58,7 +58,7 @@ impl Binding {
         {
             return Ok(value);
         }
-        let suggestion = names::suggestion(&name.to_string(), engine::names_in(&node.get_property_list()));
+        let suggestion = suggest::hint(&name.to_string(), engine::names_in(&node.get_property_list()));
         let (variable, node) = (&self.variable, node.get_name());
         Err(Error::unknown_name(format!("`{variable}` is bound to `{name}`, which the node {node} lacks{suggestion}")))
     }

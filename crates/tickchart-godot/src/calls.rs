@@ -7,15 +7,15 @@ use godot::prelude::*;
 
 use crate::abi::{Error, Result, Value, c};
 use crate::model::Function;
-use crate::pool::{Audience, Pool};
-use crate::{convert, engine, names};
+use crate::pool::{Owner, Pool};
+use crate::{convert, engine, suggest};
 
 /// The method of a target that takes the calls for which it has no method of their own.
 const FALLBACK: &str = "_on_chart_call";
 
 /// Binds the functions whose answers the chart needs during its tick. The others come as events.
 pub fn bind(pool: &Arc<Pool>) -> Result {
-    for function in pool.model().functions.values().filter(|function| function.is_bound) {
+    for function in pool.model().functions.values().filter(|function| function.must_be_bound) {
         let (weak, name) = (Arc::downgrade(pool), function.name.clone());
         let host = move |slot: u64, values: &mut [Value]| {
             let pool = weak.upgrade()?;
@@ -35,9 +35,9 @@ fn answer(pool: &Pool, name: &StringName, slot: u64, values: &mut [Value]) -> Re
     let model = pool.model();
     let signatures = model.functions.values().filter(|function| function.name == *name && takes(function, values));
     let Some(function) = signatures.max_by_key(|function| function.result.is_some()) else { return Ok(None) };
-    let target = match pool.audience {
-        Audience::Crowd(_) => pool.crowd_target(),
-        Audience::Nodes => match pool.roster.actor(slot, None) {
+    let target = match pool.owner {
+        Owner::Crowd(_) => pool.crowd_target(),
+        Owner::Nodes => match pool.actors.actor(slot, None) {
             Some(actor) => actor.target(),
             None => return Ok(None),
         },
@@ -77,7 +77,7 @@ fn check_method(pool: &Pool, target: Option<&Gd<Object>>, name: &StringName) -> 
         return Err(Error::unknown_name(format!("the chart calls `{name}`, but there is no target to take its calls")));
     };
     if !target.has_method(name) {
-        let suggestion = names::suggestion(&name.to_string(), engine::names_in(&target.get_method_list()));
+        let suggestion = suggest::hint(&name.to_string(), engine::names_in(&target.get_method_list()));
         return Err(Error::unknown_name(format!("the chart calls `{name}`, which its target lacks{suggestion}")));
     }
     if !pool.calls_engine_methods
@@ -114,13 +114,13 @@ pub fn call(
         _ if is_printing(name) => return Ok(print(name, arguments)),
         target => return check_method(pool, target.as_ref(), name).map(|()| Variant::nil()),
     };
-    let outcome = match pool.audience {
-        Audience::Nodes => target.try_call(&name, arguments),
-        Audience::Crowd(_) => target.try_call(&name, &[&[slot.cast_signed().to_variant()], arguments].concat()),
+    let outcome = match pool.owner {
+        Owner::Nodes => target.try_call(&name, arguments),
+        Owner::Crowd(_) => target.try_call(&name, &[&[slot.cast_signed().to_variant()], arguments].concat()),
     };
     outcome.map_err(|_| {
         let types: Vec<_> = arguments.iter().map(|it| convert::type_name(it.get_type()).to_string()).collect();
-        let slot = if let Audience::Crowd(_) = pool.audience { " after the slot" } else { "" };
+        let slot = if let Owner::Crowd(_) = pool.owner { " after the slot" } else { "" };
         Error::wrong_type(format!("the target's method `{name}` must take ({}){slot}", types.join(", ")))
     })
 }

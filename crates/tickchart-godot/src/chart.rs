@@ -5,9 +5,9 @@ use std::sync::Arc;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
+use crate::actor_table::TickMode;
 use crate::asset::Asset;
 use crate::convert::Optional;
-use crate::roster::TickMode;
 use crate::sources::Sources;
 use crate::{batch, delivery, report};
 

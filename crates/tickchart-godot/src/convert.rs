@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use crate::abi::{Error, Result, Type, Value, c, c_string};
 use crate::model::{Kind, Parameter};
-use crate::names;
+use crate::suggest;
 
 /// An argument of any type that defaults to null. The bindings allow no default for a plain `Variant`.
 #[derive(Clone, Debug, Default)]
@@ -91,7 +91,7 @@ pub fn to_value(variant: &Variant, kind: &Kind) -> Result<Value> {
         (Type::Int, Given::STRING | Given::STRING_NAME) if !kind.names.is_empty() => {
             let name = variant.to_string();
             let position = kind.names.iter().position(|known| *known == name).ok_or_else(|| {
-                let suggestion = names::suggestion(&name, kind.names.iter().cloned());
+                let suggestion = suggest::hint(&name, kind.names.iter().cloned());
                 Error::unknown_name(format!("its enum has no value `{name}`{suggestion}"))
             })?;
             Value::Int(position as i32)
@@ -180,7 +180,7 @@ pub fn payload(given: &Variant, parameters: &[Parameter]) -> Result<Vec<Value>> 
         for (name, value) in entries(given).unwrap_or_default() {
             let name = name.to_string();
             let at = names().position(|known| known == name).ok_or_else(|| {
-                Error::unknown_name(format!("its payload has no `{name}`{}", names::suggestion(&name, names())))
+                Error::unknown_name(format!("its payload has no `{name}`{}", suggest::hint(&name, names())))
             })?;
             chosen[at] = Some(value);
         }

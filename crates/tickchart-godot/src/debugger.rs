@@ -5,7 +5,7 @@ use godot::prelude::*;
 
 use crate::abi::{Instance, Type};
 use crate::history::Taken;
-use crate::pool::{Audience, Pool};
+use crate::pool::{Owner, Pool};
 use crate::{batch, columns, engine};
 
 const PREFIX: &str = "tickchart";
@@ -48,9 +48,9 @@ pub fn answer(message: &str, data: &VarArray) -> Option<()> {
 }
 
 fn label(pool: &Pool, slot: u32) -> String {
-    match pool.audience {
-        Audience::Nodes => pool.roster.actor(slot.into(), None).map(|actor| actor.label()).unwrap_or_default(),
-        Audience::Crowd(_) => format!("{}, slot {slot}", pool.file.rsplit('/').next().unwrap_or_default()),
+    match pool.owner {
+        Owner::Nodes => pool.actors.actor(slot.into(), None).map(|actor| actor.label()).unwrap_or_default(),
+        Owner::Crowd(_) => format!("{}, slot {slot}", pool.file.rsplit('/').next().unwrap_or_default()),
     }
 }
 
@@ -58,7 +58,7 @@ fn label(pool: &Pool, slot: u32) -> String {
 fn poll(chosen: &str, filter: &GString) {
     let (chosen, filter) = (Instance(chosen.parse().unwrap_or(0)), filter.to_string().to_lowercase());
     let mut pools = batch::pools();
-    pools.sort_by_key(|pool| matches!(pool.audience, Audience::Crowd(_)));
+    pools.sort_by_key(|pool| matches!(pool.owner, Owner::Crowd(_)));
     let (mut listed, mut details) = (VarDictionary::new(), None);
     for pool in &pools {
         for (slot, instance) in columns::instances(pool).unwrap_or_default() {

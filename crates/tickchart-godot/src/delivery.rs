@@ -10,7 +10,7 @@ use godot::prelude::*;
 use crate::abi::{Event, Value, c};
 use crate::actor::Actor;
 use crate::model::Model;
-use crate::pool::{Audience, Pool};
+use crate::pool::{Owner, Pool};
 use crate::{calls, convert, report};
 
 /// Handlers that keep forcing transitions in answer to each other must not hang the game.
@@ -108,10 +108,10 @@ fn send_all(queue: &Queue) {
             let value_count = events.iter().map(|event| event.value_count).sum();
             let values = values.split_off(..value_count).unwrap_or_default();
             let Event { instance, user_value: slot, .. } = events[0];
-            let actor = pool.roster.actor(slot, Some(instance));
-            let object = match pool.audience {
-                Audience::Nodes => actor.as_ref().map(|actor| actor.node().upcast()),
-                Audience::Crowd(crowd) => convert::object(crowd),
+            let actor = pool.actors.actor(slot, Some(instance));
+            let object = match pool.owner {
+                Owner::Nodes => actor.as_ref().map(|actor| actor.node().upcast()),
+                Owner::Crowd(crowd) => convert::object(crowd),
             };
             if let Some(object) = object {
                 Recipient { pool, model, signals: &signals, object, actor: actor.as_deref(), slot }

@@ -4,6 +4,7 @@
 
 mod abi;
 mod actor;
+mod actor_table;
 mod asset;
 mod batch;
 mod bindings;
@@ -17,20 +18,16 @@ mod delivery;
 mod engine;
 mod history;
 mod model;
-// `tickchart gen gdscript` must give the same names.
-#[path = "../../tickchart-codegen/src/gdscript/members.rs"]
-mod members;
-mod names;
 mod node;
 mod pool;
 mod properties;
 mod report;
-mod roster;
 mod saves;
 mod scratch;
 mod signals;
 mod sources;
 mod studio;
+mod suggest;
 mod tuning;
 
 #[expect(unsafe_code, reason = "this is the boundary with Godot")]

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 
 use godot::builtin::StringName;
 use rustc_hash::FxHashMap;
+use tickchart_codegen::godot_members::{is_reserved, member_names};
 
 use crate::abi::{Chart, Diagnostic, Result, Type, Value};
-use crate::members::{is_reserved, member_names};
 
 #[derive(Default)]
 pub struct Model {
@@ -50,7 +50,7 @@ pub struct Kind {
 }
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Location {
     pub file: usize,
     pub line: u32,
     pub column: u32,
@@ -70,7 +70,7 @@ pub struct Variable {
     pub is_input: bool,
     pub is_output: bool,
     pub is_parameter: bool,
-    pub place: Place,
+    pub place: Location,
 }
 
 pub struct Parameter {
@@ -89,7 +89,7 @@ pub struct Signal {
     pub parameters: Vec<Parameter>,
     pub is_input: bool,
     pub is_output: bool,
-    pub place: Place,
+    pub place: Location,
 }
 
 pub struct State {
@@ -107,7 +107,7 @@ pub struct Function {
     pub parameters: Vec<Parameter>,
     pub result: Option<Parameter>,
     /// Whether the chart needs an answer, so that it is called during the tick.
-    pub is_bound: bool,
+    pub must_be_bound: bool,
 }
 
 pub struct Transition {
@@ -150,7 +150,7 @@ impl Model {
         for (((target, _, member, place), name), chosen) in members.into_iter().zip(&names).zip(member_names(&names)) {
             if is_reserved(name) {
                 let message = format!("`{name}` already has a meaning on a Godot node, so it is `{chosen}` there");
-                let (file, Place { line, column, .. }) = (self.files.get(place.file).cloned(), place);
+                let (file, Location { line, column, .. }) = (self.files.get(place.file).cloned(), place);
                 let file = file.unwrap_or_default();
                 let rendered = format!("{file}:{line}:{column}: {message}");
                 self.renamings.push(Diagnostic { is_error: false, message, rendered, file, line, column });
@@ -175,7 +175,7 @@ impl Model {
         self
     }
 
-    pub fn file(&self, place: Place) -> &str {
+    pub fn file(&self, place: Location) -> &str {
         self.files.get(place.file).map_or("", String::as_str)
     }
 

@@ -11,10 +11,10 @@ use godot::register::info::PropertyInfo;
 
 use crate::abi::{Error, Instance, Result, Value, c};
 use crate::actor::{Actor, Callbacks};
+use crate::actor_table::TickMode;
 use crate::bindings::Binding;
 use crate::chart::TickchartChart;
 use crate::convert::{self, Optional};
-use crate::roster::TickMode;
 use crate::{batch, engine, report, saves};
 
 /// Runs a [TickchartChart] for one actor.

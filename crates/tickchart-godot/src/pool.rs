@@ -8,15 +8,15 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 
 use crate::abi::{Chart, Instance, Result, Value, c};
+use crate::actor_table::ActorTable;
 use crate::history::History;
 use crate::model::{Model, Variable};
-use crate::roster::Roster;
 use crate::sources::Sources;
 use crate::{calls, convert, debugger, delivery, report, studio};
 
-/// Who hears of a pool's events.
+/// Whose instances a pool holds, and so who gets its events.
 #[derive(Clone, Copy)]
-pub enum Audience {
+pub enum Owner {
     Nodes,
     /// With the crowd's instance id.
     Crowd(u64),
@@ -27,8 +27,8 @@ pub struct Pool {
     pub chart: Chart,
     pub file: String,
     pub calls_engine_methods: bool,
-    pub audience: Audience,
-    pub roster: Roster,
+    pub owner: Owner,
+    pub actors: ActorTable,
     pub history: History,
     /// The instance id of the object that takes a crowd's calls.
     pub crowd_target: AtomicU64,
@@ -42,20 +42,20 @@ pub const STATE_EVENTS: u32 =
     c::TICKCHART_EVENT_ENTERED | c::TICKCHART_EVENT_EXITED | c::TICKCHART_EVENT_PASSED | c::TICKCHART_EVENT_RESUMED;
 
 impl Pool {
-    pub fn new(chart: Chart, sources: &Sources, audience: Audience) -> Result<Arc<Self>> {
+    pub fn new(chart: Chart, sources: &Sources, owner: Owner) -> Result<Arc<Self>> {
         let pool = Arc::new(Self {
             model: Mutex::new(Arc::new(chart.describe()?)),
             chart,
             file: sources.file.clone(),
             calls_engine_methods: sources.calls_engine_methods,
-            audience,
-            roster: Roster::default(),
+            owner,
+            actors: ActorTable::default(),
             history: History::default(),
             unmapped: Mutex::default(),
             event_kinds: AtomicU32::new(0),
             crowd_target: AtomicU64::new(0),
         });
-        if let Audience::Nodes = audience {
+        if let Owner::Nodes = owner {
             let history = if debugger::is_active() { c::TICKCHART_EVENT_TRANSITION } else { 0 };
             pool.subscribe(STATE_EVENTS | c::TICKCHART_EVENT_EMITTED | c::TICKCHART_EVENT_CHANGED | history)?;
         }
@@ -120,8 +120,8 @@ impl Pool {
 
     /// Catches up on what scripts asked for while the chart was busy, unless it still is.
     fn settle(&self) {
-        if self.roster.has_postponed() && self.chart.instance_count().is_ok() {
-            self.roster.take_postponed().into_iter().for_each(|work| work());
+        if self.actors.has_postponed() && self.chart.instance_count().is_ok() {
+            self.actors.take_postponed().into_iter().for_each(|work| work());
         }
     }
 

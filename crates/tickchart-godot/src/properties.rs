@@ -11,7 +11,7 @@ use crate::abi::{Error, Instance, Result, Type, c};
 use crate::actor::Actor;
 use crate::bindings::{self, Part};
 use crate::model::{Member, Model, Variable};
-use crate::{calls, convert, engine, members, names};
+use crate::{calls, convert, engine, suggest};
 
 /// Godot asks the extension about every property before it looks at its own.
 fn is_godots(name: &str) -> bool {
@@ -25,7 +25,10 @@ fn is_godots(name: &str) -> bool {
         ];
         lists.iter().flat_map(engine::names_in).collect()
     });
-    name.starts_with('_') || name.contains('/') || members::is_reserved(name) || built_in.contains(name)
+    name.starts_with('_')
+        || name.contains('/')
+        || tickchart_codegen::godot_members::is_reserved(name)
+        || built_in.contains(name)
 }
 
 fn property(name: &str, ty: VariantType, (hint, text): (PropertyHint, String), usage: Usage) -> PropertyInfo {
@@ -70,8 +73,8 @@ fn unknown(model: &Model, name: &StringName) -> (Error, Option<Member>) {
     if model.signal(name).is_some() {
         return (Error::unknown_name(format!("`{name}` is a signal; use send(&\"{name}\")")), None);
     }
-    let nearest = names::nearest(&name.to_string(), model.member_names());
-    let suggestion = nearest.as_ref().map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default();
+    let nearest = suggest::closest(&name.to_string(), model.member_names());
+    let suggestion = tickchart_program::suggest::hint(nearest.as_deref());
     let error = Error::unknown_name(format!("there is no input or output `{name}`{suggestion}"));
     (error, nearest.and_then(|nearest| model.member(&StringName::from(&nearest))))
 }

@@ -6,7 +6,7 @@ use godot::classes::FileAccess;
 use godot::prelude::*;
 
 use crate::abi::{Error, Files, Options, Result, c};
-use crate::{convert, engine, names};
+use crate::{convert, engine, suggest};
 
 const VERSION: i64 = 2;
 const OPTIONS: [&str; 8] = [
@@ -142,7 +142,7 @@ impl Sources {
                 "root" => self.options.root = value.try_to::<GString>().map_err(|_| wrong("a String"))?.to_string(),
                 "calls_engine_methods" => self.calls_engine_methods = flag()?,
                 _ => {
-                    let suggestion = names::suggestion(&name, OPTIONS.into_iter().chain(["imports"]).map(String::from));
+                    let suggestion = suggest::hint(&name, OPTIONS.into_iter().chain(["imports"]).map(String::from));
                     return Err(Error::unknown_name(format!("there is no option `{name}`{suggestion}")));
                 }
             }

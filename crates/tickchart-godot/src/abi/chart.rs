@@ -5,7 +5,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use godot::builtin::{Vector2, Vector3};
 use parking_lot::Mutex;
-use rustc_hash::FxHashSet;
 
 use super::{Instance, Result, Value, buffer, c, c_string, check, list, output, slice, text};
 
@@ -14,8 +13,6 @@ pub struct Chart {
     pub(super) raw: c::tickchart_chart,
     #[expect(clippy::vec_box, reason = "the library keeps their addresses")]
     pub(super) bound: Mutex<Vec<Box<Bound>>>,
-    /// The ids that may stand for one component of a vector.
-    pub(super) components: Mutex<FxHashSet<u32>>,
 }
 
 /// A bound function. It takes the user value and the arguments, which it may change, and gives the result.

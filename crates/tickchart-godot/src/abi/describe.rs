@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use godot::builtin::StringName;
 
 use super::{Chart, Out, Result, Type, Value, c, c_string, check, output, slice, text};
-use crate::model::{Function, Kind, Model, Parameter, Place, Signal, State, Transition, Variable};
+use crate::model::{Function, Kind, Location, Model, Parameter, Signal, State, Transition, Variable};
 
 type Finder = unsafe extern "C" fn(c::tickchart_chart, *const c_char, Out<'_, u32>) -> c::tickchart_status;
 type Describer<T> = extern "C" fn(c::tickchart_chart, u32, Out<'_, *const T>) -> c::tickchart_status;
@@ -18,14 +18,7 @@ impl Chart {
     }
 
     pub fn find_var(&self, name: &str) -> Result<u32> {
-        let var = self.find(c::tickchart_find_var, name)?;
-        // The library describes only the whole vector, so the name is all that tells a component.
-        // SAFETY: the name is part of the info.
-        let whole = unsafe { text(self.info(c::tickchart_get_var_info, var)?.name) };
-        if name.trim_end().ends_with(['x', 'y', 'z']) && name.trim() != whole {
-            self.components.lock().insert(var);
-        }
-        Ok(var)
+        self.find(c::tickchart_find_var, name)
     }
 
     pub fn find_state(&self, name: &str) -> Result<u32> {
@@ -48,8 +41,7 @@ impl Chart {
 
     /// The type of a variable, element or component, and how many numbers it has.
     pub fn var_type(&self, var: u32) -> Result<(Type, usize)> {
-        Ok(match Type::from_code(self.info(c::tickchart_get_var_info, var)?.r#type) {
-            Type::Vec2 | Type::Vec3 if self.components.lock().contains(&var) => (Type::Float, 1),
+        Ok(match Type::from_code(output(|out| c::tickchart_get_var_type(self.raw, var, out))?) {
             Type::Vec2 => (Type::Vec2, 2),
             Type::Vec3 => (Type::Vec3, 3),
             other => (other, 1),
@@ -91,7 +83,7 @@ impl Chart {
         Ok(Signal { id, name, member, parameters, is_input, is_output, place: place(&info.location) })
     }
 
-    pub fn fault(&self, id: u32) -> Result<(String, Place)> {
+    pub fn fault(&self, id: u32) -> Result<(String, Location)> {
         let info = self.info(c::tickchart_get_fault_info, id)?;
         // SAFETY: the message is part of the info.
         Ok((unsafe { text(info.message) }, place(&info.location)))
@@ -127,10 +119,8 @@ impl Chart {
         unsafe {
             let parameters = self.parameters(info.parameters, info.parameter_count)?;
             let result = self.parameters(info.result, usize::from(!info.result.is_null()))?.pop();
-            let writes_back = parameters.iter().any(|parameter| parameter.by_reference);
-            let is_bound = info.kind == c::TICKCHART_FUNCTION_QUERY
-                || (info.kind == c::TICKCHART_FUNCTION_EITHER && (writes_back || result.is_some()));
-            Ok((id, Function { name: StringName::from(&text(info.name)), parameters, result, is_bound }))
+            let must_be_bound = info.must_be_bound != 0;
+            Ok((id, Function { name: StringName::from(&text(info.name)), parameters, result, must_be_bound }))
         }
     }
 
@@ -168,6 +158,6 @@ fn collect<T, C: FromIterator<T>>(ids: &[u32], describe: impl Fn(&u32) -> Result
     ids.iter().map(describe).collect()
 }
 
-fn place(location: &c::tickchart_location) -> Place {
-    Place { file: location.file as usize, line: location.line, column: location.column }
+fn place(location: &c::tickchart_location) -> Location {
+    Location { file: location.file as usize, line: location.line, column: location.column }
 }

@@ -116,7 +116,7 @@ impl Chart {
         let path = c_string(path)?;
         // SAFETY: the paths, the defines and the files outlive the call.
         let raw = output(|out| unsafe { c::tickchart_load_file(path.as_ptr(), &raw const raw, out) })?;
-        Ok(Self { raw, bound: Default::default(), components: Default::default() })
+        Ok(Self { raw, bound: Default::default() })
     }
 
     pub fn reload(&self, path: &str, files: &mut impl Files) -> Result {

@@ -14,7 +14,7 @@ use std::mem::MaybeUninit;
 pub use chart::{Chart, Event, Number};
 pub use instance::Instance;
 pub use load::{Diagnostic, Files, Options};
-pub use tickchart_capi as c;
+pub use tickchart_ffi as c;
 pub use value::{Type, Value};
 
 /// Why something was refused.

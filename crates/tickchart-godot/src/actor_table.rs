@@ -27,65 +27,65 @@ pub enum TickMode {
 }
 
 #[derive(Default)]
-pub struct Roster(Mutex<Seats>);
+pub struct ActorTable(Mutex<Table>);
 
 #[derive(Default)]
-struct Seats {
-    by_slot: Vec<Option<Seat>>,
+struct Table {
+    by_slot: Vec<Option<Entry>>,
     /// How many run in each mode.
     running: [usize; 3],
     /// The core ticks all instances that are not paused, so those of the other modes are.
     armed: TickMode,
     /// Those with bindings or update callbacks, by slot.
-    attended: BTreeMap<usize, Arc<Actor>>,
+    with_updates: BTreeMap<usize, Arc<Actor>>,
     /// What a script asked for from within a tick, when the chart was busy.
     postponed: Vec<Box<dyn FnOnce() + Send>>,
 }
 
-struct Seat {
+struct Entry {
     actor: Arc<Actor>,
     instance: Instance,
     /// `None` while it is paused or outside the tree.
     runs_in: Option<TickMode>,
 }
 
-impl Roster {
+impl ActorTable {
     pub fn join(&self, slot: usize, actor: &Arc<Actor>, instance: Instance) {
-        let mut seats = self.0.lock();
-        if seats.by_slot.len() <= slot {
-            seats.by_slot.resize_with(slot + 1, || None);
+        let mut table = self.0.lock();
+        if table.by_slot.len() <= slot {
+            table.by_slot.resize_with(slot + 1, || None);
         }
-        seats.by_slot[slot] = Some(Seat { actor: Arc::clone(actor), instance, runs_in: None });
+        table.by_slot[slot] = Some(Entry { actor: Arc::clone(actor), instance, runs_in: None });
     }
 
     pub fn leave(&self, slot: usize) {
-        let mut seats = self.0.lock();
-        let Some(seat) = seats.by_slot.get_mut(slot).and_then(Option::take) else { return };
-        seats.attended.remove(&slot);
-        if let Some(mode) = seat.runs_in {
-            seats.running[mode as usize] -= 1;
+        let mut table = self.0.lock();
+        let Some(entry) = table.by_slot.get_mut(slot).and_then(Option::take) else { return };
+        table.with_updates.remove(&slot);
+        if let Some(mode) = entry.runs_in {
+            table.running[mode as usize] -= 1;
         }
-        drop(seats);
-        let instance = seat.instance;
+        drop(table);
+        let instance = entry.instance;
         self.when_free(move || instance.destroy());
     }
 
-    pub fn update(&self, slot: usize, runs_in: Option<TickMode>, is_attended: bool) {
+    pub fn update(&self, slot: usize, runs_in: Option<TickMode>, needs_update: bool) {
         let mut guard = self.0.lock();
-        let seats = &mut *guard;
-        let Some(Some(seat)) = seats.by_slot.get_mut(slot) else { return };
-        if let Some(mode) = std::mem::replace(&mut seat.runs_in, runs_in) {
-            seats.running[mode as usize] -= 1;
+        let table = &mut *guard;
+        let Some(Some(entry)) = table.by_slot.get_mut(slot) else { return };
+        if let Some(mode) = std::mem::replace(&mut entry.runs_in, runs_in) {
+            table.running[mode as usize] -= 1;
         }
         if let Some(mode) = runs_in {
-            seats.running[mode as usize] += 1;
+            table.running[mode as usize] += 1;
         }
-        if is_attended {
-            seats.attended.insert(slot, Arc::clone(&seat.actor));
+        if needs_update {
+            table.with_updates.insert(slot, Arc::clone(&entry.actor));
         } else {
-            seats.attended.remove(&slot);
+            table.with_updates.remove(&slot);
         }
-        let (instance, is_paused) = (seat.instance, runs_in != Some(seats.armed));
+        let (instance, is_paused) = (entry.instance, runs_in != Some(table.armed));
         drop(guard);
         self.when_free(move || instance.set_paused(is_paused));
     }
@@ -115,31 +115,31 @@ impl Roster {
 
     /// Leaves only the instances of `mode` unpaused. It costs nothing while a chart's nodes all have one mode.
     pub fn arm(&self, mode: TickMode) {
-        let mut seats = self.0.lock();
-        let before = std::mem::replace(&mut seats.armed, mode);
+        let mut table = self.0.lock();
+        let before = std::mem::replace(&mut table.armed, mode);
         if before == mode {
             return;
         }
         scratch::with(&CHANGES, |changes| {
-            let is_affected = |seat: &&Seat| [Some(before), Some(mode)].contains(&seat.runs_in);
-            let affected = seats.by_slot.iter().flatten().filter(is_affected);
-            changes.extend(affected.map(|seat| (seat.instance, seat.runs_in != Some(mode))));
-            drop(seats);
+            let is_affected = |entry: &&Entry| [Some(before), Some(mode)].contains(&entry.runs_in);
+            let affected = table.by_slot.iter().flatten().filter(is_affected);
+            changes.extend(affected.map(|entry| (entry.instance, entry.runs_in != Some(mode))));
+            drop(table);
             for &mut (instance, is_paused) in changes {
                 self.when_free(move || instance.set_paused(is_paused));
             }
         });
     }
 
-    pub fn list_attended(&self, mode: TickMode, list: &mut Vec<Arc<Actor>>) {
-        let seats = self.0.lock();
-        let runs = |slot: usize| seats.by_slot[slot].as_ref().is_some_and(|seat| seat.runs_in == Some(mode));
-        list.extend(seats.attended.iter().filter(|(slot, _)| runs(**slot)).map(|(_, actor)| Arc::clone(actor)));
+    pub fn list_with_updates(&self, mode: TickMode, list: &mut Vec<Arc<Actor>>) {
+        let table = self.0.lock();
+        let runs = |slot: usize| table.by_slot[slot].as_ref().is_some_and(|entry| entry.runs_in == Some(mode));
+        list.extend(table.with_updates.iter().filter(|(slot, _)| runs(**slot)).map(|(_, actor)| Arc::clone(actor)));
     }
 
     pub fn actor(&self, slot: u64, instance: Option<Instance>) -> Option<Arc<Actor>> {
-        let seats = self.0.lock();
-        let seat = seats.by_slot.get(slot as usize)?.as_ref()?;
-        instance.is_none_or(|instance| instance == seat.instance).then(|| Arc::clone(&seat.actor))
+        let table = self.0.lock();
+        let entry = table.by_slot.get(slot as usize)?.as_ref()?;
+        instance.is_none_or(|instance| instance == entry.instance).then(|| Arc::clone(&entry.actor))
     }
 }
