@@ -123,10 +123,7 @@ namespace Tickchart
             if (varsByName.TryGetValue(name, out VarId known)) return known;
             uint id;
             fixed (byte* text = Utf8.Encode(name)) Check(Native.tickchart_find_var(Handle, text, &id));
-            VarInfo whole = GetVarInfo(new VarId(id));
-            bool isComponent = name != whole.Name && !name.EndsWith("]", StringComparison.Ordinal)
-                && (whole.Type == DataType.Vec2 || whole.Type == DataType.Vec3);
-            varTypes[id] = isComponent ? DataType.Float : whole.Type;
+            varTypes[id] = ReadType(id);
             return varsByName[name] = new VarId(id);
         }
 
@@ -227,7 +224,7 @@ namespace Tickchart
 
         /// <summary>The type of a variable, an element or a component.</summary>
         internal DataType TypeOf(VarId variable) =>
-            varTypes.TryGetValue(variable.Id, out DataType type) ? type : varTypes[variable.Id] = GetVarInfo(variable).Type;
+            varTypes.TryGetValue(variable.Id, out DataType type) ? type : varTypes[variable.Id] = ReadType(variable.Id);
 
         /// <summary>A name of the chart, which stays at its address until the chart is unloaded.</summary>
         internal string NameAt(byte* address) => namesByAddress.TryGetValue((long)address, out string name)
@@ -272,19 +269,16 @@ namespace Tickchart
 
         private void ForgetDescription()
         {
-            string[] names = varsByName.Keys.ToArray();
             (info, areEventsCurrent) = (null, false);
             varsByName.Clear();
             varTypes.Clear();
-            // Only its name tells that an id is of a component, and the game keeps its ids.
-            foreach (string name in names)
-            {
-                uint id;
-                fixed (byte* text = Utf8.Encode(name))
-                {
-                    if (Native.tickchart_find_var(Handle, text, &id) == Status.Ok) FindVar(name);
-                }
-            }
+        }
+
+        private DataType ReadType(uint variable)
+        {
+            DataType type;
+            Check(Native.tickchart_get_var_type(Handle, variable, &type));
+            return type;
         }
 
         private void Replace(object key, Binding binding, Status status)

@@ -201,7 +201,7 @@ namespace Tickchart
         {
             tickchart_function_info* info;
             Check(Native.tickchart_get_function_info(chart, id, &info));
-            (Name, Kind) = (Utf8.Decode(info->name), info->kind);
+            (Name, Kind, TakesAnswers) = (Utf8.Decode(info->name), info->kind, info->must_be_bound != 0);
             Parameters = whole.Parameters(info->parameters, info->parameter_count);
             Result = info->result == null ? null : new ChartParameter(*info->result, whole);
         }
@@ -213,9 +213,8 @@ namespace Tickchart
         /// <summary>The result that the chart needs, or null.</summary>
         public ChartParameter Result { get; }
 
-        /// <summary>Whether a call can change the instance, and so has to run during the tick.</summary>
-        public bool TakesAnswers =>
-            Result != null || (Kind != FunctionKind.Command && Parameters.Any(parameter => parameter.ByReference));
+        /// <summary>Whether a call of this name can change the instance, and so has to run during the tick.</summary>
+        public bool TakesAnswers { get; }
     }
 
     /// <summary>One value, or one array of values, of a call or a signal.</summary>

@@ -12,7 +12,7 @@ namespace Tickchart
         InvalidChart = 2,
         /// <summary>The instance was destroyed, or this is no instance's handle.</summary>
         InvalidInstance = 3,
-        /// <summary>The chart has no variable, state, signal or the like with this id.</summary>
+        /// <summary>The chart has no variable, state, signal or the like with this id, or a reload has removed or changed it.</summary>
         InvalidId = 4,
         /// <summary>An argument makes no sense, such as a negative time or an unknown constant.</summary>
         InvalidArgument = 5,

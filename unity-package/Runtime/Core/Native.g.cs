@@ -189,7 +189,7 @@ namespace Tickchart.Interop
         public nuint parameter_count;
         public tickchart_parameter* result;
         public FunctionKind kind;
-        public uint reserved;
+        public uint must_be_bound;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -329,6 +329,9 @@ namespace Tickchart.Interop
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status tickchart_get_var_info(tickchart_chart chart, uint var, tickchart_var_info** @out);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status tickchart_get_var_type(tickchart_chart chart, uint var, DataType* @out);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status tickchart_get_state_info(tickchart_chart chart, uint state, tickchart_state_info** @out);

@@ -88,10 +88,6 @@ tickchart_var FChartNames::FindVariable(FName Name)
 	if (Api().find_var(Chart, Exact.c_str(), &Found) == TICKCHART_OK)
 	{
 		Variables.Alias(Name, Found);
-		if (Variables.NameOf(Found).IsNone() && Exact.back() != ']')
-		{
-			Components.Add(Found);
-		}
 	}
 	return Found;
 }

@@ -36,8 +36,6 @@ public:
 
 	/** Also finds elements and components, such as "grid[1][2]" and "aim.x". */
 	tickchart_var FindVariable(FName Name);
-	/** Whether a vector's id that `FindVariable` gave is that of one component. */
-	bool IsComponent(tickchart_var Id) const { return Components.Contains(Id); }
 	tickchart_state FindState(FName Name) const;
 	tickchart_signal FindSignal(FName Name) const;
 	/** Of a single value or one of an array's, the last dimension varying fastest. */
@@ -56,6 +54,5 @@ public:
 private:
 	tickchart_chart Chart = {};
 	TMap<uint64, FName> Elements;
-	TSet<uint32> Components;
 };
 } // namespace Tickchart

@@ -22,14 +22,9 @@ void FTickchartPool::BindQueries()
 			Signature.Id = Id;
 			Signature.Result = Function->result != nullptr ? Function->result->type : TICKCHART_TYPE_NONE;
 			Signature.Parameters.assign(Function->parameters, Function->parameters + Function->parameter_count);
-			const bool bChangesArguments =
-				std::any_of(Signature.Parameters.begin(), Signature.Parameters.end(),
-							[](const tickchart_parameter& Each) { return Each.by_reference != 0; });
-			const bool bIsAwaited = Function->kind == TICKCHART_FUNCTION_QUERY || Function->result != nullptr ||
-									(Function->kind != TICKCHART_FUNCTION_COMMAND && bChangesArguments);
 			auto Query = std::find_if(Queries.begin(), Queries.end(),
 									  [Function](const FQuery& Each) { return Each.Exact == Function->name; });
-			if (bIsFirstPass && bIsAwaited)
+			if (bIsFirstPass && Function->must_be_bound != 0)
 			{
 				Query = Query != Queries.end() ? Query : Queries.emplace(Queries.end());
 				Query->Pool = this;

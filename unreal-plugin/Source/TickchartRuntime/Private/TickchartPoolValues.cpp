@@ -12,8 +12,9 @@ const tickchart_var_info* FTickchartPool::FindVariable(FName Name, tickchart_var
 	{
 		return nullptr;
 	}
-	const int32 Whole = Variable->type == TICKCHART_TYPE_VEC3 ? 3 : (Variable->type == TICKCHART_TYPE_VEC2 ? 2 : 1);
-	OutComponents = Whole > 1 && Names.IsComponent(OutId) ? 1 : Whole;
+	tickchart_type Type = TICKCHART_TYPE_NONE;
+	Tickchart::Api().get_var_type(Chart, OutId, &Type);
+	OutComponents = Type == TICKCHART_TYPE_VEC3 ? 3 : (Type == TICKCHART_TYPE_VEC2 ? 2 : 1);
 	return Variable;
 }
 

@@ -8,9 +8,9 @@ TICKCHARTRUNTIME_API DECLARE_LOG_CATEGORY_EXTERN(LogTickchart, Log, All);
 // clang-format off
 #define TICKCHART_FUNCTIONS(X) \
 	X(last_error) X(abi_version) X(version) X(load_file) X(load_memory) X(unload) X(last_diagnostics) \
-	X(find_var) X(find_state) X(find_signal) X(check_interface) X(get_chart_info) X(get_var_info) X(get_state_info) \
-	X(get_signal_info) X(get_function_info) X(get_enum_info) X(get_transition_info) X(get_fault_info) \
-	X(create) X(destroy) X(reset) X(get_chart) X(get_slot) X(get_instance_at) X(get_instance_count) \
+	X(find_var) X(find_state) X(find_signal) X(check_interface) X(get_chart_info) X(get_var_info) X(get_var_type) \
+	X(get_state_info) X(get_signal_info) X(get_function_info) X(get_enum_info) X(get_transition_info) \
+	X(get_fault_info) X(create) X(destroy) X(reset) X(get_chart) X(get_slot) X(get_instance_at) X(get_instance_count) \
 	X(get_slot_count) X(set_user_value) X(get_user_value) X(get_phase) X(is_finished) X(is_active) \
 	X(get_active_states) X(get_innermost_states) X(get_time_in_state) \
 	X(set_input) X(set_input_bool) X(set_input_int) X(set_input_float) X(set_input_string) X(set_input_entity) \
