@@ -27,7 +27,7 @@ mod why;
 use std::fmt::Display;
 
 use serde_json::Value as Json;
-use tickchart::debugger::protocol::{Message, Choice};
+use tickchart::debugger::protocol::{Choice, Message};
 use tickchart::{Compilation, LoadOptions};
 use tickchart_trace::Trace;
 
