@@ -225,7 +225,7 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Op::Choose(to, source) => {
-                    let origin = Origin::Free { source, is_entangled: false, samples_tried: 0 };
+                    let origin = Origin::Free { source, has_dependents: false, samples_tried: 0 };
                     let value = self.open(self.model.sources[source as usize].range, origin);
                     self.set(to, value);
                 }

@@ -22,10 +22,10 @@ pub struct SymbolicValue {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Origin {
-    /// The host picks it. It is entangled once an unknown value depends on it: a guess may then have settled it too.
+    /// The host picks it. Once an unknown value depends on it, a guess may then have settled it too.
     Free {
         source: SourceId,
-        is_entangled: bool,
+        has_dependents: bool,
         samples_tried: u8,
     },
     /// A simple function of one free value, so a test of it is a test of that.
@@ -179,8 +179,8 @@ impl Machine<'_> {
             cause = cause.min(self.cause(id));
             if let Some(root) = self.root(id) {
                 self.change(root, |open| {
-                    if let Origin::Free { is_entangled, .. } = &mut open.origin {
-                        *is_entangled = true;
+                    if let Origin::Free { has_dependents, .. } = &mut open.origin {
+                        *has_dependents = true;
                     }
                 });
             }
@@ -190,8 +190,8 @@ impl Machine<'_> {
 
     /// A fork on a free value.
     fn choose(&mut self, root: u32) -> Flow<bool> {
-        let is_entangled = matches!(self.opens[root as usize].origin, Origin::Free { is_entangled: true, .. });
-        let guess = (is_entangled && self.has_guessed()).then(|| self.guesses().next()).flatten();
+        let has_dependents = matches!(self.opens[root as usize].origin, Origin::Free { has_dependents: true, .. });
+        let guess = (has_dependents && self.has_guessed()).then(|| self.guesses().next()).flatten();
         self.fork(guess)
     }
 

@@ -133,7 +133,7 @@ impl Graph {
     }
 
     /// The states that are not locked. One whose every tick breaks an assumption says nothing about the chart.
-    fn hopeful(&self) -> Vec<bool> {
+    fn not_locked(&self) -> Vec<bool> {
         let states = 0..self.is_goal.len();
         let needs =
             states.clone().map(|state| u8::from(!self.is_goal[state] && !self.edges.get(state as u32).is_empty()));
@@ -194,8 +194,8 @@ pub fn search(
     let graph = Graph::build(explorer, is_free)?;
     let safe = graph.safe();
     let Some(to_unsafe) = graph.nearest(false, |state| !safe[state as usize]) else { return Ok(None) };
-    let (hopeful, mut outcome) = (graph.hopeful(), SoftLockOutcome::default());
-    let is_locked = |state: u32| !hopeful[state as usize];
+    let (not_locked, mut outcome) = (graph.not_locked(), SoftLockOutcome::default());
+    let is_locked = |state: u32| !not_locked[state as usize];
     if let Some(edges) = graph.nearest(true, is_locked) {
         outcome.certain = Some((explorer.path(&edges, None), edges.len() == to_unsafe.len()));
     }

@@ -33,7 +33,7 @@ impl Lowerer<'_> {
     /// The root's `enter` also runs `first_values`.
     pub(super) fn add_state_routines(&mut self, mut first_values: Block) {
         let chart = self.chart;
-        self.ways_out.resize(chart.states.len(), Default::default());
+        self.exits.resize(chart.states.len(), Default::default());
         self.entries.own.resize(chart.states.len(), Block::new());
         for (index, state) in chart.states.iter().enumerate().rev() {
             let id = StateId::new(index);
@@ -41,7 +41,7 @@ impl Lowerer<'_> {
             enter.extend(if index == ROOT { std::mem::take(&mut first_values) } else { self.entry_actions(index) });
             let exit = self.exit(index);
             let has_actions = !state.on_entry.is_empty() || !state.on_exit.is_empty();
-            (self.entries.own[index], self.ways_out[index].own) = match &self.mail.timers {
+            (self.entries.own[index], self.exits[index].own) = match &self.queues.timers {
                 Some((timers, _)) if has_actions => {
                     // Between ticks, nothing else has told the actions what time it is.
                     let prepare = [timers.be_on_time()];
@@ -186,7 +186,7 @@ impl Lowerer<'_> {
     /// Fills `state` as a history of `parent` remembers it. Without a memory, it runs `default` or starts afresh.
     fn recall(&mut self, parent: usize, state: usize, is_deep: bool, default: Option<Block>) -> Block {
         let children = &self.chart.states[state].children;
-        let memory = regions(&self.draft, state).first().and_then(|it| self.memories.of(parent, *it, &self.draft));
+        let memory = regions(&self.draft, state).first().and_then(|it| self.histories.of(parent, *it, &self.draft));
         let Some(memory) = memory.filter(|_| !self.is_too_large()) else { return Block::new() };
         self.draft.builder.spend(children.len());
         let ways = children.iter().map(|it| if is_deep { self.restore(parent, *it) } else { self.descend(*it, &[]) });

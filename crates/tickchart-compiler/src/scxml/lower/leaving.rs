@@ -16,7 +16,7 @@ const CLEARED_BLINDLY: usize = 16;
 
 /// How to leave one state.
 #[derive(Clone, Default)]
-pub struct WayOut {
+pub struct ExitCode {
     /// Leaves the states inside it.
     pub inside: Block,
     /// Leaves the state itself, after that.
@@ -29,14 +29,14 @@ pub struct WayOut {
 
 /// A region remembers the state that it last left. That serves a history unless a transition resumes it from
 /// inside, when the regions have moved on; then the history's parent takes a copy as it is left.
-pub struct Memories {
+pub struct Histories {
     /// By the history's parent and the region.
     copies: FxHashMap<(usize, RegionId), RegisterId>,
     /// For each state, the statements that take its copies.
     copying: Vec<Block>,
 }
 
-impl Memories {
+impl Histories {
     pub fn new(chart: &Chart, draft: &mut Draft<'_>) -> Self {
         let mut is_resumed_inside = vec![false; chart.histories.len()];
         for transition in &chart.transitions {
@@ -46,7 +46,7 @@ impl Memories {
                 }
             }
         }
-        let mut memories = Self { copies: FxHashMap::default(), copying: vec![Block::new(); chart.states.len()] };
+        let mut histories = Self { copies: FxHashMap::default(), copying: vec![Block::new(); chart.states.len()] };
         for (history, needs_copy) in chart.histories.iter().zip(is_resumed_inside) {
             let parent = history.parent;
             let states = parent..if history.is_deep { chart.states[parent].end } else { parent + 1 };
@@ -57,18 +57,18 @@ impl Memories {
             for region in states.flat_map(|state| regions(draft, state).to_vec()).collect::<Vec<_>>() {
                 let last = draft.region(region).history.unwrap_or_else(|| add_memory("#history", region, draft));
                 draft.builder.program.outline.regions[region.index()].history = Some(last);
-                if needs_copy && !memories.copies.contains_key(&(parent, region)) {
+                if needs_copy && !histories.copies.contains_key(&(parent, region)) {
                     let copy = add_memory(&format!("#history of {}", chart.states[parent].name), region, draft);
                     draft.builder.program.outline.regions[region.index()].copies.push(copy);
                     let formers = chart.states[parent].former_names.iter().map(|name| format!("#history of {name}"));
                     let identity = draft.builder.identity(copy);
                     (identity.part, identity.former_names) = ("#copy".to_owned(), formers.collect());
-                    memories.copies.insert((parent, region), copy);
-                    memories.copying[parent].push(Stmt::Assign(copy, Expr::Read(last)));
+                    histories.copies.insert((parent, region), copy);
+                    histories.copying[parent].push(Stmt::Assign(copy, Expr::Read(last)));
                 }
             }
         }
-        memories
+        histories
     }
 
     /// What a history of `parent` remembers of a region.
@@ -84,21 +84,21 @@ fn add_memory(prefix: &str, region: RegionId, draft: &mut Draft<'_>) -> Register
 }
 
 impl Lowerer<'_> {
-    /// The body of a state's `exit`. The states inside it must have their ways out.
+    /// The body of a state's `exit`. The states inside it must have their exit code.
     pub(super) fn exit(&mut self, index: usize) -> Block {
         let (state, id) = (&self.chart.states[index], StateId::new(index));
         let actions = self.actions(&state.on_exit, Place::Exit(index));
         let mut code = self.shared("end", index, actions);
-        self.ways_out[index].actions = code.clone();
+        self.exits[index].actions = code.clone();
         if index == ROOT {
-            code = self.mail.clear();
+            code = self.queues.clear();
         } else if state.kind == StateKind::Final && state.parent == Some(ROOT) {
             // Finishing has run them already.
             code = when(fold::not(fold::equals(self.draft.phase(), Phase::Finished as i32)), code);
         }
         let memory = self.draft.state(id).parent.and_then(|region| self.draft.region(region).history);
         code.extend(memory.map(|memory| Stmt::Assign(memory, Expr::int(number(&self.draft, index)))));
-        code.append(&mut self.memories.copying[index]);
+        code.append(&mut self.histories.copying[index]);
         self.empty(index, code.is_empty());
         code.extend(self.draft.departure(id));
         code
@@ -116,7 +116,7 @@ impl Lowerer<'_> {
     /// Where leaving only clears registers, the walk down the active states holds nothing but reports, and so
     /// vanishes at load unless the host asks for those.
     fn empty(&mut self, state: usize, is_quiet: bool) {
-        let quiet_of = |child: &usize| self.ways_out[*child].quiet.as_ref();
+        let quiet_of = |child: &usize| self.exits[*child].quiet.as_ref();
         let children: Option<Vec<_>> = self.chart.states[state].children.iter().map(quiet_of).collect();
         let own = regions(&self.draft, state).iter().map(|region| self.draft.region(*region).register);
         let registers =
@@ -128,16 +128,16 @@ impl Lowerer<'_> {
                 let reports = self.shared("report leaving the inside of", state, reports);
                 let clear: Block = registers.iter().map(|register| Stmt::Assign(*register, Expr::int(0))).collect();
                 let all = [reports.clone(), vec![Stmt::Mark(Mark::Exited(StateId::new(state)))]].concat();
-                self.ways_out[state].quiet = is_quiet.then_some((all, registers));
+                self.exits[state].quiet = is_quiet.then_some((all, registers));
                 [reports, clear].concat()
             }
             None => self.for_active_children(state, |child| self.leave(child)),
         };
-        self.ways_out[state].inside = self.shared("empty", state, inside);
+        self.exits[state].inside = self.shared("empty", state, inside);
     }
 
     fn leave(&self, state: usize) -> Block {
-        [&self.ways_out[state].inside[..], &self.ways_out[state].own].concat()
+        [&self.exits[state].inside[..], &self.exits[state].own].concat()
     }
 
     /// Leaves `top`, of which it is known that `state` is active in it.
@@ -156,7 +156,7 @@ impl Lowerer<'_> {
             code =
                 self.for_active_children(top, |child| if child == towards { code.clone() } else { self.leave(child) });
         }
-        code.extend(self.ways_out[top].own.clone());
+        code.extend(self.exits[top].own.clone());
         let code = self.shared("leave", top, code);
         self.ascents.insert((state, top), code.clone());
         code

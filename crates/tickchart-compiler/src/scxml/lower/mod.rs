@@ -4,11 +4,11 @@
 //! of them conflict, and what each leaves and enters. A chart gets only the queues and loops that it can use.
 
 mod actions;
-mod blame;
 mod captions;
 mod entering;
+mod event_queues;
+mod faults;
 mod leaving;
-mod mail;
 mod outline;
 mod queue;
 mod sends;
@@ -58,15 +58,15 @@ struct Lowerer<'a> {
     random: Option<RegisterId>,
     /// For each transition, one for each of its targets.
     edges: Vec<Vec<TransitionId>>,
-    mail: mail::Mail,
+    queues: event_queues::Queues,
     /// True while an eventless transition may be enabled; `None` if the chart has none.
     is_unsettled: Option<RegisterId>,
     watched: Watched,
     /// For each state.
-    ways_out: Vec<leaving::WayOut>,
+    exits: Vec<leaving::ExitCode>,
     /// The code that leaves a state, and those around it up to and including another.
     ascents: FxHashMap<(usize, usize), Block>,
-    memories: leaving::Memories,
+    histories: leaving::Histories,
     entries: entering::Entries,
     /// The code that enters a state and goes on to some targets.
     descents: FxHashMap<(usize, Vec<Target>), Block>,
@@ -85,12 +85,12 @@ pub fn lower(chart: &Chart, types: &Types, events: &Events, sources: &Sources, r
         data,
         edges,
         random: None,
-        mail: mail::Mail::new(chart, types, events, &mut draft),
+        queues: event_queues::Queues::new(chart, types, events, &mut draft),
         is_unsettled: has_eventless.then(|| draft.builder.temporary(Type::Bool)),
         watched: watched(chart),
-        ways_out: Vec::new(),
+        exits: Vec::new(),
         ascents: FxHashMap::default(),
-        memories: leaving::Memories::new(chart, &mut draft),
+        histories: leaving::Histories::new(chart, &mut draft),
         entries: entering::Entries::default(),
         descents: FxHashMap::default(),
         pieces: Vec::new(),
@@ -177,7 +177,7 @@ impl Lowerer<'_> {
         let effects = self.shared("go from", transition.source, effects);
         let Some(domain) = transition.domain else { return Pieces { prelude, guard, effects, ..Pieces::default() } };
         let exits = match transition.source {
-            source if source == domain => self.ways_out[domain].inside.clone(),
+            source if source == domain => self.exits[domain].inside.clone(),
             source => self.ascend(source, chart.child_towards(domain, source)),
         };
         let entries = self.inside(domain, &transition.route.targets, false);

@@ -33,8 +33,8 @@ impl Lowerer<'_> {
             }
         });
         if send.destination == Destination::Host {
-            let output = send.event.literal().and_then(|name| self.mail.outputs.get(name));
-            return code.extend(output.map(|(signal, fields)| Stmt::Emit(*signal, self.mail.values(fields, &given))));
+            let output = send.event.literal().and_then(|name| self.queues.outputs.get(name));
+            return code.extend(output.map(|(signal, fields)| Stmt::Emit(*signal, self.queues.values(fields, &given))));
         }
         let event = match send.event.literal().map(|name| self.events.heard(name)) {
             Some(Some(event)) => Expr::int(event as i32),
@@ -69,12 +69,12 @@ impl Lowerer<'_> {
         let queued =
             (!matches!(send.delay, Some(Delay::Seconds(_)))).then(|| fault(if is_raised { "raised" } else { "sent" }));
         let delayed = delay.is_some().then(|| fault("delayed"));
-        let mail = &self.mail;
-        let values = |fields: &[usize]| [vec![event.clone()], mail.values(fields, given)].concat();
-        let mailbox = if is_raised { &mail.internal } else { &mail.external };
+        let queues = &self.queues;
+        let values = |fields: &[usize]| [vec![event.clone()], queues.values(fields, given)].concat();
+        let mailbox = if is_raised { &queues.internal } else { &queues.external };
         let now = mailbox.as_ref().zip(queued).map(|(it, full)| it.add_or_fault(&values(&it.fields), full));
-        self.draft.builder.spend(16 * (1 + mail.field_types.len()));
-        let (Some((timers, fields)), Some(delay), Some(full)) = (&mail.timers, delay, delayed) else {
+        self.draft.builder.spend(16 * (1 + queues.field_types.len()));
+        let (Some((timers, fields)), Some(delay), Some(full)) = (&queues.timers, delay, delayed) else {
             return now.unwrap_or_default();
         };
         let later = timers.add(values(fields), send.id.as_deref(), delay.clone(), full);
@@ -154,7 +154,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn cancel(&mut self, id: &Expression, code: &mut Block) {
-        let ids = self.mail.timers.as_ref().map(|(timers, _)| &timers.ids);
+        let ids = self.queues.timers.as_ref().map(|(timers, _)| &timers.ids);
         if let Some(id) = id.literal() {
             return code.extend(ids.and_then(|ids| ids.get(id)).into_iter().flat_map(|(_, cancel)| cancel.clone()));
         }

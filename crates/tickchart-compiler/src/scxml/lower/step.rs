@@ -23,14 +23,14 @@ use crate::scxml::model::ROOT;
 const MOST_LEFT_FROM_REGION: usize = 64;
 
 /// States of which at most one takes a transition: the chart, or a region, down to where regions react together.
-struct Strand {
-    /// The strand around it, and the `<parallel>` of that in which it lies.
+struct Group {
+    /// The group around it, and the `<parallel>` of that in which it lies.
     outer: Option<(usize, usize)>,
     /// Whether each active state in it has found an enabled transition.
     is_served: RegisterId,
     /// Whether a transition with a target has won in it or further in.
     has_moved: RegisterId,
-    /// Whether such a winner leaves the strand's active `<parallel>`.
+    /// Whether such a winner leaves the group's active `<parallel>`.
     is_left: RegisterId,
     has_acted: RegisterId,
     /// A position in `candidates`, from 1.
@@ -38,9 +38,9 @@ struct Strand {
     candidates: Vec<usize>,
     /// A position in `forks`, from 1.
     active_fork: RegisterId,
-    /// For each `<parallel>` in it, the strand of each region that has one, and `None` for each run of the others.
+    /// For each `<parallel>` in it, the group of each region that has one, and `None` for each run of the others.
     forks: Vec<Vec<Option<usize>>>,
-    /// The transitions further in that leave a large `<parallel>` of this strand, and the winner's position among
+    /// The transitions further in that leave a large `<parallel>` of this group, and the winner's position among
     /// them, from 1. Only one can win. With its exits and entries here and not in each region, the longest path
     /// through the code counts them once.
     leavers: Option<(RegisterId, Vec<usize>)>,
@@ -59,11 +59,11 @@ struct Step<'l, 'a> {
     /// For each state that has transitions to try, itself or inside: its own, and the children that have some.
     involved: BTreeMap<usize, (Vec<usize>, BTreeSet<usize>)>,
     has_targetless: bool,
-    strands: Vec<Strand>,
+    groups: Vec<Group>,
     has_winner: RegisterId,
     /// The flags that the code so far can set.
     raised: FxHashSet<RegisterId>,
-    /// The transitions that are among some strand's leavers.
+    /// The transitions that are among some group's leavers.
     leavers: FxHashSet<usize>,
 }
 
@@ -85,9 +85,9 @@ impl Lowerer<'_> {
             return Block::new();
         }
         let has_targetless = transitions.iter().any(|transition| chart.transitions[*transition].domain.is_none());
-        let (has_winner, (strands, raised, leavers)) = (self.temporary(Type::Bool), Default::default());
-        let mut step = Step { lowerer: self, involved, has_targetless, strands, has_winner, raised, leavers };
-        let (_, mut code) = step.add_strand(None);
+        let (has_winner, (groups, raised, leavers)) = (self.temporary(Type::Bool), Default::default());
+        let mut step = Step { lowerer: self, involved, has_targetless, groups, has_winner, raised, leavers };
+        let (_, mut code) = step.add_group(None);
         code.push(set(has_winner, false));
         let (select, _) = step.select(ROOT, 0, false);
         code.extend(step.clear_leaver(0).into_iter().chain(select));
@@ -100,11 +100,11 @@ impl Lowerer<'_> {
 
 impl Step<'_, '_> {
     /// Also gives the code that prepares it.
-    fn add_strand(&mut self, outer: Option<(usize, usize)>) -> (usize, Block) {
+    fn add_group(&mut self, outer: Option<(usize, usize)>) -> (usize, Block) {
         let flags @ [is_served, has_moved, is_left, has_acted] = [(); 4].map(|()| self.lowerer.temporary(Type::Bool));
         let positions @ [winner, active_fork] = [(); 2].map(|()| self.lowerer.temporary(Type::Int));
         let (candidates, forks) = Default::default();
-        self.strands.push(Strand {
+        self.groups.push(Group {
             outer,
             is_served,
             has_moved,
@@ -117,38 +117,38 @@ impl Step<'_, '_> {
             leavers: None,
         });
         let clear = positions.map(|position| Stmt::Assign(position, Expr::int(0)));
-        (self.strands.len() - 1, flags.map(|flag| set(flag, false)).into_iter().chain(clear).collect())
+        (self.groups.len() - 1, flags.map(|flag| set(flag, false)).into_iter().chain(clear).collect())
     }
 
-    /// The rest of the code that prepares a strand, which is known once its transitions have been tried.
-    fn clear_leaver(&self, strand: usize) -> Option<Stmt> {
-        self.strands[strand].leavers.as_ref().map(|(leaver, _)| Stmt::Assign(*leaver, Expr::int(0)))
+    /// The rest of the code that prepares a group, which is known once its transitions have been tried.
+    fn clear_leaver(&self, group: usize) -> Option<Stmt> {
+        self.groups[group].leavers.as_ref().map(|(leaver, _)| Stmt::Assign(*leaver, Expr::int(0)))
     }
 
     /// Tries the transitions in and of an active state. Also tells whether regions in it can react together.
-    fn select(&mut self, state: usize, strand: usize, is_heard_outside: bool) -> (Block, bool) {
+    fn select(&mut self, state: usize, group: usize, is_heard_outside: bool) -> (Block, bool) {
         let (own, children) = self.involved.remove(&state).unwrap_or_default();
         let (is_heard, mut has_fork) = (is_heard_outside || !own.is_empty(), false);
         // A region without transitions hands the event outwards, which matters only if the inner transition can lose
         // or the outer one can run beside it.
-        let is_like_one_region = children.len() == 1 && (!is_heard || strand == 0 && !self.has_targetless);
+        let is_like_one_region = children.len() == 1 && (!is_heard || group == 0 && !self.has_targetless);
         let is_parallel = self.lowerer.chart.is_parallel(state);
         let mut code = if children.is_empty() {
             Block::new()
         } else if is_parallel && !is_like_one_region {
             has_fork = true;
-            self.fork(state, &children, strand, is_heard)
+            self.fork(state, &children, group, is_heard)
         } else {
             let mut cases = Vec::new();
             for child in &children {
-                let (case, forks) = self.select(*child, strand, is_heard);
+                let (case, forks) = self.select(*child, group, is_heard);
                 cases.push((number(&self.lowerer.draft, *child), case));
                 has_fork |= forks;
             }
             let only_region = cases.pop_if(|_| is_parallel).map(|(_, case)| case);
             only_region.unwrap_or_else(|| switch(child_register(&self.lowerer.draft, state), cases))
         };
-        let tries: Vec<_> = own.iter().map(|it| (*it, self.choose(*it, strand, has_fork, is_heard_outside))).collect();
+        let tries: Vec<_> = own.iter().map(|it| (*it, self.choose(*it, group, has_fork, is_heard_outside))).collect();
         let tries = tries.into_iter().rev().fold(Block::new(), |otherwise, (transition, chosen)| {
             let Pieces { prelude, guard, .. } = &self.lowerer.pieces[transition];
             self.lowerer.draft.builder.spend(4 + prelude.len() + guard.as_ref().map_or(0, size));
@@ -156,54 +156,52 @@ impl Step<'_, '_> {
             code.extend(branch(guard.clone().unwrap_or(Expr::bool(true)), chosen, otherwise));
             code
         });
-        let is_open = fold::not(Expr::Read(self.strands[strand].is_served));
+        let is_open = fold::not(Expr::Read(self.groups[group].is_served));
         code.extend(if children.is_empty() { tries } else { when(is_open, tries) });
         (code, has_fork)
     }
 
-    fn fork(&mut self, parallel: usize, involved: &BTreeSet<usize>, strand: usize, is_heard: bool) -> Block {
+    fn fork(&mut self, parallel: usize, involved: &BTreeSet<usize>, group: usize, is_heard: bool) -> Block {
         let (chart, mut code, mut regions, mut next_position) = (self.lowerer.chart, Block::new(), Vec::new(), 0);
         for child in involved {
             let position = chart.position_towards(parallel, *child);
             regions.extend((position > next_position).then_some(None));
             next_position = position + 1;
-            let (inner, prepare) = self.add_strand(Some((strand, parallel)));
+            let (inner, prepare) = self.add_group(Some((group, parallel)));
             let (select, _) = self.select(*child, inner, is_heard);
             code.extend(prepare.into_iter().chain(self.clear_leaver(inner)).chain(select));
             regions.push(Some(inner));
         }
         regions.extend((next_position < chart.states[parallel].children.len()).then_some(None));
         self.lowerer.draft.builder.spend(regions.len());
-        let served = regions.iter().map(|inner| Some(Expr::Read(self.strands[(*inner)?].is_served)));
+        let served = regions.iter().map(|inner| Some(Expr::Read(self.groups[(*inner)?].is_served)));
         let all_served = served.collect::<Option<Vec<_>>>().and_then(|flags| fold::join(BinaryOp::And, flags));
-        let strand = &mut self.strands[strand];
-        code.extend(all_served.filter(|_| is_heard).map(|all| Stmt::Assign(strand.is_served, all)));
-        strand.forks.push(regions);
-        code.push(Stmt::Assign(strand.active_fork, Expr::int(strand.forks.len() as i32)));
+        let group = &mut self.groups[group];
+        code.extend(all_served.filter(|_| is_heard).map(|all| Stmt::Assign(group.is_served, all)));
+        group.forks.push(regions);
+        code.push(Stmt::Assign(group.active_fork, Expr::int(group.forks.len() as i32)));
         code
     }
 
     /// What happens once a transition is found to be enabled.
-    fn choose(&mut self, index: usize, strand: usize, has_fork: bool, is_heard_outside: bool) -> Block {
+    fn choose(&mut self, index: usize, group: usize, has_fork: bool, is_heard_outside: bool) -> Block {
         let (chart, transition) = (self.lowerer.chart, &self.lowerer.chart.transitions[index]);
         let is_asked = is_heard_outside || self.has_targetless;
-        let mut code: Block = is_asked.then(|| set(self.strands[strand].is_served, true)).into_iter().collect();
+        let mut code: Block = is_asked.then(|| set(self.groups[group].is_served, true)).into_iter().collect();
         code.extend(self.lowerer.unsettle(transition.descriptors.is_empty() || self.lowerer.watched.states));
-        if strand == 0 && !has_fork {
+        if group == 0 && !has_fork {
             let Pieces { exits, effects, entries, .. } = &self.lowerer.pieces[index];
             return [&code[..], exits, effects, entries].concat();
         }
-        let Strand { candidates, winner, has_moved, .. } = &mut self.strands[strand];
+        let Group { candidates, winner, has_moved, .. } = &mut self.groups[group];
         candidates.push(index);
         let mut win = vec![Stmt::Assign(*winner, Expr::int(candidates.len() as i32)), set(self.has_winner, true)];
         let (mut rivals, mut claims, mut outermost_left) = (Vec::new(), Vec::new(), None);
         if let Some(domain) = transition.domain {
             rivals.extend(has_fork.then_some(*has_moved));
             claims.push(*has_moved);
-            for (outer, parallel) in
-                std::iter::successors(self.strands[strand].outer, |(it, _)| self.strands[*it].outer)
-            {
-                let Strand { has_moved, is_left, .. } = self.strands[outer];
+            for (outer, parallel) in std::iter::successors(self.groups[group].outer, |(it, _)| self.groups[*it].outer) {
+                let Group { has_moved, is_left, .. } = self.groups[outer];
                 let leaves = chart.contains(domain, parallel);
                 rivals.push(if leaves { has_moved } else { is_left });
                 claims.extend([has_moved].into_iter().chain(leaves.then_some(is_left)));
@@ -213,7 +211,7 @@ impl Step<'_, '_> {
             }
         }
         if let Some(outer) = outermost_left {
-            let leavers = &mut self.strands[outer].leavers;
+            let leavers = &mut self.groups[outer].leavers;
             let (leaver, leavers) = leavers.get_or_insert_with(|| (self.lowerer.temporary(Type::Int), Vec::new()));
             leavers.push(index);
             win.push(Stmt::Assign(*leaver, Expr::int(leavers.len() as i32)));
@@ -237,15 +235,15 @@ impl Step<'_, '_> {
         }
     }
 
-    fn of_winner(&self, strand: usize, pass: Pass) -> Block {
-        let Strand { winner, candidates, .. } = &self.strands[strand];
+    fn of_winner(&self, group: usize, pass: Pass) -> Block {
+        let Group { winner, candidates, .. } = &self.groups[group];
         let runs_here = |(_, transition): &(i32, &usize)| pass == Pass::Effects || !self.leavers.contains(transition);
         switch(*winner, (1..).zip(candidates).filter(runs_here).map(|(number, it)| (number, self.piece(*it, pass))))
     }
 
     /// Runs one piece of each winner: in document order, or for exits in the reverse.
-    fn pass(&self, strand: usize, pass: Pass) -> Block {
-        let Strand { active_fork, forks, leavers, .. } = &self.strands[strand];
+    fn pass(&self, group: usize, pass: Pass) -> Block {
+        let Group { active_fork, forks, leavers, .. } = &self.groups[group];
         let forks = forks.iter().map(|regions| {
             let mut parts: Vec<_> = regions.iter().flatten().map(|it| self.pass(*it, pass)).collect();
             if pass == Pass::Exits {
@@ -257,15 +255,15 @@ impl Step<'_, '_> {
         if let Some((leaver, leavers)) = leavers.as_ref().filter(|_| pass != Pass::Effects) {
             code.extend(switch(*leaver, (1..).zip(leavers.iter().map(|it| self.piece(*it, pass)))));
         }
-        code.extend(self.of_winner(strand, pass));
+        code.extend(self.of_winner(group, pass));
         code
     }
 
     /// Beside a transition without a target, outer and inner ones can win together. Then the effects of an outer one
-    /// come where the first active state handed the event to it. `outside` runs those around this strand.
-    fn ordered_effects(&mut self, strand: usize, outside: &Block) -> Block {
-        let own = self.of_winner(strand, Pass::Effects);
-        let Strand { is_served, has_acted, active_fork, ref forks, .. } = self.strands[strand];
+    /// come where the first active state handed the event to it. `outside` runs those around this group.
+    fn ordered_effects(&mut self, group: usize, outside: &Block) -> Block {
+        let own = self.of_winner(group, Pass::Effects);
+        let Group { is_served, has_acted, active_fork, ref forks, .. } = self.groups[group];
         if forks.is_empty() {
             return branch(Expr::Read(is_served), own, outside.clone());
         }

@@ -18,7 +18,7 @@ impl Lowerer<'_> {
     pub(super) fn start_and_tick(&mut self) -> (Block, Block) {
         let hears_host = self.temporary(Type::Bool);
         let react = self.react(hears_host);
-        let timers = self.mail.timers.as_ref().map(|(it, _)| [it.stand_still(), it.advance(), it.be_at_beginning()]);
+        let timers = self.queues.timers.as_ref().map(|(it, _)| [it.stand_still(), it.advance(), it.be_at_beginning()]);
         let ([stand_still, advance, at_beginning], arrive) = (timers.unwrap_or_default(), self.descend(ROOT, &[]));
         let start = [stand_still, arrive.clone(), vec![set(hears_host, false)], react.clone()].concat();
         let arrive = when(fold::equals(self.draft.phase(), Phase::Reset as i32), [at_beginning, arrive].concat());
@@ -28,7 +28,7 @@ impl Lowerer<'_> {
 
     /// Takes eventless transitions and waiting events until there are none.
     fn react(&mut self, hears_host: RegisterId) -> Block {
-        let (runaway, details) = self.blame_loop();
+        let (runaway, details) = self.loop_faults();
         let selectable = self.selectable();
         let mut steps = self.steps(&selectable).into_iter();
         let eventless = steps.next().unwrap_or_default();
@@ -41,14 +41,14 @@ impl Lowerer<'_> {
             let body = [vec![set(flag, false)], eventless, goes_on.refresh.clone()].concat();
             settle.push(Stmt::While(both(Expr::Read(flag), goes_on.value.clone()), body, runaway));
         }
-        settle.extend(self.mail.timers.iter().flat_map(|(timers, _)| timers.refresh()));
+        settle.extend(self.queues.timers.iter().flat_map(|(timers, _)| timers.refresh()));
         let settle = self.shared("settle", ROOT, settle);
 
         let mut code = [self.unsettle(true), goes_on.refresh.clone(), settle.clone()].concat();
         let (has_event, take) = self.next_event(hears_host);
         if let Some(has_event) = has_event.clone() {
             self.describe_dispatch(&selectable);
-            let dispatch = switch(self.mail.trigger, (1..).zip(steps));
+            let dispatch = switch(self.queues.trigger, (1..).zip(steps));
             let body = [take, dispatch, self.unsettle(self.watched.events), goes_on.refresh, settle].concat();
             // An instance that is still unsettled has run out of fuel, and has been told so.
             let may_take = both(fold::not(is_unsettled.clone()), goes_on.value.clone());
@@ -92,7 +92,7 @@ impl Lowerer<'_> {
             }
             handlers[position].events.push(event as i32);
         }
-        let dispatch = (!handlers.is_empty()).then_some(Dispatch { event: self.mail.trigger, handlers });
+        let dispatch = (!handlers.is_empty()).then_some(Dispatch { event: self.queues.trigger, handlers });
         self.draft.builder.program.outline.dispatch = dispatch;
     }
 
@@ -104,16 +104,16 @@ impl Lowerer<'_> {
 
     /// Whether an event waits, and the code that takes the one whose turn it is.
     fn next_event(&self, hears_host: RegisterId) -> (Option<Expr>, Block) {
-        let (mail, mut sources) = (&self.mail, Vec::new());
-        for own in [&mail.internal, &mail.external].into_iter().flatten() {
-            sources.push((own.queue.holds_more_than(0), mail.take(&own.queue, &own.fields)));
+        let (queues, mut sources) = (&self.queues, Vec::new());
+        for own in [&queues.internal, &queues.external].into_iter().flatten() {
+            sources.push((own.queue.holds_more_than(0), queues.take(&own.queue, &own.fields)));
         }
-        if let Some((timers, fields)) = &mail.timers {
-            sources.push((Expr::Read(timers.is_due), [timers.be_late(), mail.take(&timers.queue, fields)].concat()));
+        if let Some((timers, fields)) = &queues.timers {
+            sources.push((Expr::Read(timers.is_due), [timers.be_late(), queues.take(&timers.queue, fields)].concat()));
         }
-        if let Some(inbox) = &mail.inbox {
-            let mut take = mail.take(&inbox.queue, &inbox.fields);
-            take.extend(mail.timers.iter().map(|(timers, _)| timers.be_on_time()));
+        if let Some(inbox) = &queues.inbox {
+            let mut take = queues.take(&inbox.queue, &inbox.fields);
+            take.extend(queues.timers.iter().map(|(timers, _)| timers.be_on_time()));
             sources.push((both(inbox.queue.holds_more_than(0), Expr::Read(hears_host)), take));
         }
         let has_event = fold::join(BinaryOp::Or, sources.iter().map(|(has_one, _)| has_one.clone()));
@@ -125,9 +125,9 @@ impl Lowerer<'_> {
     fn finish(&mut self) -> Block {
         let chart = self.chart;
         let finals = chart.states[ROOT].children.iter().filter(|state| chart.states[**state].kind == StateKind::Final);
-        let cases = finals.map(|state| (number(&self.draft, *state), self.ways_out[*state].actions.clone()));
+        let cases = finals.map(|state| (number(&self.draft, *state), self.exits[*state].actions.clone()));
         let actions = switch(child_register(&self.draft, ROOT), cases);
-        let code = [actions, self.mail.clear(), vec![self.draft.set_phase(Phase::Finished)]].concat();
+        let code = [actions, self.queues.clear(), vec![self.draft.set_phase(Phase::Finished)]].concat();
         when(is_done(chart, &self.draft, ROOT), code)
     }
 }

@@ -17,13 +17,13 @@ use crate::scxml::types::Types;
 
 /// A queue, and the fields that its events can have.
 #[derive(Clone)]
-pub struct Mailbox {
+pub struct EventQueue {
     pub queue: Queue,
     pub fields: Vec<usize>,
     append: Block,
 }
 
-pub struct Mail {
+pub struct Queues {
     /// The event that transitions are tried for.
     pub trigger: RegisterId,
     /// `_event`, which outlasts a step: its number if the chart reads its name, and each field that it reads.
@@ -31,9 +31,9 @@ pub struct Mail {
     fields: Vec<Option<RegisterId>>,
     pub field_types: Vec<Type>,
     /// What the chart raises, what it sends to itself, and what the host sends.
-    pub internal: Option<Mailbox>,
-    pub external: Option<Mailbox>,
-    pub inbox: Option<Mailbox>,
+    pub internal: Option<EventQueue>,
+    pub external: Option<EventQueue>,
+    pub inbox: Option<EventQueue>,
     /// With the fields that its events can have.
     pub timers: Option<(Timers, Vec<usize>)>,
     /// By name, the signal of an event for the host, and its fields.
@@ -46,7 +46,7 @@ fn field_name(chart: &Chart, field: usize) -> &str {
     chart.fields.get(field).map_or(Signal::NAME_PARAMETER, |(name, _)| name)
 }
 
-impl Mailbox {
+impl EventQueue {
     /// `values` are those of the event and its fields.
     pub fn add(&self, values: &[Expr], overflow: Block) -> Block {
         self.queue.add(values, Block::new(), branch(self.queue.is_full(), overflow, self.append.clone()))
@@ -57,7 +57,7 @@ impl Mailbox {
     }
 }
 
-impl Mail {
+impl Queues {
     pub fn new(chart: &Chart, types: &Types, events: &Events, draft: &mut Draft<'_>) -> Self {
         let names = enumeration(&EVENT_NAMES[1..], events.list.iter().map(|event| event.name.clone()), draft);
         let field_types: Vec<_> = types.fields.iter().map(|(ty, _)| *ty).chain([Type::String]).collect();
@@ -68,7 +68,7 @@ impl Mail {
         });
         let fields = fields.collect();
         let current = Register { enumeration: Some(names), ..Register::new("#current event", Type::Int, Role::Event) };
-        let mut mail = Self {
+        let mut queues = Self {
             trigger: draft.builder.temporary(Type::Int),
             current: events.reads_name.then(|| draft.builder.register(current)),
             fields,
@@ -80,8 +80,8 @@ impl Mail {
             outputs: BTreeMap::new(),
             name: None,
         };
-        mail.add_queues(chart, events, names, draft);
-        mail
+        queues.add_queues(chart, events, names, draft);
+        queues
     }
 
     fn add_queues(&mut self, chart: &Chart, events: &Events, names: EnumId, draft: &mut Draft<'_>) {
@@ -118,14 +118,14 @@ impl Mail {
             [event].into_iter().chain(fields.iter().map(of_field)).collect()
         };
         let timers = delayed.map(|fields| (Timers::new(chart, columns(&fields), draft), fields));
-        let mailboxes = [("internal", internal), ("external", external), (INBOX, inbox)].map(|(name, fields)| {
+        let plain = [("internal", internal), ("external", external), (INBOX, inbox)].map(|(name, fields)| {
             let fields: Vec<usize> = fields?;
             // The chart will be refused, so its code does not matter.
             draft.excess().is_none().then_some(())?;
             let queue = Queue::new(name, chart.queue_capacity as usize, &columns(&fields), draft);
-            Some(Mailbox { append: queue.append(draft), queue, fields })
+            Some(EventQueue { append: queue.append(draft), queue, fields })
         });
-        [self.internal, self.external, self.inbox] = mailboxes;
+        [self.internal, self.external, self.inbox] = plain;
         self.timers = timers;
     }
 
@@ -162,25 +162,25 @@ impl Mail {
     }
 
     pub fn clear(&self) -> Block {
-        let mailboxes = [&self.internal, &self.external, &self.inbox].into_iter().flatten().map(|it| &it.queue);
-        mailboxes.chain(self.timers.iter().map(|(timers, _)| &timers.queue)).flat_map(Queue::clear).collect()
+        let plain = [&self.internal, &self.external, &self.inbox].into_iter().flatten().map(|it| &it.queue);
+        plain.chain(self.timers.iter().map(|(timers, _)| &timers.queue)).flat_map(Queue::clear).collect()
     }
 }
 
 impl Lowerer<'_> {
     pub(super) fn event_name(&mut self, code: &mut Block) -> Expr {
-        let Some(current) = self.mail.current else { return self.text("") };
-        let (spell, name) = self.mail.name.take().unwrap_or_else(|| {
+        let Some(current) = self.queues.current else { return self.text("") };
+        let (spell, name) = self.queues.name.take().unwrap_or_else(|| {
             let (events, name) = (self.events, self.temporary(Type::String));
             let cases = events.all().filter(|event| !events.list[*event].name.ends_with(Signal::ANY));
             let cases =
                 cases.map(|event| (event as i32, vec![Stmt::Assign(name, self.text(&events.list[event].name))]));
             let known = switch(current, cases.collect::<Vec<_>>());
-            let spell = [vec![Stmt::Assign(name, self.mail.field(events.name_field()))], known].concat();
+            let spell = [vec![Stmt::Assign(name, self.queues.field(events.name_field()))], known].concat();
             (self.shared("name the event of", ROOT, spell), name)
         });
         code.extend(spell.clone());
-        self.mail.name = Some((spell, name));
+        self.queues.name = Some((spell, name));
         Expr::Read(name)
     }
 
@@ -200,10 +200,10 @@ impl Lowerer<'_> {
         for transition in chart.transitions.iter().rev() {
             spans.extend(transition.descriptors.iter().map(|name| (name.as_str(), transition.event_span)));
         }
-        let overflow = if self.mail.inbox.is_some() { self.blame_inbox() } else { Block::new() };
+        let overflow = if self.queues.inbox.is_some() { self.inbox_faults() } else { Block::new() };
         for (name, (fields, input, output)) in signals {
             let fields: Vec<_> = fields.into_iter().collect();
-            let types: Vec<_> = fields.iter().map(|field| self.mail.field_types[*field]).collect();
+            let types: Vec<_> = fields.iter().map(|field| self.queues.field_types[*field]).collect();
             let arguments: Vec<_> = types.iter().filter(|_| input.is_some()).map(|ty| self.temporary(*ty)).collect();
             let send = input.map(|event| {
                 let given: Vec<_> =
@@ -224,16 +224,16 @@ impl Lowerer<'_> {
                 ..Signal::default()
             });
             if output.is_some() {
-                self.mail.outputs.insert(name.to_owned(), (SignalId::new(list.len() - 1), fields));
+                self.queues.outputs.insert(name.to_owned(), (SignalId::new(list.len() - 1), fields));
             }
         }
     }
 
     fn receive(&mut self, event: usize, given: &[(usize, Expr)], overflow: Block) -> Block {
         let is_wanted = self.events.heard(&self.events.list[event].name).is_some() && !self.is_too_large();
-        let Some(inbox) = self.mail.inbox.as_ref().filter(|_| is_wanted) else { return Block::new() };
+        let Some(inbox) = self.queues.inbox.as_ref().filter(|_| is_wanted) else { return Block::new() };
         self.draft.builder.spend(4 * inbox.fields.len());
-        let values = [vec![Expr::int(event as i32)], self.mail.values(&inbox.fields, given)].concat();
+        let values = [vec![Expr::int(event as i32)], self.queues.values(&inbox.fields, given)].concat();
         let listens = Expr::Read(self.draft.phase()).binary(BinaryOp::Less, Expr::int(Phase::Finished as i32));
         when(listens, inbox.add(&values, overflow))
     }

@@ -95,7 +95,7 @@ impl Lowerer<'_> {
     }
 
     /// The fault of a tick that does not end. If it cannot list all suspects, the code names those that are active.
-    pub(super) fn blame_loop(&mut self) -> (FaultId, Block) {
+    pub(super) fn loop_faults(&mut self) -> (FaultId, Block) {
         let (chart, mut suspects) = (self.chart, self.self_driven());
         let loops = near_cycles(2 * chart.states.len(), &edges(chart, &suspects));
         if suspects.iter().any(|it| loops[chart.transitions[*it].source]) {
@@ -119,18 +119,18 @@ impl Lowerer<'_> {
     }
 
     /// Raises the fault of an event from the host that finds no room.
-    pub(super) fn blame_inbox(&mut self) -> Block {
-        let (unstarted, started) = (self.inbox_fault(ROOT, "before the start of"), self.blame_inbox_in(ROOT));
+    pub(super) fn inbox_faults(&mut self) -> Block {
+        let (unstarted, started) = (self.inbox_fault(ROOT, "before the start of"), self.inbox_faults_in(ROOT));
         let code = branch(crate::fold::equals(child_register(&self.draft, ROOT), 0), unstarted, started);
         self.shared("refuse an event in", ROOT, code)
     }
 
-    fn blame_inbox_in(&mut self, state: usize) -> Block {
+    fn inbox_faults_in(&mut self, state: usize) -> Block {
         let children = &self.chart.states[state].children;
         if children.is_empty() || self.chart.is_parallel(state) {
             return self.inbox_fault(state, "in");
         }
-        let cases: Vec<_> = children.iter().map(|it| (number(&self.draft, *it), self.blame_inbox_in(*it))).collect();
+        let cases: Vec<_> = children.iter().map(|it| (number(&self.draft, *it), self.inbox_faults_in(*it))).collect();
         switch(child_register(&self.draft, state), cases)
     }
 
