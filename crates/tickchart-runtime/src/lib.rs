@@ -12,15 +12,14 @@ mod lanes;
 mod memory;
 pub mod native;
 mod persist;
+mod plan;
 mod pool;
 mod recording;
 mod scalar;
 mod sends;
 mod settings;
-mod shape;
 mod slots;
 mod storage;
-mod usage;
 mod value;
 mod vectors;
 

@@ -5,6 +5,7 @@
 //! which is a literal's id or a length, and then room for the bytes. Literals are never copied, so an assignment
 //! cannot overflow.
 
+use serde::Serialize;
 use tickchart_program::{Constant, ValueType};
 
 use crate::Value;
@@ -12,8 +13,8 @@ use crate::Value;
 /// Marks a handle as an offset, and the header of a text cell as a length.
 const TEXT: u32 = 1 << 30;
 
-/// A word of the instance or of the frame, and whether the value there takes two.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// The position of a word in the instance's logical row or in the frame, and whether the value there takes two words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Offset(u32);
 
 impl Offset {

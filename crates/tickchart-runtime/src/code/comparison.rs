@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use tickchart_program::{Type, ValueType};
+use tickchart_program::{RegisterId, Type, ValueType};
 
 use crate::EventKind;
 use crate::host::Context;
 use crate::memory::{Field, Memory, Offset, float_from};
-use crate::shape::{Kind, Location};
+use crate::plan::{Kind, Location, Plan};
 
 /// The elements whose words are compared at once.
 const RANGE_LENGTH: u32 = 256;
@@ -23,6 +23,13 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
+    pub fn new(plan: &Plan<'_>, variable: u32, copies: &[RegisterId]) -> Self {
+        let declared = &plan.program.outline.variables[variable as usize];
+        let pairs = declared.registers.iter().zip(copies);
+        let pairs = pairs.map(|(now, copy)| [now, copy].map(|register| plan.locations[register.index()]));
+        Self { variable, ty: declared.ty, pairs: pairs.collect() }
+    }
+
     pub fn remember(&self, memory: &mut impl Memory) {
         for range in self.ranges() {
             if self.has_same_words(&range, memory) {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use tickchart_program::{Constant, Expr, FaultId, Mark, RegisterId, Stmt, Type, ValueType};
 
-use super::{Change, Prepared, Step};
+use super::{Comparison, Step};
 use crate::EventKind;
 use crate::memory::{Field, Offset, constant_bits};
-use crate::shape::{self, Kind, value_types};
+use crate::plan::{self, Change, Kind, Plan, value_types};
 
 /// An executor's code under construction.
 pub(crate) trait Target {
@@ -22,7 +22,7 @@ pub(crate) trait Target {
 pub(crate) type InUse = [usize; 3];
 
 pub(crate) struct Lowering<'a, T> {
-    pub source: &'a Prepared<'a>,
+    pub plan: &'a Plan<'a>,
     pub target: T,
     pub in_use: InUse,
     intermediates: [Vec<Offset>; 3],
@@ -30,12 +30,12 @@ pub(crate) struct Lowering<'a, T> {
 }
 
 impl<'a, T: Target> Lowering<'a, T> {
-    pub fn new(source: &'a Prepared<'a>, target: T) -> Self {
-        Self { source, target, in_use: [0; 3], intermediates: Default::default(), constants: FxHashMap::default() }
+    pub fn new(plan: &'a Plan<'a>, target: T) -> Self {
+        Self { plan, target, in_use: [0; 3], intermediates: Default::default(), constants: FxHashMap::default() }
     }
 
     pub fn intermediate(&mut self, ty: Type) -> Offset {
-        let kind = Kind::of(ty, self.source.program.precision);
+        let kind = Kind::of(ty, self.plan.program.precision);
         let pool = match kind {
             Kind::Bits(_) => 0,
             Kind::Wide => 1,
@@ -53,7 +53,7 @@ impl<'a, T: Target> Lowering<'a, T> {
     }
 
     pub fn constant(&mut self, constant: Constant) -> Offset {
-        let is_wide = Kind::of(constant.ty(), self.source.program.precision) == Kind::Wide;
+        let is_wide = Kind::of(constant.ty(), self.plan.program.precision) == Kind::Wide;
         self.bits(constant_bits(constant, is_wide), is_wide)
     }
 
@@ -63,7 +63,7 @@ impl<'a, T: Target> Lowering<'a, T> {
     }
 
     fn element(&mut self, register: RegisterId, index: i32) -> (Offset, Type) {
-        let location = &self.source.locations[register.index()];
+        let location = &self.plan.locations[register.index()];
         let offset = match u32::try_from(index).ok().filter(|index| *index < location.cells) {
             None => self.constant(location.ty.zero()),
             Some(index) if location.kind == Kind::Text => self.bits(location.element(index).handle().into(), false),
@@ -88,7 +88,7 @@ impl<'a, T: Target> Lowering<'a, T> {
                 if let Expr::Constant(Constant::Int(index)) = **index {
                     return self.element(*array, index);
                 }
-                let (array, index) = (self.source.locations[array.index()], self.value(index).0);
+                let (array, index) = (self.plan.locations[array.index()], self.value(index).0);
                 let to = destination(self, array.ty);
                 (Step::Load { to, array, index }, (to, array.ty))
             }
@@ -122,7 +122,7 @@ impl<'a, T: Target> Lowering<'a, T> {
         match string {
             Expr::Constant(_) => true,
             Expr::Read(register) | Expr::ReadAt(register, _) => {
-                self.source.locations[register.index()].kind != Kind::Text
+                self.plan.locations[register.index()].kind != Kind::Text
             }
             _ => false,
         }
@@ -136,7 +136,7 @@ impl<'a, T: Target> Lowering<'a, T> {
     }
 
     fn assign(&mut self, register: RegisterId, index: i32, value: &Expr) {
-        let location = self.source.locations[register.index()];
+        let location = self.plan.locations[register.index()];
         match u32::try_from(index).ok().filter(|index| *index < location.cells) {
             None => {}
             Some(index) if location.kind == Kind::Text => {
@@ -149,32 +149,32 @@ impl<'a, T: Target> Lowering<'a, T> {
 
     /// Lowers any statement but `If`, `Switch`, `While`, `Run` and `Spend`.
     pub fn simple(&mut self, statement: &Stmt) {
-        let program = self.source.program;
+        let program = self.plan.program;
         match statement {
             Stmt::Assign(register, value) => self.assign(*register, 0, value),
             Stmt::AssignAt(array, Expr::Constant(Constant::Int(index)), value) => self.assign(*array, *index, value),
             Stmt::AssignAt(array, index, value) => {
                 let (index, value) = (self.value(index).0, self.value(value).0);
-                self.target.emit(Step::Store { array: self.source.locations[array.index()], index, value });
+                self.target.emit(Step::Store { array: self.plan.locations[array.index()], index, value });
             }
             Stmt::Call { function, arguments, results } => {
                 let signature = &program.functions[function.index()];
                 let arguments = self.fields(value_types(&signature.parameters), arguments);
                 let references = value_types(signature.parameters.iter().filter(|parameter| parameter.by_reference));
                 let results =
-                    shape::fields(&self.source.locations, signature.result.into_iter().chain(references), results);
+                    plan::fields(&self.plan.locations, signature.result.into_iter().chain(references), results);
                 self.target.emit(Step::Call { function: *function, arguments, results: results.into() });
             }
             Stmt::Emit(signal, payload) => match program.outline.signals.get(signal.index()) {
-                Some(_) if !self.source.subscription.emissions => {}
+                Some(_) if !self.plan.subscription.emissions => {}
                 Some(declared) => self.report(EventKind::Emitted(*signal), value_types(&declared.parameters), payload),
-                None => match &self.source.changes[signal.index() - program.outline.signals.len()] {
+                None => match &self.plan.changes[signal.index() - program.outline.signals.len()] {
                     Change::Report(kind, ty) => self.report(*kind, [*ty].into_iter(), payload),
                     Change::Remember(variable, copies) => {
-                        self.target.emit(Step::Remember(self.source.comparison(*variable, copies)));
+                        self.target.emit(Step::Remember(Comparison::new(self.plan, *variable, copies).into()));
                     }
                     Change::Compare(variable, copies) => {
-                        self.target.emit(Step::Compare(self.source.comparison(*variable, copies)));
+                        self.target.emit(Step::Compare(Comparison::new(self.plan, *variable, copies).into()));
                     }
                 },
             },
@@ -190,11 +190,11 @@ impl<'a, T: Target> Lowering<'a, T> {
     }
 
     fn mark(&mut self, mark: Mark) {
-        let outline = &self.source.program.outline;
-        if let (Mark::Entered(state), Some(state_timers)) = (mark, self.source.state_timers) {
+        let outline = &self.plan.program.outline;
+        if let (Mark::Entered(state), Some(state_timers)) = (mark, self.plan.state_timers) {
             self.assign(state_timers.entered(outline.states[state.index()].parent), 0, &Expr::Read(state_timers.now));
         }
-        if self.source.subscription.wants(outline, mark) {
+        if self.plan.subscription.wants(outline, mark) {
             self.report(mark.into(), std::iter::empty(), &[]);
         }
     }

@@ -7,7 +7,7 @@ use super::Comparison;
 use crate::EventKind;
 use crate::host::Context;
 use crate::memory::{Field, Memory, Offset};
-use crate::shape::{Kind, Location};
+use crate::plan::{Kind, Location};
 
 /// A float and its bits in a cell.
 pub(crate) trait Float: Real {

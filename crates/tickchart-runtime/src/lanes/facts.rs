@@ -6,7 +6,7 @@ use super::ColumnId;
 pub(super) struct Facts {
     /// The columns to which a store may still wait. Those that share a bit are taken to be the same.
     waiting: u64,
-    /// Those of the instances' first planes that are false, and true.
+    /// A bit for each of the instances' first 128 planes that is known to be false, and the same for true.
     planes: [u128; 2],
 }
 

@@ -5,17 +5,16 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use tickchart_program::{BinaryOp, Block, Constant, Expr, FaultId, Stmt, Type, UnaryOp};
+use rustc_hash::FxHashSet;
+use tickchart_program::{BinaryOp, Constant, Expr, FaultId, Stmt, Type, UnaryOp};
 
 use super::facts::Facts;
 use super::select::Builder;
 use super::{ALL, Code, Mask, Op, Test, ZEROS};
 use crate::Settings;
-use crate::code::{InUse, Lowering, Prepared, Step, Target};
+use crate::code::{InUse, Lowering, Step, Target};
 use crate::memory::Offset;
-use crate::shape::{Kind, Shape};
-use crate::storage::{Column, Layout};
+use crate::plan::{BlockExecutor, Column, Kind, Layout, Node, Plan};
 use crate::vectors::Processor;
 
 /// Where a routine's code and masks are. Its masks lie above those of all routines that it runs.
@@ -34,26 +33,26 @@ pub(super) struct Lowerer<'a> {
     /// The highest mask of the routine being lowered.
     last: Mask,
     fuel: Option<Offset>,
-    /// Assignments, by their address, that only add their lanes to a mask, under which they run later.
-    pub postponed: FxHashMap<*const Stmt, Mask>,
+    /// While the early cases of a switch are lowered, the mask that gathers the lanes of their postponed assignments.
+    pub postponed: Option<Mask>,
 }
 
 impl Code {
-    pub fn new(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Self {
+    pub fn new(plan: &Plan<'_>, settings: &Settings) -> Self {
         let mut lowerer = Lowerer {
-            values: Lowering::new(source, builder(source, shape, settings)),
-            routines: vec![LoweredRoutine::default(); source.routines.len()],
+            values: Lowering::new(plan, builder(plan, settings)),
+            routines: vec![LoweredRoutine::default(); plan.routines.len()],
             top: ALL,
             last: ALL,
             fuel: None,
-            postponed: FxHashMap::default(),
+            postponed: None,
         };
-        for (index, is_reached) in Stmt::reachable(&source.routines, [source.tick]).into_iter().enumerate() {
-            if is_reached {
-                lowerer.routine(index, settings.loop_fuel);
+        for (index, body) in plan.hoisted(BlockExecutor::Lanes).iter().enumerate() {
+            if let Some(body) = body {
+                lowerer.routine(index, body, settings.loop_fuel);
             }
         }
-        let tick = lowerer.routines[source.tick.index()];
+        let tick = lowerer.routines[plan.tick.index()];
         let Builder { mut code, uses_delta_time, delta_time, .. } = lowerer.values.target;
         (code.start, code.entry, code.last) = (tick.start, tick.entry, tick.last);
         code.delta_time = code.scratch_layout.column(delta_time).filter(|_| uses_delta_time).unwrap_or(code.delta_time);
@@ -61,13 +60,10 @@ impl Code {
     }
 }
 
-fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder {
-    let layout =
-        Layout::rows(shape.extent.row_words).with(shape.persistent.iter().map(|index| &shape.locations[*index]));
-    // The planes and the columns that are reserved come before those of the temporaries.
-    let reserved = Layout { planes: 2, narrow: 1, wide: 1, ..Layout::rows(source.frame.row_words) };
-    let mut scratch_layout = reserved.with(source.temporaries.iter().map(|index| &source.locations[*index]));
-    let float = Kind::of(Type::Float, source.program.precision);
+fn builder(plan: &Plan<'_>, settings: &Settings) -> Builder {
+    // The plane of zeros, a spare plane, and a column of each width for a left operand that is a constant.
+    let mut scratch_layout = plan.scratch_layout(Layout { planes: 2, narrow: 1, wide: 1, ..Layout::default() });
+    let float = Kind::of(Type::Float, plan.program.precision);
     let delta_time = Offset::new(false, scratch_layout.add(float), float == Kind::Wide);
     let code = Code {
         ops: Vec::new(),
@@ -77,7 +73,7 @@ fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder
         entry: ALL,
         last: ALL,
         processor: Processor::new(settings.instruction_set),
-        layout: Arc::new(layout),
+        layout: Arc::clone(&plan.layout),
         scratch_layout,
         delta_time: Column::Constant(0),
     };
@@ -91,8 +87,8 @@ fn builder(source: &Prepared<'_>, shape: &Shape, settings: &Settings) -> Builder
     }
 }
 
-fn assigns_constants(block: &Block) -> bool {
-    !block.is_empty() && block.iter().all(|statement| matches!(statement, Stmt::Assign(_, Expr::Constant(_))))
+fn assigns_constants(block: &[Node<'_>]) -> bool {
+    !block.is_empty() && block.iter().all(|node| matches!(node, Node::Simple(Stmt::Assign(_, Expr::Constant(_)))))
 }
 
 /// What runs in the lanes on one side of a test; `None` if nothing does.
@@ -140,10 +136,10 @@ impl<'a> Lowerer<'a> {
         self.values.target.facts = self.values.target.facts.joined(of_others);
     }
 
-    fn routine(&mut self, index: usize, fuel: u32) {
-        let source = self.values.source;
+    fn routine(&mut self, index: usize, body: &[Node<'_>], fuel: u32) {
+        let plan = self.values.plan;
         let mut below = ALL;
-        Stmt::visit_all(&source.routines[index], &mut |statement| match statement {
+        Stmt::visit_all(&plan.routines[index], &mut |statement| match statement {
             Stmt::Run(callee) => below = below.max(self.routines[callee.index()].last),
             Stmt::While(..) | Stmt::Spend(_) if self.fuel.is_none() => {
                 self.fuel = Some(self.values.target.variable(Kind::Narrow));
@@ -152,19 +148,19 @@ impl<'a> Lowerer<'a> {
         });
         let (start, entry) = (self.here(), below + 1);
         (self.values.target.mask, self.top, self.last) = (entry, entry, entry);
-        if let Some(register) = self.fuel.filter(|_| index == source.tick.index()) {
+        if let Some(register) = self.fuel.filter(|_| index == plan.tick.index()) {
             self.values.assign_to(register, &Expr::int(fuel as i32));
         }
-        self.block(&source.routines[index]);
+        self.block(body);
         self.values.target.settle();
         self.push(Op::Return);
         self.routines[index] = LoweredRoutine { start, entry, last: self.last };
     }
 
-    pub fn block(&mut self, block: &[Stmt]) {
-        for statement in block {
-            match statement {
-                Stmt::If(condition, then, otherwise) => {
+    pub fn block(&mut self, block: &[Node<'_>]) {
+        for node in block {
+            match node {
+                Node::If(condition, then, otherwise) => {
                     let test = self.condition(condition);
                     // The side that comes first can become part of the test's instruction.
                     let is_swapped = assigns_constants(otherwise) && !assigns_constants(then);
@@ -178,22 +174,22 @@ impl<'a> Lowerer<'a> {
                         (!otherwise.is_empty()).then_some(&run_otherwise),
                     );
                 }
-                Stmt::Switch(value, cases) => self.switch(value, cases),
-                Stmt::While(condition, body, fault) => self.repeat(condition, body, *fault),
-                Stmt::Spend(units) => {
+                Node::Switch(value, switch) => self.switch(value, switch),
+                Node::While(condition, body, fault) => self.repeat(condition, body, *fault),
+                Node::Simple(Stmt::Spend(units)) => {
                     self.change_fuel(BinaryOp::Subtract, *units as i32);
                     self.change_fuel(BinaryOp::Max, 0);
                 }
-                Stmt::Run(callee) => {
+                Node::Simple(Stmt::Run(callee)) => {
                     let LoweredRoutine { start, entry, .. } = self.routines[callee.index()];
                     self.values.target.settle();
                     self.push(Op::Run { to: entry, from: self.values.target.mask, start });
                 }
-                _ if let Some(to) = self.postponed.remove(&std::ptr::from_ref(statement)) => {
+                Node::Postponed(_) if let Some(to) = self.postponed => {
                     self.values.target.flush();
                     self.push(Op::Include { to, from: self.values.target.mask });
                 }
-                _ => self.values.simple(statement),
+                Node::Simple(statement) | Node::Postponed(statement) => self.values.simple(statement),
             }
         }
     }
@@ -253,21 +249,21 @@ impl<'a> Lowerer<'a> {
         self.values.target.emit(Step::Binary { op, ty: Type::Int, to: fuel, left: fuel, right });
     }
 
-    fn repeat(&mut self, condition: &Expr, body: &Block, fault: FaultId) {
+    fn repeat(&mut self, condition: &Expr, body: &[Node<'_>], fault: FaultId) {
         let Some(fuel) = self.fuel else { return };
         self.values.target.settle();
         let (from, looping) = self.descend(1);
         let begin = self.push(Op::Narrow { to: looping, from, test: Test { plane: ZEROS, invert: u64::MAX }, skip: 0 });
         let test = self.condition(condition);
         let done = self.push(Op::Narrow { to: looping, from: looping, test, skip: 0 });
-        let is_dry = self.compare(BinaryOp::Equal, fuel, 0);
-        self.split(is_dry, Some(&|this| this.values.fault(fault)), None);
-        let dry = self.push(Op::Narrow { to: looping, from: looping, test: !is_dry, skip: 0 });
+        let is_out_of_fuel = self.compare(BinaryOp::Equal, fuel, 0);
+        self.split(is_out_of_fuel, Some(&|this| this.values.fault(fault)), None);
+        let out_of_fuel = self.push(Op::Narrow { to: looping, from: looping, test: !is_out_of_fuel, skip: 0 });
         self.change_fuel(BinaryOp::Subtract, 1);
         self.block(body);
         self.values.target.settle();
         self.push(Op::Jump(begin + 1));
-        [begin, done, dry].into_iter().for_each(|index| self.land(index));
+        [begin, done, out_of_fuel].into_iter().for_each(|index| self.land(index));
         self.values.target.settle();
         self.ascend(from, looping);
     }

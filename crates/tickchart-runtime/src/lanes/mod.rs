@@ -3,11 +3,10 @@
 
 mod columns;
 mod constants;
-mod estimate;
 mod facts;
-mod hoist;
 mod lower;
 mod prefetch;
+mod prices;
 mod run;
 mod select;
 mod switch;
@@ -15,7 +14,7 @@ mod switch;
 use std::sync::Arc;
 
 use constants::{Constants, QUEUE, Tables, Waiting};
-pub(crate) use estimate::smallest_crowd;
+pub(crate) use prices::smallest_crowd;
 use tickchart_program::{BinaryOp, UnaryOp};
 
 use crate::OutOfMemory;
@@ -23,7 +22,8 @@ use crate::allocation::grow;
 use crate::code::Step;
 use crate::host::Context;
 use crate::memory::float_bits;
-use crate::storage::{Block, Column, Layout, Plane, WORDS};
+use crate::plan::{Column, Layout};
+use crate::storage::{Block, Plane, WORDS};
 use crate::vectors::{Processor, Relation};
 
 /// An entry of [`Scratch::masks`].
@@ -32,7 +32,7 @@ type Mask = u32;
 /// The mask of all lanes.
 const ALL: Mask = 0;
 
-/// A plane or a column of the instances or of the scratch block.
+/// The index of a plane or a column, and whether it is of the instances or of the scratch block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct ColumnId(u32);
 
@@ -232,7 +232,7 @@ pub(crate) struct Code {
     last: Mask,
     processor: Processor,
     /// What the code expects of the instances' blocks.
-    pub layout: Arc<Layout>,
+    layout: Arc<Layout>,
     scratch_layout: Layout,
     delta_time: Column,
 }

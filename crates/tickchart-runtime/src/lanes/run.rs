@@ -9,8 +9,9 @@ use super::{Code, ColumnId, Mask, Op, Output, Scratch, Test};
 use crate::code::Step;
 use crate::host::Context;
 use crate::memory::{Memory, Offset, Read};
+use crate::plan::Layout;
 use crate::slots::ones;
-use crate::storage::{Block, Layout, Plane, WORDS};
+use crate::storage::{Block, Plane, WORDS};
 use crate::vectors::{Chunk, Task, Vectors};
 
 pub(super) struct Machine<'a> {

@@ -10,8 +10,7 @@ use super::run::spread;
 use super::{Code, ColumnId, Compare, Compute, Formula, Input, Mask, Number, Op, Output, Relation, Test, ZEROS};
 use crate::code::{Step, Target};
 use crate::memory::Offset;
-use crate::shape::Kind;
-use crate::storage::Column;
+use crate::plan::{Column, Kind};
 
 /// Holds a comparison on its way to a variable.
 const SPARE_PLANE: ColumnId = ZEROS.plus(1);

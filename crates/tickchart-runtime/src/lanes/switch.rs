@@ -1,17 +1,15 @@
 //! Lowers a switch for lanes: by decoding planes, or else by comparisons.
 
-use tickchart_program::{BinaryOp, Block, Expr, Stmt};
+use tickchart_program::{BinaryOp, Expr};
 
 use super::facts::Facts;
-use super::hoist::{Case, find_postponable, is_among, take_shared_head};
 use super::lower::Lowerer;
 use super::{ColumnId, Mask, Op, Test};
 use crate::code::InUse;
 use crate::memory::Offset;
-use crate::shape::Kind;
+use crate::plan::{self, Kind, Node, Shared, Switch, WIDEST_DECODE, runs};
 
-/// The most bits of an int that one instruction sorts lanes by.
-const WIDEST_DECODE: u8 = 3;
+type Case<'a> = plan::Case<'a, Node<'a>>;
 
 /// The most cases that are tested one after the other. More are halved first.
 const LONGEST_CHAIN: usize = 4;
@@ -22,16 +20,24 @@ fn key_set(keys: impl Iterator<Item = i32>, bits: u8) -> u8 {
 }
 
 /// Whether the code finds an empty mask about as soon as a test for that would.
-fn skips_by_itself(block: &[Stmt]) -> bool {
-    let [Stmt::If(condition, ..)] = block else { return false };
+fn skips_by_itself(block: &[Node<'_>]) -> bool {
+    let [Node::If(condition, ..)] = block else { return false };
     condition.operands().all(|operand| matches!(operand, Expr::Read(_) | Expr::Constant(_)))
 }
 
+/// Whether `value` is one of the `keys`.
+fn is_among(value: &Expr, keys: &[i32]) -> Expr {
+    let test = |op, key| value.clone().binary(op, Expr::int(key));
+    let tests = runs(keys).map(|run| match *run {
+        [low, .., high] => test(BinaryOp::GreaterOrEqual, low).binary(BinaryOp::And, test(BinaryOp::LessOrEqual, high)),
+        _ => test(BinaryOp::Equal, run[0]),
+    });
+    tests.reduce(|a, b| a.binary(BinaryOp::Or, b)).unwrap_or(Expr::bool(false))
+}
+
 impl Lowerer<'_> {
-    pub fn switch(&mut self, value: &Expr, cases: &[(i32, Block)]) {
-        let mut cases: Vec<Case<'_>> = cases.iter().map(|(key, body)| (*key, body.as_slice())).collect();
-        let heads: Vec<_> = std::iter::from_fn(|| take_shared_head(value, &mut cases)).collect();
-        cases.retain(|(_, body)| !body.is_empty());
+    pub fn switch(&mut self, value: &Expr, switch: &Switch<Node<'_>>) {
+        let (shared, mut cases) = switch.in_block_order();
         let offset = if let Expr::Read(_) | Expr::Constant(_) = value {
             self.values.value(value).0
         } else {
@@ -44,11 +50,11 @@ impl Lowerer<'_> {
         if let Some((_, bits)) = planes {
             cases.retain(|(key, _)| (0..1 << bits).contains(key));
         }
-        if let Some((first, bits @ 2..=WIDEST_DECODE)) = planes.filter(|_| !heads.is_empty()) {
-            return self.with_heads(first, bits, &heads, &cases);
+        if let Some((first, bits @ 2..=WIDEST_DECODE)) = planes.filter(|_| !shared.is_empty()) {
+            return self.with_shared(first, bits, &shared, &cases);
         }
-        for (keys, head) in heads {
-            self.block(&[Stmt::If(is_among(value, &keys), vec![head.clone()], Vec::new())]);
+        for Shared { assignment, keys, .. } in shared {
+            self.block(&[Node::If(&is_among(value, &keys), vec![assignment.clone()], Vec::new())]);
         }
         match (planes, &cases[..]) {
             (Some((first, bits)), [] | [_, _, ..]) => self.by_planes(first, bits, &cases),
@@ -64,37 +70,35 @@ impl Lowerer<'_> {
         self.ascend(from, to);
     }
 
-    /// Cases that have the first head further inside go first, so that it runs once for them too.
-    fn with_heads(&mut self, first: ColumnId, bits: u8, heads: &[(Vec<i32>, &Stmt)], cases: &[Case<'_>]) {
-        let shared = heads.iter().fold(0, |all, (keys, _)| all | key_set(keys.iter().copied(), bits));
-        let inside = |(key, body): &Case<'_>| {
-            find_postponable(body, heads[0].1).filter(|_| shared >> key & 1 == 0).map(std::ptr::from_ref)
-        };
-        let (early, others): (Vec<Case<'_>>, Vec<Case<'_>>) = cases.iter().partition(|case| inside(case).is_some());
-        self.decoded(first, bits, shared | key_set(cases.iter().map(|(key, _)| *key), bits), |this, masks| {
-            let (spare, before) = (masks + (1 << bits), this.values.target.facts);
-            let mut postponed = u16::from(!early.is_empty()) << (1 << bits);
-            if postponed != 0 {
-                this.push(Op::Unite { to: spare, first: masks, chosen: 0, skip: this.here() + 1 });
+    fn with_shared(&mut self, first: ColumnId, bits: u8, shared: &[Shared<'_, Node<'_>>], others: &[Case<'_>]) {
+        let cases = shared.iter().flat_map(|shared| &shared.early).chain(others);
+        let keys = shared.iter().flat_map(|shared| &shared.keys).chain(cases.map(|(key, _)| key));
+        self.decoded(first, bits, key_set(keys.copied(), bits), |this, masks| {
+            let (spare, mut after_early) = (masks + (1 << bits), Vec::new());
+            for Shared { early, assignment, keys } in shared {
+                let mut chosen = u16::from(key_set(keys.iter().copied(), bits));
+                if !early.is_empty() {
+                    // The union of no masks empties the spare one.
+                    this.push(Op::Unite { to: spare, first: masks, chosen: 0, skip: this.here() + 1 });
+                    let (outer, before) = (this.postponed.replace(spare), this.values.target.facts);
+                    this.cases(masks, first, bits, early);
+                    this.postponed = outer;
+                    after_early.push(std::mem::replace(&mut this.values.target.facts, before));
+                    chosen |= 1 << (1 << bits);
+                }
+                this.shared_assignment(masks, chosen, assignment);
             }
-            this.postponed.extend(early.iter().filter_map(inside).map(|statement| (statement, spare)));
-            this.cases(masks, first, bits, &early);
-            let after_early = std::mem::replace(&mut this.values.target.facts, before);
-            for (keys, head) in heads {
-                let chosen = u16::from(key_set(keys.iter().copied(), bits)) | std::mem::take(&mut postponed);
-                this.shared_head(masks, chosen, head);
-            }
-            this.cases(masks, first, bits, &others);
-            this.values.target.facts = this.values.target.facts.joined(after_early);
+            this.cases(masks, first, bits, others);
+            this.values.target.facts = after_early.into_iter().fold(this.values.target.facts, Facts::joined);
         });
     }
 
-    fn shared_head(&mut self, first: Mask, chosen: u16, head: &Stmt) {
+    fn shared_assignment(&mut self, first: Mask, chosen: u16, assignment: &Node<'_>) {
         let ((outer, to), facts) = (self.descend(1), self.values.target.facts);
         let unite = self.push(Op::Unite { to, first, chosen, skip: 0 });
         // Postponed lanes may have changed their planes.
         self.values.target.facts = facts.joined(Facts::default());
-        self.block(std::slice::from_ref(head));
+        self.block(std::slice::from_ref(assignment));
         self.land(unite);
         self.values.target.facts = self.values.target.facts.joined(facts);
         self.ascend(outer, to);

@@ -1,22 +1,24 @@
-//! Splits prepared code into what a kernel does itself and what it hands back to the runtime.
+//! Splits a plan's code into what a kernel does itself and what it hands back to the runtime.
 
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 use tickchart_program::{BinaryOp, Expr, FaultId, Mark, Outline, RegisterId, RoutineId, Stmt, Type};
 
 use crate::Subscription;
-use crate::code::Prepared;
-use crate::memory::Offset;
-use crate::shape::{Kind, Location};
+use crate::plan::{Kind, Node, Plan, Switch};
 
 /// A statement of a kernel. Its expressions read no text.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Action {
     /// Register, index and value. A register that is no array has the index 0.
     Assign(RegisterId, Expr, Expr),
+    /// An assignment that the innermost switch around it has hoisted. Under masks, the lanes that reach it join those
+    /// of the hoisted one. A single lane just runs it.
+    Postponed(Box<Action>),
     /// A condition, what runs if it holds, and what runs if not.
     If(Expr, Vec<Action>, Vec<Action>),
-    /// Runs the case with the value of an int register that is no array. Values ascend strictly.
-    Switch(RegisterId, Vec<(i32, Vec<Action>)>),
+    /// Runs the case with the value of an int register that is no array.
+    Switch(RegisterId, Switch<Action>),
     /// Repeats while a bool register is true. The body keeps count of the fuel.
     While(RegisterId, Vec<Action>),
     /// Runs a routine with a lower id.
@@ -48,9 +50,10 @@ impl Need {
     }
 }
 
-/// It adds temporaries to `source`, which are still to be placed afterwards.
 pub(super) struct Splitter<'a, 'p> {
-    source: &'a mut Prepared<'p>,
+    plan: &'a Plan<'p>,
+    /// The types of the temporaries that the actions need beyond those of the plan.
+    pub temporaries: Vec<Type>,
     pub delegated: Vec<Stmt>,
     pub needs: Vec<Need>,
     flags: FxHashMap<Need, u32>,
@@ -59,39 +62,60 @@ pub(super) struct Splitter<'a, 'p> {
 }
 
 impl<'a, 'p> Splitter<'a, 'p> {
-    pub fn new(source: &'a mut Prepared<'p>) -> Self {
-        Self { source, delegated: Vec::new(), needs: Vec::new(), flags: FxHashMap::default(), fuel: None }
+    pub fn new(plan: &'a Plan<'p>) -> Self {
+        Self {
+            plan,
+            temporaries: Vec::new(),
+            delegated: Vec::new(),
+            needs: Vec::new(),
+            flags: FxHashMap::default(),
+            fuel: None,
+        }
     }
 
-    pub fn block(&mut self, block: &[Stmt]) -> Vec<Action> {
+    pub fn block(&mut self, block: &[Node<'_>]) -> Vec<Action> {
         let mut actions = Vec::new();
-        block.iter().for_each(|statement| self.statement(statement, &mut actions));
+        block.iter().for_each(|node| self.node(node, &mut actions));
         actions
     }
 
-    fn statement(&mut self, statement: &Stmt, actions: &mut Vec<Action>) {
-        let action = match statement {
-            Stmt::Assign(register, value) => self.assign(*register, Expr::int(0), value),
-            Stmt::AssignAt(register, index, value) => self.assign(*register, index.clone(), value),
-            Stmt::If(condition, then, otherwise) => {
-                let is_foreign = self.reads_text(condition);
-                let condition =
-                    if is_foreign { Expr::Read(self.keep(Type::Bool, condition, actions)) } else { condition.clone() };
+    fn node(&mut self, node: &Node<'_>, actions: &mut Vec<Action>) {
+        let action = match *node {
+            Node::Simple(statement) => return self.simple(statement, actions),
+            Node::Postponed(assignment) => {
+                self.simple(assignment, actions);
+                let Some(action) = actions.pop() else { return };
+                Action::Postponed(action.into())
+            }
+            Node::If(condition, ref then, ref otherwise) => {
+                let condition = match self.reads_text(condition) {
+                    true => Expr::Read(self.keep(Type::Bool, condition, actions)),
+                    false => condition.clone(),
+                };
                 let (then, otherwise) = (self.block(then), self.block(otherwise));
                 let has_only_marks = self.are_marks(&then) && self.are_marks(&otherwise);
-                self.unless_unheard(has_only_marks, Action::If(condition, then, otherwise))
+                self.optional_if_only_marks(has_only_marks, Action::If(condition, then, otherwise))
             }
-            Stmt::Switch(value, cases) => {
+            Node::Switch(value, ref switch) => {
                 let register = match value {
                     Expr::Read(register) => *register,
                     _ => self.keep(Type::Int, value, actions),
                 };
-                let cases: Vec<_> = cases.iter().map(|(key, body)| (*key, self.block(body))).collect();
-                let has_only_marks = cases.iter().all(|(_, body)| self.are_marks(body));
-                self.unless_unheard(has_only_marks, Action::Switch(register, cases))
+                let switch = switch.map(|body| self.block(body));
+                let has_only_marks = switch.cases.iter().all(|(_, body)| self.are_marks(body));
+                self.optional_if_only_marks(has_only_marks, Action::Switch(register, switch))
             }
-            Stmt::While(condition, body, fault) => self.repeat(condition, body, *fault, actions),
-            Stmt::Run(id) if self.source.watch.is_some_and(|watch| [watch.before, watch.after].contains(id)) => {
+            Node::While(condition, ref body, fault) => self.repeat(condition, body, fault, actions),
+        };
+        actions.push(action);
+    }
+
+    /// Adds the actions for a statement that has no blocks.
+    fn simple(&mut self, statement: &Stmt, actions: &mut Vec<Action>) {
+        let action = match statement {
+            Stmt::Assign(register, value) => self.assign(*register, Expr::int(0), value),
+            Stmt::AssignAt(register, index, value) => self.assign(*register, index.clone(), value),
+            Stmt::Run(id) if self.plan.watch.is_some_and(|watch| [watch.before, watch.after].contains(id)) => {
                 self.optional(Need::Changes, Action::Run(*id))
             }
             Stmt::Run(routine) => Action::Run(*routine),
@@ -100,21 +124,22 @@ impl<'a, 'p> Splitter<'a, 'p> {
                 let rest = Expr::Read(fuel).binary(BinaryOp::Subtract, Expr::int(*units as i32));
                 Action::Assign(fuel, Expr::int(0), rest.binary(BinaryOp::Max, Expr::int(0)))
             }
-            Stmt::Emit(signal, _) if signal.index() < self.source.program.outline.signals.len() => {
-                if !self.source.subscription.emissions {
+            Stmt::Emit(signal, _) if signal.index() < self.plan.program.outline.signals.len() => {
+                if !self.plan.subscription.emissions {
                     return;
                 }
                 let report = self.delegate(statement.clone());
                 self.optional(Need::Emissions, report)
             }
             Stmt::Mark(mark) => return self.mark(*mark, actions),
-            Stmt::Call { .. } | Stmt::Emit(..) | Stmt::Fault(_) => self.delegate(statement.clone()),
+            // Calls, faults and the reports of changed outputs.
+            _ => self.delegate(statement.clone()),
         };
         actions.push(action);
     }
 
     fn is_text(&self, register: RegisterId) -> bool {
-        self.source.locations[register.index()].kind == Kind::Text
+        self.plan.locations.get(register.index()).is_some_and(|location| location.kind == Kind::Text)
     }
 
     fn reads_text(&self, value: &Expr) -> bool {
@@ -132,17 +157,8 @@ impl<'a, 'p> Splitter<'a, 'p> {
     }
 
     fn temporary(&mut self, ty: Type) -> RegisterId {
-        let (kind, index) = (Kind::of(ty, self.source.program.precision), self.source.locations.len());
-        self.source.locations.push(Location {
-            offset: Offset::default(),
-            ty,
-            kind,
-            cells: 1,
-            stride: 1,
-            needs_row: false,
-        });
-        self.source.temporaries.push(index);
-        RegisterId::new(index)
+        self.temporaries.push(ty);
+        RegisterId::new(self.plan.locations.len() + self.temporaries.len() - 1)
     }
 
     /// Puts a bool or an int in a new temporary.
@@ -170,18 +186,18 @@ impl<'a, 'p> Splitter<'a, 'p> {
         actions.iter().all(|action| matches!(action, Action::Optional(flag, _) if is_for_marks(flag)))
     }
 
-    /// Spares a host that hears no marks the tests that lead to nothing else.
-    fn unless_unheard(&mut self, has_only_marks: bool, action: Action) -> Action {
+    /// Makes a branch that only reports marks optional, so that a host that wants none does not pay for its test.
+    fn optional_if_only_marks(&mut self, has_only_marks: bool, action: Action) -> Action {
         if has_only_marks { self.optional(Need::AnyMark, action) } else { action }
     }
 
     fn mark(&mut self, mark: Mark, actions: &mut Vec<Action>) {
-        let outline = &self.source.program.outline;
-        if let (Mark::Entered(state), Some(state_timers)) = (mark, self.source.state_timers) {
+        let outline = &self.plan.program.outline;
+        if let (Mark::Entered(state), Some(state_timers)) = (mark, self.plan.state_timers) {
             let entered = state_timers.entered(outline.states[state.index()].parent);
             actions.push(Action::Assign(entered, Expr::int(0), Expr::Read(state_timers.now)));
         }
-        if self.source.subscription.wants(outline, mark) {
+        if self.plan.subscription.wants(outline, mark) {
             let report = self.delegate(Stmt::Mark(mark));
             actions.push(self.optional(Need::Mark(mark), report));
         }
@@ -192,7 +208,7 @@ impl<'a, 'p> Splitter<'a, 'p> {
         *self.fuel.insert(fuel)
     }
 
-    fn repeat(&mut self, condition: &Expr, body: &[Stmt], fault: FaultId, actions: &mut Vec<Action>) -> Action {
+    fn repeat(&mut self, condition: &Expr, body: &[Node<'_>], fault: FaultId, actions: &mut Vec<Action>) -> Action {
         let fuel = self.fuel_register();
         let goes_on = self.keep(Type::Bool, condition, actions);
         let give_up = vec![self.delegate(Stmt::Fault(fault)), Action::Assign(goes_on, Expr::int(0), Expr::bool(false))];

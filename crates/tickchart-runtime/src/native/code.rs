@@ -12,13 +12,13 @@ use tickchart_program::{Precision, Program};
 use super::actions::Need;
 use super::delegates::{Delegates, Lane};
 use super::interface::{BlockView, ByteRange, Frame, Math, Tick, math};
-use super::plan::Planned;
-use super::{KernelMismatch, NativeKernel, Reporting, Seat, Seats, chart_fingerprint};
+use super::kernel_plan::Support;
+use super::{KernelMismatch, KernelPlan, NativeKernel, Reporting, chart_fingerprint};
 use crate::host::Context;
 use crate::memory::float_bits;
-use crate::shape::Shape;
+use crate::plan::{Column, Layout, Shape};
 use crate::slots::Occupancy;
-use crate::storage::{BLOCKS_IN_CACHE, Block, Column, LANES, Layout, Line, Plane};
+use crate::storage::{BLOCKS_IN_CACHE, Block, LANES, Line, Plane};
 use crate::vectors::{Processor, prefetch};
 use crate::{Backend, OutOfMemory, Settings, Subscription};
 
@@ -70,17 +70,17 @@ impl Code {
             [_, Some(full)] => (Reporting::Full, full),
             _ => return Ok(Err(KernelMismatch::NoKernel)),
         };
-        let Planned { plan, layout, delegates, needs, fuel } = Planned::new(program, shape, settings, reporting)?;
+        let (plan, Support { delegates, needs, fuel }) = KernelPlan::with_support(program, shape, settings, reporting)?;
         if kernel.plans[reporting as usize] != plan.fingerprint() {
             return Ok(Err(KernelMismatch::OtherOptions));
         }
-        let fuel = fuel.and_then(|register| match &plan.registers[register.index()].seats {
-            Seats::Columns(seats) if let [Seat::Narrow(column)] = seats[..] => Some(column),
+        let fuel = fuel.and_then(|register| match plan.column(register, 0)? {
+            Column::Narrow(column) => Some(column),
             _ => None,
         });
         Ok(Ok(Self {
             tick,
-            layout,
+            layout: Arc::clone(&shape.layout),
             delegates,
             wanted: needs.iter().map(|need| is_met(need).into()).collect(),
             fuel,

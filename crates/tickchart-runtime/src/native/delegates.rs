@@ -2,10 +2,10 @@
 
 use tickchart_program::{Stmt, Type};
 
-use crate::code::{Lowering, Prepared, Step, Target};
+use crate::code::{Lowering, Step, Target};
 use crate::memory::{Memory, Offset, Read};
-use crate::shape::Kind;
-use crate::storage::{Block, Column, Layout};
+use crate::plan::{Column, Kind, Layout, Plan};
+use crate::storage::Block;
 
 /// The steps of each delegated statement.
 pub(super) struct Delegates {
@@ -16,12 +16,11 @@ pub(super) struct Delegates {
 }
 
 impl Delegates {
-    pub fn new(source: &Prepared<'_>, statements: &[Stmt]) -> Self {
-        let temporaries = source.temporaries.iter().map(|index| &source.locations[*index]);
-        let scratch_layout = Layout::rows(source.frame.row_words).with(temporaries);
+    pub fn new(plan: &Plan<'_>, statements: &[Stmt]) -> Self {
+        let scratch_layout = plan.scratch_layout(Layout::default());
         let mut empty = Self { steps: Vec::new(), scratch_layout, delta_time: Offset::default() };
-        empty.delta_time = empty.intermediate(Kind::of(Type::Float, source.program.precision));
-        let mut lowering = Lowering::new(source, empty);
+        empty.delta_time = empty.intermediate(Kind::of(Type::Float, plan.program.precision));
+        let mut lowering = Lowering::new(plan, empty);
         for statement in statements {
             lowering.target.steps.push(Vec::new());
             match statement {

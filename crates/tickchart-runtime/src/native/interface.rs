@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 use tickchart_program::arithmetic::Real;
 use tickchart_program::{BinaryOp, UnaryOp};
 
-use super::plan::fingerprint;
+use super::fingerprint::fingerprint;
 
 /// The C declarations that every kernel starts with.
 pub const INTERFACE: &str = include_str!("interface.h");

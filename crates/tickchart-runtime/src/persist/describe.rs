@@ -6,7 +6,7 @@ use tickchart_program::{self as program, Delivery, Identity, Program, RegisterId
 use super::bytes::{Checksum, Sink};
 use super::schema::{Entry, Enumeration, Meaning, Name, Parameter, Queue, Region, Schema, Signal, Source, State, Text};
 use super::version_1;
-use crate::shape::Shape;
+use crate::plan::Shape;
 
 /// How many hashes of words and lines a region keeps.
 const FEATURES: usize = 64;

@@ -9,7 +9,7 @@ use super::describe::Described;
 use super::mapping::{Mapping, event_names};
 use super::migration::{element_in, is_worth_reporting, room_for_sends};
 use super::schema::{Meaning, Schema};
-use crate::shape::{Kind, Shape};
+use crate::plan::{Kind, Shape};
 
 /// Something in a save, or in an instance before a reload, that the chart has no place for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

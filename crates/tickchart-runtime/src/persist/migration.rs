@@ -12,7 +12,7 @@ use super::row_writer::RowWriter;
 use super::save::{Cell, Send, Values};
 use super::schema::{Entry, Meaning, Schema, State};
 use crate::memory::{Memory, Row};
-use crate::shape::Location;
+use crate::plan::Location;
 
 /// How much a value that was carried counts. One that counts more replaces it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,7 +6,7 @@ use tickchart_program::Program;
 use super::Refusal;
 use crate::Value;
 use crate::memory::{Memory, Row};
-use crate::shape::{self, Kind, Location};
+use crate::plan::{self, Kind, Location};
 
 pub(crate) struct RowWriter<'a> {
     literals: FxHashMap<&'a str, u32>,
@@ -30,9 +30,9 @@ impl<'a> RowWriter<'a> {
                     return Err(Refusal::OtherChart(format!("the chart has no string \"{text}\"")));
                 }
                 None if text.len() > self.string_capacity => return Err(Refusal::StringTooLong(text.len())),
-                None => row.set(&shape::cell_field(location, element), value),
+                None => row.set(&plan::cell_field(location, element), value),
             },
-            _ => row.set(&shape::cell_field(location, element), value),
+            _ => row.set(&plan::cell_field(location, element), value),
         }
         Ok(())
     }

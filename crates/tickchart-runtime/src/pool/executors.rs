@@ -5,21 +5,26 @@ use std::sync::{Arc, Mutex};
 use tickchart_program::{Program, RoutineId};
 
 use super::jobs::Worker;
-use crate::code::{Prepared, Watch};
 use crate::host::Context;
 use crate::memory::{Field, Row};
 use crate::native::{self, KernelMismatch};
-use crate::shape::{self, Shape};
+use crate::plan::{self, Layout, Plan, Shape, Watch};
 use crate::slots::Occupancy;
-use crate::storage::{Block, LANES, Lane, Layout, Plane, Storage};
+use crate::storage::{Block, LANES, Lane, Plane, Storage};
 use crate::{Backend, OutOfMemory, Settings, Subscription, lanes, scalar};
 
+/// An executor of whole blocks.
 pub(super) struct Lanes {
-    pub code: lanes::Code,
-    /// It runs in place of `code`, on the same layout.
-    kernel: Option<native::Code>,
+    code: BlockCode,
+    /// What the code expects of the instances' blocks.
+    layout: Arc<Layout>,
     /// Fewer instances than this are left to the scalar executor.
-    pub smallest_crowd: usize,
+    smallest_crowd: usize,
+}
+
+enum BlockCode {
+    Interpreted(lanes::Code),
+    Kernel(native::Code),
 }
 
 /// The code, which threads share.
@@ -60,16 +65,20 @@ impl Lanes {
         scratch: &mut Scratch,
         context: &mut Context<'_>,
     ) {
-        if let Some(kernel) = &self.kernel {
-            kernel.set_delta_time(&mut scratch.native, first_slot, delta_time, slots);
-            return kernel.run(blocks, first_slot, ticking, &mut scratch.native, context);
+        match &self.code {
+            BlockCode::Kernel(kernel) => {
+                kernel.set_delta_time(&mut scratch.native, first_slot, delta_time, slots);
+                kernel.run(blocks, first_slot, ticking, &mut scratch.native, context);
+            }
+            BlockCode::Interpreted(code) => {
+                if slots.time_scales.is_unused() {
+                    code.set_delta_time(&mut scratch.lanes, delta_time);
+                } else {
+                    code.set_delta_times(&mut scratch.lanes, |lane| slots.scaled(first_slot + lane, delta_time));
+                }
+                code.run(blocks, first_slot, ticking, &mut scratch.lanes, context);
+            }
         }
-        if slots.time_scales.is_unused() {
-            self.code.set_delta_time(&mut scratch.lanes, delta_time);
-        } else {
-            self.code.set_delta_times(&mut scratch.lanes, |lane| slots.scaled(first_slot + lane, delta_time));
-        }
-        self.code.run(blocks, first_slot, ticking, &mut scratch.lanes, context);
     }
 }
 
@@ -82,9 +91,9 @@ impl Compiled {
 
     /// Makes room to tick a pool of this many slots.
     pub fn reserve(&self, scratch: &mut Scratch, slots: usize) -> Result<(), OutOfMemory> {
-        self.lanes_for(slots).map_or(Ok(()), |lanes| match &lanes.kernel {
-            Some(kernel) => kernel.reserve(&mut scratch.native, slots.min(LANES)),
-            None => lanes.code.reserve(&mut scratch.lanes, slots.min(LANES)),
+        self.lanes_for(slots).map_or(Ok(()), |lanes| match &lanes.code {
+            BlockCode::Kernel(kernel) => kernel.reserve(&mut scratch.native, slots.min(LANES)),
+            BlockCode::Interpreted(code) => code.reserve(&mut scratch.lanes, slots.min(LANES)),
         })
     }
 
@@ -116,30 +125,32 @@ impl Executors {
         settings: &Settings,
         subscription: &Subscription,
     ) -> Result<Self, OutOfMemory> {
-        let prepared = Prepared::new(program, shape, settings, subscription)?;
-        let (scalar, scratch) = scalar::Code::new(&prepared)?;
+        let plan = Plan::new(program, shape, settings, subscription)?;
+        let (scalar, scratch) = scalar::Code::new(&plan)?;
         let checked = |kernel| native::Code::new(kernel, program, shape, settings, subscription);
         let kernel = settings.native_kernel.map(checked).transpose()?.transpose();
         let (mismatch, kernel) = (kernel.as_ref().err().copied(), kernel.unwrap_or(None));
         let smallest_crowd = match settings.backend {
             Backend::Auto if kernel.is_some() => Some(native::Code::SMALLEST_CROWD),
-            Backend::Auto => lanes::smallest_crowd(&prepared),
+            Backend::Auto => lanes::smallest_crowd(&plan),
             Backend::Lanes | Backend::Native => Some(1),
             Backend::Scalar => None,
         };
         let lanes = smallest_crowd.map(|smallest_crowd| Lanes {
-            code: lanes::Code::new(&prepared, shape, settings),
-            kernel,
+            code: kernel.map_or_else(|| BlockCode::Interpreted(lanes::Code::new(&plan, settings)), BlockCode::Kernel),
+            layout: Arc::clone(&plan.layout),
             smallest_crowd,
         });
-        let payloads = program.outline.signals.iter().map(|signal| {
-            shape::fields(&prepared.locations, shape::value_types(&signal.parameters), &signal.arguments)
-        });
+        let payloads = program
+            .outline
+            .signals
+            .iter()
+            .map(|signal| plan::fields(&plan.locations, plan::value_types(&signal.parameters), &signal.arguments));
         Ok(Self {
-            code: Compiled { lanes, scalar, tick: prepared.tick },
+            code: Compiled { lanes, scalar, tick: plan.tick },
             scratch: Scratch { scalar: scratch, lanes: Default::default(), native: Default::default() },
             workers: Vec::new(),
-            watch: prepared.watch,
+            watch: plan.watch,
             mismatch,
             payloads: payloads.collect(),
         })
@@ -147,7 +158,7 @@ impl Executors {
 
     /// The layout for a pool of this many slots, if it is not rows.
     pub fn columns_for(&self, slots: usize) -> Option<&Arc<Layout>> {
-        self.code.lanes_for(slots).map(|lanes| &lanes.code.layout)
+        self.code.lanes_for(slots).map(|lanes| &lanes.layout)
     }
 
     /// Room for this many slots, in the layout that suits them.

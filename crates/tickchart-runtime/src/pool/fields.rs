@@ -8,8 +8,9 @@ use tickchart_program::{SignalId, Type};
 
 use super::{Access, Pool};
 use crate::memory::Offset;
+use crate::plan::Layout;
 use crate::slots::ones;
-use crate::storage::{ChangeReader, Converter, Delivered, LANES, Layout, Plane, Storage, WINDOW, WindowInput};
+use crate::storage::{ChangeReader, Converter, Delivered, LANES, Plane, Storage, WINDOW, WindowInput};
 use crate::vectors::{Processor, prefetch};
 use crate::{Element, FloatMode, HostBytes, HostBytesMut, OutOfMemory, Span, allocation};
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use tickchart_program::{Delivery, Program, RegisterId, SignalId, VariableKind};
 
 use crate::memory::Offset;
-use crate::shape::{Kind, Shape};
+use crate::plan::{Kind, Shape};
 
 /// The inboxes of a loaded program.
 pub(super) struct Inboxes {

@@ -10,7 +10,8 @@ use super::Pool;
 use super::executors::{Compiled, Executors, Scratch};
 use super::tick::tick_each;
 use crate::host::{Context, JobHost, SharedHost};
-use crate::storage::{Block, LANES, Layout};
+use crate::plan::Layout;
+use crate::storage::{Block, LANES};
 use crate::{FloatMode, OutOfMemory};
 
 /// What one job works with. It holds its blocks from the beginning of a tick to the end.

@@ -12,10 +12,10 @@ use crate::persist::describe::Described;
 use crate::persist::losses::Version;
 use crate::persist::migration::Carried;
 use crate::persist::save::{Cell, Send, Values};
-use crate::{OutOfMemory, Value, shape};
+use crate::{OutOfMemory, Value, plan};
 
 /// A program with its schema, which is worked out when it is first needed and kept in `cell`.
-pub(super) fn version<'a>(program: &'a Program, shape: &'a shape::Shape, cell: &'a OnceLock<Described>) -> Version<'a> {
+pub(super) fn version<'a>(program: &'a Program, shape: &'a plan::Shape, cell: &'a OnceLock<Described>) -> Version<'a> {
     Version { program, shape, described: cell.get_or_init(|| Described::new(program, shape)) }
 }
 
@@ -43,7 +43,7 @@ impl Loaded {
 /// So it enters the state in a copy of the instance, unseen by the host, and takes just those from there.
 pub(super) fn start_variables(
     carried: &Carried<'_>,
-    shape: &shape::Shape,
+    shape: &plan::Shape,
     executors: &mut super::Executors,
     row: &mut [u32],
     context: &mut Context<'_>,
@@ -64,7 +64,7 @@ impl Pool {
     pub(super) fn values(&self, slot: usize, omitted: &[Access]) -> Values<'_> {
         let (Version { program, shape, described }, storage) = (self.loaded.version(), &self.storage);
         let read = |register: usize, element| {
-            storage.get(slot, &shape::cell_field(&shape.locations[register], element), &program.strings)
+            storage.get(slot, &plan::cell_field(&shape.locations[register], element), &program.strings)
         };
         let initial = |at: Offset| load_words(&self.loaded.template, at.word(), at.is_wide());
         let cells = described.registers.iter().map(|register| {

@@ -2,14 +2,14 @@
 
 use super::Pool;
 use super::executors::Executors;
-use crate::native::{KernelMismatch, NativeKernel, Plan, Reporting};
+use crate::native::{KernelMismatch, KernelPlan, NativeKernel, Reporting};
 use crate::{FloatMode, OutOfMemory, Settings};
 
 impl Pool {
     /// What a kernel for this pool must do.
-    pub fn native_plan(&self, reporting: Reporting) -> Result<Plan, OutOfMemory> {
+    pub fn native_plan(&self, reporting: Reporting) -> Result<KernelPlan, OutOfMemory> {
         let _mode = FloatMode::standard();
-        Plan::new(&self.loaded.program, &self.loaded.shape, &self.settings, reporting)
+        KernelPlan::new(&self.loaded.program, &self.loaded.shape, &self.settings, reporting)
     }
 
     /// Attaches a kernel in place of the present one, or with `None` detaches that.

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::executors::{Compiled, Scratch};
 use super::{Loaded, Pool};
 use crate::host::Context;
+use crate::plan::Layout;
 use crate::slots::ones;
-use crate::storage::{BLOCKS_IN_CACHE, Block, LANES, Layout, Plane, WORDS};
+use crate::storage::{BLOCKS_IN_CACHE, Block, LANES, Plane, WORDS};
 use crate::{FloatMode, Recorded};
 
 fn slots_of(lanes: Plane, block: usize) -> impl Iterator<Item = usize> {

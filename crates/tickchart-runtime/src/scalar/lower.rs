@@ -5,9 +5,9 @@ use tickchart_program::{BinaryOp, Block, Constant, Expr, Precision, Stmt, Type, 
 
 use super::range::Range;
 use super::{Code, Op, Outcomes, Scratch};
-use crate::code::{InUse, Lowering, Prepared, Step, Target};
+use crate::code::{InUse, Lowering, Step, Target};
 use crate::memory::{Offset, store_words};
-use crate::shape::Kind;
+use crate::plan::{Kind, Plan};
 use crate::{OutOfMemory, allocation};
 
 /// The most cases that are tested one after the other.
@@ -124,15 +124,15 @@ impl Builder {
 }
 
 impl Code {
-    pub fn new(source: &Prepared<'_>) -> Result<(Self, Scratch), OutOfMemory> {
-        let (precision, routines) = (source.program.precision, source.routines.len());
-        let delta_time = Offset::new(false, source.frame.words, precision == Precision::Double);
+    pub fn new(plan: &Plan<'_>) -> Result<(Self, Scratch), OutOfMemory> {
+        let (precision, routines) = (plan.program.precision, plan.routines.len());
+        let delta_time = Offset::new(false, plan.frame.words, precision == Precision::Double);
         let code = Self { ops: vec![], steps: vec![], tables: vec![], starts: vec![], precision, delta_time };
         // The first labels are those of the routines.
         let labels = vec![0; routines];
-        let builder = Builder { code, labels, frame_words: source.frame.words + 2, constants: FxHashMap::default() };
-        let mut lowering = Lowering::new(source, builder);
-        for (index, routine) in source.routines.iter().enumerate() {
+        let builder = Builder { code, labels, frame_words: plan.frame.words + 2, constants: FxHashMap::default() };
+        let mut lowering = Lowering::new(plan, builder);
+        for (index, routine) in plan.routines.iter().enumerate() {
             lowering.target.define(index as Label);
             lowering.block(routine);
             lowering.push(Op::Return);
@@ -239,7 +239,7 @@ impl Lowering<'_, Builder> {
     }
 
     fn is_number(&self, expr: &Expr) -> bool {
-        matches!(expr.type_with(&|register| self.source.locations[register.index()].ty), Type::Int | Type::Float)
+        matches!(expr.type_with(&|register| self.plan.locations[register.index()].ty), Type::Int | Type::Float)
     }
 
     fn switch(&mut self, value: &Expr, cases: &[(i32, Block)]) {

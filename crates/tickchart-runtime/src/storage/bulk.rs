@@ -4,8 +4,9 @@ use bytemuck::Pod;
 use tickchart_program::Type;
 
 use super::element::{Number, with_element};
-use super::{Block, Column, Element, HostBytes, HostBytesMut, LANES, Layout, Storage};
+use super::{Block, Element, HostBytes, HostBytesMut, LANES, Storage};
 use crate::memory::Offset;
+use crate::plan::{Column, Layout};
 use crate::slots::{Occupancy, ones};
 use crate::vectors::inlined;
 

@@ -4,8 +4,9 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use tickchart_program::Type;
 
 use super::element::{Number, with_element};
-use super::{Block, Column, Element, HostBytesMut, LANES, Layout, Line, Plane, Span, Storage, WORDS};
+use super::{Block, Element, HostBytesMut, LANES, Line, Plane, Span, Storage, WORDS};
 use crate::memory::Offset;
+use crate::plan::{Column, Layout};
 use crate::slots::Occupancy;
 use crate::vectors::{EQUAL_BITS, GROUPS, Group, Processor, Task, Vectors, inlined};
 use crate::{OutOfMemory, allocation};

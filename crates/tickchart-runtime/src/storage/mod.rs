@@ -9,7 +9,7 @@ mod windows;
 
 use std::sync::Arc;
 
-pub(crate) use block::{BLOCKS_IN_CACHE, Block, Column, LANES, Layout, Line, Plane, WORDS};
+pub(crate) use block::{BLOCKS_IN_CACHE, Block, LANES, Line, Plane, WORDS};
 pub use bulk::Span;
 pub(crate) use changes::{ChangeReader, Delivered};
 pub(crate) use element::Converter;
@@ -18,7 +18,7 @@ pub use host_bytes::{HostBytes, HostBytesMut};
 pub(crate) use windows::{WINDOW, WindowInput};
 
 use crate::memory::{self, Field, Lend, Memory, Offset, Read, load_words, store_words};
-use crate::shape::Location;
+use crate::plan::{Column, Layout, Location};
 use crate::{OutOfMemory, Value};
 
 #[derive(Debug, Default)]

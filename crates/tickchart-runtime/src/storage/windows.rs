@@ -3,12 +3,13 @@
 use bytemuck::cast_slice_mut;
 use tickchart_program::Type;
 
-use super::{Block, Column, Element, HostBytes, LANES, Layout, Span, Storage};
+use super::{Block, Element, HostBytes, LANES, Span, Storage};
 use crate::memory::Offset;
+use crate::plan::{Column, Layout};
 use crate::slots::Occupancy;
 use crate::vectors::{EQUAL_BITS, GROUP, GROUPS, Group, Processor, Rows, Task, Vectors, inlined};
 
-/// The bytes of a window. It starts at a multiple of that in the struct.
+/// A window is this many bytes of the host's struct, which are loaded at once. It starts at a multiple of its size.
 pub(crate) const WINDOW: usize = 16;
 
 /// An input that lies within one of the four words of a window.

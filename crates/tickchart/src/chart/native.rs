@@ -1,6 +1,6 @@
 //! Native kernels.
 
-use tickchart_runtime::native::{Plan, Reporting};
+use tickchart_runtime::native::{KernelPlan, Reporting};
 
 use super::Chart;
 use crate::{NativeKernel, Result};
@@ -27,7 +27,7 @@ impl Chart {
 
     /// For the generator of kernels only.
     #[doc(hidden)]
-    pub fn native_plan(&self, reporting: Reporting) -> Result<Plan> {
+    pub fn native_plan(&self, reporting: Reporting) -> Result<KernelPlan> {
         Ok(self.pool.native_plan(reporting)?)
     }
 }

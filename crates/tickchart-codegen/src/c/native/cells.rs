@@ -1,6 +1,6 @@
-//! How a kernel's C names the places of a plan, and code for one lane.
+//! How a kernel's C names the registers of a plan, and code for one lane.
 
-use tickchart::native::{Action, BINARY_MATH, Plan, Seat, Seats, UNARY_MATH};
+use tickchart::native::{Action, BINARY_MATH, Column, KernelPlan, UNARY_MATH};
 use tickchart::program::{BinaryOp, Constant, Expr, Precision, RegisterId, StringId, Type, UnaryOp};
 
 use crate::c::scalar::{Dialect, as_int};
@@ -44,7 +44,7 @@ pub enum Cell {
 
 /// A plan as a dialect of C, in which `lane` is the instance.
 #[derive(Clone, Copy)]
-pub struct Cells<'a>(pub &'a Plan);
+pub struct Cells<'a>(pub &'a KernelPlan);
 
 impl Cells<'_> {
     pub fn width(self, ty: Type) -> Width {
@@ -55,23 +55,22 @@ impl Cells<'_> {
     }
 
     pub fn cell(self, register: RegisterId, index: &Expr) -> Cell {
-        let placement = &self.0.registers[register.index()];
-        let (ty, block) = (placement.ty, if placement.is_own { "own" } else { "temporary" });
+        let location = &self.0.locations[register.index()];
+        let (ty, block) = (location.ty, if location.in_instance() { "own" } else { "temporary" });
         let cell = match ty {
             Type::Float => "RealCell",
             Type::Entity => "LongCell",
             Type::Bool | Type::Int | Type::String => "IntCell",
         };
-        let seats = match &placement.seats {
-            Seats::Row { first, cells } => return Cell::Row(format!("{cell}, {block}, {first}"), *cells),
-            Seats::Columns(seats) => seats,
-        };
-        match as_int(index).and_then(|index| seats.get(usize::try_from(index).ok()?)) {
+        if location.needs_row {
+            return Cell::Row(format!("{cell}, {block}, {}", location.words().start), location.cells);
+        }
+        match as_int(index).and_then(|index| self.0.column(register, u32::try_from(index).ok()?)) {
             None => Cell::Fixed(ty.zero()),
-            Some(&Seat::Planes { first, bits }) => Cell::Planes(Planes { block, first, bits }),
-            Some(Seat::Narrow(column)) => Cell::Column(format!("NARROW({cell}, {block}, {column})")),
-            Some(Seat::Wide(column)) => Cell::Column(format!("WIDE({cell}, {block}, {column})")),
-            Some(&Seat::Constant(bits)) => Cell::Fixed(match ty {
+            Some(Column::Planes { first, bits }) => Cell::Planes(Planes { block, first, bits }),
+            Some(Column::Narrow(column)) => Cell::Column(format!("NARROW({cell}, {block}, {column})")),
+            Some(Column::Wide(column)) => Cell::Column(format!("WIDE({cell}, {block}, {column})")),
+            Some(Column::Constant(bits)) => Cell::Fixed(match ty {
                 Type::Bool => Constant::Bool(bits != 0),
                 Type::Int => Constant::Int(bits as i32),
                 Type::Float if self.width(ty) == Width::Wide => Constant::Float(f64::from_bits(bits)),
@@ -101,6 +100,7 @@ impl Cells<'_> {
     pub fn lane_action(self, out: &mut Writer, action: &Action, call: &mut impl FnMut(usize) -> String) {
         match action {
             Action::Assign(register, index, value) => self.lane_assign(out, *register, index, &self.scalar(value)),
+            Action::Postponed(assignment) => self.lane_action(out, assignment, call),
             Action::If(condition, then, otherwise) => {
                 let open = format!("if ({}) {{", self.scalar(condition));
                 out.block(open, "}", |out| self.lane_block(out, then, call));
@@ -108,9 +108,9 @@ impl Cells<'_> {
                     out.block("else {", "}", |out| self.lane_block(out, otherwise, call));
                 }
             }
-            Action::Switch(register, cases) => {
+            Action::Switch(register, switch) => {
                 out.block(format!("switch ({}) {{", self.scalar(&Expr::Read(*register))), "}", |out| {
-                    for (key, body) in cases {
+                    for (key, body) in &switch.cases {
                         out.label(&format!("case {}:", self.constant(Constant::Int(*key))));
                         self.lane_block(out, body, call);
                         out.line("break;");
@@ -147,7 +147,7 @@ impl Dialect for Cells<'_> {
     }
 
     fn register_type(&self, register: RegisterId) -> Type {
-        self.0.registers[register.index()].ty
+        self.0.locations[register.index()].ty
     }
 
     fn read(&self, register: RegisterId, index: &Expr) -> String {

@@ -5,13 +5,12 @@
 
 use std::collections::HashSet;
 
-use tickchart::native::Action;
+use tickchart::native::{Action, Case, CostModel, Shared, Switch};
 use tickchart::program::{Expr, RegisterId};
 
 use super::Functions;
-use super::cells::{Cell, Cells};
-use super::cost::Costs;
-use super::hoist::{Case, find_postponable, registers, take_shared_head};
+use super::cells::Cells;
+use super::prices::{KernelPrices, suits_lanes};
 use super::vector::{Assignment, Test, Vectors};
 use crate::c::scalar::{Dialect, as_int};
 use crate::{Writer, emit};
@@ -27,9 +26,16 @@ struct Loop<'a> {
     has_constant: bool,
 }
 
+/// The registers that an assignment of `value` to `target` writes and reads.
+fn registers(target: RegisterId, value: &Expr) -> Vec<RegisterId> {
+    let mut registers = vec![target];
+    value.visit_reads(&mut |register| registers.push(register));
+    registers
+}
+
 pub struct Masked<'a, 'f> {
     cells: Cells<'a>,
-    costs: &'f Costs<'a>,
+    costs: &'f CostModel<KernelPrices<'a>>,
     functions: &'f mut Functions,
     waiting: Loop<'a>,
     /// How many of the masks `m0`, `m1`, … and `t0`, `t1`, … the code uses.
@@ -37,13 +43,18 @@ pub struct Masked<'a, 'f> {
     tests: usize,
     /// The registers that hold a known key in all lanes of the mask.
     keys: Vec<(RegisterId, i32)>,
-    /// Assignments that only add their lanes to a mask, under which they run later.
-    postponed: Vec<(&'a Action, usize)>,
+    /// While the early cases of a switch are written, the mask that gathers the lanes of their postponed assignments.
+    postponed: Option<usize>,
 }
 
 impl<'a, 'f> Masked<'a, 'f> {
     /// The body of a function whose lanes are in `*lanes`.
-    pub fn routine(cells: Cells<'a>, costs: &'f Costs<'a>, functions: &'f mut Functions, body: &'a [Action]) -> String {
+    pub fn routine(
+        cells: Cells<'a>,
+        costs: &'f CostModel<KernelPrices<'a>>,
+        functions: &'f mut Functions,
+        body: &'a [Action],
+    ) -> String {
         let mut this = Self {
             cells,
             costs,
@@ -52,7 +63,7 @@ impl<'a, 'f> Masked<'a, 'f> {
             masks: 1,
             tests: 0,
             keys: Vec::new(),
-            postponed: Vec::new(),
+            postponed: None,
         };
         let mut out = Writer::new("    ");
         this.block(&mut out, body, 0);
@@ -94,10 +105,10 @@ impl<'a, 'f> Masked<'a, 'f> {
     }
 
     fn action(&mut self, out: &mut Writer, action: &'a Action, mask: usize) {
-        if let Some(position) = self.postponed.iter().position(|(postponed, _)| std::ptr::eq(*postponed, action)) {
-            return emit!(out, "PLANES(M(m{}) |= M(m{mask}))", self.postponed.swap_remove(position).1);
+        if let (Action::Postponed(_), Some(shared)) = (action, self.postponed) {
+            return emit!(out, "PLANES(M(m{shared}) |= M(m{mask}))");
         }
-        if self.costs.suits_lanes(action) {
+        if suits_lanes(self.costs, action) {
             return self.by_lanes(action);
         }
         if !matches!(action, Action::Assign(..)) || !self.waiting.lanes.is_empty() {
@@ -116,7 +127,7 @@ impl<'a, 'f> Masked<'a, 'f> {
                     self.branch(out, otherwise, inner, keys);
                 }
             }
-            Action::Switch(register, cases) => self.switch(out, *register, cases, mask),
+            Action::Switch(register, switch) => self.switch(out, *register, switch, mask),
             Action::While(register, body) => {
                 self.keys.clear();
                 let inner = self.inner(mask, 1);
@@ -133,7 +144,7 @@ impl<'a, 'f> Masked<'a, 'f> {
             Action::Optional(flag, body) => {
                 out.block(format!("if (wanted[{flag}]) {{"), "}", |out| self.block(out, body, mask));
             }
-            Action::Delegate(_) => self.by_lanes(action),
+            Action::Postponed(_) | Action::Delegate(_) => self.by_lanes(action),
         }
     }
 
@@ -201,35 +212,26 @@ impl<'a, 'f> Masked<'a, 'f> {
         }
     }
 
-    fn switch(&mut self, out: &mut Writer, register: RegisterId, cases: &'a [(i32, Vec<Action>)], mask: usize) {
-        let mut cases: Vec<Case<'a>> = cases.iter().map(|(key, body)| (*key, &body[..])).collect();
+    fn switch(&mut self, out: &mut Writer, register: RegisterId, switch: &'a Switch<Action>, mask: usize) {
+        let (hoisted, others) = switch.in_block_order();
         let (shared, rest) = (self.inner(mask, 1), self.inner(mask, 2));
         emit!(out, "PLANES(M(m{rest}) = M(m{mask}))");
-        // Planes are cheap to test again.
-        let is_in_planes = matches!(self.cells.cell(register, &Expr::int(0)), Cell::Planes(_));
-        while is_in_planes && let Some((keys, head)) = take_shared_head(self.cells, &mut cases) {
+        for Shared { early, assignment, keys } in hoisted {
             let planes = |vectors: &mut Vectors<'a>| keys.iter().map(|key| vectors.case(register, *key)).collect();
             let planes: Vec<String> = self.tested(out, rest, planes);
             emit!(out, "PLANES(M(m{shared}) = M(m{rest}) & ({}))", planes.join(" | "));
-            // The cases that have the head further inside go first. One that runs lane by lane keeps its own.
-            let mut early = Vec::new();
-            cases.retain(|case @ (key, body)| {
-                let inside = find_postponable(body, head).filter(|_| !keys.contains(key));
-                self.postponed.extend(inside.map(|action| (action, shared)));
-                early.extend(inside.map(|_| *case));
-                inside.is_none()
-            });
+            let outer = self.postponed.replace(shared);
             self.cases(out, register, &early, rest);
-            self.postponed.retain(|(_, mask)| *mask != shared);
-            self.branch(out, std::slice::from_ref(head), shared, self.keys.clone());
+            self.postponed = outer;
+            self.branch(out, std::slice::from_ref(assignment), shared, self.keys.clone());
         }
-        self.cases(out, register, &cases, rest);
+        self.cases(out, register, &others, rest);
     }
 
     /// Takes the lanes of each case out of the mask `rest`, and runs it.
-    fn cases(&mut self, out: &mut Writer, register: RegisterId, cases: &[Case<'a>], rest: usize) {
+    fn cases(&mut self, out: &mut Writer, register: RegisterId, cases: &[Case<'a, Action>], rest: usize) {
         let (inner, keys) = (self.inner(rest, 1), self.keys.clone());
-        for (key, body) in cases.iter().filter(|(_, body)| !body.is_empty()) {
+        for (key, body) in cases {
             let plane = self.tested(out, rest, |vectors| vectors.case(register, *key));
             emit!(out, "PLANES(M(m{inner}) = M(m{rest}) & {plane}; M(m{rest}) ^= M(m{inner}))");
             self.branch(out, body, inner, [&keys[..], &[(register, *key)]].concat());

@@ -3,17 +3,16 @@
 //! The `.inc` file has the routines. The `.c` file includes it once for each instruction set.
 
 mod cells;
-mod cost;
-mod hoist;
 mod masked;
+mod prices;
 mod vector;
 
 use std::collections::BTreeSet;
 
 use cells::{Cells, Width};
-use cost::Costs;
 use masked::Masked;
-use tickchart::native::{INTERFACE, Plan, Reporting, chart_fingerprint, library_fingerprint};
+use prices::KernelPrices;
+use tickchart::native::{CostModel, INTERFACE, KernelPlan, Reporting, chart_fingerprint, library_fingerprint};
 use tickchart::program::Type;
 use tickchart::{Chart, InstructionSet};
 
@@ -80,9 +79,10 @@ impl Functions {
 }
 
 /// The C functions of a plan, and the name of the one to start with.
-fn routines(plan: &Plan, prefix: &'static str) -> (String, String) {
+fn routines(plan: &KernelPlan, prefix: &'static str) -> (String, String) {
     let (cells, mut written) = (Cells(plan), Vec::new());
-    let (costs, mut functions) = (Costs::new(cells), Functions { prefix, wanted: BTreeSet::new() });
+    let (costs, mut functions) =
+        (CostModel::new(KernelPrices(cells), &plan.routines), Functions { prefix, wanted: BTreeSet::new() });
     functions.for_block(plan.tick.index());
     // A routine runs only those with lower ids, so none is asked for after its turn.
     while let Some((routine, is_for_lane)) = functions.wanted.pop_last() {
@@ -90,7 +90,7 @@ fn routines(plan: &Plan, prefix: &'static str) -> (String, String) {
             (functions.name(routine, is_for_lane), &plan.routines[routine], Writer::new("    "));
         let parameter = if is_for_lane { "size_t lane" } else { "const uint64_t *lanes" };
         out.block(format!("ROUTINE void NAME({name})(Run *run, {parameter}) {{"), "}", |out| {
-            emit!(out, "LOCALS({}, {});", plan.own_row_words, plan.temporary_row_words);
+            emit!(out, "LOCALS({}, {});", plan.row_words(true), plan.row_words(false));
             if is_for_lane {
                 cells.lane_block(out, body, &mut |callee| functions.for_lane(callee));
             } else {

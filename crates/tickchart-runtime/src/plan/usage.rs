@@ -3,10 +3,10 @@
 use tickchart_program::{Block, Constant, Enumeration, Expr, Program, Register, RegisterId, Role, Stmt, Type};
 
 /// The width of an int that can hold anything, and of a string that may be no literal.
-pub(crate) const ANY: u8 = 32;
+pub(super) const ANY: u8 = 32;
 
 /// How the code uses each register.
-pub(crate) struct Usage {
+pub(super) struct Usage {
     /// For an int, the bits that its values need. For a string, 0 if it only ever holds literals.
     pub widths: Vec<u8>,
     /// Whether it is an array with an index that is not a constant.

@@ -1,12 +1,14 @@
-//! The logical row of an instance: which words each register takes.
+//! The part of the plan that no subscription changes: where each lasting register is.
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{
-    Identity, Owner, Parameter, Precision, Program, RegionId, Register, RegisterId, Role, Type, ValueType,
-};
+use tickchart_program::{Identity, Owner, Program, RegionId, Register, RegisterId, Role, Type};
 
-use crate::memory::{Field, Memory, Offset, Row, constant_bits};
-use crate::usage::{ANY, Usage};
+use super::location::assign_offsets;
+use super::usage::{ANY, Usage};
+use super::{Extent, Kind, Layout, Location};
+use crate::memory::{Memory, Offset, Row, constant_bits};
 use crate::{OutOfMemory, Settings, allocation};
 
 /// The widest int that is kept in bit-planes; enough to number the states of any region.
@@ -14,85 +16,6 @@ const WIDEST_SLICED: u8 = 17;
 
 /// The longest array that gets a column for each element.
 const LONGEST_IN_COLUMNS: u32 = 64;
-
-/// What one cell of a register needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    /// A bool, or an int that needs only this many bits.
-    Bits(u8),
-    Narrow,
-    Wide,
-    Text,
-}
-
-impl Kind {
-    /// For a value of which only the type is known. A string is a handle.
-    pub fn of(ty: Type, precision: Precision) -> Self {
-        match (ty, precision) {
-            (Type::Bool, _) => Self::Bits(1),
-            (Type::Entity, _) | (Type::Float, Precision::Double) => Self::Wide,
-            _ => Self::Narrow,
-        }
-    }
-}
-
-/// Where a register is.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Location {
-    pub offset: Offset,
-    pub ty: Type,
-    pub kind: Kind,
-    pub cells: u32,
-    /// Words from one element to the next.
-    pub stride: u32,
-    /// Whether it stays in a row when the others go to columns. Such registers come first.
-    pub needs_row: bool,
-}
-
-impl Location {
-    pub const fn element(&self, index: u32) -> Offset {
-        self.offset.plus(index * self.stride)
-    }
-
-    /// Its words in the row.
-    pub const fn words(&self) -> std::ops::Range<usize> {
-        self.offset.word()..self.offset.word() + (self.cells * self.stride) as usize
-    }
-
-    /// Whether an int survives being stored here.
-    pub const fn holds(&self, value: i32) -> bool {
-        if let Kind::Bits(bits) = self.kind { value as u32 >> bits == 0 } else { true }
-    }
-}
-
-/// The words of a row or a frame.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Extent {
-    /// The leading words, which are those of the registers that need a row.
-    pub row_words: usize,
-    pub words: usize,
-}
-
-/// Gives the `chosen` registers their offsets.
-pub(crate) fn assign_offsets(
-    locations: &mut [Location],
-    chosen: &[usize],
-    in_instance: bool,
-) -> Result<Extent, OutOfMemory> {
-    let mut extent = Extent::default();
-    for needs_row in [true, false] {
-        extent.row_words = extent.words;
-        for index in chosen {
-            let location = &mut locations[*index];
-            if location.needs_row == needs_row {
-                location.offset = Offset::new(in_instance, extent.words, location.kind == Kind::Wide);
-                let end = extent.words as u64 + u64::from(location.cells) * u64::from(location.stride);
-                extent.words = if end <= Offset::WORDS as u64 { end as usize } else { return Err(OutOfMemory) };
-            }
-        }
-    }
-    Ok(extent)
-}
 
 /// The registers that time in state needs. They hold the bits of an `f64`, whatever the chart's precision.
 #[derive(Clone, Copy, Debug)]
@@ -119,6 +42,8 @@ pub(crate) struct Shape {
     /// The registers that are no temporaries.
     pub persistent: Vec<usize>,
     pub extent: Extent,
+    /// How a crowd's blocks hold them. Lanes and kernels share it, so either can take over from the other.
+    pub layout: Arc<Layout>,
     /// For a parameter's register, the one that tells for each element whether the host has set it.
     pub overrides: FxHashMap<RegisterId, RegisterId>,
     pub state_timers: Option<StateTimers>,
@@ -182,9 +107,21 @@ impl Shape {
         let parameters = having(|register| register.role == Role::Parameter);
         let generators = having(|register| register.role == Role::Random && register.ty == Type::Entity);
         let extent = assign_offsets(&mut locations, &persistent, true)?;
+        let layout = Layout::rows(extent.row_words).with(persistent.iter().map(|index| &locations[*index])).into();
         let mut is_constant = usage.is_constant;
         is_constant.resize(locations.len(), false);
-        Ok(Self { locations, hidden, persistent, is_constant, extent, overrides, state_timers, parameters, generators })
+        Ok(Self {
+            locations,
+            hidden,
+            persistent,
+            is_constant,
+            extent,
+            layout,
+            overrides,
+            state_timers,
+            parameters,
+            generators,
+        })
     }
 
     pub fn register<'a>(&'a self, program: &'a Program, index: usize) -> &'a Register {
@@ -212,43 +149,4 @@ impl Shape {
         }
         Ok(words)
     }
-}
-
-/// The field made of one element of each of `registers`.
-pub(crate) fn field(locations: &[Location], registers: &[RegisterId], ty: ValueType, element: u32) -> Field {
-    let mut field = Field { ty, cells: [Offset::default(); 3], is_text: false };
-    for (cell, register) in field.cells.iter_mut().zip(registers) {
-        let location = &locations[register.index()];
-        *cell = location.element(element);
-        field.is_text = location.kind == Kind::Text;
-    }
-    field
-}
-
-/// The fields of consecutive values whose cells are `registers`.
-pub(crate) fn fields(
-    locations: &[Location],
-    types: impl Iterator<Item = ValueType>,
-    mut registers: &[RegisterId],
-) -> Vec<Field> {
-    types.map_while(|ty| Some(field(locations, registers.split_off(..ty.cells())?, ty, 0))).collect()
-}
-
-/// The type of each value in a list of parameters, where an array is one value for each element.
-pub(crate) fn value_types<'a>(parameters: impl IntoIterator<Item = &'a Parameter>) -> impl Iterator<Item = ValueType> {
-    parameters
-        .into_iter()
-        .flat_map(|parameter| std::iter::repeat_n(parameter.ty, parameter.length.unwrap_or(1) as usize))
-}
-
-/// One cell of a register as a field.
-pub(crate) fn cell_field(location: &Location, element: u32) -> Field {
-    let ty = match location.ty {
-        Type::Bool => ValueType::Bool,
-        Type::Int => ValueType::Int,
-        Type::Float => ValueType::Float,
-        Type::String => ValueType::String,
-        Type::Entity => ValueType::Entity,
-    };
-    Field { ty, cells: [location.element(element); 3], is_text: location.kind == Kind::Text }
 }

@@ -2,7 +2,7 @@
 
 use tickchart_program::{BinaryOp, Expr, RegisterId, SignalId, Stmt, Type, ValueType, VariableKind};
 
-use super::{Comparison, Prepared, Watch};
+use super::{Plan, Watch};
 use crate::EventKind;
 
 /// The longest output that gets code for each element, and the most elements that get it in all.
@@ -18,7 +18,7 @@ pub(crate) enum Change {
     Compare(u32, Vec<RegisterId>),
 }
 
-impl Prepared<'_> {
+impl Plan<'_> {
     pub(super) fn watch_outputs(&mut self) {
         let outline = &self.program.outline;
         let (mut before, mut after, mut spelt_out) = (Vec::new(), Vec::new(), 0);
@@ -29,7 +29,7 @@ impl Prepared<'_> {
             let copies: Vec<RegisterId> = variable.registers.iter().map(|register| self.add_copy(*register)).collect();
             let elements: u32 = variable.shape.iter().product();
             if elements > LONGEST_SPELT_OUT || spelt_out + elements > MOST_SPELT_OUT {
-                // Reading the copies gives them their places in the frame.
+                // Reading the copies gives them their offsets in the frame.
                 let uses = copies.iter().map(|copy| Expr::ReadAt(*copy, Box::new(Expr::int(0)))).collect();
                 before.push(self.emit(Change::Remember(index as u32, copies.clone()), uses));
                 after.push(self.emit(Change::Compare(index as u32, copies), Vec::new()));
@@ -55,13 +55,6 @@ impl Prepared<'_> {
     fn emit(&mut self, change: Change, payload: Vec<Expr>) -> Stmt {
         self.changes.push(change);
         Stmt::Emit(SignalId::new(self.program.outline.signals.len() + self.changes.len() - 1), payload)
-    }
-
-    pub(super) fn comparison(&self, variable: u32, copies: &[RegisterId]) -> Box<Comparison> {
-        let declared = &self.program.outline.variables[variable as usize];
-        let pairs =
-            declared.registers.iter().zip(copies).map(|(now, copy)| [now, copy].map(|id| self.locations[id.index()]));
-        Box::new(Comparison { variable, ty: declared.ty, pairs: pairs.collect() })
     }
 
     fn add_copy(&mut self, register: RegisterId) -> RegisterId {
