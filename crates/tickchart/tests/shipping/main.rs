@@ -5,6 +5,8 @@
 
 mod crowds;
 mod edits;
+mod ids;
+mod misuse;
 mod mods;
 mod patches;
 mod reactions;

@@ -1,7 +1,7 @@
 //! Makes random tick programs that use every statement and operator.
 
-use tickchart::program::arithmetic::{random_bits, random_step};
-use tickchart::program::*;
+use fastrand::Rng;
+use tickchart_program::*;
 
 use crate::builder::{Builder, at, read};
 
@@ -60,12 +60,16 @@ const BINARY: [BinaryOp; 21] = {
     ]
 };
 
-pub struct Random(pub u64);
+/// Chooses the parts of a program, and the values that it is given.
+pub struct Random(Rng);
 
 impl Random {
+    pub const fn new(seed: u64) -> Self {
+        Self(Rng::with_seed(seed))
+    }
+
     pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = random_step(self.0);
-        (random_bits(self.0) % bound as u64) as usize
+        self.0.usize(..bound)
     }
 
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
@@ -99,7 +103,7 @@ struct Generator {
 }
 
 pub fn program(seed: u64) -> Program {
-    let (random, builder) = (Random(seed), Builder::new());
+    let (random, builder) = (Random::new(seed), Builder::new());
     let mut it = Generator { random, builder, usable: vec![], numbers: vec![], routines: vec![] };
     it.declare();
     let prologue: Block = TYPES.iter().map(|ty| it.temporary(ty.cell_type())).collect();

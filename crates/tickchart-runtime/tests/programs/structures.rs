@@ -1,13 +1,21 @@
 //! What other source formats need of the tick program, and programs at its limits.
 
-use tickchart::program::BinaryOp::*;
-use tickchart::program::*;
-use tickchart::{Chart, Error, EventKind, Instance, Subscription, Value};
+use tickchart_program::BinaryOp::*;
+use tickchart_program::*;
+use tickchart_runtime::{EventKind, OutOfMemory, Pool, Settings, Subscription, Value};
 
-use crate::builder::{Builder, at, executors, is, plus, read, set};
+use crate::builder::{Builder, at, create, executors, is, load, plus, read, set, set_input, settings, value};
 
-fn int(chart: &Chart, instance: Instance, name: &str) -> i32 {
-    chart.get(instance, chart.find_var(name).unwrap()).unwrap().as_int().unwrap()
+fn int(pool: &Pool, slot: usize, name: &str) -> i32 {
+    value(pool, slot, name).as_int().unwrap()
+}
+
+fn events(pool: &Pool) -> Vec<(usize, EventKind)> {
+    pool.events().iter().map(|event| (event.instance.slot() as usize, event.kind)).collect()
+}
+
+fn state_name(pool: &Pool, state: StateId) -> &str {
+    &pool.program().outline.states[state.index()].name
 }
 
 #[test]
@@ -27,18 +35,16 @@ fn an_event_queue_delivers_in_order_and_faults_when_full() {
         Stmt::Assign(head, wrapped(plus(head, 1))),
         Stmt::Assign(length, plus(length, -1)),
     ];
-    for mut chart in it.load_each(vec![Stmt::While(is(length, Greater, 0), take, runaway)]) {
-        let [calm, busy] = [(); 2].map(|()| chart.create().unwrap());
-        for (instance, digit) in [(busy, 1), (calm, 9), (busy, 2), (busy, 3), (busy, 4)] {
-            chart.send(instance, key, &[Value::Int(digit)]).unwrap();
+    for mut pool in it.load_each(vec![Stmt::While(is(length, Greater, 0), take, runaway)]) {
+        let [calm, busy] = [(); 2].map(|()| create(&mut pool));
+        for (slot, digit) in [(busy, 1), (calm, 9), (busy, 2), (busy, 3), (busy, 4)] {
+            pool.send(slot, key, &[Value::Int(digit)]).unwrap();
         }
-        chart.tick_all(0.0).unwrap();
-        let events: Vec<_> = chart.events().iter().map(|event| (event.instance, event.kind)).collect();
-        assert_eq!(events, [(busy, EventKind::Fault(full))]);
-        assert_eq!(chart.describe_fault(full).unwrap(), "test.sctx:7:3: the queue is full");
-        [8, 7, 6].into_iter().for_each(|digit| chart.send(calm, key, &[Value::Int(digit)]).unwrap());
-        chart.tick_all(0.0).unwrap();
-        assert_eq!((int(&chart, calm, "digits"), int(&chart, busy, "digits")), (9876, 123));
+        pool.tick_all(0.0);
+        assert_eq!(events(&pool), [(busy, EventKind::Fault(full))]);
+        [8, 7, 6].into_iter().for_each(|digit| pool.send(calm, key, &[Value::Int(digit)]).unwrap());
+        pool.tick_all(0.0);
+        assert_eq!((int(&pool, calm, "digits"), int(&pool, busy, "digits")), (9876, 123));
     }
 }
 
@@ -55,8 +61,8 @@ fn a_stack_resumes_what_was_interrupted() {
     ];
     let pop = vec![Stmt::Assign(depth, plus(depth, -1)), Stmt::Assign(current, at(stack, read(depth)))];
     let otherwise = vec![Stmt::If(is(depth, Greater, 0), pop, vec![])];
-    for mut chart in it.load_each(vec![Stmt::If(is(request, Greater, 0), push, otherwise)]) {
-        let (pair, request) = ([(); 2].map(|()| chart.create().unwrap()), chart.find_var("request").unwrap());
+    for mut pool in it.load_each(vec![Stmt::If(is(request, Greater, 0), push, otherwise)]) {
+        let pair = [(); 2].map(|()| create(&mut pool));
         let script = [
             ([5, 0], [5, 0]),
             ([6, 3], [6, 3]),
@@ -66,18 +72,18 @@ fn a_stack_resumes_what_was_interrupted() {
             ([0, 0], [0, 3]),
         ];
         for (requests, expected) in script {
-            pair.iter().zip(requests).for_each(|(instance, value)| chart.set(*instance, request, value).unwrap());
-            chart.tick_all(0.0).unwrap();
-            assert_eq!(pair.map(|instance| int(&chart, instance, "current")), expected);
+            pair.iter().zip(requests).for_each(|(slot, value)| set_input(&mut pool, *slot, "request", value));
+            pool.tick_all(0.0);
+            assert_eq!(pair.map(|slot| int(&pool, slot, "current")), expected);
         }
     }
 }
 
-fn marks(chart: &mut Chart) -> String {
-    chart.collect_events();
-    let words = chart.events().iter().map(|event| match event.kind {
-        EventKind::Entered(state) => format!("+{}", chart.state(state).unwrap().name),
-        EventKind::Exited(state) => format!("-{}", chart.state(state).unwrap().name),
+fn marks(pool: &mut Pool) -> String {
+    pool.publish_events();
+    let words = pool.events().iter().map(|event| match event.kind {
+        EventKind::Entered(state) => format!("+{}", state_name(pool, state)),
+        EventKind::Exited(state) => format!("-{}", state_name(pool, state)),
         _ => format!("{:?}", event.values),
     });
     words.collect::<Vec<_>>().join(" ")
@@ -94,24 +100,24 @@ fn a_forced_transition_leaves_and_enters_every_level() {
     it.region(top[1], &["Guard", "Swing"], count);
     it.region(legs[1], &["Walk", "Run"], count);
     it.program.outline.states[legs[1].index()].is_hidden = true;
-    for mut chart in it.load_each(vec![]) {
-        let instance = chart.create().unwrap();
-        chart.subscribe(Subscription::all()).unwrap();
-        let force = |chart: &mut Chart, name: &str| {
-            chart.force(instance, chart.find_state(name).unwrap()).unwrap();
-            marks(chart)
+    for mut pool in it.load_each(vec![]) {
+        let slot = create(&mut pool);
+        pool.subscribe(Subscription::all()).unwrap();
+        let force = |pool: &mut Pool, name: &str| {
+            let target = pool.program().outline.states.iter().position(|state| state.name == name).unwrap();
+            pool.force(slot, StateId::new(target));
+            marks(pool)
         };
-        assert_eq!(force(&mut chart, "Sit"), "+Idle +Sit [Int(2)]");
-        assert_eq!(force(&mut chart, "Run"), "-Sit -Idle +Fight +Run +Guard [Int(8)]");
-        let names = |states: Vec<StateId>| states.iter().map(|id| &*chart.state(*id).unwrap().name).collect::<Vec<_>>();
-        assert_eq!(names(chart.active_states(instance).unwrap().collect()), ["Fight", "Run", "Guard"]);
-        assert_eq!(names(chart.innermost_states(instance).unwrap().collect()), ["Run", "Guard"]);
-        assert_eq!(force(&mut chart, "Swing"), "-Guard +Swing [Int(10)]");
-        assert_eq!(force(&mut chart, "Fight"), "-Run -Swing -Fight +Fight +Still +Guard [Int(17)]");
-        assert!(matches!(chart.force(instance, legs[1]), Err(Error::InvalidId(_))));
-        chart.stop(instance).unwrap();
-        assert_eq!(marks(&mut chart), "-Still -Guard -Fight [Int(20)]");
-        assert_eq!(chart.phase(instance).unwrap(), Phase::Stopped);
+        assert_eq!(force(&mut pool, "Sit"), "+Idle +Sit [Int(2)]");
+        assert_eq!(force(&mut pool, "Run"), "-Sit -Idle +Fight +Run +Guard [Int(8)]");
+        let names = |states: Vec<StateId>| states.iter().map(|id| state_name(&pool, *id)).collect::<Vec<_>>();
+        assert_eq!(names(pool.active_states(slot).collect()), ["Fight", "Run", "Guard"]);
+        assert_eq!(names(pool.innermost_states(slot).collect()), ["Run", "Guard"]);
+        assert_eq!(force(&mut pool, "Swing"), "-Guard +Swing [Int(10)]");
+        assert_eq!(force(&mut pool, "Fight"), "-Run -Swing -Fight +Fight +Still +Guard [Int(17)]");
+        pool.stop(slot);
+        assert_eq!(marks(&mut pool), "-Still -Guard -Fight [Int(20)]");
+        assert_eq!(pool.phase(slot), Phase::Stopped);
     }
 }
 
@@ -126,14 +132,14 @@ fn long_chains_of_routines_and_states_fit_a_small_stack() {
             let body = vec![Stmt::Run(inner), Stmt::Assign(total, plus(total, 1))];
             inner = it.routine(if level % 50 < 25 { body } else { vec![Stmt::If(is(total, Equal, 0), body, vec![])] });
         }
-        for mut chart in it.load_each(vec![Stmt::Run(inner)]) {
-            let instance = chart.create().unwrap();
-            chart.tick_all(0.0).unwrap();
-            assert_eq!(int(&chart, instance, "total"), DEPTH);
-            chart.force(instance, parent).unwrap();
-            assert_eq!(chart.innermost_states(instance).unwrap().collect::<Vec<_>>(), [parent]);
-            chart.stop(instance).unwrap();
-            assert_eq!(chart.active_states(instance).unwrap().count(), 0);
+        for mut pool in it.load_each(vec![Stmt::Run(inner)]) {
+            let slot = create(&mut pool);
+            pool.tick_all(0.0);
+            assert_eq!(int(&pool, slot, "total"), DEPTH);
+            pool.force(slot, parent);
+            assert_eq!(pool.innermost_states(slot).collect::<Vec<_>>(), [parent]);
+            pool.stop(slot);
+            assert_eq!(pool.active_states(slot).count(), 0);
         }
     };
     std::thread::Builder::new().stack_size(512 << 10).spawn(test).unwrap().join().unwrap();
@@ -151,11 +157,11 @@ fn shared_routines_are_not_multiplied() {
             vec![Stmt::Run(inner), Stmt::Assign(total, plus(total, 1))],
         )]);
     }
-    for mut chart in it.load_each(vec![Stmt::Run(inner)]) {
-        let pair = [(); 2].map(|()| chart.create().unwrap());
-        chart.set(pair[1], chart.find_var("choice").unwrap(), 1).unwrap();
-        chart.tick_all(0.0).unwrap();
-        assert_eq!(pair.map(|instance| int(&chart, instance, "total")), [1, 201]);
+    for mut pool in it.load_each(vec![Stmt::Run(inner)]) {
+        let pair = [(); 2].map(|()| create(&mut pool));
+        set_input(&mut pool, pair[1], "choice", 1);
+        pool.tick_all(0.0);
+        assert_eq!(pair.map(|slot| int(&pool, slot, "total")), [1, 201]);
     }
 }
 
@@ -166,18 +172,16 @@ fn a_runaway_loop_harms_only_its_own_instance() {
     let (fault, log) = (it.fault(FaultKind::RunawayLoop, ""), it.function("log", vec![], None));
     let call = Stmt::Call { function: log, arguments: vec![], results: vec![] };
     let program = it.finish(vec![Stmt::While(read(spin), vec![call.clone()], fault), call, set(after, 1)]);
-    for mut options in executors() {
-        options.event_limit = 2;
-        let mut chart = Chart::from_program(program.clone(), &options).unwrap();
-        let [wild, tame] = [(); 2].map(|()| chart.create().unwrap());
-        chart.set(wild, chart.find_var("spin").unwrap(), true).unwrap();
+    for settings in executors() {
+        let mut pool = load(&program, Settings { event_limit: 2, ..settings });
+        let [wild, tame] = [(); 2].map(|()| create(&mut pool));
+        set_input(&mut pool, wild, "spin", true);
         for _ in 0..2 {
-            chart.tick_all(0.0).unwrap();
-            let events: Vec<_> = chart.events().iter().map(|event| (event.instance, event.kind)).collect();
+            pool.tick_all(0.0);
             let call = EventKind::Call(log);
-            assert_eq!(events, [(wild, call), (wild, call), (wild, EventKind::Overflow), (tame, call)]);
+            assert_eq!(events(&pool), [(wild, call), (wild, call), (wild, EventKind::Overflow), (tame, call)]);
         }
-        assert_eq!((int(&chart, wild, "after"), int(&chart, tame, "after")), (1, 1));
+        assert_eq!((int(&pool, wild, "after"), int(&pool, tame, "after")), (1, 1));
     }
 }
 
@@ -186,12 +190,12 @@ fn a_region_register_out_of_range_is_no_state() {
     let mut it = Builder::new();
     let states = it.region(StateId::ROOT, &["A", "B"], |_| vec![]);
     let register = it.program.outline.regions[0].register;
-    for mut chart in it.load_each(vec![set(register, -7), set(RegisterId(0), 99)]) {
-        let instance = chart.create().unwrap();
-        chart.tick_all(0.0).unwrap();
-        assert_eq!(chart.active_states(instance).unwrap().count(), 0);
-        chart.force(instance, states[1]).unwrap();
-        assert!(chart.is_active(instance, states[1]).unwrap());
+    for mut pool in it.load_each(vec![set(register, -7), set(RegisterId(0), 99)]) {
+        let slot = create(&mut pool);
+        pool.tick_all(0.0);
+        assert_eq!(pool.active_states(slot).count(), 0);
+        pool.force(slot, states[1]);
+        assert!(pool.is_active(slot, states[1]));
     }
 }
 
@@ -199,8 +203,8 @@ fn a_region_register_out_of_range_is_no_state() {
 fn a_program_too_large_to_hold_is_refused() {
     let mut it = Builder::new();
     it.variable("texts", ValueType::String, &[65_536], Role::Data, true);
-    let options = crate::builder::options(|options| options.string_capacity = 1 << 20);
-    assert!(matches!(Chart::from_program(it.finish(vec![]), &options), Err(Error::OutOfMemory)));
+    let settings = settings(|it| it.string_capacity = 1 << 20);
+    assert!(matches!(Pool::new(it.finish(vec![]), settings), Err(OutOfMemory)));
 }
 
 #[test]
@@ -214,12 +218,11 @@ fn the_deepest_switches_fit_a_small_stack() {
             body = vec![set(number, 130_000), Stmt::Switch(read(number), vec![(130_000, body)])];
         }
         let program = it.finish(body);
-        for mut options in executors() {
-            options.optimise = false;
-            let mut chart = Chart::from_program(program.clone(), &options).unwrap();
-            let instance = chart.create().unwrap();
-            chart.tick_all(0.0).unwrap();
-            assert_eq!(int(&chart, instance, "depth"), 31);
+        for settings in executors() {
+            let mut pool = load(&program, Settings { optimise: false, ..settings });
+            let slot = create(&mut pool);
+            pool.tick_all(0.0);
+            assert_eq!(int(&pool, slot, "depth"), 31);
         }
     };
     std::thread::Builder::new().stack_size(512 << 10).spawn(test).unwrap().join().unwrap();

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use tickchart::program::RegisterId;
-use tickchart::{Chart, LoadOptions, SignalId, Subscription, Value, VarId};
+use tickchart_program::{RegisterId, SignalId};
+use tickchart_runtime::{Access, Call, Pool, Settings, Subscription, Value};
 
-use crate::builder::executors;
+use crate::builder::{executors, load, settings};
 use crate::generator::{self, Random, TYPES};
 use crate::oracle::{Cells, FUEL, Oracle, answers, host_value};
 
@@ -14,74 +14,67 @@ struct Run {
     random: Random,
     oracle: Oracle,
     crowd: BTreeMap<u32, Cells>,
-    charts: Vec<Chart>,
+    pools: Vec<(Pool, Settings)>,
     /// Each element of each variable.
-    values: Vec<(String, VarId, RegisterId, usize)>,
+    values: Vec<(String, Access, RegisterId, usize)>,
 }
 
 impl Run {
     fn new(seed: u64) -> Self {
         let (program, wants_reports) = (generator::program(seed), seed.is_multiple_of(2));
-        let plain = executors().into_iter().rev().take(2).map(|mut options| {
-            options.optimise = false;
-            options
-        });
-        let load = |mut options: LoadOptions| {
-            (options.loop_fuel, options.string_capacity) = (FUEL, 12);
-            let mut chart = Chart::from_program(program.clone(), &options).unwrap();
-            let ask = chart.bind("ask", |call| {
+        let plain = executors().into_iter().rev().take(2).map(|settings| Settings { optimise: false, ..settings });
+        let prepare = |settings: Settings| {
+            let mut pool = load(&program, Settings { loop_fuel: FUEL, string_capacity: 12, ..settings });
+            let ask = |call: &mut Call<'_>| {
                 let key = call.arguments().get(0).unwrap().as_int().unwrap();
                 let [result, reference] = answers(key, call.function().result.unwrap());
                 result.inspect(|value| call.set_result(*value).unwrap());
                 reference.inspect(|value| call.set_argument(1, *value).unwrap());
-            });
-            ask.unwrap();
+            };
+            pool.bind("ask", Some((Box::new(ask), None)));
             let mut subscription = if wants_reports { Subscription::all() } else { Subscription::default() };
             subscription.changes = false;
-            chart.subscribe(subscription).unwrap();
-            chart
+            pool.subscribe(subscription).unwrap();
+            (pool, settings)
         };
-        let charts: Vec<_> = executors().into_iter().chain(plain).chain([LoadOptions::default()]).map(load).collect();
+        let pools: Vec<_> = executors().into_iter().chain(plain).chain([settings(|_| ())]).map(prepare).collect();
         let mut values = Vec::new();
-        for variable in &program.outline.variables {
-            for element in 0..variable.shape.iter().product::<u32>() as usize {
-                let suffix = if variable.shape.is_empty() { String::new() } else { format!("[{element}]") };
-                let name = variable.name.clone() + &suffix;
-                values.push((name.clone(), charts[0].find_var(&name).unwrap(), variable.registers[0], element));
+        for (index, variable) in program.outline.variables.iter().enumerate() {
+            for element in 0..variable.shape.iter().product::<u32>() {
+                let (name, access) = (format!("{}[{element}]", variable.name), pools[0].0.access(index, element, None));
+                values.push((name, access, variable.registers[0], element as usize));
             }
         }
         let oracle = Oracle::new(program, wants_reports);
-        Self { seed, random: Random(!seed), oracle, crowd: BTreeMap::new(), charts, values }
+        Self { seed, random: Random::new(!seed), oracle, crowd: BTreeMap::new(), pools, values }
     }
 
     fn create(&mut self) {
-        let slots: Vec<_> = self.charts.iter_mut().map(|chart| chart.create().unwrap().slot()).collect();
+        let slots: Vec<_> = self.pools.iter_mut().map(|(pool, _)| pool.create().unwrap().slot()).collect();
         let lowest_free = (0..).find(|slot| !self.crowd.contains_key(slot)).unwrap();
         assert!(slots.iter().all(|slot| *slot == lowest_free));
         self.crowd.insert(lowest_free, self.oracle.new_instance());
     }
 
     fn disturb(&mut self, slot: u32) {
-        let Self { random, oracle, crowd, charts, .. } = self;
-        let each = |charts: &mut Vec<Chart>, act: &dyn Fn(&mut Chart, tickchart::Instance) -> tickchart::Result<()>| {
-            charts.iter_mut().for_each(|chart| act(chart, chart.instance_at(slot).unwrap()).unwrap());
-        };
+        let Self { random, oracle, crowd, pools, .. } = self;
+        let mut each = |act: &dyn Fn(&mut Pool, usize)| pools.iter_mut().for_each(|(pool, _)| act(pool, slot as usize));
         let (cells, kind) = (crowd.get_mut(&slot).unwrap(), random.below(TYPES.len()));
         match random.below(30) {
             0 => {
                 *cells = oracle.new_instance();
-                each(charts, &Chart::reset);
+                each(&Pool::reset);
             }
             1 => {
                 crowd.remove(&slot);
-                return each(charts, &Chart::destroy);
+                return each(&Pool::destroy);
             }
             2..8 => {
                 let (signal, value) = (SignalId::new(2 * kind + 1), host_value(random, TYPES[kind]));
                 let declared = oracle.program.outline.signals[signal.index()].clone();
                 cells[declared.arguments[0].index()][0] = oracle.constant(value);
                 oracle.run(declared.send.unwrap(), cells, 0.0);
-                each(charts, &|chart, instance| chart.send(instance, signal, &[value]));
+                each(&|pool, slot| pool.send(slot, signal, &[value]).unwrap());
             }
             _ => {}
         }
@@ -89,7 +82,12 @@ impl Run {
             if variable.inbox.is_some() && random.below(2) == 0 {
                 let value = host_value(random, variable.ty);
                 cells[variable.registers[0].index()][0] = oracle.constant(value);
-                each(charts, &|chart, instance| chart.set(instance, VarId(index as u32 + 1), value));
+                each(&|pool, slot| {
+                    let access = pool.access(index, 0, None);
+                    if !pool.set_plain(slot, &access, value) {
+                        pool.set(slot, &access, value).unwrap();
+                    }
+                });
             }
         }
     }
@@ -102,23 +100,23 @@ impl Run {
             self.oracle.run(tick, cells, delta_time);
             expected.extend(self.oracle.events.drain(..).map(|line| (*slot, line)));
         }
-        for chart in &mut self.charts {
+        for (pool, settings) in &mut self.pools {
             match only {
-                Some(slot) => chart.tick(chart.instance_at(slot).unwrap(), delta_time).unwrap(),
-                None => chart.tick_all(delta_time).unwrap(),
+                Some(slot) => pool.tick(slot as usize, delta_time),
+                None => pool.tick_all(delta_time),
             }
-            let (seed, options) = (self.seed, chart.options());
-            let events = chart.events().iter().map(|it| (it.instance.slot(), format!("{:?} {:?}", it.kind, it.values)));
-            assert!(events.eq(expected.iter().cloned()), "events differ with seed {seed} and {options:?}");
+            let seed = self.seed;
+            let events = pool.events().iter().map(|it| (it.instance.slot(), format!("{:?} {:?}", it.kind, it.values)));
+            assert!(events.eq(expected.iter().cloned()), "events differ with seed {seed} and {settings:?}");
             for (slot, cells) in &self.crowd {
-                for (name, id, register, element) in &self.values {
-                    let found = chart.get(chart.instance_at(*slot).unwrap(), *id).unwrap();
+                for (name, access, register, element) in &self.values {
+                    let found = pool.get(*slot as usize, access);
                     let wanted = self.oracle.value(cells[register.index()][*element]);
                     let bits = |value: Value<'_>| value.as_float().map(f64::to_bits);
                     let is_same = if bits(wanted).is_some() { bits(found) == bits(wanted) } else { found == wanted };
                     assert!(
                         is_same,
-                        "{name} in slot {slot} is {found:?}, not {wanted:?}, with seed {seed} and {options:?}"
+                        "{name} in slot {slot} is {found:?}, not {wanted:?}, with seed {seed} and {settings:?}"
                     );
                 }
             }

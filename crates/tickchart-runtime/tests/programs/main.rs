@@ -7,4 +7,5 @@ mod builder;
 mod generator;
 mod host_data;
 mod oracle;
+mod plans;
 mod structures;

@@ -1,8 +1,8 @@
 //! Runs a tick program by walking its tree, and shares no code with the executors.
 
-use tickchart::program::arithmetic::{fold_binary, fold_unary};
-use tickchart::program::*;
-use tickchart::{EventKind, Value};
+use tickchart_program::arithmetic::{fold_binary, fold_unary};
+use tickchart_program::*;
+use tickchart_runtime::{EventKind, Value};
 
 use crate::generator::Random;
 
@@ -34,7 +34,7 @@ pub fn host_value(random: &mut Random, ty: ValueType) -> Value<'static> {
 
 /// What the bound function gives as its result and for its reference argument.
 pub fn answers(key: i32, ty: ValueType) -> [Option<Value<'static>>; 2] {
-    let mut random = Random(key as u64);
+    let mut random = Random::new(key as u64);
     [(); 2].map(|()| (random.below(4) > 0).then(|| host_value(&mut random, ty)))
 }
 

@@ -1,7 +1,7 @@
 //! Shorthand for writing tick programs.
 
-use tickchart::program::*;
-use tickchart::{Backend, Chart, InstructionSet, LoadOptions};
+use tickchart_program::*;
+use tickchart_runtime::{Backend, InstructionSet, Pool, Settings, Value};
 
 /// Makes the code for a send from the payload's registers.
 type SendCode<'a> = &'a dyn Fn(&[RegisterId]) -> Block;
@@ -30,17 +30,53 @@ pub fn set(register: RegisterId, value: i32) -> Stmt {
     Stmt::Assign(register, Expr::int(value))
 }
 
-pub fn options(change: impl FnOnce(&mut LoadOptions)) -> LoadOptions {
-    let mut options = LoadOptions::default();
-    change(&mut options);
-    options
+/// The usual settings, with a change.
+pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
+    let mut settings = Settings {
+        backend: Backend::Auto,
+        instruction_set: None,
+        optimise: true,
+        single_precision: false,
+        seed: 0,
+        string_capacity: 256,
+        loop_fuel: 100_000,
+        event_limit: 4096,
+        time_in_state: false,
+        first_generation: 1,
+        native_kernel: None,
+    };
+    change(&mut settings);
+    settings
 }
 
-/// The scalar executor, and lanes with each set of kernels.
-pub fn executors() -> Vec<LoadOptions> {
-    let lanes = InstructionSet::supported()
-        .map(|set| options(|it| (it.backend, it.instruction_set) = (Backend::Lanes, Some(set))));
-    lanes.chain([options(|it| it.backend = Backend::Scalar)]).collect()
+/// Lanes with each instruction set, and the scalar executor.
+pub fn executors() -> Vec<Settings> {
+    let lanes = |set| settings(|it| (it.backend, it.instruction_set) = (Backend::Lanes, Some(set)));
+    InstructionSet::supported().map(lanes).chain([settings(|it| it.backend = Backend::Scalar)]).collect()
+}
+
+/// A pool takes only valid programs.
+pub fn load(program: &Program, settings: Settings) -> Pool {
+    program.validate().unwrap();
+    Pool::new(program.clone(), settings).unwrap()
+}
+
+/// Creates an instance, and gives its slot.
+pub fn create(pool: &mut Pool) -> usize {
+    pool.create().unwrap().slot() as usize
+}
+
+/// The position of a variable in the outline.
+pub fn variable(pool: &Pool, name: &str) -> usize {
+    pool.program().outline.variables.iter().position(|variable| variable.name == name).unwrap()
+}
+
+pub fn value<'a>(pool: &'a Pool, slot: usize, name: &str) -> Value<'a> {
+    pool.get(slot, &pool.access(variable(pool, name), 0, None))
+}
+
+pub fn set_input<'v>(pool: &mut Pool, slot: usize, name: &str, value: impl Into<Value<'v>>) {
+    pool.set(slot, &pool.access(variable(pool, name), 0, None), value.into()).unwrap();
 }
 
 impl Builder {
@@ -75,7 +111,7 @@ impl Builder {
             name: name.to_owned(),
             ty,
             shape: shape.to_vec(),
-            kind: if role == Role::Parameter { VariableKind::Parameter } else { VariableKind::Data },
+            kind: VariableKind::Data,
             is_output: !is_input,
             inbox: is_input.then(|| registers.clone()),
             registers: registers.clone(),
@@ -146,8 +182,8 @@ impl Builder {
     }
 
     /// The program loaded for each executor.
-    pub fn load_each(self, tick: Block) -> Vec<Chart> {
+    pub fn load_each(self, tick: Block) -> Vec<Pool> {
         let program = self.finish(tick);
-        executors().iter().map(|options| Chart::from_program(program.clone(), options).unwrap()).collect()
+        executors().into_iter().map(|settings| load(&program, settings)).collect()
     }
 }
