@@ -18,8 +18,9 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
     // A byte order mark overrides the guess.
     let (text, encoding, is_damaged) = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(bytes);
 
-    // Old Windows tools end a file with Ctrl-Z.
-    let text = text.trim_end_matches(['\u{1a}', '\0']).replace("\r\n", "\n").replace('\r', "\n");
+    // Some tools add a second byte order mark, and old ones for Windows end a file with Ctrl-Z.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let name = encoding.name();
     if text.contains('\0') {
         Err("this file has zero bytes, so it is not text, or it is UTF-32, or UTF-16 without a byte order mark".into())
@@ -52,6 +53,7 @@ mod tests {
             for bytes in [
                 saved.as_bytes(),
                 marked.as_bytes(),
+                format!("\u{feff}{marked}\u{1a}").as_bytes(),
                 &utf16(&marked, u16::to_le_bytes),
                 &utf16(&marked, u16::to_be_bytes),
                 &WINDOWS_1252.encode(&saved).0,
