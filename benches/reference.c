@@ -1,4 +1,4 @@
-// The guard that the targets were set for. Its plain C and its trace are not part of the project: see `--reference`.
+// A guard whose plain C and trace come from the folder that `--reference` names.
 #define main reference_main
 #include "guard_switch.c" // NOLINT(bugprone-suspicious-include): its functions are static
 #undef main

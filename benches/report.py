@@ -19,24 +19,21 @@ CHARTS = {
     "dungeon": OUT / "dungeon.sctx",
 }
 SIZES = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000]
-# Name, chart, instances, options of measure.c, and the least ratio that we aim for.
-TARGETS = [
-    ("Guard, tick alone", "guard", 1_000, "", 5.0),
-    ("Guard, tick alone", "guard", 10_000, "", 5.0),
-    ("Guard, tick alone", "guard", 1_000_000, "", 5.0),
-    ("Guard, 64-bit floats", "guard", 1_000, "double", 3.0),
-    ("Guard, 64-bit floats", "guard", 10_000, "double", 3.0),
-    ("Guard, 64-bit floats", "guard", 1_000_000, "double", 2.5),
-    ("Guard, native kernel", "guard", 10_000, "native", 8.0),
-    ("Guard, from and to structs", "guard", 10_000, "structs", 1.5),
-    ("Guard, from and to structs", "guard", 1_000_000, "structs", 1.0),
-    ("Controller", "controller", 10_000, "", 2.0),
-    ("SCXML merchant", "merchant", 10_000, "", 2.0),
-    ("200 states", "dungeon", 10_000, "", 0.4),
-    ("Guard, tick alone", "guard", 1, "", 0.15),
-]
-# Name, chart, instances and options.
-OTHERS = [
+# Name, chart, instances and the options of measure.c.
+CASES = [
+    ("Guard, tick alone", "guard", 1_000, ""),
+    ("Guard, tick alone", "guard", 10_000, ""),
+    ("Guard, tick alone", "guard", 1_000_000, ""),
+    ("Guard, 64-bit floats", "guard", 1_000, "double"),
+    ("Guard, 64-bit floats", "guard", 10_000, "double"),
+    ("Guard, 64-bit floats", "guard", 1_000_000, "double"),
+    ("Guard, native kernel", "guard", 10_000, "native"),
+    ("Guard, from and to structs", "guard", 10_000, "structs"),
+    ("Guard, from and to structs", "guard", 1_000_000, "structs"),
+    ("Controller", "controller", 10_000, ""),
+    ("SCXML merchant", "merchant", 10_000, ""),
+    ("200 states", "dungeon", 10_000, ""),
+    ("Guard, tick alone", "guard", 1, ""),
     ("Guard, from and to a struct", "guard", 1, "structs"),
     ("Guard, five setters and a tick", "guard", 1, "setters"),
     ("Guard, five setters and a tick", "guard", 10_000, "setters"),
@@ -157,12 +154,11 @@ def main() -> None:
     suite.build()
 
     header = ["Case", "Instances", "Plain C", "Median", "Mean", "99%", "Maximum", "Times faster"]
-    print_table([*header, "Target"], ([*suite.row(*case[:4]), f"{case[4]:g}"] for case in TARGETS))
+    print_table(header, (suite.row(*case) for case in CASES))
     if arguments.reference:
-        guards = [case for case in TARGETS if case[1] == "guard"]
-        rows = ([*suite.row(name, "reference", count, words), f"{aim:g}"] for name, _, count, words, aim in guards)
-        print_table(["Reference case", *header[1:], "Target"], rows)
-    print_table(header, (suite.row(*case) for case in OTHERS))
+        guards = [case for case in CASES if case[1] == "guard" and case[3] in ["", "double", "native", "structs"]]
+        rows = (suite.row(name, "reference", count, words) for name, _, count, words in guards)
+        print_table(["Reference case", *header[1:]], rows)
     print_table(["Bytes read and written", "Instances", "Median", "Times faster"], suite.floors())
     sizes = (
         [chart, f"{suite.bytes_each(chart, '--single-precision'):.1f}", f"{suite.bytes_each(chart):.1f}"]
