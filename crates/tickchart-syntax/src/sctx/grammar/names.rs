@@ -1,0 +1,130 @@
+//! Names, and telling `Type name` from two names that have nothing to do with each other.
+//!
+//! Nothing ends a declaration or a statement, so `signal hit vec2 aim` is two declarations while `signal Mood mood` is
+//! one. In a body, counting the names decides. In code, what the file declares the first name to be decides. Only if
+//! that is unknown, as for an imported name, does a line break between the two.
+
+use rustc_hash::FxHashSet;
+
+use super::{Enclosure, Parser};
+use crate::parser::Parsed;
+use crate::tokens::Token;
+use crate::{Kind, SyntaxError};
+
+pub struct KnownNames<'t> {
+    /// The built-in types that are not reserved, and the file's enums and charts.
+    pub types: FxHashSet<&'t str>,
+    /// The variables and signals that have been declared so far, in any scope.
+    pub variables: FxHashSet<&'t str>,
+    has_imports: bool,
+}
+
+impl<'t> KnownNames<'t> {
+    pub fn new(tokens: &[Token<'t>]) -> Self {
+        let declared = tokens.windows(2).filter(|pair| matches!(pair[0].text, "enum" | "scchart" | "ref"));
+        Self {
+            types: declared.map(|pair| pair[1].text).chain(["vec2", "vec3", "entity"]).collect(),
+            variables: FxHashSet::default(),
+            has_imports: tokens.iter().any(|token| token.text == "import"),
+        }
+    }
+
+    fn may_be_type(&self, word: &str) -> bool {
+        self.has_imports || self.types.contains(word)
+    }
+}
+
+fn is_escaped_name(p: &Parser, ahead: usize) -> bool {
+    p.peek(ahead).text == "^" && p.touches(ahead + 1) && matches!(p.peek(ahead + 1).kind, Kind::Word | Kind::Keyword)
+}
+
+pub fn at_escaped_name(p: &Parser) -> bool {
+    is_escaped_name(p, 0)
+}
+
+pub fn is_name(p: &Parser, ahead: usize) -> bool {
+    p.peek(ahead).kind == Kind::Word || is_escaped_name(p, ahead)
+}
+
+pub fn at_name(p: &Parser) -> bool {
+    is_name(p, 0)
+}
+
+/// `resume` is not reserved, but starts an action before `do` or `if`.
+pub fn is_resume(p: &Parser, ahead: usize) -> bool {
+    p.peek(ahead).text == "resume" && matches!(p.peek(ahead + 1).text, "do" | "if")
+}
+
+/// How many names follow each other from here.
+pub fn names_in_a_row(p: &Parser) -> usize {
+    let (mut ahead, mut count) = (0, 0);
+    while is_name(p, ahead) && !is_resume(p, ahead) {
+        ahead += 1 + usize::from(is_escaped_name(p, ahead));
+        count += 1;
+    }
+    count
+}
+
+/// At `Type name`, where a name can be nothing but a type.
+pub fn at_named_type(p: &Parser) -> bool {
+    // A word that cannot be a type gets a better error by itself than together with the next line.
+    p.token().kind == Kind::Word
+        && is_name(p, 1)
+        && (!p.peek(1).starts_line || p.grammar.names.may_be_type(p.token().text))
+}
+
+/// At `Type name`, where a name can also be a signal or a variable.
+pub fn at_type_rather_than_value(p: &Parser) -> bool {
+    let (known, first, second) = (&p.grammar.names, p.token().text, p.peek(1));
+    if !at_named_type(p) {
+        return false;
+    } else if p.grammar.enclosure == Enclosure::Body {
+        return names_in_a_row(p).is_multiple_of(2);
+    }
+    match (known.types.contains(first), known.variables.contains(first)) {
+        (true, false) => true,
+        (false, true) => false,
+        _ if second.starts_line => false,
+        _ => known.may_be_type(first) || !(known.types.contains(second.text) || known.variables.contains(second.text)),
+    }
+}
+
+/// A name without its node.
+fn word(p: &mut Parser, what: &str) -> Parsed {
+    let token = p.token();
+    if at_name(p) {
+        p.eat("^");
+    } else if token.kind == Kind::Keyword && !token.starts_line {
+        p.complain(reserved_word(token, what));
+    } else {
+        return p.fail(p.expected(what));
+    }
+    p.advance();
+    Some(())
+}
+
+pub fn name(p: &mut Parser, what: &str) -> Parsed {
+    p.node(Kind::Name, |p| word(p, what))
+}
+
+/// The further parts of a name, each behind `.`, `-` or `#` and with no space around that.
+pub fn further_parts(p: &mut Parser) {
+    while matches!(p.token().text, "." | "-" | "#")
+        && p.touches(0)
+        && p.touches(1)
+        && matches!(p.peek(1).kind, Kind::Word | Kind::Keyword | Kind::Int)
+    {
+        p.advance();
+        p.advance();
+    }
+}
+
+/// The name of a chart, a region or a file, which may have several parts.
+pub fn extended_name(p: &mut Parser, what: &str) -> Parsed {
+    p.node(Kind::Name, |p| word(p, what).map(|()| further_parts(p)))
+}
+
+pub fn reserved_word(token: Token<'_>, what: &str) -> SyntaxError {
+    SyntaxError::new("reserved-word", format!("expected {what}, found the reserved word `{}`", token.text), token.range())
+        .help(format!("choose another name, or write `^{}` wherever it is one", token.text))
+}
