@@ -13,7 +13,7 @@ use crate::{Diagnostic, Span, limits};
 /// The part of a key that is spelt out before the rest is replaced by its hash. It keeps deep charts linear.
 const KEY_BYTES: usize = 160;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Builder {
     pub program: Program,
     strings: FxHashMap<String, StringId>,
@@ -33,11 +33,6 @@ impl Default for Builder {
 }
 
 impl Builder {
-    /// A builder for another program, which shares this one's limit on work.
-    pub fn successor(&self) -> Self {
-        Self { work: self.work, ..Self::default() }
-    }
-
     /// Counts work against [`limits::WORK`].
     pub fn spend(&mut self, work: usize) {
         self.work = self.work.saturating_add(work);
@@ -45,17 +40,7 @@ impl Builder {
 
     /// The error for a chart that has grown past a limit by the time that the compiler reaches `span`.
     pub fn excess(&self, span: Span) -> Option<Diagnostic> {
-        let message = if self.program.outline.states.len() > limits::STATES {
-            format!("the chart expands to more than {} states", limits::STATES)
-        } else if self.cells > program_limits::CELLS {
-            format!("the chart expands to more than {} values", program_limits::CELLS)
-        } else if self.work > limits::WORK {
-            format!("the chart expands to more than {} operations", limits::WORK)
-        } else {
-            return None;
-        };
-        let help = "each reference, `for` region and method call makes a copy; check for copies that multiply";
-        Some(Diagnostic::error("limit", message, span).here("the limit was reached here").help(help))
+        excess(self.program.outline.states.len(), self.cells, self.work, span)
     }
 
     pub fn string(&mut self, text: &str) -> StringId {
@@ -163,6 +148,21 @@ impl Builder {
             before.push(Stmt::Assign(temporary, replace(expr, Expr::Read(temporary))));
         }
     }
+}
+
+/// The error for a chart with so many states, values and operations by `span`, if that is too many.
+pub fn excess(states: usize, cells: usize, work: usize, span: Span) -> Option<Diagnostic> {
+    let message = if states > limits::STATES {
+        format!("the chart expands to more than {} states", limits::STATES)
+    } else if cells > program_limits::CELLS {
+        format!("the chart expands to more than {} values", program_limits::CELLS)
+    } else if work > limits::WORK {
+        format!("the chart expands to more than {} operations", limits::WORK)
+    } else {
+        return None;
+    };
+    let help = "each reference, `for` region and method call makes a copy; check for copies that multiply";
+    Some(Diagnostic::error("limit", message, span).here("the limit was reached here").help(help))
 }
 
 /// Replaces the start of a long key by its FNV-1a hash, which is the same on every platform.

@@ -1,7 +1,9 @@
 //! Compiles the text of a chart to a tick program. It does no I/O: imports come through a [`Resolver`].
 
+pub mod analysis;
 mod behavior;
 mod builder;
+mod depth;
 mod diagnostic;
 mod draft;
 mod flow;
@@ -22,6 +24,8 @@ pub use resolver::{NoImports, Resolver, folder_of, is_spelt_inside};
 pub use source::{Sources, Span, decode_text};
 use tickchart_program::{FileId, Program, suggest};
 
+use crate::analysis::sccharts::Library;
+use crate::analysis::{Analysis, Recorder};
 use crate::report::Report;
 use crate::stack::on_deep_stack;
 
@@ -71,8 +75,7 @@ pub struct Compilation {
 /// format, and for XML the root element does.
 pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn Resolver) -> Compilation {
     let (mut sources, mut report) = (Sources::default(), Report::default());
-    let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default();
-    let mut program = match (sources.add(path, bytes), extension.as_str()) {
+    let mut program = match (sources.add(path, bytes), extension(path).as_str()) {
         (Ok(file), "sctx") => sccharts::compile(file, &mut sources, options, resolver, &mut report),
         (Ok(file), "scxml" | "scmx" | "xml") => compile_xml(file, &sources, options, &mut report),
         (Ok(file), "fsm") => fsm::compile(file, &sources, options, &mut report),
@@ -93,6 +96,32 @@ pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn R
         program.outline.locals = program.identified_locals();
     }
     Compilation { program, diagnostics: report.into_sorted(), sources }
+}
+
+/// Analyses a `.sctx` or `.behavior` file without lowering it, whatever is wrong with its text. A file of another
+/// format gives `None`.
+pub fn analyse(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn Resolver) -> Option<Analysis> {
+    let (mut sources, mut report, mut recorder) = (Sources::default(), Report::default(), Recorder::on());
+    match (extension(path).as_str(), sources.add(path, bytes)) {
+        ("sctx", Ok(file)) => {
+            let (library, sources) = (Library::load(file, &mut sources, options, resolver, &mut report), &sources);
+            on_deep_stack(&mut report, Span::new(file, 0..0), |report| {
+                library.map(|library| analysis::sccharts::check(&library, sources, report, &mut recorder).is_some())
+            });
+        }
+        ("behavior", Ok(file)) => {
+            on_deep_stack(&mut report, Span::new(file, 0..0), |report| {
+                analysis::behavior::check(file, &sources, report, &mut recorder).is_some()
+            });
+        }
+        ("sctx" | "behavior", Err(diagnostic)) => report.push(diagnostic),
+        _ => return None,
+    }
+    Some(Analysis { index: recorder.finish(), diagnostics: report.into_sorted(), sources })
+}
+
+fn extension(path: &str) -> String {
+    path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
 }
 
 fn compile_xml(file: FileId, sources: &Sources, options: &Options, report: &mut Report) -> Option<Program> {

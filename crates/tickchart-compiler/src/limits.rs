@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use tickchart_syntax::limits as syntax;
+
 /// Bytes in one file. A caller need never read more than one byte beyond this.
 pub const FILE_BYTES: usize = 16 << 20;
 
@@ -12,13 +14,13 @@ pub const TOTAL_BYTES: usize = 32 << 20;
 pub const FILES: usize = 1024;
 
 /// States inside each other, counted through references; likewise records, base charts and method calls.
-pub const NESTING: usize = 1024;
+pub const NESTING: usize = syntax::NESTING;
 
 /// Braces, parentheses and square brackets that are open at once.
-pub const BRACKETS: usize = 2 * NESTING + 64;
+pub const BRACKETS: usize = syntax::BRACKETS;
 
 /// Operators in one expression, counted through its brackets, and transitions out of one state.
-pub const CHAIN: usize = 2048;
+pub const CHAIN: usize = syntax::CHAIN;
 
 /// Operators and statements inside each other, counted through method calls.
 pub const EXPRESSION_DEPTH: usize = 2 * CHAIN;
@@ -30,7 +32,7 @@ pub const STATES: usize = 100_000;
 pub const WORK: usize = 4_000_000;
 
 /// Errors reported for one chart, and likewise warnings.
-pub const DIAGNOSTICS: usize = 100;
+pub const DIAGNOSTICS: usize = syntax::ERRORS;
 
 /// The values of [`Options::stack_depth`](crate::Options::stack_depth).
 pub const STACK_DEPTH: RangeInclusive<u32> = 1..=1024;

@@ -12,8 +12,8 @@ use tickchart_program::{
     BinaryOp, Block, Constant, Expr, FaultKind, Mark, Phase, Program, Register, RegisterId, StateId, Stmt, Type,
 };
 
-use super::check::command;
 use super::graph::{Standing, standings};
+use super::statements::command;
 use super::steps::{Behavior, Change, ChangeKind, Loop, Point, Script, Step};
 use super::transitions::Transitions;
 use crate::draft::{Access, Draft, StateStack, branch, brief, set, switch, when};

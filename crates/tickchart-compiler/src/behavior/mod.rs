@@ -1,21 +1,19 @@
-//! The front end for `.behavior` scripts.
+//! Lowers `.behavior` scripts.
 //!
-//! [`parser`] reads the file, [`check`] resolves its names and types into [`steps`], and [`lower`] turns each
-//! sequence into code that can stop at a wait and go on from there.
+//! [`statements`] turns a checked script into [`steps`], and [`lower`] turns each sequence of those into code that can
+//! stop at a wait and go on from there.
 
-mod ast;
-mod check;
-mod expressions;
 mod graph;
-mod lexer;
 mod lower;
-mod parser;
+mod statements;
 mod steps;
 mod transitions;
 mod values;
 
 use tickchart_program::{FileId, Program};
 
+use crate::analysis::Recorder;
+use crate::analysis::behavior::check;
 use crate::draft::Draft;
 use crate::report::Report;
 use crate::stack::on_deep_stack;
@@ -23,10 +21,10 @@ use crate::{Options, Sources, Span};
 
 pub fn compile(file: FileId, sources: &Sources, options: &Options, report: &mut Report) -> Option<Program> {
     on_deep_stack(report, Span::new(file, 0..0), |report| {
-        let parsed = parser::parse(file, sources).map_err(|error| report.push(error)).ok()?;
+        let checked = check(file, sources, report, &mut Recorder::default())?;
         let mut draft = Draft::new(file, sources, "was \"{}\"");
         draft.builder.program.outline.is_scripted = true;
-        let script = check::check(&parsed, &mut draft, report)?;
+        let script = statements::steps(&checked, &mut draft).map_err(|excess| report.push(excess)).ok()?;
         lower::lower(script, draft, options.stack_depth(), report)
     })?
 }

@@ -1,4 +1,4 @@
-//! A checked script: code that runs straight through, between the steps that can end a tick.
+//! A script as code that runs straight through, between the steps that can end a tick.
 
 use tickchart_program::{Block, Expr, RegionId, RegisterId, StateId, Stmt, StringId, TransitionId};
 

@@ -4,8 +4,8 @@
 use rustc_hash::FxHashMap;
 use tickchart_program::{Block, Expr, History, RegionId, RegisterId, SignalId, StateId, TransitionId, TransitionKind};
 
-use super::syntax::ast::Deferral;
 use crate::Span;
+use crate::analysis::sccharts::chart::{Deferral, Ending};
 use crate::flow::{NodeId, Thread};
 
 #[derive(Clone, Debug, Default)]
@@ -169,19 +169,6 @@ impl Transition {
     pub fn is_unconditional(&self) -> bool {
         self.trigger.is_none() && self.kind != TransitionKind::Join
     }
-}
-
-/// What a region means for the termination of its state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ending {
-    /// The state waits until it is in a final state.
-    #[default]
-    Awaited,
-    /// It has one state, and the state around it waits until that has terminated.
-    WithItsState,
-    Ignored,
-    /// When it is in a final state, the state terminates whatever the other regions do.
-    Decisive,
 }
 
 #[derive(Clone, Debug, Default)]

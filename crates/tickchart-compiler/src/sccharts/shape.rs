@@ -6,8 +6,8 @@ use tickchart_program::{
     TransitionKind, Type,
 };
 
-use super::model::{Arrival, Ending, Model, Transition};
-use super::syntax::ast::Deferral;
+use super::model::{Arrival, Model, Transition};
+use crate::analysis::sccharts::chart::{Deferral, Ending};
 use crate::builder::Builder;
 use crate::report::Report;
 use crate::{Diagnostic, fold};

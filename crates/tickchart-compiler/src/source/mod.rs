@@ -29,7 +29,18 @@ impl Span {
         Self { end: if last.file == self.file { last.end.max(self.end) } else { self.end }, ..self }
     }
 
-    pub(crate) fn range(self) -> Range<usize> {
+    /// Whether a byte of a file is in it, or just after it.
+    pub(crate) fn touches(self, file: FileId, offset: usize) -> bool {
+        self.file == file && (self.start as usize..=self.end as usize).contains(&offset)
+    }
+
+    /// The file.
+    pub fn file(self) -> FileId {
+        self.file
+    }
+
+    /// The bytes, counted in [`Sources::text`].
+    pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }

@@ -136,7 +136,8 @@ fn variables(p: &mut Parser) -> Parsed {
         p.node(Kind::Variable, |p| {
             // A type's word is no keyword, so alone it is a name.
             let next = p.peek(1);
-            let starts_next_item = type_named(next.text).is_some() || matches!(next.text, "input" | "output" | "behaviour");
+            let starts_next_item =
+                type_named(next.text).is_some() || matches!(next.text, "input" | "output" | "behaviour");
             let has_name = next.kind == Kind::Word && !(next.starts_line && starts_next_item);
             if std::mem::take(&mut is_first) || (at_type(p) && has_name) {
                 p.leaf(Kind::Type);
@@ -299,7 +300,11 @@ fn arguments(p: &mut Parser) -> Parsed {
     let result = loop {
         count += 1;
         if count > ARGUMENTS {
-            break p.fail(SyntaxError::new("limit", format!("this has more than {ARGUMENTS} arguments"), action.range()));
+            break p.fail(SyntaxError::new(
+                "limit",
+                format!("this has more than {ARGUMENTS} arguments"),
+                action.range(),
+            ));
         }
         let result = expression(p);
         if result.is_none() || p.token().starts_line || !p.eat(",") {

@@ -37,7 +37,9 @@ pub fn lex(text: &str) -> Tokens<'_> {
         let (bytes, rest) = (lexer.span(), lexer.remainder());
         let (kind, more) = match lexeme {
             Ok(Lexeme::Whitespace) => (Kind::Whitespace, 0),
-            Ok(Lexeme::Word) if KEYWORDS.iter().any(|word| lexer.slice().eq_ignore_ascii_case(word)) => (Kind::Keyword, 0),
+            Ok(Lexeme::Word) if KEYWORDS.iter().any(|word| lexer.slice().eq_ignore_ascii_case(word)) => {
+                (Kind::Keyword, 0)
+            }
             Ok(Lexeme::Word) => (Kind::Word, 0),
             Ok(Lexeme::Int | Lexeme::Float) if rest.starts_with(continues_number) => {
                 let more = rest.find(|next| !continues_number(next)).unwrap_or(rest.len());

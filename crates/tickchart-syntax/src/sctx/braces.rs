@@ -56,7 +56,9 @@ pub fn add_missing(input: &mut Tokens<'_>) {
                     // The parser reads no further than the last error that it can report.
                     missing = if input.errors.len() < crate::limits::ERRORS { missing - 1 } else { 0 };
                 }
-                open.last_mut().into_iter().for_each(|brace| brace.has_indented_line |= indentation > brace.indentation);
+                open.last_mut()
+                    .into_iter()
+                    .for_each(|brace| brace.has_indented_line |= indentation > brace.indentation);
             }
             match token.text {
                 "{" => open.push(OpenBrace { range: token.range(), indentation, has_indented_line: false }),

@@ -3,9 +3,9 @@
 use tickchart_program::{Expr, History, Mark, Phase, RegionId, StateId, Stmt, TransitionKind};
 
 use super::{Part, Reactions};
+use crate::analysis::sccharts::chart::Deferral;
 use crate::flow::NodeId;
 use crate::sccharts::model::{Arrival, Ticks};
-use crate::sccharts::syntax::ast::Deferral;
 
 impl Reactions<'_> {
     fn activate(&mut self, id: StateId) -> NodeId {

@@ -35,7 +35,9 @@ pub fn file<'t>(p: &mut Parser<'t>) {
 
 fn file_item<'t>(p: &mut Parser<'t>, last_chart: &mut Option<&'t str>) -> Parsed {
     if p.at("}") {
-        return p.fail(error_here(p, "this `}` closes nothing").help("remove it, or add the `{` that is missing further up"));
+        return p.fail(
+            error_here(p, "this `}` closes nothing").help("remove it, or add the `{` that is missing further up"),
+        );
     } else if p.at("import") || p.at_pair("#", "import") {
         return p.node(Kind::Import, import);
     } else if p.at("#") {
@@ -180,7 +182,8 @@ fn state(p: &mut Parser) -> Parsed {
     if !is_reference && p.at_any(&["{", "extends"]) {
         bases_and_body(p)?;
     }
-    while behind_annotations(p, Subject::Item, |p| at_transition(p) && !at_region(p) && !at_action(p) && !at_member(p)) {
+    while behind_annotations(p, Subject::Item, |p| at_transition(p) && !at_region(p) && !at_action(p) && !at_member(p))
+    {
         p.recovering(at_item, |p| {
             p.node(Kind::Transition, |p| annotations(p, Subject::Item).and_then(|()| transition(p)))
         });

@@ -32,7 +32,8 @@ pub fn expression(p: &mut Parser) -> Parsed {
 /// Whether a `^` after a value starts the next statement, as in `a = b ^reset = 1`.
 fn at_escape_rather_than_operator(p: &Parser) -> bool {
     let is_assigned = matches!(p.peek(2).text, "=" | "+=" | "-=" | "*=" | "/=" | "++" | "--");
-    at_escaped_name(p) && (p.token().starts_line || is_assigned || !(starts_expression(p, 1) || p.peek(1).text == "extern"))
+    at_escaped_name(p)
+        && (p.token().starts_line || is_assigned || !(starts_expression(p, 1) || p.peek(1).text == "extern"))
 }
 
 fn binary(p: &mut Parser, loosest: u8) -> Parsed {
@@ -42,7 +43,8 @@ fn binary(p: &mut Parser, loosest: u8) -> Parsed {
         && !at_escape_rather_than_operator(p)
     {
         if std::mem::replace(&mut has_compared, op.is_comparison()) && op.is_comparison() {
-            return p.fail(error_here(p, "comparisons cannot be chained").help("join them with `&&`: `a < b && b < c`"));
+            return p
+                .fail(error_here(p, "comparisons cannot be chained").help("join them with `&&`: `a < b && b < c`"));
         }
         p.grammar.operators = p.grammar.operators.map(|count| count + 1);
         if p.grammar.operators > Some(limits::CHAIN) {
@@ -96,7 +98,8 @@ fn choices(p: &mut Parser) -> Parsed {
 pub fn atom(p: &mut Parser) -> Parsed<Kind> {
     let (start, token) = (p.mark(), p.token());
     if matches!(token.kind, Kind::Int | Kind::Float) && p.peek(1).kind == Kind::Word && p.touches(1) {
-        let error = SyntaxError::new("number", "a number has no unit or suffix", token.range().cover(p.peek(1).range()));
+        let error =
+            SyntaxError::new("number", "a number has no unit or suffix", token.range().cover(p.peek(1).range()));
         return p.fail(error.help("times are in seconds, or in the unit that `@TimeUnit ms` gives the chart"));
     }
     let call_follows = p.peek(1).text == "(";

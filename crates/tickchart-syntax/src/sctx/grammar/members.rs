@@ -3,7 +3,7 @@
 use super::annotations::{Subject, annotations};
 use super::charts::bindings;
 use super::expressions::{expression, indices};
-use super::names::{at_name, at_named_type, at_type_rather_than_value, extended_name, name};
+use super::names::{at_name, at_named_type, at_type_rather_than_new_name, extended_name, name};
 use super::statements::block;
 use super::{
     Enclosure, Parser, bare_label, close_brace, enclosed, expected_word, label, parenthesised, refuse, refuse_generics,
@@ -69,7 +69,9 @@ fn enumeration(p: &mut Parser) -> Parsed {
     name(p, "the enum's name")?;
     bare_label(p);
     p.expect("{")?;
-    p.list(|p| p.node(Kind::EnumValue, |p| annotations(p, Subject::Name).and_then(|()| name(p, "the name of a value"))))?;
+    p.list(|p| {
+        p.node(Kind::EnumValue, |p| annotations(p, Subject::Name).and_then(|()| name(p, "the name of a value")))
+    })?;
     p.expect("}").map(drop)
 }
 
@@ -87,14 +89,17 @@ fn record(p: &mut Parser) -> Parsed {
         Some(())
     })?;
     // In a class, a name and `(` start the next method.
-    let has_instances = at_name(p) && !at_type_rather_than_value(p) && p.peek(1).text != "(";
+    let has_instances = at_name(p) && !at_type_rather_than_new_name(p) && p.peek(1).text != "(";
     if has_instances { p.list(|p| variable(p, false)) } else { Some(()) }
 }
 
 fn record_members(p: &mut Parser) {
     while !p.at_end() && !p.at("}") {
         let start = p.mark();
-        p.recovering(|p| p.token().starts_line, |p| annotations(p, Subject::Code).and_then(|()| member(p, start, true)));
+        p.recovering(
+            |p| p.token().starts_line,
+            |p| annotations(p, Subject::Code).and_then(|()| member(p, start, true)),
+        );
     }
 }
 
@@ -169,7 +174,7 @@ pub fn declaration(p: &mut Parser) -> Parsed {
         while is_modifier(p.token().text) || p.at_any(&["pure", "delayed"]) {
             is_signal |= matches!(p.advance().text, "signal" | "pure");
         }
-        optional_type(p, if is_signal { at_type_rather_than_value } else { at_named_type })
+        optional_type(p, if is_signal { at_type_rather_than_new_name } else { at_named_type })
     })?;
     if !has_type && !is_signal {
         let hint = "the types are `bool`, `int`, `float`, `string`, `clock`, `vec2`, `vec3`, `entity` and `signal`";
@@ -183,7 +188,7 @@ fn variable(p: &mut Parser, is_signal: bool) -> Parsed {
         annotations(p, Subject::Name)?;
         name(p, "a name")?;
         let declared = p.previous().text;
-        p.grammar.names.variables.insert(declared);
+        *p.grammar.names.values.entry(declared).or_default() |= is_signal;
         indices(p)?;
         refuse_generics(p)?;
         if is_signal && p.at("(") {

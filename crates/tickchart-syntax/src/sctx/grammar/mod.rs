@@ -44,7 +44,8 @@ impl Grammar for Sctx<'_> {
     const NESTING: usize = limits::BRACKETS;
 
     fn too_deep(range: TextRange) -> SyntaxError {
-        SyntaxError::new("limit", format!("more than {} brackets are open here", Self::NESTING), range).help("flatten it")
+        SyntaxError::new("limit", format!("more than {} brackets are open here", Self::NESTING), range)
+            .help("flatten it")
     }
 
     fn describe(token: Token<'_>) -> String {
@@ -59,7 +60,8 @@ impl Grammar for Sctx<'_> {
 pub fn parse(tokens: Tokens<'_>) -> Tree {
     let has_invalid_token = tokens.tokens.iter().any(|token| token.kind == Kind::Invalid);
     let names = KnownNames::new(&tokens.tokens);
-    let mut parser = Parser::new(tokens, Sctx { names, enclosure: Enclosure::Body, operators: None, has_invalid_token });
+    let mut parser =
+        Parser::new(tokens, Sctx { names, enclosure: Enclosure::Body, operators: None, has_invalid_token });
     charts::file(&mut parser);
     parser.into_tree()
 }

@@ -4,7 +4,7 @@
 //! one. In a body, counting the names decides. In code, what the file declares the first name to be decides. Only if
 //! that is unknown, as for an imported name, does a line break between the two.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Enclosure, Parser};
 use crate::parser::Parsed;
@@ -14,8 +14,8 @@ use crate::{Kind, SyntaxError};
 pub struct KnownNames<'t> {
     /// The built-in types that are not reserved, and the file's enums and charts.
     pub types: FxHashSet<&'t str>,
-    /// The variables and signals that have been declared so far, in any scope.
-    pub variables: FxHashSet<&'t str>,
+    /// The variables and signals that have been declared so far, in any scope, each with whether it was ever a signal.
+    pub values: FxHashMap<&'t str, bool>,
     has_imports: bool,
 }
 
@@ -24,7 +24,7 @@ impl<'t> KnownNames<'t> {
         let declared = tokens.windows(2).filter(|pair| matches!(pair[0].text, "enum" | "scchart" | "ref"));
         Self {
             types: declared.map(|pair| pair[1].text).chain(["vec2", "vec3", "entity"]).collect(),
-            variables: FxHashSet::default(),
+            values: FxHashMap::default(),
             has_imports: tokens.iter().any(|token| token.text == "import"),
         }
     }
@@ -73,20 +73,25 @@ pub fn at_named_type(p: &Parser) -> bool {
         && (!p.peek(1).starts_line || p.grammar.names.may_be_type(p.token().text))
 }
 
-/// At `Type name`, where a name can also be a signal or a variable.
-pub fn at_type_rather_than_value(p: &Parser) -> bool {
-    let (known, first, second) = (&p.grammar.names, p.token().text, p.peek(1));
+/// At `Type name`, where a name can also be the emission of a signal.
+pub fn at_type_rather_than_signal(p: &Parser) -> bool {
+    let (known, first) = (&p.grammar.names, p.token().text);
     if !at_named_type(p) {
         return false;
     } else if p.grammar.enclosure == Enclosure::Body {
         return names_in_a_row(p).is_multiple_of(2);
     }
-    match (known.types.contains(first), known.variables.contains(first)) {
-        (true, false) => true,
-        (false, true) => false,
-        _ if second.starts_line => false,
-        _ => known.may_be_type(first) || !(known.types.contains(second.text) || known.variables.contains(second.text)),
-    }
+    let (is_type, is_signal) = (known.types.contains(first), known.values.get(first) == Some(&true));
+    if is_type == is_signal { !p.peek(1).starts_line } else { is_type }
+}
+
+/// At `Type name`, where a name can also be the one that is being declared: after `signal`, or after a record.
+pub fn at_type_rather_than_new_name(p: &Parser) -> bool {
+    let (known, second) = (&p.grammar.names, p.peek(1).text);
+    let starts_the_next = p.grammar.enclosure == Enclosure::Code
+        && !known.may_be_type(p.token().text)
+        && (known.types.contains(second) || known.values.contains_key(second));
+    at_type_rather_than_signal(p) && !starts_the_next
 }
 
 /// A name without its node.
@@ -125,6 +130,10 @@ pub fn extended_name(p: &mut Parser, what: &str) -> Parsed {
 }
 
 pub fn reserved_word(token: Token<'_>, what: &str) -> SyntaxError {
-    SyntaxError::new("reserved-word", format!("expected {what}, found the reserved word `{}`", token.text), token.range())
-        .help(format!("choose another name, or write `^{}` wherever it is one", token.text))
+    SyntaxError::new(
+        "reserved-word",
+        format!("expected {what}, found the reserved word `{}`", token.text),
+        token.range(),
+    )
+    .help(format!("choose another name, or write `^{}` wherever it is one", token.text))
 }

@@ -3,7 +3,7 @@
 use super::annotations::{Subject, annotations};
 use super::expressions::{atom, expression, starts_expression};
 use super::members::{at_declaration_word, declaration};
-use super::names::{at_name, at_type_rather_than_value, name};
+use super::names::{at_name, at_type_rather_than_signal, name};
 use super::{Enclosure, Parser, close_brace, enclosed, refuse, refuse_schedule};
 use crate::Kind;
 use crate::parser::Parsed;
@@ -42,7 +42,7 @@ pub fn effects(p: &mut Parser) -> Parsed {
 
 fn starts_effect(p: &Parser) -> bool {
     let is_reserved_target = p.token().kind == Kind::Keyword && assignment_follows(p);
-    (at_name(p) && !at_type_rather_than_value(p))
+    (at_name(p) && !at_type_rather_than_signal(p))
         || p.token().kind == Kind::Host
         || p.at_any(&["{", "print", "randomize"])
         || (p.at("extern") && p.peek(2).text == "(")
@@ -111,7 +111,7 @@ pub fn block(p: &mut Parser) -> Parsed {
 }
 
 fn at_declaration(p: &Parser) -> bool {
-    at_declaration_word(p) || at_type_rather_than_value(p)
+    at_declaration_word(p) || at_type_rather_than_signal(p)
 }
 
 fn statement(p: &mut Parser) -> Parsed {

@@ -3,9 +3,7 @@
 use rowan::TextRange;
 use tickchart_program::{History, TransitionKind};
 
-use super::{
-    Annotations, Argument, Assignment, Expr, Index, Label, Name, Pragma, Statement, own_range,
-};
+use super::{Annotations, Argument, Assignment, Expr, Index, Label, Name, Pragma, Statement, own_range};
 use crate::view::views;
 use crate::{Kind, Token};
 

@@ -74,5 +74,8 @@ fn own_range(node: Node<'_>, before: &[Kind]) -> TextRange {
         NodeOrToken::Token(token) => (token.kind, token.range()),
     });
     let own = parts.filter(|(kind, _)| !kind.is_trivia() && *kind != Kind::Annotations);
-    own.take_while(|(kind, _)| !before.contains(kind)).map(|(_, range)| range).reduce(TextRange::cover).unwrap_or(node.range())
+    own.take_while(|(kind, _)| !before.contains(kind))
+        .map(|(_, range)| range)
+        .reduce(TextRange::cover)
+        .unwrap_or(node.range())
 }

@@ -1,0 +1,96 @@
+//! Collects an [`Index`] while an analysis runs. Things are known by their spans, so text that is met again adds nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tickchart_program::{Enumeration, ValueType};
+
+use super::{Definition, DefinitionId, DefinitionKind, Index, Reference, Scope, ScopeId, Type};
+use crate::Span;
+
+/// The default one records nothing, which is all that compiling needs.
+#[derive(Debug, Default)]
+pub struct Recorder {
+    is_on: bool,
+    index: Index,
+    definitions: FxHashMap<Span, DefinitionId>,
+    scopes: FxHashMap<Span, ScopeId>,
+    members: FxHashSet<(ScopeId, DefinitionId)>,
+    /// Each use, and the name that it means.
+    uses: BTreeSet<(Span, Span)>,
+    types: BTreeMap<Span, Type>,
+}
+
+fn public_type(ty: ValueType, enumerations: &[Enumeration]) -> Type {
+    match ty {
+        ValueType::Bool => Type::Bool,
+        ValueType::Int => Type::Int,
+        ValueType::Float => Type::Float,
+        ValueType::String => Type::String,
+        ValueType::Entity => Type::Entity,
+        ValueType::Vec2 => Type::Vec2,
+        ValueType::Vec3 => Type::Vec3,
+        ValueType::Enum(id) => Type::Enum(enumerations[id.index()].name.clone()),
+    }
+}
+
+impl Recorder {
+    pub fn on() -> Self {
+        Self { is_on: true, ..Self::default() }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.is_on
+    }
+
+    pub fn scope(&mut self, span: Span, parent: Option<ScopeId>) -> Option<ScopeId> {
+        let scopes = &mut self.index.scopes;
+        self.is_on.then(|| {
+            *self.scopes.entry(span).or_insert_with(|| {
+                scopes.push(Scope { span, parent, definitions: Vec::new() });
+                ScopeId(scopes.len() - 1)
+            })
+        })
+    }
+
+    pub fn define(&mut self, name: &str, span: Span, kind: DefinitionKind, scope: Option<ScopeId>) {
+        if !self.is_on {
+            return;
+        }
+        let definitions = &mut self.index.definitions;
+        let id = *self.definitions.entry(span).or_insert_with(|| {
+            definitions.push(Definition { name: name.to_owned(), span, kind, ty: None, shape: Vec::new() });
+            DefinitionId(definitions.len() - 1)
+        });
+        if let Some(scope) = scope.filter(|scope| self.members.insert((*scope, id))) {
+            self.index.scopes[scope.0].definitions.push(id);
+        }
+    }
+
+    /// Gives the definition whose name is at `span` its type.
+    pub fn declare_type(&mut self, span: Span, ty: ValueType, shape: &[u32], enumerations: &[Enumeration]) {
+        let definition = self.definitions.get(&span).map(|id| &mut self.index.definitions[id.0]);
+        if let Some(definition) = definition.filter(|definition| definition.ty.is_none()) {
+            (definition.ty, definition.shape) = (Some(public_type(ty, enumerations)), shape.to_vec());
+        }
+    }
+
+    pub fn refer(&mut self, name: Span, definition: Span) {
+        if self.is_on && name != definition {
+            self.uses.insert((name, definition));
+        }
+    }
+
+    pub fn typed(&mut self, expression: Span, ty: ValueType, enumerations: &[Enumeration]) {
+        if self.is_on {
+            self.types.entry(expression).or_insert_with(|| public_type(ty, enumerations));
+        }
+    }
+
+    /// A use of a name that no text defines, such as `deltaT`, is left out.
+    pub fn finish(self) -> Index {
+        let resolve = |(span, name)| Some(Reference { span, definition: *self.definitions.get(&name)? });
+        let references = self.uses.into_iter().filter_map(resolve).collect();
+        Index { references, types: self.types.into_iter().collect(), ..self.index }
+    }
+}

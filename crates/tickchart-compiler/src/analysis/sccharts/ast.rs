@@ -1,0 +1,386 @@
+//! A `.sctx` file without what could not be read, and with its shorthands spelt out.
+//!
+//! The analysis passes over a chart once for each use, so it works on this and not on the lossless tree.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tickchart_program::{BinaryOp, History, TransitionKind};
+pub use tickchart_syntax::sctx::{Deferral, Delay, Modifiers, RegionKind, StateFlags};
+
+use crate::Span;
+use crate::analysis::LostNames;
+
+#[derive(Clone, Debug, Default)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct File {
+    pub pragmas: Vec<Annotation>,
+    pub imports: Vec<Name>,
+    pub charts: Vec<Chart>,
+    pub has_host_text: bool,
+    pub(super) lost_names: LostNames,
+    /// The first chart could not be read, so none of the others is the main one.
+    pub lacks_main_chart: bool,
+    /// A limit was passed, so the rest is not worth checking.
+    pub is_cut_short: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    pub name: Name,
+    pub values: Vec<Name>,
+}
+
+impl Annotation {
+    pub fn is(&self, name: &str) -> bool {
+        self.name.text.eq_ignore_ascii_case(name)
+    }
+}
+
+/// The names that `@Was` gives among these.
+pub fn former_names<'a>(annotations: impl IntoIterator<Item = &'a Annotation>) -> Vec<String> {
+    let values = annotations.into_iter().filter(|it| it.is("Was")).flat_map(|it| &it.values);
+    values.map(|value| value.text.clone()).collect()
+}
+
+#[derive(Debug)]
+pub struct Chart {
+    pub name: Name,
+    pub former_names: Vec<String>,
+    pub label: Option<String>,
+    pub body: Body,
+    /// Those in front of the chart and anywhere inside it.
+    pub annotations: Vec<Annotation>,
+    /// The names that it uses where a chart could be meant.
+    pub references: Vec<String>,
+    /// The names that it feeds in an equation or takes a member of.
+    pub wired: FxHashSet<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Body {
+    /// The text in which its names can be used.
+    pub extent: Span,
+    pub bases: Vec<Reference>,
+    pub members: Vec<Member>,
+    pub actions: Vec<Action>,
+    /// States written directly in the body are in an anonymous one.
+    pub regions: Vec<Region>,
+}
+
+#[derive(Debug)]
+pub struct Reference {
+    pub name: Name,
+    pub bindings: Vec<Binding>,
+}
+
+#[derive(Debug)]
+pub struct Binding {
+    pub actual: Expr,
+    pub formal: Option<Name>,
+    /// The element of the formal, where only one is bound.
+    pub indices: Vec<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Region {
+    pub name: Option<Name>,
+    pub former_names: Vec<String>,
+    pub label: Option<String>,
+    /// Its head.
+    pub span: Span,
+    pub extent: Span,
+    pub kind: RegionKind,
+    pub is_override: bool,
+    pub repeat: Option<Repeat>,
+    pub members: Vec<Member>,
+    pub content: Content,
+}
+
+#[derive(Debug)]
+pub enum Content {
+    /// Actions and regions written in a region are in a hidden state.
+    States(Vec<State>),
+    Dataflow {
+        equations: Vec<Equation>,
+        once: bool,
+    },
+    Inherited(Name),
+}
+
+#[derive(Debug)]
+pub struct Repeat {
+    pub counter: Name,
+    pub first: Expr,
+    pub last: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Equation {
+    pub assignment: Statement,
+    pub before_next: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct State {
+    pub name: Name,
+    pub former_names: Vec<String>,
+    pub label: Option<String>,
+    pub flags: StateFlags,
+    pub is_hidden: bool,
+    pub reference: Option<Reference>,
+    pub body: Body,
+    pub transitions: Vec<Transition>,
+}
+
+#[derive(Debug)]
+pub struct Trigger {
+    pub count: Option<(i64, Span)>,
+    pub condition: Expr,
+}
+
+#[derive(Debug)]
+pub struct Transition {
+    pub span: Span,
+    pub delay: Delay,
+    pub trigger: Option<Trigger>,
+    pub effects: Vec<Statement>,
+    pub kind: TransitionKind,
+    /// The words `go to`, `abort to` or `join to`.
+    pub kind_span: Span,
+    pub target: Name,
+    pub deferral: Deferral,
+    pub history: History,
+    pub label: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum ActionKind {
+    Entry,
+    Exit,
+    During,
+    Resume,
+    Suspend,
+    Period { length: Expr, hard_reset: bool },
+    Ode,
+}
+
+#[derive(Debug)]
+pub struct Action {
+    pub span: Span,
+    pub kind: ActionKind,
+    pub is_weak: bool,
+    pub is_immediate: bool,
+    pub trigger: Option<Trigger>,
+    pub effects: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct Member {
+    pub extent: Span,
+    pub annotations: Vec<Annotation>,
+    pub doc: String,
+    pub is_private: bool,
+    pub is_protected: bool,
+    pub kind: MemberKind,
+}
+
+#[derive(Debug)]
+pub enum MemberKind {
+    Variables(Declaration),
+    Enumeration {
+        name: Name,
+        values: Vec<Name>,
+        /// Each after the position of its value.
+        former_names: Vec<(u32, String)>,
+    },
+    Record {
+        members: Vec<Member>,
+        instances: Vec<Variable>,
+    },
+    /// KIELER's form, which has no types: the name in the host, and the names in the chart.
+    Extern {
+        host_name: String,
+        names: Vec<Name>,
+    },
+    Signature(Signature),
+    Method {
+        signature: Signature,
+        is_override: bool,
+        body: Block,
+    },
+}
+
+#[derive(Debug)]
+pub struct Declaration {
+    pub span: Span,
+    pub modifiers: Modifiers,
+    /// `None` for a signal without a value.
+    pub ty: Option<Type>,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Debug)]
+pub enum Type {
+    Bool,
+    Int,
+    Float,
+    String,
+    Clock,
+    Host(Name),
+    /// An enum, a chart, or a built-in type whose name is not reserved; and the chart that declares it.
+    Named(Option<Name>, Name),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Combiner {
+    pub op: BinaryOp,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: Name,
+    pub annotations: Vec<Annotation>,
+    pub dimensions: Vec<Expr>,
+    pub initial: Option<Expr>,
+    pub combiner: Option<Combiner>,
+    /// For a signal.
+    pub parameters: Vec<Parameter>,
+    /// For an instance of a chart.
+    pub bindings: Vec<Binding>,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub former_names: Vec<String>,
+    pub ty: Arc<Type>,
+    pub name: Name,
+    pub is_array: bool,
+    pub combiner: Option<Combiner>,
+}
+
+#[derive(Debug)]
+pub struct Signature {
+    pub result: Option<Type>,
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+}
+
+#[derive(Debug, Default)]
+pub struct Block {
+    pub span: Span,
+    pub statements: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub span: Span,
+    pub kind: StatementKind,
+}
+
+#[derive(Debug)]
+pub enum StatementKind {
+    /// `=`, or with an operator `+=` and the like, which `++` and `--` are spelt as.
+    Assign(Place, Option<BinaryOp>, Expr),
+    /// A call, an emission or backtick text.
+    Evaluate(Expr),
+    Declare(Declaration),
+    Block(Block),
+    If(Expr, Block, Block),
+    Loop {
+        condition: Expr,
+        body: Block,
+        step: Option<Box<Statement>>,
+    },
+    Label(Name),
+    Goto(Name),
+    Return(Option<Expr>),
+}
+
+#[derive(Debug)]
+pub struct Place {
+    pub span: Span,
+    pub root: PlaceRoot,
+    pub name: Name,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Debug)]
+pub enum PlaceRoot {
+    Scope,
+    Super,
+    Chart(Name),
+}
+
+#[derive(Debug)]
+pub enum Step {
+    Index(Expr),
+    Member(Name),
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefix {
+    Not,
+    Complement,
+    Negate,
+}
+
+#[derive(Debug)]
+pub struct Argument {
+    pub value: Expr,
+    pub by_reference: bool,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    String(Arc<str>),
+    Null,
+    Host(String),
+    Place(Place),
+    Call(Place, Vec<Argument>),
+    /// `extern name(…)` and `print(…)`.
+    HostCall(Name, Vec<Argument>),
+    Random,
+    Randomize(Option<Box<Expr>>),
+    Pre(Box<Expr>, Option<Box<Expr>>),
+    Val(Box<Expr>),
+    /// `None` stands for `_`.
+    List(Vec<Option<Expr>>),
+    Range(Box<Expr>, Box<Expr>),
+    /// A state, and its region.
+    InState(Option<Name>, Name),
+    Prefix(Prefix, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// `&&` and `||`.
+    ShortCircuit(BinaryOp, Box<Expr>, Box<Expr>),
+    Conditional(Box<Expr>, Box<Expr>, Option<Box<Expr>>),
+    /// `->` and `sfby`.
+    Initially(Box<Expr>, Box<Expr>),
+    FollowedBy(Box<Expr>, Box<Expr>),
+    Parenthesised(Box<Expr>),
+}
+
+impl Expr {
+    /// The expression without the parentheses around it.
+    pub fn bare(&self) -> &Self {
+        match &self.kind {
+            ExprKind::Parenthesised(inner) => inner.bare(),
+            _ => self,
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Resolves the names in triggers, effects and methods, and checks their types.
+
+pub mod assignments;
+mod builtins;
+mod calls;
+pub mod expressions;
+pub mod host_calls;
+mod memory;
+pub mod methods;
+pub mod places;
+pub mod statements;

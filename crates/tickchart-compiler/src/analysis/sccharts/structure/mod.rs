@@ -1,0 +1,28 @@
+//! Makes the states, the regions and the transitions, with a copy of a chart for each use.
+
+mod actions;
+pub mod bindings;
+mod captions;
+pub mod instances;
+pub mod properties;
+pub mod references;
+mod regions;
+mod states;
+mod transitions;
+
+use tickchart_program::{State, StateId};
+
+use super::context::Context;
+use super::{ast, chart};
+
+pub fn root<'a>(cx: &mut Context<'a>, chart: &'a ast::Chart) {
+    let (name, former_names, label) = (chart.name.text.clone(), chart.former_names.clone(), chart.label.clone());
+    let location = cx.sources.location(chart.name.span);
+    cx.outline.files = cx.sources.paths().map(str::to_owned).collect();
+    cx.outline.former_name_syntax = "@Was \"{}\"".to_owned();
+    cx.outline.states.push(State { path: name.clone(), name, former_names, label, location, ..State::default() });
+    cx.tables.states.push(chart::State { span: chart.name.span, ..chart::State::default() });
+    if let Some(opened) = references::open_root(cx, chart) {
+        regions::fill_state(cx, StateId::ROOT, opened);
+    }
+}
