@@ -1,6 +1,11 @@
 //! The checks on source text of any format.
 
+use std::thread;
+
 use tickchart::{Backend, Chart, Program, Resolver};
+use tickchart_compiler::analysis::Analysis;
+use tickchart_compiler::{Options, analyse};
+use tickchart_syntax::Tree;
 
 use crate::exercise::{persist, populate_and_play};
 use crate::samples::options;
@@ -12,6 +17,21 @@ impl Resolver for OneFile<'_> {
     fn read(&mut self, _path: &str) -> Result<Option<Vec<u8>>, String> {
         Ok(Some(self.0.to_vec()))
     }
+}
+
+/// Any text has a tree that prints as that text, and an analysis whose places are all in the text.
+pub fn check_tree(name: &str, input: &[u8], parse: fn(&str) -> Tree) {
+    let text = String::from_utf8_lossy(input);
+    let print = || parse(&text).to_string();
+    let printed =
+        thread::scope(|scope| thread::Builder::new().stack_size(64 << 20).spawn_scoped(scope, print).unwrap().join());
+    assert_eq!(printed.unwrap(), text);
+    let Analysis { index, diagnostics, sources } =
+        analyse(name, input, &Options::default(), &mut OneFile(b"")).unwrap();
+    assert!(diagnostics.iter().all(|diagnostic| diagnostic.code != "internal"));
+    let definitions = index.definitions.iter().map(|definition| definition.span);
+    let uses = index.references.iter().map(|reference| reference.span).chain(index.types.iter().map(|(span, _)| *span));
+    definitions.chain(uses).for_each(|span| assert!(!sources.slice(span).is_empty()));
 }
 
 /// Text must give an error, or a program that survives a `.tick` file and runs alike with and without the optimiser

@@ -1,4 +1,4 @@
-//! Both ends of the debugger's protocol: the handshake and the wishes that a game hears, and what the studio hears.
+//! Both ends of the debugger's protocol: the hello and the choices that a game reads, and what the studio reads.
 #![no_main]
 
 use std::cell::RefCell;
@@ -6,26 +6,23 @@ use std::io::{self, Read, Write};
 use std::net::TcpStream;
 
 use fastrand::Rng;
-use tickchart::debugger::protocol::{self, Datum, Deed, Message, Wish, read_frame, write_frame};
+use tickchart::debugger::protocol::{self, Choice, Hello, Message, OwnedRecorded, OwnedValue, read_frame, write_frame};
 use tickchart::{Chart, Program};
 use tickchart_fuzz::samples::{SAMPLES, Sample};
 use tickchart_fuzz::{cbor, exercise};
 use tickchart_trace::TraceWriter;
 
-// The listener looks for callers twenty times a second, so its verdict on them is asked for directly.
-#[expect(dead_code, reason = "only `judge` is used")]
-#[path = "../../crates/tickchart/src/debugger/handshake.rs"]
-mod handshake;
-
-fn request(port: &str, token: &str) -> String {
-    format!("GET /{token} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: {}\r\n\r\n", protocol::UPGRADE)
+fn hello(token: &str) -> Vec<u8> {
+    let mut frame = Vec::new();
+    write_frame(&mut frame, &Hello::new(token), protocol::REQUEST_BYTES).unwrap();
+    frame
 }
 
 fn turret() -> &'static Sample {
     SAMPLES.iter().find(|sample| sample.file_name == "turret.sctx").unwrap()
 }
 
-/// This process's own listener, with a chart to look at and a viewer's connection.
+/// This process's own listener, with a chart to look at and a client's connection.
 struct Game {
     chart: Chart,
     socket: TcpStream,
@@ -37,8 +34,8 @@ impl Game {
         let address = tickchart::debugger::start(0).unwrap();
         let (port, token) = address.strip_prefix("http://127.0.0.1:").unwrap().split_once('/').unwrap();
         let mut socket = TcpStream::connect(format!("127.0.0.1:{port}")).unwrap();
-        socket.write_all(request(port, token).as_bytes()).unwrap();
-        socket.read_exact(&mut [0; 12]).unwrap();
+        socket.write_all(&hello(token)).unwrap();
+        socket.read_exact(&mut [0; 4]).unwrap();
         socket.set_nonblocking(true).unwrap();
         let mut chart = turret().load();
         let instance = exercise::populate_and_play(&mut chart);
@@ -46,13 +43,13 @@ impl Game {
         Self { chart, socket, unsent: Vec::new() }
     }
 
-    fn hear(&mut self, wish: &Wish) {
+    fn choose(&mut self, choice: &Choice) {
         if self.unsent.is_empty() {
-            let _ = write_frame(&mut self.unsent, wish, protocol::WISH_BYTES);
+            let _ = write_frame(&mut self.unsent, choice, protocol::REQUEST_BYTES);
         }
         self.unsent.drain(..self.socket.write(&self.unsent).unwrap_or(0));
         self.chart.tick_all(0.1).unwrap();
-        assert!(io::copy(&mut self.socket, &mut io::sink()).is_err(), "the game hung up on a valid wish");
+        assert!(io::copy(&mut self.socket, &mut io::sink()).is_err(), "the game hung up on a valid choice");
     }
 }
 
@@ -61,20 +58,21 @@ thread_local! {
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    if let handshake::Verdict::Accepted(_) = handshake::judge(input, 4000, "0123abcd") {
-        assert!(input.windows(9).any(|part| part == b"/0123abcd"), "accepted without the token");
+    // The listener accepts connections only twenty times a second, so its check of a hello is called directly.
+    if let Ok(Some(hello)) = read_frame::<Hello>(&mut &*input, protocol::REQUEST_BYTES) {
+        assert!(hello.check("0123abcd").is_err() || hello.token == "0123abcd", "accepted without the token");
     }
     let mut rest = input;
-    while let Ok(Some(wish)) = read_frame(&mut rest, protocol::WISH_BYTES) {
-        GAME.with_borrow_mut(|game| game.hear(&wish));
+    while let Ok(Some(choice)) = read_frame(&mut rest, protocol::REQUEST_BYTES) {
+        GAME.with_borrow_mut(|game| game.choose(&choice));
     }
     let (mut rest, mut writer) = (input, None);
     while let Ok(Some(message)) = read_frame(&mut rest, protocol::MESSAGE_BYTES) {
         match message {
             Message::Definition(definition) => drop(Program::from_bytes(&definition.program)),
-            Message::Deed(deed) => {
+            Message::Recorded(owned) => {
                 let writer = writer.get_or_insert_with(|| TraceWriter::new(&turret().load(), io::sink()).unwrap());
-                let _ = deed.tell(|recorded| writer.hear(recorded));
+                let _ = owned.with_borrowed(|recorded| writer.hear(recorded));
             }
             _ => {}
         }
@@ -84,22 +82,22 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 fn genuine_frame(rng: &mut Rng) -> Vec<u8> {
     let mut chart = turret().load();
     let instance = chart.create().unwrap();
-    let deeds = [
-        Deed::Snapshot(chart.snapshot_instance(instance).unwrap()),
-        Deed::Set("powered".into(), Datum::Bool(true)),
-        Deed::Set("callsign".into(), Datum::String("north".into())),
-        Deed::Send("hit".into(), vec![Datum::Int(3), Datum::Vec3([1.0; 3])]),
-        Deed::Call(SAMPLES[0].program.functions.last().unwrap().clone()),
-        Deed::Answer(Some(0), Datum::Entity(2)),
-        Deed::Tick(0.5),
-        Deed::Force(chart.states().last().unwrap().1.key.clone()),
-        Deed::Start,
-        Deed::Stop,
+    let records = [
+        OwnedRecorded::Snapshot(chart.snapshot_instance(instance).unwrap()),
+        OwnedRecorded::Set("powered".into(), OwnedValue::Bool(true)),
+        OwnedRecorded::Set("callsign".into(), OwnedValue::String("north".into())),
+        OwnedRecorded::Send("hit".into(), vec![OwnedValue::Int(3), OwnedValue::Vec3([1.0; 3])]),
+        OwnedRecorded::Call(SAMPLES[0].program.functions.last().unwrap().clone()),
+        OwnedRecorded::Answer(Some(0), OwnedValue::Entity(2)),
+        OwnedRecorded::Tick(0.5),
+        OwnedRecorded::Force(chart.states().last().unwrap().1.key.clone()),
+        OwnedRecorded::Start,
+        OwnedRecorded::Stop,
     ];
-    let (mut frame, wish) = (Vec::new(), Wish { chart: Some(1), instance: Some((0, 1)), filter: "türm".into() });
+    let (mut frame, choice) = (Vec::new(), Choice { chart: Some(1), instance: Some((0, 1)), filter: "türm".into() });
     match rng.u8(..4) {
-        0 => write_frame(&mut frame, &wish, usize::MAX).unwrap(),
-        _ => write_frame(&mut frame, &Message::Deed(rng.choice(deeds).unwrap()), usize::MAX).unwrap(),
+        0 => write_frame(&mut frame, &choice, usize::MAX).unwrap(),
+        _ => write_frame(&mut frame, &Message::Recorded(rng.choice(records).unwrap()), usize::MAX).unwrap(),
     }
     frame
 }
@@ -119,7 +117,7 @@ fn with_one_frame_mutated(mut input: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     let mut rng = Rng::with_seed(seed.into());
     let input = match rng.u8(..100) {
-        0 => Some(request("4000", "0123abcd").into_bytes()),
+        0 => Some(hello("0123abcd")),
         1 => Some(genuine_frame(&mut rng)),
         2..10 => Some([&data[..size], &genuine_frame(&mut rng)].concat()),
         10..50 => with_one_frame_mutated(&data[..size], &mut rng),

@@ -2,6 +2,8 @@
 //!
 //! A case starts with `==== title`. Its trace follows `----`, as a `.ktrace` or as JSON lines.
 
+mod layout;
+
 use std::path::Path;
 
 use tickchart::{Backend, Chart, LoadOptions};
@@ -22,6 +24,7 @@ fn replay(case: &str, backend: Backend) -> Result<u64, String> {
 fn check(cases: &str) {
     let mut failures = Vec::new();
     for case in cases.split("==== ").skip(1) {
+        case.split_once("\n----\n").inspect(|(source, _)| layout::check(&format!("//{source}")));
         for backend in [Backend::Scalar, Backend::Lanes] {
             if let Err(error) = replay(case, backend) {
                 failures.push(format!("{} ({backend:?})\n{error}", case.lines().next().unwrap_or_default()));

@@ -79,6 +79,9 @@ fn copies_that_multiply() {
     check_refused(format!("scchart C {{ output int n {methods} method m60() {{ n++ }} during do m0() }}"));
     let constants = levels(&|i, j| format!("const float c{j} = c{i} + c{i}\n"));
     check_refused(format!("scchart C {{ const float c0 = 1.5 {constants} }}"));
+    for ty in ["float", "const float"] {
+        check_refused(format!("scchart C {{ {ty} x = {}1.5{} }}", "sign(".repeat(60), ")".repeat(60)));
+    }
     check_refused("scchart C { region for i : 1 to 2000000000 { initial state S } }".to_owned());
     check_refused("scchart C { region for i : 0 to 999 { initial state S { int cells[65536] } } }".to_owned());
     check_refused(format!("scchart C {{ {} int x {} }}", "struct {".repeat(40), "} a, b ".repeat(40)));

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
+mod analysis;
 mod files;
 mod limits;
 mod mistakes;

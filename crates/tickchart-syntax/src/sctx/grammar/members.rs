@@ -3,7 +3,7 @@
 use super::annotations::{Subject, annotations};
 use super::charts::bindings;
 use super::expressions::{expression, indices};
-use super::names::{at_name, at_named_type, at_type_rather_than_new_name, extended_name, name};
+use super::names::{at_name, at_named_type, at_type, at_type_rather_than_new_name, extended_name, name};
 use super::statements::block;
 use super::{
     Enclosure, Parser, bare_label, close_brace, enclosed, expected_word, label, parenthesised, refuse, refuse_generics,
@@ -29,7 +29,7 @@ pub fn at_declaration_word(p: &Parser) -> bool {
 pub fn at_member(p: &Parser) -> bool {
     let word = p.token().text;
     at_declaration_word(p)
-        || at_named_type(p)
+        || at_type(p)
         || matches!(word, "public" | "protected" | "private" | "enum" | "struct" | "class" | "extern" | "method")
         || matches!(word, "schedule" | "policy")
         || p.at_pair("override", "method")
@@ -137,7 +137,7 @@ fn parameters(p: &mut Parser) -> Parsed {
         p.node(Kind::Parameter, |p| {
             annotations(p, Subject::Code)?;
             p.eat("const");
-            has_type |= optional_type(p, at_named_type)?;
+            has_type |= optional_type(p, at_type)?;
             if !has_type {
                 return p.fail(p.expected("a type").help("a parameter is written `int damage`"));
             }
@@ -174,7 +174,7 @@ pub fn declaration(p: &mut Parser) -> Parsed {
         while is_modifier(p.token().text) || p.at_any(&["pure", "delayed"]) {
             is_signal |= matches!(p.advance().text, "signal" | "pure");
         }
-        optional_type(p, if is_signal { at_type_rather_than_new_name } else { at_named_type })
+        optional_type(p, if is_signal { at_type_rather_than_new_name } else { at_type })
     })?;
     if !has_type && !is_signal {
         let hint = "the types are `bool`, `int`, `float`, `string`, `clock`, `vec2`, `vec3`, `entity` and `signal`";

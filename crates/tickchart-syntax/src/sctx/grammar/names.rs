@@ -65,6 +65,13 @@ pub fn names_in_a_row(p: &Parser) -> usize {
     count
 }
 
+/// Like [`at_named_type`], but also at `vec2 to`, so that the error is about the reserved word.
+pub fn at_type(p: &Parser) -> bool {
+    let next = p.peek(1);
+    let is_misnamed = next.kind == Kind::Keyword && !next.starts_line && next.text != "combine";
+    at_named_type(p) || (is_misnamed && p.token().kind == Kind::Word && p.grammar.names.types.contains(p.token().text))
+}
+
 /// At `Type name`, where a name can be nothing but a type.
 pub fn at_named_type(p: &Parser) -> bool {
     // A word that cannot be a type gets a better error by itself than together with the next line.
