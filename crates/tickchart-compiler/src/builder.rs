@@ -115,27 +115,25 @@ impl Builder {
     }
 
     fn flatten(&mut self, name: &str, block: &mut Block, depth: usize) {
-        for mut statement in replace(block, Vec::with_capacity(block.len())) {
-            let (expressions, blocks): (Vec<&mut Expr>, Vec<&mut Block>) = match &mut statement {
-                Stmt::Assign(_, value) => (vec![value], vec![]),
-                Stmt::AssignAt(_, index, value) => (vec![index, value], vec![]),
-                Stmt::Call { arguments, .. } | Stmt::Emit(_, arguments) => (arguments.iter_mut().collect(), vec![]),
-                Stmt::If(condition, then, otherwise) => (vec![condition], vec![then, otherwise]),
-                Stmt::Switch(value, cases) => (vec![value], cases.iter_mut().map(|(_, case)| case).collect()),
-                Stmt::While(_, body, _) => (vec![], vec![body]),
-                Stmt::Run(_) | Stmt::Mark(_) | Stmt::Fault(_) | Stmt::Spend(_) => (vec![], vec![]),
-            };
-            for expression in expressions {
-                self.spill(expression, 1, block);
+        // Each with the position of the statement that needs it.
+        let (mut spilled, mut before) = (Vec::new(), Block::new());
+        for (position, statement) in block.iter_mut().enumerate() {
+            if !matches!(statement, Stmt::While(..)) {
+                statement.expressions_mut().for_each(|expression| self.spill(expression, 1, &mut before));
+                spilled.extend(before.drain(..).map(|assignment| (position, assignment)));
             }
-            for inner in blocks.into_iter().filter(|inner| !inner.is_empty()) {
+            for inner in statement.blocks_mut().filter(|inner| !inner.is_empty()) {
                 if depth + 1 < program_limits::STATEMENT_DEPTH {
                     self.flatten(name, inner, depth + 1);
                 } else {
                     *inner = vec![Stmt::Run(self.routine(name, take(inner)))];
                 }
             }
-            block.push(statement);
+        }
+        if !spilled.is_empty() {
+            spilled.extend(block.drain(..).enumerate());
+            spilled.sort_by_key(|(position, _)| *position);
+            block.extend(spilled.into_iter().map(|(_, statement)| statement));
         }
     }
 

@@ -95,6 +95,7 @@ pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn R
     if let Some(program) = &mut program {
         program.outline.locals = program.identified_locals();
     }
+    sources.encoding_warnings().for_each(|warning| report.push(warning));
     Compilation { program, diagnostics: report.into_sorted(), sources }
 }
 
@@ -117,6 +118,7 @@ pub fn analyse(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn R
         ("sctx" | "behavior", Err(diagnostic)) => report.push(diagnostic),
         _ => return None,
     }
+    sources.encoding_warnings().for_each(|warning| report.push(warning));
     Some(Analysis { index: recorder.finish(), diagnostics: report.into_sorted(), sources })
 }
 

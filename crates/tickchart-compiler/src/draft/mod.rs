@@ -320,8 +320,9 @@ pub fn switch(register: RegisterId, cases: impl IntoIterator<Item = (i32, Block)
 /// The start of a text on one line, for a label or a message.
 pub fn brief(text: &str) -> String {
     let start = &text[..text.floor_char_boundary(QUOTE_LENGTH)];
-    let words: Vec<&str> = start.split_whitespace().collect();
-    words.join(" ") + if start.len() < text.len() { "…" } else { "" }
+    let mut line = String::with_capacity(start.len());
+    start.split_whitespace().for_each(|word| line.extend([if line.is_empty() { "" } else { " " }, word]));
+    line + if start.len() < text.len() { "…" } else { "" }
 }
 
 /// Adds the likeliest of the `known` names as help, or else `otherwise`.

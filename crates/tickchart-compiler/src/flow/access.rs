@@ -109,18 +109,18 @@ pub struct Access {
 
 /// The reads in some expressions.
 pub fn reads<'e>(expressions: impl IntoIterator<Item = &'e Expr>, span: Span) -> Vec<Access> {
-    let mut pending: Vec<&Expr> = expressions.into_iter().collect();
-    let mut accesses = Vec::new();
-    while let Some(expr) = pending.pop() {
-        match expr {
-            Expr::Read(register) => accesses.push(Access { key: Key::new(*register, None), class: Class::Read, span }),
-            Expr::ReadAt(register, index) => {
-                accesses.push(Access { key: Key::new(*register, Some(index)), class: Class::Read, span });
-            }
-            _ => {}
-        }
-        pending.extend(expr.operands());
+    fn collect(expr: &Expr, span: Span, accesses: &mut Vec<Access>) {
+        expr.operands().for_each(|operand| collect(operand, span, accesses));
+        let key = match expr {
+            Expr::Read(register) => Key::new(*register, None),
+            Expr::ReadAt(register, index) => Key::new(*register, Some(index)),
+            _ => return,
+        };
+        accesses.push(Access { key, class: Class::Read, span });
     }
+    let mut accesses = Vec::new();
+    expressions.into_iter().for_each(|expr| collect(expr, span, &mut accesses));
+    accesses.reverse();
     accesses
 }
 

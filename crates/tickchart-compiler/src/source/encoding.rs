@@ -1,7 +1,7 @@
 //! Turns the bytes of a file into text.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{UTF_8, WINDOWS_1252};
 
 /// The detector takes a country's domain as its hint. Any Western one makes it expect Windows-1252.
 const WESTERN_DOMAIN: &[u8] = b"uk";
@@ -9,28 +9,32 @@ const WESTERN_DOMAIN: &[u8] = b"uk";
 /// Decodes UTF-8, Windows-1252, or UTF-16 with a byte order mark, and ends each line with `\n`.
 /// The error says why the bytes are none of these.
 pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
+    decode(bytes).map(|(text, _)| text)
+}
+
+/// Also gives the name of another code page, if text that was read as Windows-1252 looks more like that.
+pub fn decode(bytes: &[u8]) -> Result<(String, Option<&'static str>), String> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // The detector is slow, and words in ASCII tell it nothing.
     for word in bytes.split_inclusive(u8::is_ascii_whitespace).filter(|word| !word.is_ascii()) {
         detector.feed(word, false);
     }
     detector.feed(&[], true);
-    // A byte order mark overrides the guess.
-    let (text, encoding, is_damaged) = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(bytes);
+    // The detector is sure of UTF-8, but only guesses between code pages, and the language has one of those.
+    let guess = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow);
+    // A byte order mark overrides this.
+    let (text, encoding, is_damaged) = if guess == UTF_8 { UTF_8 } else { WINDOWS_1252 }.decode(bytes);
 
     // Some tools add a second byte order mark, and old ones for Windows end a file with Ctrl-Z.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let name = encoding.name();
     if text.contains('\0') {
         Err("this file has zero bytes, so it is not text, or it is UTF-32, or UTF-16 without a byte order mark".into())
-    } else if ![UTF_8, UTF_16LE, UTF_16BE, WINDOWS_1252].contains(&encoding) {
-        Err(format!("this text looks like {name}, but must be UTF-8, UTF-16 or Windows-1252"))
     } else if is_damaged {
         let line = text.split('\n').take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
-        Err(format!("this file is marked as {name}, but is damaged or cut short in line {line}"))
+        Err(format!("this file is marked as {}, but is damaged or cut short in line {line}", encoding.name()))
     } else {
-        Ok(text)
+        Ok((text, (encoding == WINDOWS_1252 && guess != encoding).then(|| guess.name())))
     }
 }
 
@@ -38,7 +42,7 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
 mod tests {
     use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 
-    use super::decode_text;
+    use super::{decode, decode_text};
 
     fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
         text.encode_utf16().flat_map(unit).collect()
@@ -46,7 +50,7 @@ mod tests {
 
     #[test]
     fn every_encoding_gives_the_same_text() {
-        for words in ["Tür", "it’s", "„Tür auf“", "naïve", "£5", "µs", "«oui»", "così", "smörgås", "café"]
+        for words in ["Tür", "it’s", "„Tür auf“", "naïve", "£5", "µs", "«oui»", "così", "smörgås", "«é»", "……"]
         {
             let saved = format!("a\r\nb\r// {words}");
             let marked = format!("\u{feff}{saved}");
@@ -78,16 +82,23 @@ mod tests {
     }
 
     #[test]
+    fn another_code_page_is_named() {
+        let guess = |bytes: &[u8]| decode(bytes).unwrap().1;
+        assert_eq!(guess(&SHIFT_JIS.encode("// ドアを開ける").0), Some("Shift_JIS"));
+        assert_eq!(guess(&WINDOWS_1251.encode("// открыть дверь").0), Some("windows-1251"));
+        assert_eq!(guess(&WINDOWS_1252.encode("// Tür öffnen").0), None);
+        assert_eq!(guess(&utf16("\u{feff}// Tür", u16::to_le_bytes)), None);
+    }
+
+    #[test]
     fn other_encodings_and_damaged_text_are_refused() {
         let utf32: Vec<u8> = "\u{feff}ab".chars().flat_map(|character| u32::from(character).to_le_bytes()).collect();
-        let cases: [(&[u8], &str); 7] = [
+        let cases: [(&[u8], &str); 5] = [
             (b"\x89PNG\0\0\0x", "not text"),
             (&utf32, "UTF-32"),
             (&utf16("ab", u16::to_be_bytes), "without a byte order mark"),
             (b"\xff\xfea\0b", "UTF-16LE, but is damaged or cut short in line 1"),
             (b"\xef\xbb\xbfa\nT\xfcr\n", "UTF-8, but is damaged or cut short in line 2"),
-            (&SHIFT_JIS.encode("// ドアを開ける").0, "looks like Shift_JIS"),
-            (&WINDOWS_1251.encode("// открыть дверь").0, "looks like windows-1251"),
         ];
         for (bytes, cause) in cases {
             let outcome = decode_text(bytes);

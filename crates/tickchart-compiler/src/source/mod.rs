@@ -50,6 +50,8 @@ struct File {
     path: String,
     text: String,
     lines: Lines,
+    /// The code page that it seems to be in, if that is not the one it was read as.
+    other_code_page: Option<&'static str>,
 }
 
 /// The files of one compilation.
@@ -73,16 +75,26 @@ impl Sources {
         } else if self.bytes > limits::TOTAL_BYTES {
             Err(too_large("with this file, the chart's files are", limits::TOTAL_BYTES))
         } else {
-            decode_text(bytes).map_err(|cause| {
+            encoding::decode(bytes).map_err(|cause| {
                 Diagnostic::error("encoding", cause, Span::new(file, 0..0)).help("save the file as UTF-8 text")
             })
         };
-        let (text, outcome) = match decoded {
-            Ok(text) => (text, Ok(file)),
-            Err(diagnostic) => (String::new(), Err(diagnostic)),
+        let ((text, other_code_page), outcome) = match decoded {
+            Ok(decoded) => (decoded, Ok(file)),
+            Err(diagnostic) => (Default::default(), Err(diagnostic)),
         };
-        self.files.push(File { path: path.to_owned(), lines: Lines::new(&text), text });
+        self.files.push(File { path: path.to_owned(), lines: Lines::new(&text), text, other_code_page });
         outcome
+    }
+
+    /// One for each file that seems to be in another code page, at its first character outside ASCII.
+    pub(crate) fn encoding_warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        self.files.iter().enumerate().filter_map(|(index, file)| {
+            let message = format!("this text is read as Windows-1252, but looks like {}", file.other_code_page?);
+            let (at, first) = file.text.char_indices().find(|(_, character)| !character.is_ascii())?;
+            let span = Span::new(FileId::new(index), at..at + first.len_utf8());
+            Some(Diagnostic::warning("encoding", message, span).help("save the file as UTF-8 text"))
+        })
     }
 
     /// The paths of the files, the main one first.

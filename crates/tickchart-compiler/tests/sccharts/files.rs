@@ -126,3 +126,15 @@ fn an_unknown_extension_is_refused() {
     let compilation = compile("door.txt", b"scchart Door { }", &Options::default(), &mut NoImports);
     assert!(rendered(&compilation).starts_with("door.txt:1:1: error[format]"));
 }
+
+#[test]
+fn text_in_another_code_page_gets_a_warning() {
+    let text = encoding_rs::WINDOWS_1251.encode("scchart Door {\n  output string name = \"открыть дверь\" }").0;
+    let compilation = compile("door.sctx", &text, &Options::default(), &mut tickchart_compiler::NoImports);
+    let expected = "door.sctx:2:25: warning[encoding]: this text is read as Windows-1252, but looks like windows-1251";
+    assert!(
+        compilation.program.is_some() && rendered(&compilation).starts_with(expected),
+        "{}",
+        rendered(&compilation)
+    );
+}

@@ -80,7 +80,8 @@ fn entry<'a, T>(kind: &str, table: &'a [T], index: usize) -> Check<&'a T> {
 }
 
 fn unique<T: Copy + Debug + Eq + Hash>(what: &str, values: impl IntoIterator<Item = T>) -> Check {
-    let mut seen = HashSet::new();
+    let values = values.into_iter();
+    let mut seen = HashSet::with_capacity(values.size_hint().1.unwrap_or(0));
     for value in values {
         ensure!(seen.insert(value), "the {what} {value:?} occurs twice");
     }

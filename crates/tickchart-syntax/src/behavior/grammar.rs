@@ -1,5 +1,7 @@
 //! Declarations, behaviors and statements.
 
+use std::fmt::Display;
+
 use rowan::TextRange;
 use tickchart_program::limits::ARGUMENTS;
 use tickchart_program::suggest::closest;
@@ -78,7 +80,7 @@ fn expected_alone(p: &Parser, what: &str) -> SyntaxError {
     SyntaxError { related: Vec::new(), ..p.expected(what) }
 }
 
-fn require(p: &mut Parser, word: &str, example: &str) -> Parsed {
+fn require(p: &mut Parser, word: &str, example: impl Display) -> Parsed {
     if p.eat(word) { Some(()) } else { p.fail(p.expected(&format!("`{word}`")).help(format!("write `{example}`"))) }
 }
 
@@ -173,7 +175,7 @@ fn behavior(p: &mut Parser) -> Parsed {
     p.advance();
     let name = behavior_name(p, true, "behavior Patrol")?;
     former_names(p);
-    require(p, "begin", &format!("behavior {} begin … end", brief(name)))?;
+    require(p, "begin", format_args!("behavior {name:.60} begin … end"))?;
     let begin = p.previous().range();
     while !p.at_end() && !p.at_any(&["end", "behavior"]) {
         p.recovering(at_section_end, section);
@@ -219,17 +221,17 @@ fn statement(p: &mut Parser) -> Parsed {
         };
         return p.fail(p.expected("a statement").help(help));
     }
-    let (kind, rest): (Kind, fn(&mut Parser) -> Parsed) = match first.text.to_ascii_lowercase().as_str() {
-        "set" => (Kind::Assignment, assignment),
-        "if" => (Kind::If, if_statement),
-        "begin" => (Kind::Block, block),
-        "do" => (Kind::Do, do_loop),
-        "while" => (Kind::While, while_loop),
-        "idle" => (Kind::Idle, idle),
-        "stack" => (Kind::Change, |p| behavior_name(p, false, "stack \"Hide\"").map(drop)),
-        "switch" => (Kind::Change, |p| behavior_name(p, false, "switch \"Hide\"").map(drop)),
-        "return" => (Kind::Return, |_| Some(())),
-        _ => (Kind::Command, arguments),
+    let (kind, rest): (Kind, fn(&mut Parser) -> Parsed) = match () {
+        () if p.at("set") => (Kind::Assignment, assignment),
+        () if p.at("if") => (Kind::If, if_statement),
+        () if p.at("begin") => (Kind::Block, block),
+        () if p.at("do") => (Kind::Do, do_loop),
+        () if p.at("while") => (Kind::While, while_loop),
+        () if p.at("idle") => (Kind::Idle, idle),
+        () if p.at("stack") => (Kind::Change, |p| behavior_name(p, false, "stack \"Hide\"").map(drop)),
+        () if p.at("switch") => (Kind::Change, |p| behavior_name(p, false, "switch \"Hide\"").map(drop)),
+        () if p.at("return") => (Kind::Return, |_| Some(())),
+        () => (Kind::Command, arguments),
     };
     p.nested(|p| {
         p.node(kind, |p| {
@@ -241,7 +243,7 @@ fn statement(p: &mut Parser) -> Parsed {
 
 fn assignment(p: &mut Parser) -> Parsed {
     let name = variable_name(p)?;
-    require(p, "to", &format!("set {name} to …"))?;
+    require(p, "to", format_args!("set {name} to …"))?;
     expression(p)
 }
 

@@ -88,13 +88,11 @@ fn target(cx: &mut Context, written: syntax::Name) -> Option<usize> {
 /// Suspects only an action that has the same letters as a keyword. Any wider search would suspect real actions, such
 /// as `sit` and `stalk`.
 fn warn_if_jumbled(cx: &mut Context, action: &str, span: Span) {
-    let letters = |word: &str| {
-        let mut letters = word.to_ascii_lowercase().into_bytes();
-        letters.sort_unstable();
-        letters
-    };
+    let count = |word: &str, letter: u8| word.bytes().filter(|other| other.eq_ignore_ascii_case(&letter)).count();
     let keywords = ["idle", "log", "stack", "switch", "return", "begin", "else", "sequence", "transition", "variable"];
-    let is_jumbled = |keyword: &&str| keyword.len() == action.len() && letters(keyword) == letters(action);
+    let is_jumbled = |keyword: &&str| {
+        keyword.len() == action.len() && keyword.bytes().all(|letter| count(keyword, letter) == count(action, letter))
+    };
     if let Some(keyword) = keywords.into_iter().find(is_jumbled).filter(|keyword| !keyword.eq_ignore_ascii_case(action))
     {
         let warning = Diagnostic::warning("unknown-name", format!("`{action}` is an action of the game"), span);
