@@ -49,10 +49,11 @@ function expectScopes(kind, text, expected) {
   assert.deepEqual(Object.fromEntries(Object.keys(expected).map((word) => [word, found.get(word)])), expected);
 }
 
-function compilerWords(file, constant) {
-  const source = read(repository, "crates/tickchart-compiler/src", file);
-  const list = source.match(new RegExp(`const ${constant}:[^=]*=[^[]*\\[([^\\]]*)\\]`))[1];
-  return list.match(/[a-z]+/g);
+// The quoted words between `start` and the end of that item, in a language's lexer.
+function reservedWords(language, start) {
+  const source = read(repository, "crates/tickchart-syntax/src", language, "lexer.rs");
+  const [item] = source.slice(source.indexOf(start)).split("\n\n");
+  return item.match(/(?<=")[a-z]+(?=")/g);
 }
 
 test("states, regions and transitions", () => {
@@ -128,8 +129,8 @@ test("behavior scripts, in any letter case", () => {
 
 test("every word that the compiler reserves is coloured", () => {
   const reserved = {
-    ".sctx": compilerWords("sccharts/syntax/lexer.rs", "KEYWORDS"),
-    ".behavior": compilerWords("behavior/lexer.rs", "RESERVED"),
+    ".sctx": reservedWords("sctx", "fn is_keyword"),
+    ".behavior": reservedWords("behavior", "const KEYWORDS"),
   };
   for (const [kind, words] of Object.entries(reserved)) {
     assert.ok(words.length > 10);
