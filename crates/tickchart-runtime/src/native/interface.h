@@ -18,8 +18,8 @@ typedef struct {
     const uint64_t *lanes;  /* the plane of the instances to tick */
     const void *delta_time; /* a column, indexed by lane & delta_time_mask */
     size_t delta_time_mask;
-    const uint8_t *wanted; /* which optional code the host has subscribed to */
-    ByteRange following[2];  /* the columns of the block that runs next */
+    const uint8_t *wanted;  /* which optional code the host has subscribed to */
+    ByteRange following[2]; /* the columns of the block that runs next */
     void *runtime;
     void (*delegate)(void *runtime, uint32_t statement, uint32_t lane);
     double (*math)(uint32_t function, double left, double right);
