@@ -36,8 +36,23 @@ fn words_that_could_belong_to_either_neighbour() {
         "scchart Door {\n enum Mood { Calm }\n input signal hit\n vec2 aim\n output signal Mood felt\n signal Door\n Mood m\n}",
         "scchart A {\n output signal a, b\n entry do a; b\n resume do a;\n vec2 v\n struct { int x } p\n vec3 w\n}",
         "scchart A {\n enum Mood { Calm }\n output signal a\n int n\n during do {\n a\n n = 1\n Mood m\n m = Mood.Calm\n }\n}",
+        "scchart A extends B {\n int n\n method f() {\n done\n n = 1\n }\n}\nscchart B { output signal done }",
         "scchart A {\n int n, ^reset\n dataflow {\n signal s\n n = 1\n ^reset = n ^ 3\n }\n}",
     ] {
         check(chart);
+    }
+}
+
+#[test]
+fn a_line_break_decides_if_a_signal_has_the_name_of_a_chart() {
+    for chart in [
+        "scchart A { output int n  method f() {\n NAME\n n = 1 }  output signal NAME  entry do f() } scchart Fire { }",
+        "scchart A { output int n  dataflow { signal NAME\n n = 1 } } scchart Fire { }",
+    ] {
+        let [clash, other] = ["Fire", "Fired"].map(|name| {
+            let text = chart.replace("NAME", name);
+            compile("case.sctx", text.as_bytes(), &Options::default(), &mut NoImports).program.unwrap().registers.len()
+        });
+        assert_eq!(clash, other);
     }
 }

@@ -77,6 +77,8 @@ fn copies_that_multiply() {
     check_refused(levels(&|i, j| format!("scchart C{i} {{ ref C{j} a, b }}\n")) + "scchart C60 { }");
     let methods = levels(&|i, j| format!("method m{i}() {{ m{j}() m{j}() }}\n"));
     check_refused(format!("scchart C {{ output int n {methods} method m60() {{ n++ }} during do m0() }}"));
+    let locals: String = (0..3000).map(|i| format!("const int c{i} = 1 ")).collect();
+    check_refused(format!("scchart C {{ {methods} method m60() {{ {locals} }} during do m0() }}"));
     let constants = levels(&|i, j| format!("const float c{j} = c{i} + c{i}\n"));
     check_refused(format!("scchart C {{ const float c0 = 1.5 {constants} }}"));
     for ty in ["float", "const float"] {

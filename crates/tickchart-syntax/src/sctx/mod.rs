@@ -14,7 +14,9 @@ use crate::Tree;
 
 /// The tree of any text that is shorter than 4 GiB.
 pub fn parse(text: &str) -> Tree {
-    let mut tokens = lexer::lex(text);
-    braces::add_missing(&mut tokens);
-    grammar::parse(tokens)
+    grammar::parse(|| {
+        let mut tokens = lexer::lex(text);
+        braces::add_missing(&mut tokens);
+        tokens
+    })
 }

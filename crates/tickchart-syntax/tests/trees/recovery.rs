@@ -66,6 +66,12 @@ fn without_indentation_a_missing_brace_is_taken_to_be_the_last() {
 }
 
 #[test]
+fn a_brace_that_is_closed_is_not_blamed_for_its_indentation() {
+    let text = "scchart C {\n  region {\n  initial state A\n  }\n  region {\n    initial state B {\n  }\n}";
+    check(&sctx::parse(text), "C(A B)", &[6]);
+}
+
+#[test]
 fn a_broken_line_costs_only_itself() {
     check(
         &sctx::parse("scchart C {\n  initial state A\n  if go to\n  if b go to B\n  state B\n}"),

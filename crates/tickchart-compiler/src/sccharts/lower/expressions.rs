@@ -74,7 +74,10 @@ fn lower(cx: &mut Context, env: Env, expr: &Expr, code: &mut Code) -> Value {
         }
         ExprKind::HostCall(call) => host_calls::call(cx, env, call, expr, code),
         ExprKind::MethodCall(body, arguments) => statements::inline(cx, env, *body, arguments, span, code),
-        ExprKind::Sequence(parts) => parts.iter().fold(Value::NOTHING, |_, part| value(cx, env, part, code)),
+        ExprKind::Sequence(parts) => {
+            cx.builder.spend(parts.len().max(1));
+            parts.iter().fold(Value::NOTHING, |_, part| value(cx, env, part, code))
+        }
         ExprKind::Switch(index, array, cases) => places::switch(cx, env, *index, *array, cases, code),
         ExprKind::Define(id, keeping, inner) => define(cx, env, *id, *keeping, inner, code),
         ExprKind::Remember(variable, gate) => memory::remember(cx, env, *variable, gate.as_deref()),

@@ -70,8 +70,8 @@ fn at_value(p: &Parser, subject: Subject) -> bool {
     let is_type = matches!(token.text, "vec2" | "vec3" | "entity") && !next.starts_line;
     match (token.kind, subject) {
         (Kind::String | Kind::Int | Kind::Float, _) => true,
-        // Taking `finl` in `@hide ⏎ finl state A` for a value would hide the mistake.
-        (Kind::Word, Subject::Chart | Subject::Item) if token.starts_line && looks_like_a_keyword(p) => false,
+        // In `@hide ⏎ Final state A`, taking the word for a value would hide a mistake.
+        (Kind::Word, Subject::Item) if token.starts_line && (!next.starts_line || looks_like_a_keyword(p)) => false,
         (Kind::Word, Subject::Chart) => true,
         (Kind::Word, Subject::Item) => !is_used && !names_in_a_row(p).is_multiple_of(2),
         (Kind::Word, Subject::Name) if !is_name(p, 1) && !matches!(next.text, "." | "-" | "@") => false,

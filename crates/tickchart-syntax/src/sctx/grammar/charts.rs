@@ -9,8 +9,8 @@ use super::names::{at_name, extended_name, name};
 use super::statements::equation;
 use super::transitions::{action, at_action, at_transition, transition};
 use super::{
-    Enclosure, Parser, bare_label, close_brace, enclosed, error_here, expected_word, parenthesised, refuse_generics,
-    refuse_schedule,
+    Enclosure, Parser, bare_label, close_brace, enclosed, error_here, expected_word, open_brace, parenthesised,
+    refuse_generics, refuse_schedule,
 };
 use crate::Kind;
 use crate::parser::Parsed;
@@ -80,7 +80,7 @@ fn bases_and_body(p: &mut Parser) -> Parsed {
     p.node(Kind::Bases, |p| if p.eat("extends") { p.list(reference) } else { Some(()) })?;
     refuse_schedule(p)?;
     p.node(Kind::Body, |p| {
-        let open = p.expect("{")?;
+        let open = open_brace(p)?;
         enclosed(p, Enclosure::Body, |p| items(p, true))?;
         close_brace(p, open);
         Some(())
@@ -137,7 +137,7 @@ fn item(p: &mut Parser) -> Parsed {
         p.node_from(start, Kind::State, state)
     } else if at_action(p) {
         p.node_from(start, Kind::Action, action)
-    } else if at_member(p) && !looks_like_a_keyword(p) {
+    } else if at_member(p) && !(p.token().text.starts_with(char::is_lowercase) && looks_like_a_keyword(p)) {
         member(p, start, false)
     } else if at_transition(p) {
         p.node_from(start, Kind::Transition, transition)
@@ -155,11 +155,10 @@ fn item(p: &mut Parser) -> Parsed {
     }
 }
 
-/// `stat Idle` has the shape of a declaration with an enum's name as its type.
+/// Whether a word is close to a common keyword. `stat Idle` has the shape of a declaration, but is none.
 pub fn looks_like_a_keyword(p: &Parser) -> bool {
     let word = p.token();
     word.kind == Kind::Word
-        && word.text.starts_with(char::is_lowercase)
         && !p.grammar.names.types.contains(word.text)
         && closest(word.text, COMMON_WORDS.iter().copied()).is_some()
 }
@@ -216,7 +215,7 @@ fn region(p: &mut Parser) -> Parsed {
     }
     let _ = is_dataflow && p.eat("once");
     p.node(Kind::Body, |p| {
-        let open = if p.eat(":") { None } else { Some(p.expect("{")?) };
+        let open = if p.eat(":") { None } else { Some(open_brace(p)?) };
         match is_dataflow {
             true => enclosed(p, Enclosure::Code, equations)?,
             false => enclosed(p, Enclosure::Body, |p| items(p, open.is_some()))?,

@@ -6,8 +6,8 @@ use super::expressions::{expression, indices};
 use super::names::{at_name, at_named_type, at_type, at_type_rather_than_new_name, extended_name, name};
 use super::statements::block;
 use super::{
-    Enclosure, Parser, bare_label, close_brace, enclosed, expected_word, label, parenthesised, refuse, refuse_generics,
-    refuse_schedule, string,
+    Enclosure, Parser, bare_label, close_brace, enclosed, expected_word, label, open_brace, parenthesised, refuse,
+    refuse_generics, refuse_schedule, string,
 };
 use crate::Kind;
 use crate::parser::{Mark, Parsed};
@@ -83,7 +83,7 @@ fn record(p: &mut Parser) -> Parsed {
         bare_label(p);
     }
     p.node(Kind::Body, |p| {
-        let open = p.expect("{")?;
+        let open = open_brace(p)?;
         enclosed(p, Enclosure::Code, record_members)?;
         close_brace(p, open);
         Some(())

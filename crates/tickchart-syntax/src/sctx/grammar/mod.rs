@@ -9,9 +9,10 @@ mod statements;
 mod transitions;
 
 use rowan::TextRange;
+use rustc_hash::FxHashMap;
 use tickchart_program::suggest::closest;
 
-use super::braces::never_closed;
+use super::braces::{never_closed, surplus};
 use crate::parser::{Grammar, Parsed};
 use crate::tokens::{Token, Tokens};
 use crate::{Kind, SyntaxError, Tree, limits};
@@ -26,6 +27,8 @@ struct Sctx<'t> {
     operators: Option<usize>,
     /// A string or a comment never ends, and may have taken braces with it.
     has_invalid_token: bool,
+    /// How many `}` have no partner.
+    spare_closing_braces: usize,
 }
 
 /// What the innermost braces hold.
@@ -57,13 +60,27 @@ impl Grammar for Sctx<'_> {
     }
 }
 
-pub fn parse(tokens: Tokens<'_>) -> Tree {
-    let has_invalid_token = tokens.tokens.iter().any(|token| token.kind == Kind::Invalid);
-    let names = KnownNames::new(&tokens.tokens);
-    let mut parser =
-        Parser::new(tokens, Sctx { names, enclosure: Enclosure::Body, operators: None, has_invalid_token });
-    charts::file(&mut parser);
+/// It asks for the tokens a second time if code uses a signal before the signal's declaration, and was misread for that.
+pub fn parse<'t>(tokens: impl Fn() -> Tokens<'t>) -> Tree {
+    let mut parser = read(tokens(), FxHashMap::default());
+    if parser.grammar.names.has_wrong_assumption() {
+        parser = read(tokens(), parser.grammar.names.values);
+    }
     parser.into_tree()
+}
+
+fn read<'t>(tokens: Tokens<'t>, values: FxHashMap<&'t str, bool>) -> Parser<'t> {
+    let mut grammar = Sctx {
+        names: KnownNames::new(&tokens.tokens),
+        enclosure: Enclosure::Body,
+        operators: None,
+        has_invalid_token: tokens.tokens.iter().any(|token| token.kind == Kind::Invalid),
+        spare_closing_braces: surplus(&tokens.tokens, ["}", "{"]),
+    };
+    grammar.names.values = values;
+    let mut parser = Parser::new(tokens, grammar);
+    charts::file(&mut parser);
+    parser
 }
 
 /// Like [`Parser::expected`], and proposes the one of `words` that the token looks like.
@@ -105,6 +122,15 @@ fn enclosed(p: &mut Parser, enclosure: Enclosure, contents: impl FnOnce(&mut Par
     });
     p.grammar.enclosure = outer;
     result
+}
+
+/// Takes a `{`. If there is none but the file has a `}` to spare, reading goes on as if there were.
+fn open_brace(p: &mut Parser) -> Parsed<TextRange> {
+    let is_at_line_end = p.token().starts_line;
+    p.expect("{").or_else(|| {
+        p.grammar.spare_closing_braces = p.grammar.spare_closing_braces.checked_sub(1).filter(|_| is_at_line_end)?;
+        Some(p.previous().range())
+    })
 }
 
 /// Takes the `}` that belongs to the `{` at `open`. If there is none, what has been read still counts.

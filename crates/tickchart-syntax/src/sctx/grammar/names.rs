@@ -4,6 +4,8 @@
 //! one. In a body, counting the names decides. In code, what the file declares the first name to be decides. Only if
 //! that is unknown, as for an imported name, does a line break between the two.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Enclosure, Parser};
@@ -16,6 +18,8 @@ pub struct KnownNames<'t> {
     pub types: FxHashSet<&'t str>,
     /// The variables and signals that have been declared so far, in any scope, each with whether it was ever a signal.
     pub values: FxHashMap<&'t str, bool>,
+    /// The names that were taken for types in code because no signal had them yet.
+    assumed_types: RefCell<FxHashSet<&'t str>>,
     has_imports: bool,
 }
 
@@ -25,8 +29,18 @@ impl<'t> KnownNames<'t> {
         Self {
             types: declared.map(|pair| pair[1].text).chain(["vec2", "vec3", "entity"]).collect(),
             values: FxHashMap::default(),
+            assumed_types: RefCell::default(),
             has_imports: tokens.iter().any(|token| token.text == "import"),
         }
+    }
+
+    fn is_signal(&self, word: &str) -> bool {
+        self.values.get(word) == Some(&true)
+    }
+
+    /// Whether a name that was taken for a type has since been declared as a signal.
+    pub fn has_wrong_assumption(&self) -> bool {
+        self.assumed_types.borrow().iter().any(|word| self.is_signal(word))
     }
 
     fn may_be_type(&self, word: &str) -> bool {
@@ -88,17 +102,20 @@ pub fn at_type_rather_than_signal(p: &Parser) -> bool {
     } else if p.grammar.enclosure == Enclosure::Body {
         return names_in_a_row(p).is_multiple_of(2);
     }
-    let (is_type, is_signal) = (known.types.contains(first), known.values.get(first) == Some(&true));
-    if is_type == is_signal { !p.peek(1).starts_line } else { is_type }
+    let (is_type, is_signal) = (known.types.contains(first), known.is_signal(first));
+    let is_declaration = if is_type == is_signal { !p.peek(1).starts_line } else { is_type };
+    known.assumed_types.borrow_mut().extend((is_declaration && !is_signal).then_some(first));
+    is_declaration
 }
 
 /// At `Type name`, where a name can also be the one that is being declared: after `signal`, or after a record.
 pub fn at_type_rather_than_new_name(p: &Parser) -> bool {
-    let (known, second) = (&p.grammar.names, p.peek(1).text);
-    let starts_the_next = p.grammar.enclosure == Enclosure::Code
-        && !known.may_be_type(p.token().text)
-        && (known.types.contains(second) || known.values.contains_key(second));
-    at_type_rather_than_signal(p) && !starts_the_next
+    let (known, second) = (&p.grammar.names, p.peek(1));
+    let starts_the_next = match known.may_be_type(p.token().text) {
+        true => second.starts_line && (p.peek(2).text.ends_with('=') || matches!(p.peek(2).text, "(" | "." | "[")),
+        false => known.types.contains(second.text) || known.values.contains_key(second.text),
+    };
+    at_type_rather_than_signal(p) && !(starts_the_next && p.grammar.enclosure == Enclosure::Code)
 }
 
 /// A name without its node.

@@ -4,7 +4,7 @@ use super::annotations::{Subject, annotations};
 use super::expressions::{atom, expression, starts_expression};
 use super::members::{at_declaration_word, declaration};
 use super::names::{at_name, at_type_rather_than_signal, name};
-use super::{Enclosure, Parser, close_brace, enclosed, refuse, refuse_schedule};
+use super::{Enclosure, Parser, close_brace, enclosed, open_brace, refuse, refuse_schedule};
 use crate::Kind;
 use crate::parser::Parsed;
 use crate::sctx::views::compound_operator;
@@ -97,7 +97,7 @@ pub fn equation(p: &mut Parser) -> Parsed {
 
 pub fn block(p: &mut Parser) -> Parsed {
     p.node(Kind::Block, |p| {
-        let open = p.expect("{")?;
+        let open = open_brace(p)?;
         enclosed(p, Enclosure::Code, |p| {
             while !p.at_end() && !p.at("}") {
                 if !p.eat(";") {

@@ -58,7 +58,9 @@ fn contents(r: &mut Reader, body: sctx::Body) -> Contents {
 
 fn item_or_lost(r: &mut Reader, node: Node, contents: &mut Contents) {
     if item(r, node, contents).is_none() {
-        contents.lost_state |= node.children().chain([node]).any(|inner| inner.kind() == Kind::State);
+        // What starts with an unknown word, such as `stat Idle`, may have been a state.
+        let may_be_state = node.all_tokens().next().is_some_and(|first| first.kind == Kind::Word);
+        contents.lost_state |= may_be_state || node.children().chain([node]).any(|inner| inner.kind() == Kind::State);
         r.lose(node.range());
     }
 }

@@ -54,9 +54,9 @@ pub fn read(id: FileId, text: &str, report: &mut Report) -> File {
             r.lose(node.range());
         }
     }
-    // Where a missing brace belongs is only a guess, so that nothing seems to follow from what is left.
+    // After a syntax error, a state may be missing or in the wrong region, so that is not worth further errors.
     if !tree.errors().is_empty() {
-        r.file.lost_names.add("");
+        r.file.lost_names.add("initial");
     }
     r.file.is_cut_short |= r.report.is_full();
     r.file
