@@ -15,7 +15,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         {
             let player = player.get_or_insert_with(|| Player::new(sample.load(), 0.25).unwrap());
             if let Ok((report, difference)) = player.step_and_compare(&tick, path).map_err(|error| error.to_string()) {
-                drop((report.to_json(), report.events(), difference.map(|error| error.to_string()), tick.to_json()));
+                drop((report.to_json(), report.events(), difference.map(|error| error.to_string())));
+                drop(tick.to_step().map(|step| step.to_json()));
             }
         }
     }
