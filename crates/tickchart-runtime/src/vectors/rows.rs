@@ -4,7 +4,10 @@
 //! Rust may not read any of these, so assembly does: it stands for code that reads the inputs of live instances, and
 //! makes up the other bytes.
 
-#![expect(unsafe_code, reason = "only assembly may load bytes that have no value")]
+#![cfg_attr(
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    expect(unsafe_code, reason = "only assembly may load bytes that have no value")
+)]
 
 use crate::storage::HostBytes;
 
