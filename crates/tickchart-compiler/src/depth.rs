@@ -29,6 +29,8 @@ pub trait Bounded: Sized {
     fn proceed(&mut self, span: Span) -> Option<()> {
         if self.depth().is_halted {
             return None;
+        } else if self.report().cancellation.is_set() {
+            return self.halt(Diagnostic::error("cancelled", "the compilation was cancelled", span));
         }
         self.count_step(span).map_or(Some(()), |diagnostic| self.halt(diagnostic))
     }

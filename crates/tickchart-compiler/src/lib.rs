@@ -3,6 +3,7 @@
 pub mod analysis;
 mod behavior;
 mod builder;
+mod cancellation;
 mod depth;
 mod diagnostic;
 mod draft;
@@ -19,9 +20,10 @@ mod stack;
 mod statechart_xml;
 mod xml;
 
+pub use cancellation::Cancellation;
 pub use diagnostic::{Diagnostic, Label, Severity};
-pub use resolver::{NoImports, Resolver, folder_of, is_spelt_inside};
-pub use source::{Sources, Span, decode_text};
+pub use resolver::{NoImports, Resolver, beside, folder_of, import_path, is_spelt_inside};
+pub use source::{Sources, Span, clean_text, decode_text};
 use tickchart_program::{FileId, Program, suggest};
 
 use crate::analysis::sccharts::Library;
@@ -42,11 +44,13 @@ pub struct Options {
     pub steps_per_tick: u32,
     /// A folder in which imports and headers may lie, beside that of the main file. `/` allows any path.
     pub root: Option<String>,
+    /// Lets an editor give up a compilation whose text has changed meanwhile.
+    pub cancellation: Cancellation,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { defines: Vec::new(), stack_depth: 16, steps_per_tick: 1, root: None }
+        Self { defines: Vec::new(), stack_depth: 16, steps_per_tick: 1, root: None, cancellation: Cancellation::default() }
     }
 }
 
@@ -74,7 +78,7 @@ pub struct Compilation {
 /// Compiles the file `path`, whose content is `bytes`. The extension of `path`, in any letter case, selects the
 /// format, and for XML the root element does.
 pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn Resolver) -> Compilation {
-    let (mut sources, mut report) = (Sources::default(), Report::default());
+    let (mut sources, mut report) = (Sources::default(), Report::new(options.cancellation.clone()));
     let mut program = match (sources.add(path, bytes), extension(path).as_str()) {
         (Ok(file), "sctx") => sccharts::compile(file, &mut sources, options, resolver, &mut report),
         (Ok(file), "scxml" | "scmx" | "xml") => compile_xml(file, &sources, options, &mut report),
@@ -102,7 +106,7 @@ pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn R
 /// Analyses a `.sctx` or `.behavior` file without lowering it, whatever is wrong with its text. A file of another
 /// format gives `None`.
 pub fn analyse(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn Resolver) -> Option<Analysis> {
-    let (mut sources, mut report, mut recorder) = (Sources::default(), Report::default(), Recorder::on());
+    let (mut sources, mut report, mut recorder) = (Sources::default(), Report::new(options.cancellation.clone()), Recorder::on());
     match (extension(path).as_str(), sources.add(path, bytes)) {
         ("sctx", Ok(file)) => {
             let (library, sources) = (Library::load(file, &mut sources, options, resolver, &mut report), &sources);

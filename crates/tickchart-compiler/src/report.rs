@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Diagnostic, Severity, Span, limits};
+use crate::{Cancellation, Diagnostic, Severity, Span, limits};
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -11,9 +11,14 @@ pub struct Report {
     seen: FxHashSet<(&'static str, Span)>,
     errors: usize,
     warnings: usize,
+    pub cancellation: Cancellation,
 }
 
 impl Report {
+    pub fn new(cancellation: Cancellation) -> Self {
+        Self { cancellation, ..Self::default() }
+    }
+
     pub fn push(&mut self, mut diagnostic: Diagnostic) {
         let count = if diagnostic.severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
         if *count == limits::DIAGNOSTICS || !self.seen.insert((diagnostic.code, diagnostic.span())) {

@@ -83,9 +83,15 @@ pub fn folder_of(file: &str) -> String {
 }
 
 /// The path of `relative` as seen from the file `importer`.
-pub(crate) fn beside(importer: &str, relative: &str) -> String {
+pub fn beside(importer: &str, relative: &str) -> String {
     let folder = importer.rfind(['/', '\\']).map_or("", |end| &importer[..=end]);
     normalise(&if relative.starts_with(['/', '\\']) { relative.to_owned() } else { format!("{folder}{relative}") })
+}
+
+/// The file that `import "written"` names. For a whole folder, the path ends in `*`.
+pub fn import_path(importer: &str, written: &str) -> String {
+    let is_complete = written.ends_with('*') || written.to_ascii_lowercase().ends_with(".sctx");
+    beside(importer, &format!("{written}{}", if is_complete { "" } else { ".sctx" }))
 }
 
 /// One spelling for each path, so that a file reached in two ways is read once.

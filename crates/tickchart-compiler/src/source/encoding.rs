@@ -12,6 +12,11 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
     decode(bytes).map(|(text, _)| text)
 }
 
+/// Ends each line with `\n`, and drops the marks that some tools put around a file: a second byte order mark, or Ctrl-Z.
+pub fn clean_text(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']).replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// Also gives the name of another code page, if text that was read as Windows-1252 looks more like that.
 pub fn decode(bytes: &[u8]) -> Result<(String, Option<&'static str>), String> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -24,10 +29,7 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Option<&'static str>), String> {
     let guess = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow);
     // A byte order mark overrides this.
     let (text, encoding, is_damaged) = if guess == UTF_8 { UTF_8 } else { WINDOWS_1252 }.decode(bytes);
-
-    // Some tools add a second byte order mark, and old ones for Windows end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = clean_text(&text);
     if text.contains('\0') {
         Err("this file has zero bytes, so it is not text, or it is UTF-32, or UTF-16 without a byte order mark".into())
     } else if is_damaged {

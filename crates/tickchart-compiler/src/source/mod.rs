@@ -5,7 +5,7 @@ mod lines;
 
 use std::ops::Range;
 
-pub use encoding::decode_text;
+pub use encoding::{clean_text, decode_text};
 use lines::Lines;
 use tickchart_program::{FileId, Location};
 

@@ -7,7 +7,7 @@ use super::ast::{Chart, File, Name};
 use super::host_text::{HostConstants, includes};
 use super::read::read;
 use crate::report::Report;
-use crate::resolver::{Roots, beside, normalise};
+use crate::resolver::{Roots, beside, import_path, normalise};
 use crate::stack::on_deep_stack;
 use crate::{Diagnostic, Options, Resolver, Sources, Span, decode_text, limits};
 
@@ -176,8 +176,7 @@ impl Loader<'_> {
     fn paths(&mut self, importer: &str, import: &Name) -> Vec<(String, Span, bool)> {
         let is_chart = |name: &str| name.to_ascii_lowercase().ends_with(".sctx");
         let Some(folder) = import.text.strip_suffix('*') else {
-            let extension = if is_chart(&import.text) { "" } else { ".sctx" };
-            return vec![(beside(importer, &format!("{}{extension}", import.text)), import.span, true)];
+            return vec![(import_path(importer, &import.text), import.span, true)];
         };
         if let Some(paths) = self.folders.get(&beside(importer, folder)) {
             return paths.iter().map(|path| (path.clone(), import.span, false)).collect();

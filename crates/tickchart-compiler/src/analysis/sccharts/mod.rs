@@ -98,7 +98,7 @@ fn check_unused_charts(
             continue;
         }
         checked.extend(used_by(chart));
-        let mut findings = Report::default();
+        let mut findings = Report::new(report.cancellation.clone());
         let mut cx = Context { work, ..Context::new(library, sources, &mut findings, recorder) };
         check_chart(&mut cx, chart);
         work = cx.work;
