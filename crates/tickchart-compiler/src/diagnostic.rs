@@ -26,6 +26,15 @@ pub struct Label {
     pub message: String,
 }
 
+/// Other text for a stretch of source, which would cure a mistake.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rewrite {
+    /// The stretch.
+    pub span: Span,
+    /// What to write there.
+    pub text: String,
+}
+
 /// An error or a warning.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
@@ -39,12 +48,21 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     /// What to do about it.
     pub help: Vec<String>,
+    /// Cures that the help speaks of, where it takes the compiler to spell them. Any one of them is enough.
+    pub rewrites: Vec<Rewrite>,
 }
 
 impl Diagnostic {
     pub(crate) fn error(code: &'static str, message: impl Into<String>, span: Span) -> Self {
         let labels = vec![Label { span, message: String::new() }];
-        Self { severity: Severity::Error, code, message: message.into(), labels, help: Vec::new() }
+        Self {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            labels,
+            help: Vec::new(),
+            rewrites: Vec::new(),
+        }
     }
 
     pub(crate) fn warning(code: &'static str, message: impl Into<String>, span: Span) -> Self {
@@ -66,6 +84,16 @@ impl Diagnostic {
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
         self.help.push(help.into());
         self
+    }
+
+    pub(crate) fn rewrite(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.rewrites.push(Rewrite { span, text: text.into() });
+        self
+    }
+
+    /// The word that its help proposes for a misspelt one. In every format, that help ends in "did you mean `word`?".
+    pub fn suggestion(&self) -> Option<&str> {
+        self.help.iter().find_map(|help| help.rsplit_once("did you mean `")?.1.strip_suffix("`?"))
     }
 
     /// The main place.

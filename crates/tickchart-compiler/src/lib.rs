@@ -21,7 +21,7 @@ mod statechart_xml;
 mod xml;
 
 pub use cancellation::Cancellation;
-pub use diagnostic::{Diagnostic, Label, Severity};
+pub use diagnostic::{Diagnostic, Label, Rewrite, Severity};
 pub use resolver::{NoImports, Resolver, beside, folder_of, import_path, is_spelt_inside};
 pub use source::{Sources, Span, clean_text, decode_text};
 use tickchart_program::{FileId, Program, suggest};
@@ -50,7 +50,13 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { defines: Vec::new(), stack_depth: 16, steps_per_tick: 1, root: None, cancellation: Cancellation::default() }
+        Self {
+            defines: Vec::new(),
+            stack_depth: 16,
+            steps_per_tick: 1,
+            root: None,
+            cancellation: Cancellation::default(),
+        }
     }
 }
 
@@ -106,7 +112,8 @@ pub fn compile(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn R
 /// Analyses a `.sctx` or `.behavior` file without lowering it, whatever is wrong with its text. A file of another
 /// format gives `None`.
 pub fn analyse(path: &str, bytes: &[u8], options: &Options, resolver: &mut dyn Resolver) -> Option<Analysis> {
-    let (mut sources, mut report, mut recorder) = (Sources::default(), Report::new(options.cancellation.clone()), Recorder::on());
+    let (mut sources, mut report, mut recorder) =
+        (Sources::default(), Report::new(options.cancellation.clone()), Recorder::on());
     match (extension(path).as_str(), sources.add(path, bytes)) {
         ("sctx", Ok(file)) => {
             let (library, sources) = (Library::load(file, &mut sources, options, resolver, &mut report), &sources);

@@ -19,6 +19,19 @@ pub struct Index {
     pub references: Vec<Reference>,
     /// The type of each expression that has a value, in source order.
     pub types: Vec<(Span, Type)>,
+    /// In source order.
+    pub bindings: Vec<ImplicitBinding>,
+}
+
+/// An input or output of a referenced chart that the reference does not mention, so that it goes by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImplicitBinding {
+    /// The chart's name in the reference.
+    pub chart: Span,
+    /// The input or output.
+    pub formal: DefinitionId,
+    /// What has that name around the reference, unless it is built in, such as `deltaT`.
+    pub actual: Option<DefinitionId>,
 }
 
 /// A position in [`Index::definitions`].
@@ -42,6 +55,9 @@ pub struct Definition {
     pub ty: Option<Type>,
     /// An array's dimensions.
     pub shape: Vec<u32>,
+    /// What can follow its name and a dot: an enum's values, a record's public members, a signal's parameters, or the
+    /// states and regions directly inside a chart, a state or a region.
+    pub members: Vec<DefinitionId>,
 }
 
 /// What a name stands for.

@@ -8,9 +8,10 @@ mod index;
 mod recorder;
 pub(crate) mod sccharts;
 
-pub use index::{Definition, DefinitionId, DefinitionKind, Index, Reference, Scope, ScopeId, Type};
+pub use index::{Definition, DefinitionId, DefinitionKind, ImplicitBinding, Index, Reference, Scope, ScopeId, Type};
 pub(crate) use recorder::Recorder;
 use rustc_hash::FxHashSet;
+pub use sccharts::{LIST_METHODS, builtin_functions};
 use tickchart_program::FileId;
 use tickchart_syntax::{TextRange, Tree};
 

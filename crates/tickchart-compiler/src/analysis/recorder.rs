@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tickchart_program::{Enumeration, ValueType};
 
-use super::{Definition, DefinitionId, DefinitionKind, Index, Reference, Scope, ScopeId, Type};
+use super::{Definition, DefinitionId, DefinitionKind, ImplicitBinding, Index, Reference, Scope, ScopeId, Type};
 use crate::Span;
 
 /// The default one records nothing, which is all that compiling needs.
@@ -19,6 +19,10 @@ pub struct Recorder {
     /// Each use, and the name that it means.
     uses: BTreeSet<(Span, Span)>,
     types: BTreeMap<Span, Type>,
+    /// Each name with one that can follow it after a dot.
+    dotted: BTreeSet<(Span, Span)>,
+    /// The chart in each reference with a formal, and the actual that it is bound to.
+    bindings: BTreeSet<(Span, Span, Option<Span>)>,
 }
 
 fn public_type(ty: ValueType, enumerations: &[Enumeration]) -> Type {
@@ -59,7 +63,8 @@ impl Recorder {
         }
         let definitions = &mut self.index.definitions;
         let id = *self.definitions.entry(span).or_insert_with(|| {
-            definitions.push(Definition { name: name.to_owned(), span, kind, ty: None, shape: Vec::new() });
+            let (shape, members) = Default::default();
+            definitions.push(Definition { name: name.to_owned(), span, kind, ty: None, shape, members });
             DefinitionId(definitions.len() - 1)
         });
         if let Some(scope) = scope.filter(|scope| self.members.insert((*scope, id))) {
@@ -81,6 +86,18 @@ impl Recorder {
         }
     }
 
+    pub fn member(&mut self, owner: Span, member: Span) {
+        if self.is_on {
+            self.dotted.insert((owner, member));
+        }
+    }
+
+    pub fn bind_implicitly(&mut self, chart: Span, formal: Span, actual: Option<Span>) {
+        if self.is_on {
+            self.bindings.insert((chart, formal, actual));
+        }
+    }
+
     pub fn typed(&mut self, expression: Span, ty: ValueType, enumerations: &[Enumeration]) {
         if self.is_on {
             self.types.entry(expression).or_insert_with(|| public_type(ty, enumerations));
@@ -88,9 +105,20 @@ impl Recorder {
     }
 
     /// A use of a name that no text defines, such as `deltaT`, is left out.
-    pub fn finish(self) -> Index {
-        let resolve = |(span, name)| Some(Reference { span, definition: *self.definitions.get(&name)? });
-        let references = self.uses.into_iter().filter_map(resolve).collect();
-        Index { references, types: self.types.into_iter().collect(), ..self.index }
+    pub fn finish(mut self) -> Index {
+        let id = |name: Span| self.definitions.get(&name).copied();
+        for (owner, member) in self.dotted.into_iter().filter_map(|(owner, member)| id(owner).zip(id(member))) {
+            self.index.definitions[owner.0].members.push(member);
+        }
+        let resolve = |(span, name)| Some(Reference { span, definition: id(name)? });
+        let bind = |(chart, formal, actual): (_, _, Option<Span>)| {
+            Some(ImplicitBinding { chart, formal: id(formal)?, actual: actual.and_then(id) })
+        };
+        Index {
+            references: self.uses.into_iter().filter_map(resolve).collect(),
+            types: self.types.into_iter().collect(),
+            bindings: self.bindings.into_iter().filter_map(bind).collect(),
+            ..self.index
+        }
     }
 }

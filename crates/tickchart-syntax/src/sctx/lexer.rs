@@ -28,8 +28,9 @@ enum Lexeme {
     BlockComment,
 }
 
+/// Whether a word is reserved, so that as a name it needs a `^`.
 #[rustfmt::skip]
-fn is_keyword(word: &str) -> bool {
+pub fn is_keyword(word: &str) -> bool {
     matches!(
         word,
         "_" | "abort" | "auto" | "bool" | "class" | "clock" | "combine" | "connector" | "const" | "dataflow"

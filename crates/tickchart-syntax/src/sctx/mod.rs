@@ -7,7 +7,7 @@ mod lexer;
 mod views;
 
 pub use docs::Docs;
-pub use lexer::unescape;
+pub use lexer::{is_keyword, unescape};
 pub use views::*;
 
 use crate::Tree;

@@ -25,6 +25,8 @@ pub mod types;
 use std::mem::take;
 
 use chart::Checked;
+pub use code::builtins::builtin_functions;
+pub use code::lists::METHODS as LIST_METHODS;
 use context::Context;
 pub use library::Library;
 use rustc_hash::FxHashSet;

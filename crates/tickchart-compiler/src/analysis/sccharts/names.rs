@@ -52,6 +52,10 @@ fn record_type(cx: &mut Context, name: Span, mut meaning: &Meaning) {
             shape.extend(cx.tables.shape_of(place));
             cx.tables.type_of(place)
         }
+        Meaning::Record(scope, _) | Meaning::Enumeration(_, scope) => {
+            let members = cx.scopes[*scope].symbols().filter(|symbol| symbol.is_public);
+            return members.for_each(|member| cx.recorder.member(name, member.span));
+        }
         _ => return,
     };
     cx.recorder.declare_type(name, ty, &shape, &cx.outline.enumerations);
@@ -96,7 +100,8 @@ pub fn unknown_name<T>(cx: &mut Context, env: Env, name: &Name, others: &[&'stat
     let enumeration = cx.outline.enumerations.iter().find(|known| known.values.iter().any(|value| value == text));
     let diagnostic = match (enumeration, cx.scopes.find_anywhere(text), near) {
         (Some(enumeration), ..) => {
-            error.help(format!("a value is written with its enum's name: `{}.{text}`", enumeration.name))
+            let whole = format!("{}.{}", enumeration.name, cx.sources.slice(name.span));
+            error.help(format!("a value is written with its enum's name: `{whole}`")).rewrite(name.span, whole)
         }
         (_, Some(Symbol { meaning: Meaning::Enumeration(..), span, .. }), _) => {
             error.also(*span, HIDDEN).help(ENUM_HELP)

@@ -111,6 +111,10 @@ impl<'a> Scope<'a> {
         self.names.keys().copied()
     }
 
+    pub fn symbols(&self) -> impl Iterator<Item = &Symbol<'a>> {
+        self.names.values()
+    }
+
     pub fn insert(&mut self, name: &'a str, symbol: Symbol<'a>) {
         self.filter |= filter_bit(name);
         self.names.insert(name, symbol);

@@ -69,6 +69,11 @@ const FUNCTIONS: &[(&str, &[&str], Function)] = &[
     ("buffered", &["signal", "time"], Function::Buffered),
 ];
 
+/// The built-in functions of SCCharts, each with the names of its parameters.
+pub fn builtin_functions() -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+    FUNCTIONS.iter().map(|(name, parameters, _)| (*name, *parameters))
+}
+
 pub fn is_builtin(name: &str) -> bool {
     FUNCTIONS.iter().any(|(known, ..)| *known == name)
 }

@@ -117,7 +117,9 @@ pub fn check_conversion(cx: &mut Context, found: ValueType, wanted: ValueType, s
         _ => "a string does not convert to a number; change the value or the declaration",
     };
     let message = format!("expected {}, found {}", cx.type_name(wanted), cx.type_name(found));
-    cx.fail(Diagnostic::error("type", message, span).help(help))
+    let error = Diagnostic::error("type", message, span).help(help);
+    let joined = || format!("\"\" + {}", as_operand(cx.sources.slice(span).to_owned()));
+    cx.fail(if wanted == ValueType::String { error.rewrite(span, joined()) } else { error })
 }
 
 pub fn is_one_word(text: &str) -> bool {
@@ -138,6 +140,7 @@ pub fn condition<'a>(cx: &mut Context<'a>, env: Env, expr: &'a ast::Expr) -> Opt
         _ => return Some(Expr::value(ExprKind::Condition(Box::new(value)), ValueType::Bool, expr.span)),
     };
     let diagnostic = Diagnostic::error("type", format!("{} is no condition", cx.type_name(value.ty())), expr.span);
+    let diagnostic = diagnostic.rewrite(expr.span, comparison.replace("{}", cx.sources.slice(expr.span)));
     cx.fail(diagnostic.help(format!("compare it: `{}`", comparison.replace("{}", &cx.quote(expr.span)))))
 }
 

@@ -192,7 +192,9 @@ fn warn_if_tight(r: &mut Reader, left: &Expr, right: &Expr) {
     let read = format!("{}({}){}", text(start, from), text(from, to), text(to, end));
     let message = format!("`{operator}` binds tighter than the operator beside it");
     let diagnostic = Diagnostic::warning("tight-operator", message, operand.span).here("this is worked out first");
-    r.report.push(diagnostic.help(format!("it reads as `{read}`; you may mean `{meant}`")));
+    let (diagnostic, whole) =
+        (diagnostic.help(format!("it reads as `{read}`; you may mean `{meant}`")), left.span.to(right.span));
+    r.report.push(diagnostic.rewrite(whole, meant).rewrite(whole, read));
 }
 
 fn integer(r: &mut Reader, token: Token) -> Option<i64> {

@@ -128,7 +128,8 @@ fn warn_of_copies(cx: &mut Context, env: Env, equations: &[ast::Equation]) {
             let message = format!("`{copy}` gets this tick's `{source}`, not the previous tick's");
             let diagnostic = Diagnostic::warning("dataflow-order", message, span)
                 .also(*writer, "this runs first, wherever it is written")
-                .help(format!("equations have no order; for the previous value, write `{copy} = pre({source})`"));
+                .help(format!("equations have no order; for the previous value, write `{copy} = pre({source})`"))
+                .rewrite(value.span, format!("pre({source})"));
             cx.report.push(diagnostic);
         }
     }

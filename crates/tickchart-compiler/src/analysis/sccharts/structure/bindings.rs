@@ -49,7 +49,11 @@ pub fn bind<'a>(
             continue;
         }
         let meaning = match find_or_implicit(cx, env, name, chart.span) {
-            Some(meaning) => meaning,
+            Some(meaning) => {
+                let actual = cx.scopes.find(env.scope, name).map(|symbol| symbol.span);
+                cx.recorder.bind_implicitly(chart.span, formal.name().span, actual);
+                meaning
+            }
             None if formal.annotation("Param").is_some() => continue,
             None if failed || cx.library.has_lost(name) => Meaning::Broken,
             None => {

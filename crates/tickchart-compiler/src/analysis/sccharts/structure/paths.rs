@@ -156,16 +156,18 @@ fn descend(cx: &mut Context, mut state: StateId, mut names: &[Name]) -> Option<S
 
 fn ambiguous(cx: &Context, outer: StateId, name: &Name, states: [StateId; 2]) -> Diagnostic {
     let (outer, text, spans) = (name_of(cx, outer), &name.text, states.map(|it| cx.tables.states[it.index()].span));
-    let region = cx.outline.states[states[0].index()].parent.map(|region| &cx.outline.regions[region.index()].name);
-    let help = match region.filter(|name| !name.is_empty() && !name.contains('[')) {
+    let regions = states.map(|state| {
+        let region = cx.outline.states[state.index()].parent.map(|region| &cx.outline.regions[region.index()].name);
+        region.filter(|name| !name.is_empty() && !name.contains('['))
+    });
+    let help = match regions[0] {
         Some(region) => format!("say which region: `{outer}.{region}.{text}`"),
         None => format!("give the region a name, `region Left {{ … }}`, and write `{outer}.Left.{text}`"),
     };
     let message = format!("`{outer}` has more than one state `{text}`");
-    Diagnostic::error("ambiguous-state", message, name.span)
-        .also(spans[0], "this")
-        .also(spans[1], "and this")
-        .help(help)
+    let error = Diagnostic::error("ambiguous-state", message, name.span).also(spans[0], "this");
+    let error = error.also(spans[1], "and this").help(help);
+    regions.into_iter().flatten().fold(error, |error, region| error.rewrite(name.span, format!("{region}.{text}")))
 }
 
 /// Where a state's name stands.
@@ -208,7 +210,8 @@ fn unknown_state(cx: &Context, name: &Name, visible: &[StateId], naming: Naming)
     let deeper = namesakes().take(16).find_map(|state| Some((state, path_from(cx, visible, state)?)));
     match (deeper, closest(text, names()), namesakes().next()) {
         (Some((state, path)), ..) => {
-            error.also(span_of(state), "this one is further inside").help(format!("name the way there: `{path}`"))
+            let error = error.also(span_of(state), "this one is further inside");
+            error.help(format!("name the way there: `{path}`")).rewrite(name.span, path)
         }
         (None, Some(near), _) => error.help(format!("did you mean `{near}`?")),
         (None, None, Some(state)) if matches!(naming, Naming::Target) => error

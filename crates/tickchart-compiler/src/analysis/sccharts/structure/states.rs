@@ -56,6 +56,17 @@ pub fn add_state(cx: &mut Context, region: RegionId, name: &Name, flags: StateFl
     id
 }
 
+/// A path reaches a state from the region around it, and from the nearest state around it that has a name.
+fn record_owners(cx: &mut Context, state: StateId, name: Span) {
+    let outline = &cx.outline;
+    let owner = outline.ancestors(state).find(|outer| !outline.states[outer.index()].is_nameless);
+    let Some((owner, region)) = owner.zip(outline.states[state.index()].parent) else { return };
+    let (owner, region) = (cx.tables.states[owner.index()].span, cx.tables.regions[region.index()].span);
+    for (owner, member) in [(owner, name), (region, name), (owner, region)].into_iter().filter(|(a, b)| a != b) {
+        cx.recorder.member(owner, member);
+    }
+}
+
 /// Adds the states of a region, still empty.
 pub fn add_states<'a>(
     cx: &mut Context,
@@ -77,6 +88,7 @@ pub fn add_states<'a>(
         outline.bindings = bindings.unwrap_or_default();
         if !state.is_hidden {
             cx.recorder.define(&name.text, name.span, DefinitionKind::State, cx.scopes[scope].recorded);
+            record_owners(cx, id, name.span);
         }
         let first = *siblings.entry(&name.text).or_insert(id);
         if first != id {
