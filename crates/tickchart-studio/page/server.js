@@ -1,18 +1,9 @@
-// Talks to the `tickchart studio` process. The page's address holds the token, so relative paths carry it.
+// Talks to the studio, through the host.
 
 /** @import {View} from "./types.js" */
 import { toast } from "./dom.js";
+import { host } from "./host.js";
 import { store, takeView } from "./store.js";
-
-/**
- * @param {string} path
- * @param {BodyInit} body
- */
-async function post(path, body) {
-  const response = await fetch(path, { method: "POST", body });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -20,12 +11,12 @@ let queue = Promise.resolve();
 /**
  * Requests go one at a time, so that they arrive in order. A refusal is shown, and gives null.
  * @param {string} path
- * @param {BodyInit} body
+ * @param {string | Blob} body
  * @returns {Promise<{isStopped?: boolean, text?: string} | null>}
  */
 export function request(path, body) {
   const answer = queue
-    .then(() => post(path, body))
+    .then(() => host.post(path, body))
     .catch((/** @type {Error} */ error) => {
       toast(error.message, true);
       return null;
@@ -60,7 +51,7 @@ export async function follow() {
       end,
     };
     /** @type {View | null} */
-    const next = await post("view", JSON.stringify(known)).catch(() => null);
+    const next = await host.post("view", JSON.stringify(known)).catch(() => null);
     if (!next) return;
     takeView(next);
     await nextPaint();

@@ -122,7 +122,7 @@ function showFile(index) {
   highlight();
 }
 
-function selectedLocation() {
+export function selectedLocation() {
   const { chart, selection } = store;
   if (!chart || !selection || isStale()) return undefined;
   return (selection.kind === "state" ? chart.states : chart.transitions)[selection.id].location;
@@ -143,16 +143,17 @@ function highlight() {
 
 /**
  * What is written at a place, or else on its line, or else the state above it.
+ * @param {number} file
  * @param {number} line
  * @param {number} column
  * @returns {Selection | undefined}
  */
-function thingAt(line, column) {
+export function thingAt(file, line, column) {
   const { states = [], transitions = [] } = store.chart ?? {};
   const things = [
     ...states.map((state, id) => ({ ...state, kind: /** @type {const} */ ("state"), id })).slice(1),
     ...transitions.map((transition, id) => ({ ...transition, kind: /** @type {const} */ ("transition"), id })),
-  ].filter(({ location, isImplied }) => !isImplied && location.file === shownFile && location.line <= line);
+  ].filter(({ location, isImplied }) => !isImplied && location.file === file && location.line <= line);
   things.sort((a, b) => b.location.line - a.location.line);
   const found =
     things.find(({ location }) => covers(location, line, column)) ??
@@ -171,7 +172,7 @@ box.onclick = ({ target }) => {
   if (state && element.matches(".gutter")) {
     command("breakpoint", { state: state.key, isOn: !store.view?.breakpoints.includes(state.key) });
   } else {
-    select(thingAt(line, Number(element.dataset.column)) ?? null);
+    select(thingAt(shownFile, line, Number(element.dataset.column)) ?? null);
   }
 };
 

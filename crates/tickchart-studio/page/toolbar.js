@@ -1,6 +1,7 @@
 // The bar on top: step, play and reset, traces in and out, and the keys for them.
 
 import { find, setText, toast } from "./dom.js";
+import { host } from "./host.js";
 import { command, nextPaint, request } from "./server.js";
 import { announce, isCrowd, on, select, store } from "./store.js";
 
@@ -102,7 +103,7 @@ async function replay() {
 }
 
 /** @param {File | undefined} file */
-async function loadTrace(file) {
+export async function loadTrace(file) {
   playing = null;
   if (file && (await request(`trace/${file.name.replace(/[^\w.-]/g, "_")}`, file))) {
     store.pending = { set: new Map(), send: [], returns: new Map() };
@@ -114,12 +115,8 @@ async function saveTest() {
   const text = (await request("test", ""))?.text;
   if (!text) return;
   const path = store.document?.files[0]?.path ?? store.chart?.states[0].name ?? "run";
-  const link = document.createElement("a");
-  link.download = `${path.replace(/^.*[/\\]/, "").replace(/\.\w+$/, "")}.jsonl`;
-  link.href = URL.createObjectURL(new Blob([text], { type: "application/jsonl" }));
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-  toast(`Put \`${link.download}\` beside the chart, and \`tickchart test\` will replay it.`, false);
+  const advice = await host.saveTrace(`${path.replace(/^.*[/\\]/, "").replace(/\.\w+$/, "")}.jsonl`, text);
+  if (advice) toast(advice, false);
 }
 
 function showDeltaTime() {

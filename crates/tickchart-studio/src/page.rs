@@ -12,6 +12,7 @@ const FILES: &[(&str, &str)] = &embed![
     "dom.js",
     "editors.js",
     "game.js",
+    "host.js",
     "inspector.js",
     "main.js",
     "server.js",
