@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use tickchart::program::limits::COMPILED_BYTES;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, cannot_write};
 use crate::load::Compiling;
 
 /// Compile a chart and its imports to one .tick file
@@ -23,18 +23,11 @@ pub struct Build {
 
 impl Build {
     pub fn execute(self) -> Outcome {
-        let compilation = self.compiling.compile(&self.file)?;
-        let bytes = compilation.program.ok_or(Failure::Reported(1))?.to_bytes();
+        let bytes = self.compiling.program_for(&self.file, &[&self.output])?.to_bytes();
         if bytes.len() > COMPILED_BYTES {
             let (file, limit) = (self.file.display(), COMPILED_BYTES >> 20);
             return Err(Failure::Content(format!("{file}:1:1: error: this chart compiles to more than {limit} MiB")));
         }
-        let cannot_write = |cause: String| Failure::Usage(format!("cannot write {}: {cause}", self.output.display()));
-        if let Ok(output) = self.output.canonicalize()
-            && compilation.sources.paths().any(|source| fs::canonicalize(source).is_ok_and(|source| source == output))
-        {
-            return Err(cannot_write("it is one of the chart's source files".to_owned()));
-        }
-        fs::write(&self.output, bytes).map_err(|error| cannot_write(error.to_string()))
+        fs::write(&self.output, bytes).map_err(|error| cannot_write(&self.output, error))
     }
 }

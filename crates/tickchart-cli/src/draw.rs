@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use tickchart::{Interface, Program};
 use tickchart_diagram::{DrawError, DrawOptions, draw, referencing_states};
 
-use crate::failure::{Failure, Outcome, print};
+use crate::failure::{Failure, Outcome, cannot_write, print};
 use crate::load::Compiling;
 
 /// Lay out a chart and draw it as SVG
@@ -57,8 +57,8 @@ enum Theme {
 
 impl Draw {
     pub fn execute(self) -> Outcome {
-        let compilation = self.compiling.compile(&self.file)?;
-        let program = compilation.program.ok_or(Failure::Reported(1))?;
+        let output = self.output.as_deref().filter(|path| path.as_os_str() != "-");
+        let program = self.compiling.program_for(&self.file, output.as_slice())?;
         let diagram = draw(&program, &self.options(&program)?).map_err(|error| match error {
             DrawError::TooLarge(_) => Failure::Content(format!(
                 "{}:1:1: error: {error}; leave some out with --collapse or --collapse-references",
@@ -66,20 +66,11 @@ impl Draw {
             )),
             other => Failure::Usage(other.to_string()),
         })?;
-        let Some(path) = self.output.as_ref().filter(|path| path.as_os_str() != "-") else {
-            return print(diagram.svg().trim_end());
-        };
-        let cannot_write = |cause: String| Failure::Usage(format!("cannot write {}: {cause}", path.display()));
-        let mut sources = compilation.sources.paths().map(PathBuf::from).chain([self.file.clone()]);
-        if let Ok(output) = path.canonicalize()
-            && sources.any(|source| source.canonicalize().is_ok_and(|source| source == output))
-        {
-            return Err(cannot_write("it is one of the chart's source files".to_owned()));
-        }
+        let Some(path) = output else { return print(diagram.svg().trim_end()) };
         if path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("svg")) {
-            return Err(cannot_write("the picture is SVG, so its name must end in .svg".to_owned()));
+            return Err(cannot_write(path, "the picture is SVG, so its name must end in .svg"));
         }
-        fs::write(path, diagram.svg()).map_err(|error| cannot_write(error.to_string()))
+        fs::write(path, diagram.svg()).map_err(|error| cannot_write(path, error))
     }
 
     fn options(&self, program: &Program) -> Outcome<DrawOptions> {

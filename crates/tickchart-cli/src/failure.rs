@@ -58,6 +58,10 @@ impl From<tickchart_trace::Error> for Failure {
     }
 }
 
+pub fn cannot_write(path: &Path, cause: impl Display) -> Failure {
+    Failure::Usage(format!("cannot write {}: {cause}", path.display()))
+}
+
 /// Writes to standard error. If that fails, there is nowhere left to say so.
 pub fn complain(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");

@@ -9,7 +9,7 @@ use tickchart::{Chart, Interface, LoadOptions, Program};
 use tickchart_codegen::c::{Standalone, Tuning, generate_kernel};
 use tickchart_codegen::{ClassInterface, File, LANGUAGES, Language, MARKER};
 
-use crate::failure::{Failure, Outcome, print};
+use crate::failure::{Failure, Outcome, cannot_write, print};
 use crate::load::Compiling;
 
 const EXAMPLES: &str = "\
@@ -57,10 +57,6 @@ fn parse_name(text: &str) -> Result<String, String> {
     let is_identifier = text.starts_with(|first: char| first.is_ascii_alphabetic())
         && text.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
     is_identifier.then(|| text.to_owned()).ok_or_else(|| "use a letter, then letters, digits and _".to_owned())
-}
-
-fn cannot_write(path: &Path, cause: impl std::fmt::Display) -> Failure {
-    Failure::Usage(format!("cannot write {}: {cause}", path.display()))
 }
 
 /// Whether `path` has to be written. Leaving a current file alone spares the user's build.

@@ -1,12 +1,13 @@
 //! The options of `verify` for several charts.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tickchart::Program;
 use tickchart_verify::{Actors, Text};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, cannot_write};
+use crate::load::path_ending_in;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For several actors")]
@@ -18,13 +19,8 @@ pub struct Linking {
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=32))]
     messages: u32,
     /// Write the actors as one chart, which a counterexample is a trace of
-    #[arg(long, value_name = "OUT.tick", value_parser = parse_chart_path)]
+    #[arg(long, value_name = "OUT.tick", value_parser = path_ending_in("tick"))]
     pub linked: Option<PathBuf>,
-}
-
-fn parse_chart_path(text: &str) -> Result<PathBuf, String> {
-    let is_chart = Path::new(text).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tick"));
-    if is_chart { Ok(text.into()) } else { Err("its name must end in .tick".to_owned()) }
 }
 
 impl Linking {
@@ -41,8 +37,7 @@ impl Linking {
         let links: Vec<_> = self.link.iter().map(|link| Text::new("--link", link)).collect();
         let actors = Actors::new(charts, &links, self.messages)?;
         if let Some(path) = &self.linked {
-            let written = fs::write(path, actors.program().to_bytes());
-            written.map_err(|error| Failure::Usage(format!("cannot write {}: {error}", path.display())))?;
+            fs::write(path, actors.program().to_bytes()).map_err(|error| cannot_write(path, error))?;
         }
         Ok(actors)
     }

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use tickchart::{Chart, Compilation, LoadOptions, Program};
 use tickchart_codegen::c::Tuning;
 
-use crate::failure::{Failure, Outcome, complain};
+use crate::failure::{Failure, Outcome, cannot_write, complain};
 use crate::native;
 
 #[derive(Args, Clone)]
@@ -70,6 +70,14 @@ pub fn parse_delta_time(text: &str) -> Result<f64, String> {
     seconds.filter(is_valid).ok_or_else(|| "give a finite number of seconds, not negative, such as 0.02".to_owned())
 }
 
+/// A parser for the name of a file that must have this extension.
+pub fn path_ending_in(wanted: &'static str) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |text| {
+        let fits = Path::new(text).extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+        if fits { Ok(text.into()) } else { Err(format!("its name must end in .{wanted}")) }
+    }
+}
+
 impl Compiling {
     pub fn options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
@@ -94,7 +102,18 @@ impl Compiling {
     }
 
     pub fn program(&self, path: &Path) -> Outcome<Program> {
-        self.compile(path)?.program.ok_or(Failure::Reported(1))
+        self.program_for(path, &[])
+    }
+
+    /// For a command that will write `outputs`. It refuses to replace a file that the chart is made from.
+    pub fn program_for(&self, path: &Path, outputs: &[&Path]) -> Outcome<Program> {
+        let Compilation { program, sources, .. } = self.compile(path)?;
+        let program = program.ok_or(Failure::Reported(1))?;
+        let inputs = || sources.paths().map(Path::new).chain([path]).flat_map(Path::canonicalize);
+        match outputs.iter().find(|output| output.canonicalize().is_ok_and(|output| inputs().any(|it| it == output))) {
+            Some(output) => Err(cannot_write(output, "it is one of the chart's source files")),
+            None => Ok(program),
+        }
     }
 
     pub fn chart(&self, path: &Path, running: &Running) -> Outcome<Chart> {

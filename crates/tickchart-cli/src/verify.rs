@@ -1,16 +1,16 @@
 //! `tickchart verify`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value as Json;
 use tickchart::program::{Outline, Program};
 use tickchart_trace::defines_beside;
 use tickchart_verify::{Counterexample, Mistake, Place, Property, Stated, Target, Text, Verdict, Verifier};
 
-use crate::failure::{Failure, Outcome, complain, print};
+use crate::failure::{Failure, Outcome, cannot_write, complain, print};
 use crate::linking::Linking;
-use crate::load::{Compiling, parse_delta_time};
+use crate::load::{Compiling, parse_delta_time, path_ending_in};
 use crate::searching::{Searching, counted, with_progress};
 
 const UNDECIDED: u8 = 3;
@@ -53,7 +53,7 @@ pub struct Verify {
     #[arg(long)]
     survey: bool,
     /// Write the first counterexample to this file
-    #[arg(long, value_name = "OUT.jsonl", value_parser = parse_trace_path)]
+    #[arg(long, value_name = "OUT.jsonl", value_parser = path_ending_in("jsonl"))]
     trace: Option<PathBuf>,
     /// Judge formulas only on runs in which this condition is true again and again
     #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
@@ -73,11 +73,6 @@ pub struct Verify {
     linking: Linking,
 }
 
-fn parse_trace_path(text: &str) -> Result<PathBuf, String> {
-    let is_trace = Path::new(text).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"));
-    if is_trace { Ok(text.into()) } else { Err("a trace's name must end in .jsonl".to_owned()) }
-}
-
 impl From<Mistake> for Failure {
     fn from(mistake: Mistake) -> Self {
         Self::Content(mistake.to_string())
@@ -95,10 +90,12 @@ struct Tally<'a> {
 impl Verify {
     fn verifier(&mut self) -> Outcome<(Verifier, Stated)> {
         let (defines, mut charts) = (self.compiling.defines.clone(), Vec::<Program>::new());
+        let outputs: Vec<_> = self.trace.iter().chain(&self.linking.linked).map(PathBuf::as_path).collect();
         for (index, file) in self.files.iter().enumerate() {
             self.compiling.defines = [defines_beside(file)?, defines.clone()].concat();
             let earlier = self.files[..index].iter().position(|other| other == file);
-            charts.push(earlier.map_or_else(|| self.compiling.program(file), |it| Ok(charts[it].clone()))?);
+            charts
+                .push(earlier.map_or_else(|| self.compiling.program_for(file, &outputs), |it| Ok(charts[it].clone()))?);
         }
         if charts.len() == 1 && !self.linking.is_asked_for() {
             return self.searching.verifier(charts.remove(0), &self.compiling, self.dt);
@@ -150,17 +147,25 @@ fn assuming(conditions: &[String]) -> String {
     if conditions.is_empty() { String::new() } else { format!("; assuming {}", conditions.join("; ")) }
 }
 
-/// The chart's name, for a property that has no place in a file.
-fn head(outline: &Outline) -> Place {
+/// Where a property is stated, or the chart's name if that is not in a file that `is_shown`.
+pub fn place_of(property: &Property, outline: &Outline, is_shown: impl Fn(&str) -> bool) -> Place {
+    if is_shown(&property.place.file) {
+        return property.place.clone();
+    }
     let location = outline.states[0].location;
     Place { file: outline.files[location.file.index()].clone(), line: location.line, column: location.column }
+}
+
+/// The counterexample to the property with this title, as a `.jsonl` file.
+pub fn trace_of(run: &Counterexample, title: &str) -> String {
+    run.to_trace(&format!("This does not hold: {title}"))
 }
 
 impl Tally<'_> {
     fn check(&mut self, verifier: &Verifier, property: &Property) -> Outcome {
         let finding = with_progress(&property.title, |report| verifier.check(property, report));
         let (title, assuming, outline) = (&property.title, assuming(&finding.conditions), &verifier.program().outline);
-        let place = if outline.files.contains(&property.place.file) { property.place.clone() } else { head(outline) };
+        let place = place_of(property, outline, |file| outline.files.iter().any(|it| it == file));
         match &finding.verdict {
             Verdict::Holds => {
                 say(format_args!("holds: {title}\n  {}{assuming}", counted(finding.progress.states, "state")))?
@@ -189,8 +194,7 @@ impl Tally<'_> {
         complain(format_args!("{place}: error: this does not hold: {title}"));
         if let Some(path) = self.command.trace.as_ref().filter(|_| !self.has_trace) {
             self.has_trace = true;
-            let written = fs::write(path, run.to_trace(&format!("This does not hold: {title}")));
-            written.map_err(|error| Failure::Usage(format!("cannot write {}: {error}", path.display())))?;
+            fs::write(path, trace_of(run, title)).map_err(|error| cannot_write(path, error))?;
             say(format_args!(
                 "  to watch it: tickchart studio {} --trace {}",
                 self.command.linking.linked.as_ref().unwrap_or(&self.command.files[0]).display(),

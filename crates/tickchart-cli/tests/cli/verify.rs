@@ -162,3 +162,23 @@ fn a_counterexample_of_several_actors_is_a_trace_of_the_linked_chart() {
     let replay = Output::of(folder.command("test").args(["both.tick", "bug.jsonl"]).output().unwrap());
     assert_eq!(replay.stdout, "bug.jsonl: ok, 2 ticks\n");
 }
+
+#[test]
+fn no_output_replaces_an_input() {
+    let folder = Folder::new();
+    folder.run("build lamp.sctx -o lamp.tick").fine();
+    let built = folder.read("lamp.tick");
+    for arguments in ["verify lamp.sctx lamp.tick --linked ./lamp.tick", "build lamp.tick -o ./lamp.tick"] {
+        folder.run(arguments).fails(2, "error: cannot write ./lamp.tick: it is one of the chart's source files");
+    }
+    assert_eq!(folder.read("lamp.tick"), built);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_trace_does_not_replace_an_import_behind_a_link() {
+    let folder = Folder::new().with("hall.sctx", "import \"lamp\" scchart Hall { initial state Dark }");
+    std::os::unix::fs::symlink("lamp.sctx", folder.0.path().join("bug.jsonl")).unwrap();
+    folder.run("verify hall.sctx --invariant false --trace bug.jsonl").fails(2, "error: cannot write bug.jsonl: it is");
+    assert_eq!(folder.read("lamp.sctx").unwrap(), super::LAMP.as_bytes());
+}
