@@ -9,10 +9,13 @@ mod describe;
 mod draw;
 mod dump;
 mod failure;
+mod fmt;
 mod generate;
 mod linking;
 mod load;
+mod lsp;
 mod native;
+mod new;
 mod run;
 mod searching;
 mod studio;
@@ -26,6 +29,7 @@ use clap::{CommandFactory, Parser};
 
 const EXAMPLES: &str = "\
 Examples:
+  tickchart new door.sctx
   tickchart check door.sctx
   tickchart run door.sctx --inputs door.jsonl
   tickchart test door.sctx
@@ -41,7 +45,9 @@ Exit status:
 #[derive(Parser)]
 #[command(name = "tickchart", version, after_help = EXAMPLES)]
 enum Command {
+    New(new::New),
     Check(check::Check),
+    Fmt(fmt::Fmt),
     CheckSaves(check_saves::CheckSaves),
     Run(run::Run),
     Test(test::Test),
@@ -51,6 +57,7 @@ enum Command {
     Gen(generate::Generate),
     Draw(draw::Draw),
     Studio(studio::Studio),
+    Lsp(lsp::Lsp),
     Describe(describe::Describe),
     Dump(dump::Dump),
     Completions(completions::Completions),
@@ -58,7 +65,9 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::New(command) => command.execute(),
         Command::Check(command) => command.execute(),
+        Command::Fmt(command) => command.execute(),
         Command::CheckSaves(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Test(command) => command.execute(),
@@ -68,6 +77,7 @@ fn main() -> ExitCode {
         Command::Gen(command) => command.execute(),
         Command::Draw(command) => command.execute(),
         Command::Studio(command) => command.execute(),
+        Command::Lsp(command) => command.execute(),
         Command::Describe(command) => command.execute(),
         Command::Dump(command) => command.execute(),
         Command::Completions(command) => command.execute(Command::command()),

@@ -14,6 +14,7 @@ use tickchart_trace::{Trace, defines_beside};
 
 use crate::failure::{Failure, Outcome, complain, print};
 use crate::load::{Compiling, parse_delta_time};
+pub use shared::LONGEST_WAIT;
 use shared::Shared;
 use watcher::Watcher;
 

@@ -92,20 +92,22 @@ impl Studio {
     /// A simulator shows the mistakes in it, and goes on with the last version that compiled. A debugger shows its text
     /// for a chart that the game loaded compiled, if the two match.
     pub fn set_source(&mut self, compilation: tickchart::Result<Compilation>) {
-        let is_debugger = self.is_debugger();
-        self.0.change(|session| match compilation {
-            Ok(compilation) => {
-                let (source, program) = (Source::new(&compilation), compilation.program);
-                match program {
-                    Some(program) if is_debugger => {
-                        game::update(session, |game, session| game.set_local_source(source, program.outline, session));
-                    }
-                    None if is_debugger => {}
-                    program => session.set_source(source, program),
-                }
+        match compilation {
+            Ok(compilation) => self.set_compilation(&compilation),
+            Err(_) if self.is_debugger() => {}
+            Err(error) => self.0.change(|session| session.show_read_error(&error)),
+        }
+    }
+
+    /// Like [`Studio::set_source`], for a compilation that has other users too.
+    pub fn set_compilation(&mut self, compilation: &Compilation) {
+        let (source, is_debugger) = (Source::new(compilation), self.is_debugger());
+        self.0.change(|session| match compilation.program.clone() {
+            Some(program) if is_debugger => {
+                game::update(session, |game, session| game.set_local_source(source, program.outline, session));
             }
-            Err(_) if is_debugger => {}
-            Err(error) => session.show_read_error(&error),
+            None if is_debugger => {}
+            program => session.set_source(source, program),
         });
     }
 

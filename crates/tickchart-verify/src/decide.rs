@@ -174,6 +174,7 @@ impl Decider<'_, '_> {
             Err(Stop::Memory) => {
                 format!("{states} states have filled the memory cap of {} MiB (--memory)", self.budget.memory >> 20)
             }
+            Err(Stop::Ticks) if self.budget.cancellation.is_set() => return "the search was cancelled".to_owned(),
             Err(Stop::Ticks) => {
                 format!("the search has run its {} ticks (--max-ticks), with {states} states", self.budget.most_ticks)
             }

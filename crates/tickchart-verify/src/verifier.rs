@@ -1,6 +1,7 @@
 //! Properties and their verdicts.
 
 use tickchart::LoadOptions;
+use tickchart_compiler::Cancellation;
 use tickchart_program::{BinaryOp, Expr, Mark, Precision, Program, RegisterId, StateId, UnaryOp};
 
 use crate::actors::{Actor, Actors};
@@ -34,6 +35,8 @@ pub struct Options {
     pub max_ticks: u64,
     /// For tests and measurements: follows every value that can influence the property from the first search on.
     pub follows_everything: bool,
+    /// Once this is set, from any thread, a search soon ends undecided.
+    pub cancellation: Cancellation,
 }
 
 impl Default for Options {
@@ -44,6 +47,7 @@ impl Default for Options {
             memory: 1 << 30,
             max_ticks: 100_000_000,
             follows_everything: false,
+            cancellation: Cancellation::default(),
         }
     }
 }
@@ -276,7 +280,8 @@ impl Verifier {
         most_ticks: u64,
         report: &mut dyn FnMut(&Progress),
     ) -> Finding {
-        let mut budget = Budget { memory: self.options.memory, most_ticks, progress: Progress::default(), report };
+        let (memory, cancellation) = (self.options.memory, &self.options.cancellation);
+        let mut budget = Budget { memory, most_ticks, cancellation, progress: Progress::default(), report };
         let mut decider = Decider { verifier: self, instrumented, budget: &mut budget, conditions: Vec::new() };
         let verdict = decider.decide(question);
         let mut conditions = self.standing_conditions();

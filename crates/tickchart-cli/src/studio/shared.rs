@@ -11,7 +11,7 @@ use tickchart_studio::{Request, Studio};
 use super::game::{self, Receiver, Sender};
 
 /// After this long a page gets the unchanged view and asks again. That frees the thread of a page that was closed.
-const LONGEST_WAIT: Duration = Duration::from_secs(15);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(15);
 
 pub struct Shared {
     state: Mutex<State>,

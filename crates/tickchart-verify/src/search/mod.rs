@@ -7,6 +7,7 @@ mod meetings;
 pub mod soft_lock;
 mod states;
 
+use tickchart_compiler::Cancellation;
 use tickchart_program::{Constant, Expr, RegisterId};
 
 use self::meetings::Meetings;
@@ -63,6 +64,7 @@ pub enum Stop {
 pub struct Budget<'a> {
     pub memory: usize,
     pub most_ticks: u64,
+    pub cancellation: &'a Cancellation,
     pub progress: Progress,
     pub report: &'a mut dyn FnMut(&Progress),
 }
@@ -205,7 +207,7 @@ impl<'a, 'e> Explorer<'a, 'e> {
         let before = progress.ticks;
         progress.ticks += 1 + std::mem::take(&mut self.machine.instructions) / INSTRUCTIONS_PER_TICK;
         progress.states = self.states.len() as u64;
-        if progress.ticks > self.budget.most_ticks {
+        if progress.ticks > self.budget.most_ticks || self.budget.cancellation.is_set() {
             return Err(Stop::Ticks);
         }
         if before / 256 != progress.ticks / 256 {

@@ -1,0 +1,270 @@
+//! The server's life, and which part deals with each message.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use gen_lsp_types::{
+    CodeLensParams, DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams,
+    DidOpenTextDocumentParams, DidSaveTextDocumentParams, ExecuteCommandParams, MessageType, Uri, WorkspaceFolder,
+};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
+use serde::Deserialize;
+use serde_json::{Value as Json, from_value, json};
+use tickchart_ide::Workspace;
+
+use super::capabilities::{Capabilities, watched_files};
+use super::client::{self, Answer, Refusal, guarded};
+use super::disk::{self, Disk};
+use super::documents::Documents;
+use super::inbox::{Event, Inbox};
+use super::project::Project;
+use super::proofs::{COUNTEREXAMPLE, PROVE, Proofs};
+use super::studios::{Job, Post, Studios};
+use crate::failure::{Failure, Outcome};
+
+const REFRESH_LENSES: (&str, &str) = ("workspace.codeLens.refreshSupport", "workspace/codeLens/refresh");
+
+/// What an editor asks for again only when it is told to, or when the file itself is edited.
+const REFRESH_ALL: [(&str, &str); 3] = [
+    REFRESH_LENSES,
+    ("workspace.semanticTokens.refreshSupport", "workspace/semanticTokens/refresh"),
+    ("workspace.inlayHint.refreshSupport", "workspace/inlayHint/refresh"),
+];
+
+struct Server {
+    inbox: Arc<Inbox>,
+    capabilities: Capabilities,
+    disk: Disk,
+    documents: Documents,
+    project: Project,
+    proofs: Proofs,
+    studios: Studios,
+    /// The paths whose diagnostics, proofs and studio may be out of date, the most urgent first.
+    stale: VecDeque<String>,
+}
+
+/// Returns when the editor says `exit`, or has gone.
+pub fn serve(inbox: &Arc<Inbox>, workspace: Workspace, disk: Disk) -> Outcome {
+    let not_yet = Refusal::new(ErrorCode::ServerNotInitialized, "`initialize` comes first");
+    let initialize = match refuse_until(inbox, Some("initialize"), &not_yet) {
+        Ok(request) => request,
+        Err(End::Closed) => return Ok(()),
+        Err(End::Exit) => return Err(Failure::Reported(1)),
+    };
+    let mut server = Server::new(inbox, workspace, disk, Capabilities(initialize.params));
+    client::respond(initialize.id, Ok(server.capabilities.answer()));
+    report(server.find_charts());
+    let shutdown = loop {
+        match inbox.next(!server.stale.is_empty()) {
+            Some(Event::Closed) => return Ok(()),
+            Some(Event::Message(Message::Notification(it))) if it.method == "exit" => return Err(Failure::Reported(1)),
+            Some(Event::Message(Message::Request(request))) if request.method == "shutdown" => break request.id,
+            Some(event) => report(guarded(|| server.handle(event))),
+            None => report(guarded(|| Ok(server.catch_up()))),
+        }
+    };
+    drop(server);
+    client::respond(shutdown, Ok(Json::Null));
+    let _: Result<_, End> = refuse_until(inbox, None, &Refusal::new(ErrorCode::InvalidRequest, "it has shut down"));
+    Ok(())
+}
+
+enum End {
+    Exit,
+    Closed,
+}
+
+/// Refuses every request until the `wanted` one comes.
+fn refuse_until(inbox: &Inbox, wanted: Option<&str>, refusal: &Refusal) -> Result<Request, End> {
+    loop {
+        match inbox.next(false) {
+            Some(Event::Message(Message::Request(request))) if Some(&*request.method) == wanted => return Ok(request),
+            Some(Event::Message(Message::Request(Request { id, .. })) | Event::Cancelled(id, _)) => {
+                client::respond(id, Err(refusal.clone()));
+            }
+            Some(Event::Message(Message::Notification(it))) if it.method == "exit" => return Err(End::Exit),
+            Some(Event::Closed) => return Err(End::Closed),
+            _ => {}
+        }
+    }
+}
+
+/// For what goes wrong outside a request.
+fn report(outcome: Answer<()>) {
+    outcome.unwrap_or_else(|refusal| client::log(refusal.reason));
+}
+
+fn uris(folders: Vec<WorkspaceFolder>) -> Vec<Uri> {
+    folders.into_iter().map(|folder| folder.uri).collect()
+}
+
+impl Server {
+    fn new(inbox: &Arc<Inbox>, workspace: Workspace, disk: Disk, capabilities: Capabilities) -> Self {
+        disk.set_defines(capabilities.option("defines"));
+        let documents = Documents::new(workspace, capabilities.encoding().1);
+        let (project, proofs, studios, stale) = Default::default();
+        Self { inbox: Arc::clone(inbox), capabilities, disk, documents, project, proofs, studios, stale }
+    }
+
+    fn find_charts(&mut self) -> Answer<()> {
+        let params = &self.capabilities.0;
+        let mut folders = uris(Vec::deserialize(&params["workspaceFolders"]).unwrap_or_default());
+        folders.extend(Uri::deserialize(&params["rootUri"]));
+        self.project.change_folders(&folders, &[], &self.inbox)?;
+        self.project.glance(&mut self.documents.workspace);
+        Ok(())
+    }
+
+    fn handle(&mut self, event: Event) -> Answer<()> {
+        match event {
+            Event::Message(Message::Request(request)) => {
+                let id = request.id.clone();
+                let answer = guarded(|| self.answer(request));
+                if let Some(answer) = self.inbox.finish().map(Err).or(answer.transpose()) {
+                    client::respond(id, answer);
+                }
+            }
+            Event::Message(Message::Notification(notification)) => self.hear(notification)?,
+            Event::Message(Message::Response(_)) => {}
+            Event::Cancelled(id, refusal) => client::respond(id, Err(refusal)),
+            Event::Unreadable(cause) => client::log(format_args!("this is no message: {cause}")),
+            Event::Walked => {
+                self.project.glance(&mut self.documents.workspace);
+                self.invalidate(None);
+            }
+            Event::Proved => self.refresh(&[REFRESH_LENSES]),
+            Event::Closed => {}
+        }
+        Ok(())
+    }
+
+    /// `None` if a studio responds.
+    fn answer(&mut self, Request { id, method, params }: Request) -> Answer<Option<Json>> {
+        let Self { documents, project, .. } = self;
+        Ok(Some(match &*method {
+            "textDocument/codeLens" => {
+                let path = documents.path(&from_value::<CodeLensParams>(params)?.text_document.uri);
+                json!(self.proofs.lenses(documents, &path))
+            }
+            "workspace/executeCommand" => return self.execute(id, from_value(params)?),
+            "tickchart/studio" => {
+                let post: Post = from_value(params)?;
+                let path = documents.path(&post.uri);
+                return self.studios.send(&documents.workspace, &path, Job::Post(id, post)).map(|()| None);
+            }
+            "tickchart/traces" => {
+                project.walk_again(&mut documents.workspace);
+                project.traces(documents)
+            }
+            "initialize" => return Err(Refusal::new(ErrorCode::InvalidRequest, "it has been initialised already")),
+            _ => return Err(Refusal::new(ErrorCode::MethodNotFound, format!("there is no request `{method}`"))),
+        }))
+    }
+
+    fn execute(&mut self, id: RequestId, params: ExecuteCommandParams) -> Answer<Option<Json>> {
+        let (uri, number): (Uri, usize) = from_value(json!(params.arguments))?;
+        let (workspace, path) = (&self.documents.workspace, self.documents.path(&uri));
+        match &*params.command {
+            PROVE => {
+                self.proofs.prove(workspace, &path, number, &self.inbox, !self.capabilities.has(REFRESH_LENSES.0))?;
+                self.refresh(&[REFRESH_LENSES]);
+            }
+            COUNTEREXAMPLE => {
+                let trace = self.proofs.counterexample(workspace, &path, number)?;
+                if self.capabilities.option("studio") == true {
+                    return self.studios.send(workspace, &path, Job::Show(id, uri, trace)).map(|()| None);
+                }
+                let written = self.proofs.write(&path, number, &trace);
+                let file = written.map_err(|error| Refusal::failed(format!("cannot write the trace: {error}")))?;
+                if self.capabilities.has("window.showDocument.support") {
+                    client::request("window/showDocument", json!({"uri": disk::uri_of(file), "takeFocus": true}));
+                } else {
+                    client::show(MessageType::Info, format_args!("The counterexample is in {}", file.display()));
+                }
+            }
+            other => return Err(Refusal::new(ErrorCode::InvalidParams, format!("there is no command `{other}`"))),
+        }
+        Ok(Some(Json::Null))
+    }
+
+    fn hear(&mut self, Notification { method, params }: Notification) -> Answer<()> {
+        let Self { documents, project, .. } = self;
+        match &*method {
+            "initialized" if self.capabilities.has("workspace.didChangeWatchedFiles.dynamicRegistration") => {
+                client::request("client/registerCapability", watched_files());
+            }
+            "textDocument/didOpen" => {
+                let path = documents.open(from_value::<DidOpenTextDocumentParams>(params)?.text_document);
+                project.add_neighbours(&path, &mut documents.workspace);
+                self.invalidate(Some(path));
+            }
+            "textDocument/didChange" => {
+                let path = documents.change(from_value(params)?);
+                self.invalidate(Some(path.ok_or_else(|| Refusal::failed("a file that is not open was changed"))?));
+            }
+            "textDocument/didClose" => {
+                let uri = from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri;
+                if let Some(path) = documents.close(&uri) {
+                    self.proofs.close(&path);
+                    self.invalidate(None);
+                }
+            }
+            "textDocument/didSave" => {
+                let path = documents.path(&from_value::<DidSaveTextDocumentParams>(params)?.text_document.uri);
+                project.file_changed(path.clone(), &mut documents.workspace);
+                self.invalidate(Some(path));
+            }
+            "workspace/didChangeWatchedFiles" => {
+                let changes = from_value::<DidChangeWatchedFilesParams>(params)?.changes;
+                for path in changes.iter().filter_map(|change| disk::path_of(&change.uri)) {
+                    project.file_changed(path, &mut documents.workspace);
+                }
+                self.invalidate(None);
+            }
+            "workspace/didChangeWorkspaceFolders" => {
+                let event = from_value::<DidChangeWorkspaceFoldersParams>(params)?.event;
+                project.change_folders(&uris(event.added), &uris(event.removed), &self.inbox)?;
+            }
+            "workspace/didChangeConfiguration" => {
+                self.disk.set_defines(&params["settings"]["tickchart"]["defines"]);
+                self.invalidate(None);
+            }
+            "tickchart/closeStudio" => self.studios.close(&documents.path(&Uri::deserialize(&params["uri"])?)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Any chart may depend on any file. Looking at one that does not costs little, since the workspace keeps results.
+    fn invalidate(&mut self, edited: Option<String>) {
+        let paths = self.documents.workspace.open_paths().chain(self.studios.paths());
+        let fresh: Vec<_> = paths.filter(|path| !self.stale.iter().any(|it| it == path)).map(str::to_owned).collect();
+        self.stale.extend(fresh);
+        if let Some(edited) = edited {
+            self.stale.retain(|path| *path != edited);
+            self.stale.push_front(edited);
+        }
+    }
+
+    /// Brings one path up to date, unless a message interrupts that.
+    fn catch_up(&mut self) {
+        let Some(path) = self.stale.pop_front() else { return };
+        let workspace = &self.documents.workspace;
+        let had_proofs = self.proofs.has_any(&path);
+        self.proofs.mistake(workspace, &path);
+        self.studios.update(workspace, &path);
+        if had_proofs && !self.proofs.has_any(&path) {
+            self.refresh(&REFRESH_ALL);
+        }
+        if workspace.cancellation().is_set() {
+            self.stale.push_front(path);
+        }
+    }
+
+    /// Takes each request with the capability that it needs.
+    fn refresh(&self, requests: &[(&str, &str)]) {
+        for (_, method) in requests.iter().filter(|(capability, _)| self.capabilities.has(capability)) {
+            client::request(method, Json::Null);
+        }
+    }
+}

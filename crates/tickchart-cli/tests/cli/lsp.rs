@@ -1,0 +1,1 @@
+//! `tickchart lsp`.
