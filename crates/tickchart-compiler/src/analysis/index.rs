@@ -21,6 +21,9 @@ pub struct Index {
     pub types: Vec<(Span, Type)>,
     /// In source order.
     pub bindings: Vec<ImplicitBinding>,
+    /// Definitions that are one thing because they have one name: an override and what it replaces, enums that are
+    /// alike, `global` variables, functions of the host, and the parameters of signals that are bound to each other.
+    pub twins: Vec<[DefinitionId; 2]>,
 }
 
 /// An input or output of a referenced chart that the reference does not mention, so that it goes by its name.
@@ -47,7 +50,7 @@ pub struct ScopeId(pub usize);
 pub struct Definition {
     /// Its name.
     pub name: String,
-    /// Where that is written. For an input that a `.behavior` only reads, it is the first use.
+    /// Where that is written. For what has no declaration, such as an action of a `.behavior`, it is the first use.
     pub span: Span,
     /// What it is.
     pub kind: DefinitionKind,
@@ -58,6 +61,8 @@ pub struct Definition {
     /// What can follow its name and a dot: an enum's values, a record's public members, a signal's parameters, or the
     /// states and regions directly inside a chart, a state or a region.
     pub members: Vec<DefinitionId>,
+    /// Whether a save of the main chart can know something by this name.
+    pub is_saved: bool,
 }
 
 /// What a name stands for.
@@ -71,9 +76,9 @@ pub enum DefinitionKind {
     Variable,
     Constant,
     Signal,
-    /// Of a method or a signal.
+    /// Of a method, a function or a signal.
     Parameter,
-    /// An instance of a struct, a class or a chart.
+    /// A struct or a class, or an instance of one or of a chart.
     Record,
     Enumeration,
     EnumValue,

@@ -1,6 +1,7 @@
 //! Collects an [`Index`] while an analysis runs. Things are known by their spans, so text that is met again adds nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tickchart_program::{Enumeration, ValueType};
@@ -23,6 +24,12 @@ pub struct Recorder {
     dotted: BTreeSet<(Span, Span)>,
     /// The chart in each reference with a formal, and the actual that it is bound to.
     bindings: BTreeSet<(Span, Span, Option<Span>)>,
+    twins: BTreeSet<[Span; 2]>,
+    /// The first definition of each thing that is known throughout the chart.
+    shared: FxHashMap<String, Span>,
+    saved: FxHashSet<Span>,
+    /// Whether the text is being checked apart from the main chart, and so is in no save.
+    pub is_apart: bool,
 }
 
 fn public_type(ty: ValueType, enumerations: &[Enumeration]) -> Type {
@@ -63,8 +70,8 @@ impl Recorder {
         }
         let definitions = &mut self.index.definitions;
         let id = *self.definitions.entry(span).or_insert_with(|| {
-            let (shape, members) = Default::default();
-            definitions.push(Definition { name: name.to_owned(), span, kind, ty: None, shape, members });
+            let (shape, members, is_saved) = Default::default();
+            definitions.push(Definition { name: name.to_owned(), span, kind, ty: None, shape, members, is_saved });
             DefinitionId(definitions.len() - 1)
         });
         if let Some(scope) = scope.filter(|scope| self.members.insert((*scope, id))) {
@@ -98,6 +105,35 @@ impl Recorder {
         }
     }
 
+    pub fn twins(&mut self, a: Span, b: Span) {
+        if self.is_on && a != b {
+            self.twins.insert([a.min(b), a.max(b)]);
+        }
+    }
+
+    /// Makes twins of all definitions that have this key.
+    pub fn share(&mut self, key: fmt::Arguments, name: Span) {
+        if self.is_on {
+            let first = *self.shared.entry(key.to_string()).or_insert(name);
+            self.twins(first, name);
+        }
+    }
+
+    /// A call of a function that needs no declaration. The first defines it.
+    pub fn call_host(&mut self, name: &str, span: Span) {
+        if self.is_on {
+            let first = *self.shared.entry(format!("function {name}")).or_insert(span);
+            self.define(name, first, DefinitionKind::Function, None);
+            self.refer(span, first);
+        }
+    }
+
+    pub fn saved(&mut self, name: Span) {
+        if self.is_on && !self.is_apart {
+            self.saved.insert(name);
+        }
+    }
+
     pub fn typed(&mut self, expression: Span, ty: ValueType, enumerations: &[Enumeration]) {
         if self.is_on {
             self.types.entry(expression).or_insert_with(|| public_type(ty, enumerations));
@@ -110,6 +146,7 @@ impl Recorder {
         for (owner, member) in self.dotted.into_iter().filter_map(|(owner, member)| id(owner).zip(id(member))) {
             self.index.definitions[owner.0].members.push(member);
         }
+        self.index.definitions.iter_mut().for_each(|it| it.is_saved = self.saved.contains(&it.span));
         let resolve = |(span, name)| Some(Reference { span, definition: id(name)? });
         let bind = |(chart, formal, actual): (_, _, Option<Span>)| {
             Some(ImplicitBinding { chart, formal: id(formal)?, actual: actual.and_then(id) })
@@ -118,6 +155,7 @@ impl Recorder {
             references: self.uses.into_iter().filter_map(resolve).collect(),
             types: self.types.into_iter().collect(),
             bindings: self.bindings.into_iter().filter_map(bind).collect(),
+            twins: self.twins.into_iter().filter_map(|[a, b]| Some([id(a)?, id(b)?])).collect(),
             ..self.index
         }
     }

@@ -83,6 +83,7 @@ fn declare_behavior(cx: &mut Context, behavior: syntax::Behavior, scope: Option<
         cx.report.push(twice(&name, span, *first));
     }
     cx.recorder.define(&name, span, DefinitionKind::State, scope);
+    cx.recorder.saved(span);
     cx.behaviors.push((name, span));
     let declarations = behavior.sections().flat_map(syntax::Section::declarations);
     for name in declarations.flat_map(syntax::Declaration::variables).filter_map(syntax::Variable::name) {

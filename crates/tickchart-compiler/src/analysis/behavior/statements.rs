@@ -54,9 +54,13 @@ fn statement(cx: &mut Context, written: Written, can_wait: bool) -> Option<State
         Written::Idle(idle) => StatementKind::Idle(converted(cx, idle.time()?, Type::Float)?),
         Written::Command(command) => {
             warn_if_jumbled(cx, word.text, span);
+            let is_log = word.text.eq_ignore_ascii_case("log");
+            if !is_log {
+                cx.recorder.call_host(word.text, span);
+            }
             let arguments: Vec<_> = command.arguments().map(|argument| value(cx, argument)).collect();
             let arguments = arguments.into_iter().collect::<Option<_>>()?;
-            match word.text.eq_ignore_ascii_case("log") {
+            match is_log {
                 true => StatementKind::Log(arguments),
                 false => StatementKind::Action(word.text.to_owned(), arguments),
             }

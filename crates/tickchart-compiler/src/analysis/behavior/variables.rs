@@ -71,6 +71,7 @@ fn add(cx: &mut Context, variable: Variable, scope: Option<ScopeId>) -> Variable
         cx.report.push(twice(&variable.name, variable.span, all[first.0].span));
     }
     cx.recorder.define(&variable.name, variable.span, DefinitionKind::Variable, scope);
+    cx.recorder.saved(variable.span);
     cx.recorder.declare_type(variable.span, variable.ty.into(), &[], &[]);
     all.push(variable);
     id

@@ -272,6 +272,7 @@ pub enum MemberKind {
         former_names: Vec<(u32, String)>,
     },
     Record {
+        name: Option<Name>,
         members: Vec<Member>,
         instances: Vec<Variable>,
     },

@@ -48,6 +48,8 @@ pub struct SharedNames<'a> {
     pub static_scopes: FxHashMap<Span, ScopeId>,
     pub file_scopes: FxHashMap<FileId, ScopeId>,
     pub enumerations: FxHashMap<(&'a str, Vec<&'a str>), EnumId>,
+    /// The name and the values in the first declaration of each.
+    pub first_enumerations: FxHashMap<EnumId, (&'a Name, &'a [Name])>,
     pub globals: FxHashMap<&'a str, VariableId>,
     /// The declaration of each variable that the host sees.
     pub exposed: FxHashMap<String, Span>,

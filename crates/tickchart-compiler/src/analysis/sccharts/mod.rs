@@ -45,7 +45,9 @@ pub fn check(library: &Library, sources: &Sources, report: &mut Report, recorder
     library.charts().for_each(|chart| recorder.define(&chart.name.text, chart.name.span, DefinitionKind::Chart, None));
     let main = library.main_chart(report);
     let checked = main.and_then(|main| check_chart(&mut Context::new(library, sources, report, recorder), main));
-    check_unused_charts(main, library, sources, report, recorder);
+    // After an error, a chart may only seem to be unused.
+    recorder.is_apart = !report.has_errors();
+    check_other_charts(main, library, sources, report, recorder);
     checked
 }
 
@@ -59,6 +61,9 @@ fn check_chart<'a>(cx: &mut Context<'a>, chart: &'a ast::Chart) -> Option<Checke
     structure::properties::read(cx, &used);
     structure::root(cx, chart);
     let timing = time::finish(cx);
+    if cx.recorder.is_on() {
+        structure::property_names::record(cx, chart);
+    }
     // The chart is complete. The enums and constants of other charts that an uncalled method names are no part of it.
     let (items, enumerations) = (take(&mut cx.items), cx.outline.enumerations.clone());
     code::methods::check_uncalled(cx);
@@ -86,7 +91,10 @@ fn read_order(cx: &mut Context, main: &ast::Chart, annotations: &[&ast::Annotati
 
 /// Reports the misspelt names in the charts of the main file that the main chart does not use. Their other errors may
 /// only come from their having no bindings.
-fn check_unused_charts(
+///
+/// For an index, the used charts are checked by themselves too. A use skips some of their text, such as an overridden
+/// region or the start value of a bound input.
+fn check_other_charts(
     main: Option<&ast::Chart>,
     library: &Library,
     sources: &Sources,
@@ -95,8 +103,9 @@ fn check_unused_charts(
 ) {
     let used_by = |chart| library.used_by(chart).into_iter().map(|chart| chart.name.span);
     let (mut checked, mut work): (FxHashSet<Span>, usize) = (main.into_iter().flat_map(used_by).collect(), 0);
-    for chart in library.main_file_charts() {
-        if checked.contains(&chart.name.span) || work > limits::WORK {
+    for chart in library.main_file_charts().iter().skip(usize::from(main.is_some())) {
+        let is_unused = !checked.contains(&chart.name.span);
+        if !(is_unused || recorder.is_on()) || work > limits::WORK {
             continue;
         }
         checked.extend(used_by(chart));
@@ -105,7 +114,7 @@ fn check_unused_charts(
         check_chart(&mut cx, chart);
         work = cx.work;
         let misspelt = findings.into_sorted().into_iter().filter(|finding| finding.code.starts_with("unknown-"));
-        misspelt.for_each(|finding| report.push(finding));
+        misspelt.filter(|_| is_unused).for_each(|finding| report.push(finding));
     }
 }
 

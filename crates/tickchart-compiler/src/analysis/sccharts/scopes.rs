@@ -143,6 +143,10 @@ impl<'a> Scopes<'a> {
         self.enclosing(scope).filter(|scope| scope.filter & bit != 0).find_map(|scope| scope.get(name))
     }
 
+    pub fn all(&self) -> impl Iterator<Item = (ScopeId, &Scope<'a>)> {
+        self.0.iter().enumerate().map(|(position, scope)| (ScopeId(position), scope))
+    }
+
     /// The first declaration of a name in any scope.
     pub fn find_anywhere(&self, name: &str) -> Option<&Symbol<'a>> {
         self.0.iter().find_map(|scope| scope.get(name))

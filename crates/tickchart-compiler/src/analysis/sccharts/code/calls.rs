@@ -29,7 +29,12 @@ pub fn call<'a>(cx: &mut Context<'a>, env: Env, expr: &'a ast::Expr, wanted: Wan
     let span = expr.span;
     let result = match &expr.kind {
         Written::Host(text) => host_text(cx, env, text, wanted, span),
-        Written::HostCall(name, arguments) => untyped_call(cx, env, &name.text, arguments, wanted, span),
+        Written::HostCall(name, arguments) => {
+            if name.text != "print" {
+                cx.recorder.call_host(&name.text, name.span);
+            }
+            untyped_call(cx, env, &name.text, arguments, wanted, span)
+        }
         Written::Randomize(seed) => {
             let seed = seed.as_ref().and_then(|seed| value(cx, env, seed, None));
             let diagnostic = Diagnostic::warning("randomize", "`randomize` does nothing", span);

@@ -15,7 +15,7 @@ use crate::analysis::sccharts::scopes::Meaning;
 use crate::analysis::sccharts::typed::{Argument, Expr, ExprKind, Keeping, ListOperation, Operand, Place, Target};
 use crate::{Diagnostic, Span};
 
-/// Each with its parameters.
+/// The methods of a list, each with its parameters.
 pub const METHODS: [(&str, &[&str]); 7] = [
     ("add", &["value"]),
     ("insert", &["index", "value"]),

@@ -54,6 +54,7 @@ pub fn declare_method<'a>(
     let twin =
         methods.iter().position(|other| cx.methods[other.0].signature.parameters.len() == signature.parameters.len());
     let overridden = twin.map(|twin| methods.remove(twin));
+    overridden.into_iter().for_each(|other| cx.recorder.twins(name.span, cx.methods[other.0].signature.name.span));
     match (overridden, is_override) {
         (Some(first), false) => {
             let message = format!("there is already a method `{}` with as many parameters", name.text);

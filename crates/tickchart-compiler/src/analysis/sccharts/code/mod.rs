@@ -2,7 +2,7 @@
 
 pub mod assignments;
 pub mod bound;
-mod builtins;
+pub mod builtins;
 pub mod calls;
 pub mod expressions;
 pub mod gates;

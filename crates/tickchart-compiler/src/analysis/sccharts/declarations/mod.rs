@@ -138,9 +138,11 @@ pub fn declare<'a>(
     members.iter().for_each(|member| declare_type_or_function(cx, env, member, into.scope));
     let mut of_charts = Vec::new();
     for member in members {
-        if let MemberKind::Record { instances, .. } = &member.kind {
+        if let MemberKind::Record { name, instances, .. } = &member.kind {
+            name.iter().for_each(|name| cx.recorder.define(&name.text, name.span, DefinitionKind::Record, None));
             for variable in instances {
                 refuse_list(cx, variable, "records");
+                cx.recorder.saved(variable.name.span);
                 let meaning = records(cx, env, member, variable, into, pending);
                 define_member(cx, env, Some(member), (&variable.name, DefinitionKind::Record), meaning, into);
             }
@@ -154,6 +156,7 @@ pub fn declare<'a>(
     }
     for (declared, chart) in of_charts {
         refuse_list(cx, declared.variable, "charts");
+        cx.recorder.saved(declared.name().span);
         let meaning = instances(cx, env, declared, chart, into, pending);
         define_member(cx, env, declared.member, (declared.name(), DefinitionKind::Record), meaning, into);
     }
@@ -175,6 +178,11 @@ pub fn declare_type_or_function<'a>(cx: &mut Context<'a>, env: Env, member: &'a 
         }
         MemberKind::Signature(signature) => {
             define(cx, scope, &signature.name, DefinitionKind::Function, Meaning::Signature(signature, env.scope));
+            cx.recorder.share(format_args!("function {}", signature.name.text), signature.name.span);
+            for Name { text, span } in signature.parameters.iter().map(|parameter| &parameter.name) {
+                cx.recorder.define(text, *span, DefinitionKind::Parameter, None);
+                cx.recorder.share(format_args!("parameter {} {text}", signature.name.text), *span);
+            }
         }
         MemberKind::Method { signature, is_override, body } => {
             declare_method(cx, env, (signature, body), member.extent, *is_override, scope);

@@ -106,6 +106,7 @@ fn fields<'a>(
             None => (presence.name.clone(), presence.identity.with_part("_val")),
             Some(_) => {
                 cx.recorder.define(&name.text, name.span, DefinitionKind::Parameter, None);
+                cx.recorder.saved(name.span);
                 cx.recorder.member(variable.name.span, name.span);
                 cx.recorder.declare_type(name.span, ty, &[], &cx.outline.enumerations);
                 (format!("{}.{}", presence.name, name.text), inside(&presence.identity, &name.text, &former_names))

@@ -36,7 +36,11 @@ pub fn declare_enumeration<'a>(
     known.dedup();
     cx.spend(former_names.len());
     let scope = cx.inner_scope(env.scope, extent);
-    for (number, value) in (0..).zip(values) {
+    let first = *cx.shared.first_enumerations.entry(id).or_insert((name, values));
+    cx.recorder.twins(first.0.span, name.span);
+    for ((number, value), twin) in (0..).zip(values).zip(first.1) {
+        cx.recorder.twins(twin.span, value.span);
+        cx.recorder.saved(value.span);
         let meaning = Meaning::Constant(Operand::literal(ValueType::Enum(id), Constant::Int(number)));
         define(cx, scope, value, DefinitionKind::EnumValue, meaning);
     }

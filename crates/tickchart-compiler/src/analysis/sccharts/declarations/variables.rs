@@ -10,6 +10,7 @@ use super::signals::declare_signal;
 use super::types::{shape, value_type};
 use super::{Declared, Destination, Formals, Pending, define_member};
 use crate::Diagnostic;
+use crate::analysis::DefinitionKind;
 use crate::analysis::sccharts::ast::{self, Declaration, Name, Type};
 use crate::analysis::sccharts::chart::{Exposure, Item, ListPart, Variable, VariableId};
 use crate::analysis::sccharts::clocks::declare_clock;
@@ -29,7 +30,12 @@ pub fn declare<'a>(
 ) {
     let (name, mut formulas) = (declared.name(), Vec::new());
     let is_new = cx.proceed(name.span).is_some() && cx.scopes[env.scope].get(&name.text).is_none();
+    let earlier_variables = cx.tables.variables.len();
     let meaning = is_new.then(|| meaning_of(cx, env, declared, into, pending, &mut formulas)).flatten();
+    if cx.tables.variables.len() > earlier_variables || meaning.is_none() && declared.kind() != DefinitionKind::Constant
+    {
+        cx.recorder.saved(name.span);
+    }
     cx.items.extend(formulas.into_iter().map(|formula| Item::Formulas(env.site, formula)));
     if declared.declaration.modifiers.input {
         pending.inputs.push(meaning.clone().unwrap_or(Meaning::Broken));
@@ -75,6 +81,9 @@ fn meaning_of<'a>(
         return constant(cx, env, ty, &shape, value, formulas);
     }
     if let Some(existing) = global(cx, name).filter(|_| modifiers.global) {
+        if let Meaning::Place(place) = &existing {
+            cx.recorder.twins(name.span, cx.variable(place.variable).span);
+        }
         return Some(existing);
     }
 

@@ -31,7 +31,8 @@ pub fn member(r: &mut Reader, written: Declared) -> Option<Member> {
         Declared::Declaration(written) => MemberKind::Variables(declaration(r, written)?),
         Declared::Enumeration(written) => enumeration(r, written)?,
         Declared::Record(record) => {
-            MemberKind::Record { members: members(r, record.body()?), instances: variables(r, record.instances())? }
+            let (name, members) = (r.name(record.name()), members(r, record.body()?));
+            MemberKind::Record { name, members, instances: variables(r, record.instances())? }
         }
         Declared::Extern(written) => {
             let names = variables(r, written.names())?.into_iter().map(|variable| variable.name).collect();

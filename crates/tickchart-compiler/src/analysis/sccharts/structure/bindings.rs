@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use tickchart_program::{Delivery, ValueType};
 
+use crate::analysis::DefinitionKind;
 use crate::analysis::sccharts::ast::{self, Binding, ExprKind, Name};
 use crate::analysis::sccharts::chart::{Item, Purpose, Signal};
 use crate::analysis::sccharts::code::bound::first_effect;
@@ -165,6 +166,7 @@ pub fn check_binding<'a>(
         return cx
             .fail(Diagnostic::error("binding", message, span).also(formal.name().span, "declared here").help(help));
     }
+    record_parameters(cx, formal, &single);
     let operand = match actual {
         Meaning::Constant(operand) => operand,
         Meaning::Expression(bound) => return Some(Meaning::Expression(BoundExpression { ty: wanted, ..bound })),
@@ -172,6 +174,18 @@ pub fn check_binding<'a>(
     };
     let converted = convert(cx, operand.at(span), wanted)?;
     Some(Meaning::Constant(define(cx, converted, Keeping::Formula, formulas)))
+}
+
+/// The parameters of a signal that is bound are those of `actual`.
+fn record_parameters(cx: &mut Context, formal: Declared, actual: &Meaning) {
+    if let Meaning::Place(place) = actual
+        && let Purpose::Presence(signal) = cx.variable(place.variable).purpose
+    {
+        for (parameter, field) in formal.variable.parameters.iter().zip(&cx.tables.signals[signal].fields) {
+            cx.recorder.define(&parameter.name.text, parameter.name.span, DefinitionKind::Parameter, None);
+            cx.recorder.twins(parameter.name.span, field.span);
+        }
+    }
 }
 
 /// Why `single`, or an array of it with so many `dimensions`, cannot be bound to `formal`, and what to do.

@@ -7,6 +7,7 @@ mod double_steps;
 pub mod instances;
 pub mod paths;
 pub mod properties;
+pub mod property_names;
 pub mod references;
 mod regions;
 mod states;

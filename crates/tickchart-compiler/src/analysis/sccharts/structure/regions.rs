@@ -82,7 +82,12 @@ fn merge_regions<'a>(cx: &mut Context, layers: &[Layer<'a>]) -> Vec<(&'a ast::Re
             let twin = name.and_then(|name| positions.get(name).copied()).filter(|twin| *twin < inherited);
             let error = |message: &str| Diagnostic::error("override", message, region.span);
             match (twin, region.is_override) {
-                (Some(twin), true) => merged[twin] = (region, layer.scope),
+                (Some(twin), true) => {
+                    if let Some((own, other)) = region.name.as_ref().zip(merged[twin].0.name.as_ref()) {
+                        cx.recorder.twins(own.span, other.span);
+                    }
+                    merged[twin] = (region, layer.scope);
+                }
                 (Some(twin), false) => cx.report.push(
                     error("a region with this name is inherited")
                         .also(merged[twin].0.span, "from here")
@@ -189,6 +194,7 @@ fn plan_copy<'a>(
         Content::Dataflow { equations, once } => Planned::Dataflow { name: name.to_owned(), equations, once: *once },
         Content::States(states) if !states.is_empty() => {
             let id = add_region(cx, parent, name, head.span);
+            head.name.iter().for_each(|name| cx.recorder.saved(name.span));
             cx.spend(head.label.iter().chain(&head.former_names).map(|text| 1 + (text.len() >> 4)).sum());
             let declarations = declaration_texts(cx, &written.members);
             let (outline, facts) = (&mut cx.outline.regions[id.index()], &mut cx.tables.regions[id.index()]);
