@@ -28,7 +28,7 @@ fn the_properties_of_each_example_hold_and_a_seeded_bug_breaks_them() {
     let cases: [(_, &[&str], _, _); 15] = [
         ("boss.sctx", &[], "do defeated(hit.by) go", "go"),
         ("character.sctx", &[], "standClip; heading = vec2(0, 0)", "standClip"),
-        ("combo.sctx", &[], "30)\n    join to Ready", "30)"),
+        ("combo.sctx", &[], "30)\n      join to Ready", "30)"),
         ("door.sctx", &[], "use && !locked", "use"),
         ("elevator.sctx", &[], "if after(0.5) go to Closed", "if after(0.5) do doorsOpen = true go to Closed"),
         ("enemy.sctx", &[], "Combat while(seesPlayer)", "Combat when(seesPlayer)"),
