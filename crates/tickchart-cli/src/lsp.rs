@@ -5,12 +5,19 @@
 
 mod capabilities;
 mod client;
+mod cursor;
+mod diagnostics;
 mod disk;
 mod documents;
+mod edits;
 mod inbox;
+mod kinds;
+mod life;
+mod outline;
 mod positions;
 mod project;
 mod proofs;
+mod rename;
 mod server;
 mod studios;
 
@@ -43,7 +50,7 @@ impl Lsp {
         let inbox = Arc::new(Inbox::new(workspace.cancellation().clone()));
         let for_reader = Arc::clone(&inbox);
         spawn(move || read_messages(&for_reader)).map_err(Failure::Usage)?;
-        let server = spawn(move || server::serve(&inbox, workspace, disk)).map_err(Failure::Usage)?;
+        let server = spawn(move || life::serve(&inbox, workspace, disk)).map_err(Failure::Usage)?;
         server.join().unwrap_or(Err(Failure::Reported(1)))
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 use tickchart_ide::WideEncoding;
 
+use super::kinds::{TOKEN_MODIFIERS, TOKEN_TYPES};
 use super::positions::Encoding;
 use super::proofs::{COUNTEREXAMPLE, PROVE};
 
@@ -39,6 +40,23 @@ impl Capabilities {
                 "positionEncoding": self.encoding().0,
                 "textDocumentSync": {"openClose": true, "change": 2, "save": true},
                 "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}},
+                "completionProvider": {"triggerCharacters": [".", "@", "\"", "/", "(", " "]},
+                "hoverProvider": true,
+                "signatureHelpProvider": {"triggerCharacters": ["(", ","]},
+                "definitionProvider": true,
+                "referencesProvider": true,
+                "documentHighlightProvider": true,
+                "documentSymbolProvider": true,
+                "workspaceSymbolProvider": true,
+                "foldingRangeProvider": true,
+                "semanticTokensProvider": {
+                    "legend": {"tokenTypes": TOKEN_TYPES, "tokenModifiers": TOKEN_MODIFIERS},
+                    "full": true,
+                },
+                "inlayHintProvider": true,
+                "codeActionProvider": {"codeActionKinds": ["quickfix"]},
+                "documentFormattingProvider": true,
+                "renameProvider": {"prepareProvider": true},
                 "codeLensProvider": {},
                 "executeCommandProvider": {"commands": [PROVE, COUNTEREXAMPLE]},
             },

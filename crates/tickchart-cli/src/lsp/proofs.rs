@@ -29,6 +29,14 @@ pub struct Proofs {
     folder: Option<TempDir>,
 }
 
+#[derive(Default)]
+pub struct Update<'a> {
+    pub has_changed: bool,
+    pub has_lost_proofs: bool,
+    /// Why the chart's properties cannot be read.
+    pub mistake: Option<&'a Mistake>,
+}
+
 /// The properties in one version of a chart.
 struct Chart {
     compilation: Arc<Compilation>,
@@ -144,18 +152,21 @@ impl Proofs {
         self.charts.get_mut(path)
     }
 
-    /// Whether the chart has a proof that is running or done.
-    pub fn has_any(&self, path: &str) -> bool {
-        self.charts.get(path).is_some_and(|chart| chart.lenses.iter().any(|lens| lens.proof.is_some()))
+    /// Looks at the chart's newest version.
+    pub fn update(&mut self, workspace: &Workspace, path: &str) -> Update<'_> {
+        let has_proofs = |chart: &Chart| chart.lenses.iter().any(|lens| lens.proof.is_some());
+        let earlier = self.charts.get(path).map(|chart| (Arc::clone(&chart.compilation), has_proofs(chart)));
+        let Some(chart) = self.chart(workspace, path) else { return Update::default() };
+        let replaced = earlier.filter(|(compilation, _)| !Arc::ptr_eq(compilation, &chart.compilation));
+        Update {
+            has_changed: replaced.is_some(),
+            has_lost_proofs: replaced.is_some_and(|(_, had_proofs)| had_proofs),
+            mistake: chart.mistake.as_ref(),
+        }
     }
 
     pub fn close(&mut self, path: &str) {
         self.charts.remove(path);
-    }
-
-    /// Why the chart's properties cannot be read.
-    pub fn mistake(&mut self, workspace: &Workspace, path: &str) -> Option<&Mistake> {
-        self.chart(workspace, path)?.mistake.as_ref()
     }
 
     pub fn lenses(&mut self, documents: &Documents, path: &str) -> Vec<CodeLens> {

@@ -1,4 +1,4 @@
-//! The server's life, and which part deals with each message.
+//! Which part of the server deals with each message.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -14,13 +14,15 @@ use tickchart_ide::Workspace;
 
 use super::capabilities::{Capabilities, watched_files};
 use super::client::{self, Answer, Refusal, guarded};
+use super::diagnostics::Published;
 use super::disk::{self, Disk};
 use super::documents::Documents;
 use super::inbox::{Event, Inbox};
 use super::project::Project;
-use super::proofs::{COUNTEREXAMPLE, PROVE, Proofs};
+use super::proofs::{COUNTEREXAMPLE, PROVE, Proofs, Update};
+use super::rename::{self, Offer, Offers};
 use super::studios::{Job, Post, Studios};
-use crate::failure::{Failure, Outcome};
+use super::{cursor, edits, outline};
 
 const REFRESH_LENSES: (&str, &str) = ("workspace.codeLens.refreshSupport", "workspace/codeLens/refresh");
 
@@ -31,7 +33,7 @@ const REFRESH_ALL: [(&str, &str); 3] = [
     ("workspace.inlayHint.refreshSupport", "workspace/inlayHint/refresh"),
 ];
 
-struct Server {
+pub struct Server {
     inbox: Arc<Inbox>,
     capabilities: Capabilities,
     disk: Disk,
@@ -39,59 +41,19 @@ struct Server {
     project: Project,
     proofs: Proofs,
     studios: Studios,
+    published: Published,
+    offers: Offers,
     /// The paths whose diagnostics, proofs and studio may be out of date, the most urgent first.
     stale: VecDeque<String>,
+    /// The path of the latest edit.
+    edited: String,
 }
 
-/// Returns when the editor says `exit`, or has gone.
-pub fn serve(inbox: &Arc<Inbox>, workspace: Workspace, disk: Disk) -> Outcome {
-    let not_yet = Refusal::new(ErrorCode::ServerNotInitialized, "`initialize` comes first");
-    let initialize = match refuse_until(inbox, Some("initialize"), &not_yet) {
-        Ok(request) => request,
-        Err(End::Closed) => return Ok(()),
-        Err(End::Exit) => return Err(Failure::Reported(1)),
-    };
-    let mut server = Server::new(inbox, workspace, disk, Capabilities(initialize.params));
-    client::respond(initialize.id, Ok(server.capabilities.answer()));
-    report(server.find_charts());
-    let shutdown = loop {
-        match inbox.next(!server.stale.is_empty()) {
-            Some(Event::Closed) => return Ok(()),
-            Some(Event::Message(Message::Notification(it))) if it.method == "exit" => return Err(Failure::Reported(1)),
-            Some(Event::Message(Message::Request(request))) if request.method == "shutdown" => break request.id,
-            Some(event) => report(guarded(|| server.handle(event))),
-            None => report(guarded(|| Ok(server.catch_up()))),
-        }
-    };
-    drop(server);
-    client::respond(shutdown, Ok(Json::Null));
-    let _: Result<_, End> = refuse_until(inbox, None, &Refusal::new(ErrorCode::InvalidRequest, "it has shut down"));
-    Ok(())
-}
-
-enum End {
-    Exit,
-    Closed,
-}
-
-/// Refuses every request until the `wanted` one comes.
-fn refuse_until(inbox: &Inbox, wanted: Option<&str>, refusal: &Refusal) -> Result<Request, End> {
-    loop {
-        match inbox.next(false) {
-            Some(Event::Message(Message::Request(request))) if Some(&*request.method) == wanted => return Ok(request),
-            Some(Event::Message(Message::Request(Request { id, .. })) | Event::Cancelled(id, _)) => {
-                client::respond(id, Err(refusal.clone()));
-            }
-            Some(Event::Message(Message::Notification(it))) if it.method == "exit" => return Err(End::Exit),
-            Some(Event::Closed) => return Err(End::Closed),
-            _ => {}
-        }
-    }
-}
-
-/// For what goes wrong outside a request.
-fn report(outcome: Answer<()>) {
-    outcome.unwrap_or_else(|refusal| client::log(refusal.reason));
+enum Reply {
+    Now(Json),
+    WithOffer(Json, Offer),
+    /// It responds on its own thread.
+    FromStudio,
 }
 
 fn uris(folders: Vec<WorkspaceFolder>) -> Vec<Uri> {
@@ -99,14 +61,26 @@ fn uris(folders: Vec<WorkspaceFolder>) -> Vec<Uri> {
 }
 
 impl Server {
-    fn new(inbox: &Arc<Inbox>, workspace: Workspace, disk: Disk, capabilities: Capabilities) -> Self {
+    pub fn new(inbox: &Arc<Inbox>, workspace: Workspace, disk: Disk, capabilities: Capabilities) -> Self {
         disk.set_defines(capabilities.option("defines"));
         let documents = Documents::new(workspace, capabilities.encoding().1);
-        let (project, proofs, studios, stale) = Default::default();
-        Self { inbox: Arc::clone(inbox), capabilities, disk, documents, project, proofs, studios, stale }
+        let (project, proofs, studios, published, offers, stale, edited) = Default::default();
+        Self {
+            inbox: Arc::clone(inbox),
+            capabilities,
+            disk,
+            documents,
+            project,
+            proofs,
+            studios,
+            published,
+            offers,
+            stale,
+            edited,
+        }
     }
 
-    fn find_charts(&mut self) -> Answer<()> {
+    pub fn find_charts(&mut self) -> Answer<()> {
         let params = &self.capabilities.0;
         let mut folders = uris(Vec::deserialize(&params["workspaceFolders"]).unwrap_or_default());
         folders.extend(Uri::deserialize(&params["rootUri"]));
@@ -115,17 +89,25 @@ impl Server {
         Ok(())
     }
 
-    fn handle(&mut self, event: Event) -> Answer<()> {
+    pub fn handle(&mut self, event: Event) -> Answer<()> {
         match event {
             Event::Message(Message::Request(request)) => {
                 let id = request.id.clone();
-                let answer = guarded(|| self.answer(request));
-                if let Some(answer) = self.inbox.finish().map(Err).or(answer.transpose()) {
-                    client::respond(id, answer);
+                let reply = guarded(|| self.answer(request));
+                match self.inbox.finish().map_or(reply, Err) {
+                    Ok(Reply::Now(result)) => client::respond(id, Ok(result)),
+                    Ok(Reply::WithOffer(result, offer)) => {
+                        client::respond(id, Ok(result));
+                        self.offers.make(offer);
+                    }
+                    Ok(Reply::FromStudio) => {}
+                    Err(refusal) => client::respond(id, Err(refusal)),
                 }
             }
             Event::Message(Message::Notification(notification)) => self.hear(notification)?,
-            Event::Message(Message::Response(_)) => {}
+            Event::Message(Message::Response(response)) => {
+                self.offers.hear(&self.documents, &self.capabilities, response)?
+            }
             Event::Cancelled(id, refusal) => client::respond(id, Err(refusal)),
             Event::Unreadable(cause) => client::log(format_args!("this is no message: {cause}")),
             Event::Walked => {
@@ -138,10 +120,36 @@ impl Server {
         Ok(())
     }
 
-    /// `None` if a studio responds.
-    fn answer(&mut self, Request { id, method, params }: Request) -> Answer<Option<Json>> {
-        let Self { documents, project, .. } = self;
-        Ok(Some(match &*method {
+    fn answer(&mut self, Request { id, method, params }: Request) -> Answer<Reply> {
+        let Self { capabilities, documents, project, .. } = self;
+        Ok(Reply::Now(match &*method {
+            "textDocument/completion" => json!(cursor::completion(documents, capabilities, from_value(params)?)?),
+            "textDocument/hover" => json!(cursor::hover(documents, from_value(params)?)?),
+            "textDocument/signatureHelp" => json!(cursor::signature(documents, capabilities, from_value(params)?)?),
+            "textDocument/definition" => json!(cursor::definition(documents, from_value(params)?)?),
+            "textDocument/documentHighlight" => json!(cursor::highlights(documents, from_value(params)?)?),
+            "textDocument/references" => {
+                project.wait(&mut documents.workspace);
+                json!(cursor::references(documents, from_value(params)?)?)
+            }
+            "workspace/symbol" => {
+                project.wait(&mut documents.workspace);
+                json!(outline::search(documents, project, from_value(params)?))
+            }
+            "textDocument/documentSymbol" => outline::symbols(documents, capabilities, from_value(params)?)?,
+            "textDocument/foldingRange" => json!(outline::folds(documents, from_value(params)?)?),
+            "textDocument/semanticTokens/full" => outline::colours(documents, from_value(params)?)?,
+            "textDocument/inlayHint" => json!(outline::hints(documents, from_value(params)?)?),
+            "textDocument/codeAction" => json!(edits::fixes(documents, capabilities, from_value(params)?)?),
+            "textDocument/formatting" => json!(edits::format(documents, from_value(params)?)?),
+            "textDocument/prepareRename" => rename::prepare(documents, from_value(params)?)?,
+            "textDocument/rename" => {
+                project.walk_again(&mut documents.workspace);
+                match rename::rename(documents, capabilities, from_value(params)?)? {
+                    (edit, Some(offer)) => return Ok(Reply::WithOffer(json!(edit), offer)),
+                    (edit, None) => json!(edit),
+                }
+            }
             "textDocument/codeLens" => {
                 let path = documents.path(&from_value::<CodeLensParams>(params)?.text_document.uri);
                 json!(self.proofs.lenses(documents, &path))
@@ -150,7 +158,7 @@ impl Server {
             "tickchart/studio" => {
                 let post: Post = from_value(params)?;
                 let path = documents.path(&post.uri);
-                return self.studios.send(&documents.workspace, &path, Job::Post(id, post)).map(|()| None);
+                return self.studios.send(&documents.workspace, &path, Job::Post(id, post)).map(|()| Reply::FromStudio);
             }
             "tickchart/traces" => {
                 project.walk_again(&mut documents.workspace);
@@ -161,7 +169,7 @@ impl Server {
         }))
     }
 
-    fn execute(&mut self, id: RequestId, params: ExecuteCommandParams) -> Answer<Option<Json>> {
+    fn execute(&mut self, id: RequestId, params: ExecuteCommandParams) -> Answer<Reply> {
         let (uri, number): (Uri, usize) = from_value(json!(params.arguments))?;
         let (workspace, path) = (&self.documents.workspace, self.documents.path(&uri));
         match &*params.command {
@@ -172,7 +180,7 @@ impl Server {
             COUNTEREXAMPLE => {
                 let trace = self.proofs.counterexample(workspace, &path, number)?;
                 if self.capabilities.option("studio") == true {
-                    return self.studios.send(workspace, &path, Job::Show(id, uri, trace)).map(|()| None);
+                    return self.studios.send(workspace, &path, Job::Show(id, uri, trace)).map(|()| Reply::FromStudio);
                 }
                 let written = self.proofs.write(&path, number, &trace);
                 let file = written.map_err(|error| Refusal::failed(format!("cannot write the trace: {error}")))?;
@@ -184,7 +192,7 @@ impl Server {
             }
             other => return Err(Refusal::new(ErrorCode::InvalidParams, format!("there is no command `{other}`"))),
         }
-        Ok(Some(Json::Null))
+        Ok(Reply::Now(Json::Null))
     }
 
     fn hear(&mut self, Notification { method, params }: Notification) -> Answer<()> {
@@ -206,6 +214,7 @@ impl Server {
                 let uri = from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri;
                 if let Some(path) = documents.close(&uri) {
                     self.proofs.close(&path);
+                    self.published.clear(&path, uri);
                     self.invalidate(None);
                 }
             }
@@ -242,23 +251,31 @@ impl Server {
         self.stale.extend(fresh);
         if let Some(edited) = edited {
             self.stale.retain(|path| *path != edited);
-            self.stale.push_front(edited);
+            self.stale.push_front(edited.clone());
+            self.edited = edited;
         }
     }
 
+    pub fn is_behind(&self) -> bool {
+        !self.stale.is_empty()
+    }
+
     /// Brings one path up to date, unless a message interrupts that.
-    fn catch_up(&mut self) {
-        let Some(path) = self.stale.pop_front() else { return };
+    pub fn catch_up(&mut self) -> Answer<()> {
+        let Some(path) = self.stale.pop_front() else { return Ok(()) };
         let workspace = &self.documents.workspace;
-        let had_proofs = self.proofs.has_any(&path);
-        self.proofs.mistake(workspace, &path);
+        let Update { has_changed, has_lost_proofs, mistake } = self.proofs.update(workspace, &path);
+        self.published.update(&self.documents, &path, mistake);
         self.studios.update(workspace, &path);
-        if had_proofs && !self.proofs.has_any(&path) {
+        if has_changed && path != self.edited {
             self.refresh(&REFRESH_ALL);
+        } else if has_lost_proofs {
+            self.refresh(&[REFRESH_LENSES]);
         }
         if workspace.cancellation().is_set() {
             self.stale.push_front(path);
         }
+        Ok(())
     }
 
     /// Takes each request with the capability that it needs.
