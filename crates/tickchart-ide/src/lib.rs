@@ -13,17 +13,45 @@
 //! ```
 
 mod change;
+mod colours;
+mod completion;
+mod descriptions;
+mod diagnostics;
 mod document;
 mod files;
+mod fixes;
+mod folds;
 pub mod format;
+mod hints;
+mod hover;
+mod lines;
+mod names;
+mod navigation;
+mod outline;
 pub mod rename;
+mod signature;
 pub mod starters;
+mod symbols;
+mod syntax;
+mod vocabulary;
 mod workspace;
 
 pub use change::{Change, Edit, Place, apply};
+pub use colours::{Colour, colours};
+pub use completion::{Completion, CompletionKind, Completions, completions, completions_after_space};
+pub use diagnostics::{Diagnostic, diagnostics};
 pub use document::{Document, Language};
 pub use files::{Files, MemoryFiles};
+pub use fixes::{Fix, fixes};
+pub use folds::{Fold, FoldKind, folds};
+pub use hints::{Hint, hints};
+pub use hover::{Hover, hover};
 pub use line_index::{LineCol, LineIndex, WideEncoding, WideLineCol};
+pub use navigation::{definitions, highlights, references};
+pub use outline::range_at;
+pub use signature::{Signature, signature};
+pub use symbols::{Symbol, symbols};
+pub use tickchart_compiler::analysis::DefinitionKind;
 pub use tickchart_compiler::{Cancellation, Severity};
 pub use tickchart_syntax::{TextRange, TextSize};
 pub use workspace::Workspace;

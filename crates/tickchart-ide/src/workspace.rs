@@ -28,10 +28,13 @@ pub struct Workspace {
 
 type Cache<T> = RefCell<FxHashMap<String, (Inputs, Arc<T>)>>;
 
+/// What a [`Resolver`] says of a file.
+type Content = Result<Option<Vec<u8>>, String>;
+
 #[derive(Default)]
 struct Inputs {
     defines: Vec<(String, String)>,
-    files: Vec<(String, Result<Option<Vec<u8>>, String>)>,
+    files: Vec<(String, Content)>,
     folders: Vec<(String, Result<Vec<String>, String>)>,
 }
 
@@ -139,7 +142,7 @@ impl Workspace {
         Some(names.map(|name| import_path(path, &name.text())).collect())
     }
 
-    fn read(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
+    fn read(&self, path: &str) -> Content {
         match self.open.get(path) {
             Some(document) => Ok(Some(document.text().as_bytes().to_vec())),
             None => self.files.lock().read(path),
@@ -174,7 +177,8 @@ impl Workspace {
             return Some(Arc::clone(result));
         }
         options.cancellation = self.cancellation.clone();
-        let mut reader = Reader { workspace: self, inputs: Inputs { defines: options.defines.clone(), ..Inputs::default() } };
+        let mut reader =
+            Reader { workspace: self, inputs: Inputs { defines: options.defines.clone(), ..Inputs::default() } };
         let bytes = reader.read(path).ok()?.filter(|_| !self.cancellation.is_set())?;
         let result = Arc::new(work(&bytes, &options, &mut reader).filter(|_| !self.cancellation.is_set())?);
         cache.borrow_mut().insert(path.to_owned(), (reader.inputs, Arc::clone(&result)));
@@ -189,7 +193,7 @@ struct Reader<'a> {
 }
 
 impl Resolver for Reader<'_> {
-    fn read(&mut self, path: &str) -> Result<Option<Vec<u8>>, String> {
+    fn read(&mut self, path: &str) -> Content {
         let content = self.workspace.read(path);
         self.inputs.files.push((path.to_owned(), content.clone()));
         content

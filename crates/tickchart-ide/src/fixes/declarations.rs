@@ -1,0 +1,251 @@
+//! Cures that declare a missing name, or import the file that has it.
+
+use tickchart_compiler::folder_of;
+use tickchart_syntax::{Kind, Node, TextSize, View, behavior, sctx};
+
+use super::Proposals;
+use crate::Edit;
+use crate::descriptions::{code, name_of, type_name};
+use crate::lines::{INDENT, insert_after, insert_before};
+use crate::names::Names;
+use crate::syntax::{enclosing, nodes_around, words};
+
+pub fn propose_for_chart(p: &mut Proposals) -> Option<()> {
+    let declarations = match p.diagnostic.code {
+        "unknown-chart" | "unknown-type" => return import(p),
+        "unknown-member" => return enum_value(p),
+        "unknown-name" => {
+            import(p);
+            copied(p).filter(|code| code.starts_with("extern")).map_or_else(|| guessed(p), |code| Some(vec![code]))?
+        }
+        "binding" => vec![copied(p)?],
+        _ => return None,
+    };
+    let body = sctx::Chart::cast(enclosing(p.root()?, p.diagnostic.range, Kind::Chart)?)?.body()?.node();
+    for declaration in declarations {
+        let edit = declare(p.text(), body, &declaration)?;
+        p.add(format!("Declare `{declaration}`"), [edit]);
+    }
+    Some(())
+}
+
+/// Behind the last declaration that starts with the same word, or else behind the last of all.
+pub fn declare(text: &str, body: Node, declaration: &str) -> Option<Edit> {
+    let leading = || body.children().take_while(|node| sctx::Declared::cast(*node).is_some());
+    let is_alike =
+        |node: &Node| words(*node).next().is_some_and(|word| declaration.split(' ').next() == Some(word.text));
+    Some(match (leading().filter(is_alike).last().or_else(|| leading().last()), body.children().next()) {
+        (Some(last), _) => insert_after(text, last.range(), declaration, false),
+        (None, Some(first)) if crate::syntax::starts_line(text, first.range().start()) => {
+            insert_before(text, first.range().start(), &format!("{declaration}\n"))
+        }
+        (None, _) => Edit::insert(body.tokens().next()?.range().end(), format!(" {declaration}")),
+    })
+}
+
+/// The declaration that the diagnostic points to as its other place.
+fn copied(p: &Proposals) -> Option<String> {
+    let (place, _) = p.diagnostic.related.first()?;
+    let document = p.workspace.document(&place.path)?;
+    let [.., parent, node, _] = nodes_around(document.tree()?.root(), place.range)[..] else { return None };
+    code(node, parent)
+}
+
+/// The declarations that fit the way in which the name is used, the likeliest first.
+fn guessed(p: &Proposals) -> Option<Vec<String>> {
+    let (name, around) = (p.written(), nodes_around(p.root()?, p.diagnostic.range));
+    let [.., outer, user, place, _] = around[..] else { return None };
+    let is_first = place.range().start() == user.range().start();
+    let each = |heads: &[&str]| heads.iter().map(|head| format!("{head} {name}")).collect();
+    let other_side = || user.children().find(|child| child.range() != place.range()).and_then(|it| type_of(p, it));
+    let is_task = around.iter().any(|node| node.kind() == Kind::Clause && node.has("runs"));
+    Some(match user.kind() {
+        _ if place.children().count() > 1 => each(&["input vec2", "input vec3"]),
+        Kind::Message => each(&["input entity"]),
+        Kind::Evaluation if is_task => vec![format!("extern task {name}()")],
+        Kind::Evaluation => each(&["output signal", "signal"]),
+        Kind::Call if is_first => {
+            let call = format!("{name}({})", parameters(p, sctx::Call::cast(user)?));
+            let target = sctx::Assignment::cast(outer).and_then(|it| type_of(p, it.target()?.node()));
+            let heads = match (is_task, outer.kind(), target) {
+                (true, _, Some(ty)) => vec![format!("extern task {ty}")],
+                (true, ..) => vec!["extern task".to_owned()],
+                (_, Kind::Evaluation, _) => vec!["extern void".to_owned(), "output signal".to_owned()],
+                (.., Some(ty)) => vec![format!("extern {ty}")],
+                (_, Kind::Trigger | Kind::Prefix, _) => vec!["extern bool".to_owned()],
+                _ => vec!["extern float".to_owned(), "extern bool".to_owned()],
+            };
+            heads.into_iter().map(|head| format!("{head} {call}")).collect()
+        }
+        Kind::Assignment if is_first => {
+            let ty = other_side().unwrap_or_else(|| "int".to_owned());
+            each(&[&format!("output {ty}"), &ty])
+        }
+        Kind::Trigger | Kind::Parenthesised => each(&["input bool", "input signal"]),
+        Kind::Clause if ["when", "while", "until"].iter().any(|word| user.has(word)) => {
+            each(&["input bool", "input signal"])
+        }
+        Kind::Prefix | Kind::Binary if ["!", "&&", "||"].iter().any(|sign| user.has(sign)) => {
+            each(&["input bool", "input signal"])
+        }
+        Kind::Binary | Kind::Assignment => match other_side().as_deref() {
+            Some("int") if !user.has("==") && !user.has("!=") && !user.has("=") => each(&["input float", "input int"]),
+            Some(ty) => each(&[&format!("input {ty}")]),
+            None => each(&["input float", "input int"]),
+        },
+        _ => each(&[
+            "input float",
+            "input int",
+            "input bool",
+            "input vec2",
+            "input vec3",
+            "input string",
+            "input entity",
+        ]),
+    })
+}
+
+/// The analysis stops at an unknown name, so the other operands may have no recorded type.
+fn type_of(p: &Proposals, node: Node) -> Option<String> {
+    let analysis = p.workspace.analysis(p.path)?;
+    let (names, last) = (Names::new(&analysis, p.document), words(node).last()?);
+    let recorded =
+        analysis.index.types.iter().find(|(span, _)| {
+            crate::navigation::is_in_main_file(*span) && crate::change::range_of(*span) == node.range()
+        });
+    let ty = match (recorded, node.kind(), last.kind) {
+        (Some((_, ty)), ..) => type_name(ty),
+        (_, Kind::Literal, Kind::Int) => "int",
+        (_, Kind::Literal, Kind::Float) => "float",
+        (_, Kind::Literal, Kind::String) => "string",
+        (_, Kind::Literal, Kind::Keyword) => {
+            if last.text == "null" {
+                "entity"
+            } else {
+                "bool"
+            }
+        }
+        (_, Kind::Place | Kind::Name, _) => type_name(names.get(names.at(last.start)?.1).ty.as_ref()?),
+        _ => return node.children().find_map(|inner| type_of(p, inner)),
+    };
+    Some(ty.to_owned())
+}
+
+/// An argument that is a name gives its parameter that name.
+fn parameters(p: &Proposals, call: sctx::Call) -> String {
+    let mut names: Vec<String> = Vec::new();
+    let parameter = |(number, value): (usize, sctx::Expr)| {
+        let own =
+            sctx::Place::cast(value.node()).filter(|place| place.steps().next().is_none()).and_then(sctx::Place::name);
+        let own = own.map(|name| p.text()[name.range()].to_owned()).filter(|name| !names.contains(name));
+        let name = own.unwrap_or_else(|| if number == 1 { "value".to_owned() } else { format!("value{number}") });
+        names.push(name.clone());
+        format!("{} {name}", type_of(p, value.node()).unwrap_or_else(|| "float".to_owned()))
+    };
+    (1..).zip(call.arguments().filter_map(sctx::Argument::value)).map(parameter).collect::<Vec<_>>().join(", ")
+}
+
+fn enum_value(p: &mut Proposals) -> Option<()> {
+    let owner = name_of(enclosing(p.root()?, p.diagnostic.range, Kind::Place)?)?.range();
+    let defined = crate::definitions(p.workspace, p.path, owner.start()).pop()?;
+    let document = p.workspace.document(&defined.path)?;
+    let values =
+        sctx::Enumeration::cast(enclosing(document.tree()?.root(), defined.range, Kind::Enumeration)?)?.values();
+    let title = format!("Add `{}` to the enum `{}`", p.written(), &p.text()[owner]);
+    p.add_in(&defined.path, title, [Edit::insert(values.last()?.range().end(), format!(", {}", p.written()))]);
+    Some(())
+}
+
+/// The project's files that have the name outside their charts, or as a chart's.
+fn import(p: &mut Proposals) -> Option<()> {
+    let (root, name, own) = (p.root()?, p.written(), p.path);
+    for path in p.workspace.charts().into_iter().filter(|path| path != own) {
+        if !p.workspace.document(&path).is_some_and(|document| document.text().contains(name))
+            || crate::symbols(p.workspace, &path).iter().all(|symbol| symbol.name != name)
+        {
+            continue;
+        }
+        let written = relative(&folder_of(p.path), path.strip_suffix(".sctx").unwrap_or(&path));
+        let line = format!("import \"{}\"", written.replace('"', "\\\""));
+        let edit = match root.all::<sctx::Import>().last() {
+            Some(last) => insert_after(p.text(), last.range(), &line, false),
+            None => insert_before(p.text(), root.children().next()?.range().start(), &format!("{line}\n")),
+        };
+        p.add(format!("Add `{line}`"), [edit]);
+    }
+    Some(())
+}
+
+fn relative(folder: &str, path: &str) -> String {
+    let (from, to): (Vec<&str>, Vec<&str>) = (folder.split_terminator('/').collect(), path.split('/').collect());
+    let shared = from.iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
+    "../".repeat(from.len() - shared) + &to[shared..].join("/")
+}
+
+pub fn propose_for_behavior(p: &mut Proposals) -> Option<()> {
+    let (root, text, name) = (p.root()?, p.text(), p.written());
+    let file = behavior::File::cast(root)?;
+    let global = |p: &mut Proposals, declaration: String| {
+        let edit = match (file.declarations().last(), file.behaviors().next()) {
+            (Some(last), _) => insert_after(text, last.range(), &declaration, false),
+            (None, first) => insert_before(
+                text,
+                first.map_or(TextSize::new(0), |it| it.range().start()),
+                &format!("{declaration}\n"),
+            ),
+        };
+        p.add(format!("Declare `{declaration}`"), [edit]);
+    };
+    match p.diagnostic.code {
+        "unknown-name" if let Some(set) = enclosing(root, p.diagnostic.range, Kind::Assignment) => {
+            let value = behavior::Assignment::cast(set)?.value().and_then(|value| type_of(p, value.node()));
+            let ty = value.map_or("float".to_owned(), |ty| ty.replace("int", "integer"));
+            local(p, &format!("{ty} {name}"));
+            global(p, format!("output {ty} {name}"));
+        }
+        "unknown-state" => {
+            let new = format!("behavior {}\nbegin\n{INDENT}sequence\n{INDENT}{INDENT}idle 1\nend", bare(name));
+            let title = format!("Create the behavior `{}`", name.trim_matches('"'));
+            let last = file.behaviors().last()?.range();
+            p.add(title, [insert_after(text, last, &new, true)]);
+        }
+        "not-assignable" => {
+            let (declared, _) = p.diagnostic.related.first()?;
+            let declaration = behavior::Declaration::cast(enclosing(root, declared.range, Kind::Declaration)?)?;
+            let word = behavior::first_word(declaration).filter(|_| declaration.variables().count() == 1)?;
+            p.add(format!("Make `{name}` an output"), [Edit::replace(word.range(), "output")]);
+        }
+        "implicit-input" => global(p, format!("input float {name}")),
+        "type" => {
+            let declared = |help: &String| Some(help.split_once("; declare `")?.1.trim_end_matches('`').to_owned());
+            global(p, p.diagnostic.help.iter().find_map(declared)?);
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+/// Without its quotes, if it is a plain word.
+fn bare(name: &str) -> &str {
+    let inside = name.trim_matches('"');
+    if inside.starts_with(char::is_uppercase) && inside.chars().all(|it| it.is_ascii_alphanumeric()) {
+        inside
+    } else {
+        name
+    }
+}
+
+fn local(p: &mut Proposals, declaration: &str) -> Option<()> {
+    let (text, owner) =
+        (p.text(), behavior::Behavior::cast(enclosing(p.root()?, p.diagnostic.range, Kind::Behavior)?)?);
+    let edit = match owner.sections().flat_map(behavior::Section::declarations).last() {
+        Some(last) => insert_after(text, last.range(), declaration, false),
+        None => {
+            let first = owner.sections().next()?.range().start();
+            let gap = if crate::syntax::starts_line(text, first) { format!("\n{INDENT}") } else { " ".to_owned() };
+            insert_before(text, first, &format!("variable{gap}{declaration}"))
+        }
+    };
+    p.add(format!("Declare the variable `{declaration}`"), [edit]);
+    Some(())
+}
