@@ -1,6 +1,7 @@
 // Starts the panels, and keeps what belongs to the page as a whole.
 
 import "./diagram.js";
+import "./editing.js";
 import "./game.js";
 import "./inspector.js";
 import "./source.js";

@@ -1,28 +1,8 @@
 //! The page's files, embedded so that no path leads to the file system.
 
-macro_rules! embed {
-    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../page/", $name)))),*] };
-}
+use include_dir::{Dir, include_dir};
 
-const FILES: &[(&str, &str)] = &embed![
-    "index.html",
-    "style.css",
-    "icon.svg",
-    "diagram.js",
-    "dom.js",
-    "editors.js",
-    "game.js",
-    "host.js",
-    "inspector.js",
-    "main.js",
-    "server.js",
-    "source.js",
-    "store.js",
-    "timeline.js",
-    "toolbar.js",
-    "variables.js",
-    "viewport.js",
-];
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
 
 /// One of the page's files.
 pub struct PageFile {
@@ -34,8 +14,8 @@ pub struct PageFile {
 
 /// The file at this path below the page's address. The empty path is the page itself.
 pub fn page_file(path: &str) -> Option<PageFile> {
-    let wanted = if path.is_empty() { "index.html" } else { path };
-    let (name, text) = FILES.iter().find(|(name, _)| *name == wanted)?;
+    let name = if path.is_empty() { "index.html" } else { path };
+    let text = FILES.files().find(|file| file.path().as_os_str() == name)?.contents_utf8()?;
     let media_type = match name.rsplit('.').next() {
         Some("html") => "text/html",
         Some("css") => "text/css",

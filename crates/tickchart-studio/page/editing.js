@@ -1,0 +1,1 @@
+// Changes the chart by gestures on its picture.
