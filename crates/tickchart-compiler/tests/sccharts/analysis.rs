@@ -168,3 +168,32 @@ fn a_script_is_analysed_around_its_errors() {
     assert_eq!((script.type_at(3), script.type_at(4)), (Some(&Type::Int), Some(&Type::Float)));
     assert_eq!(script.visible(8), ["Patrol", "Hide", "laps", "pace"]);
 }
+
+#[test]
+fn properties_and_overridden_text_have_references() {
+    let chart = Marked::new(
+        "chart.sctx",
+        r#"@LTL "G(in(‹0›Out.‹1›In) -> F ‹2›hit_val > 0)", "hit"
+        scchart A extends B { override region R { initial state ‹3›Out { initial state ‹4›In } } }
+        scchart B { signal int ‹5›hit region R { entry do ‹6›hit(1) } }"#,
+    );
+    assert_eq!(chart.codes(), [""; 0]);
+    chart.check(3, DefinitionKind::State, &[0]);
+    chart.check(4, DefinitionKind::State, &[1]);
+    chart.check(5, DefinitionKind::Signal, &[2, 6]);
+}
+
+#[test]
+fn the_index_knows_twins_and_what_is_saved() {
+    let chart = Marked::new(
+        "chart.sctx",
+        "scchart A { const int N = 1 int n extern void f() initial state S is B(n) }
+        scchart B { input int bound extern void f() int own }
+        scchart Unused { int lost }",
+    );
+    let index = &chart.analysis.index;
+    let twins: Vec<_> = index.twins.iter().map(|pair| pair.map(|id| &index.definitions[id.0].name)).collect();
+    assert_eq!(twins, [["f", "f"]]);
+    let saved: Vec<_> = index.definitions.iter().filter(|it| it.is_saved).map(|it| &it.name).collect();
+    assert_eq!(saved, ["A", "n", "S", "own"]);
+}

@@ -118,6 +118,16 @@ impl<'a> Context<'a> {
         None
     }
 
+    /// Goes through text that the program has no use for, only so that the index has its names.
+    pub fn for_index<T>(&mut self, check: impl FnOnce(&mut Self) -> T) {
+        if self.recorder.is_on() {
+            let unheard = Report::new(self.report.cancellation.clone());
+            let report = std::mem::replace(self.report, unheard);
+            check(self);
+            *self.report = report;
+        }
+    }
+
     /// Source text for a message.
     pub fn quote(&self, span: Span) -> String {
         super::quote(self.sources, span)

@@ -132,6 +132,7 @@ fn check_body<'a>(
     let env = Env { scope: cx.inner_scope(scope, extent), assigned: None, ..caller };
     let mut parameters: Vec<VariableId> = Vec::new();
     for (parameter, given) in signature.parameters.iter().zip(as_they_are) {
+        cx.for_index(|cx| value_type(cx, env.within(scope), &parameter.ty));
         let meaning = given.or_else(|| {
             let ty = value_type(cx, env.within(scope), &parameter.ty)?;
             parameters.push(add_local(cx, env, &parameter.name, ty, Vec::new()));

@@ -66,7 +66,14 @@ fn follow<'a>(
     let mut before = Vec::new();
     for (done, step) in steps.iter().enumerate() {
         meaning = match (step, length(cx, &meaning), meaning) {
-            (.., Meaning::Broken) => return None,
+            (.., Meaning::Broken) => {
+                for step in &steps[done..] {
+                    if let Step::Index(index) = step {
+                        cx.for_index(|cx| value(cx, env, index, None));
+                    }
+                }
+                return None;
+            }
             (Step::Member(name), _, meaning) => member(cx, meaning, name, std::mem::replace(&mut span, name.span))?,
             (Step::Index(written), Some(length), Meaning::Place(place)) => {
                 let mut index = index(cx, env, written, length, &mut before)?;

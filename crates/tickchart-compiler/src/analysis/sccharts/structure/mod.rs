@@ -21,6 +21,7 @@ use super::{ast, chart};
 
 pub fn root<'a>(cx: &mut Context<'a>, chart: &'a ast::Chart) {
     let (name, former_names, label) = (chart.name.text.clone(), chart.former_names.clone(), chart.label.clone());
+    cx.recorder.saved(chart.name.span);
     let location = cx.sources.location(chart.name.span);
     cx.outline.files = cx.sources.paths().map(str::to_owned).collect();
     cx.outline.former_name_syntax = "@Was \"{}\"".to_owned();

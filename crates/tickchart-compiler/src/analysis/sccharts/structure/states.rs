@@ -88,10 +88,7 @@ pub fn add_states<'a>(
         outline.bindings = bindings.unwrap_or_default();
         if !state.is_hidden {
             cx.recorder.define(&name.text, name.span, DefinitionKind::State, cx.scopes[scope].recorded);
-            // No instance rests in a connector that always leads on.
-            if !state.flags.is_connector || state.transitions.iter().all(|it| it.trigger.is_some()) {
-                cx.recorder.saved(name.span);
-            }
+            cx.recorder.saved(name.span);
             record_owners(cx, id, name.span);
         }
         let first = *siblings.entry(&name.text).or_insert(id);
