@@ -41,6 +41,11 @@ pub fn guarded<T>(work: impl FnOnce() -> Answer<T>) -> Answer<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Refusal::new(ErrorCode::InternalError, reason)))
 }
 
+/// For what goes wrong outside a request.
+pub fn report(outcome: Answer<()>) {
+    outcome.unwrap_or_else(|refusal| log(refusal.reason));
+}
+
 /// An editor that has gone also closes standard input, which ends the server.
 fn send(message: impl Into<Message>) {
     let _ = message.into().write(&mut io::stdout().lock());

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use tickchart_ide::Workspace;
 
 use super::capabilities::Capabilities;
-use super::client::{self, Answer, Refusal, guarded};
+use super::client::{self, Refusal, guarded, report};
 use super::disk::Disk;
 use super::inbox::{Event, Inbox};
 use super::server::Server;
@@ -58,9 +58,4 @@ fn refuse_until(inbox: &Inbox, wanted: Option<&str>, refusal: &Refusal) -> Resul
             _ => {}
         }
     }
-}
-
-/// For what goes wrong outside a request.
-fn report(outcome: Answer<()>) {
-    outcome.unwrap_or_else(|refusal| client::log(refusal.reason));
 }

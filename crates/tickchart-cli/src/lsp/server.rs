@@ -214,6 +214,10 @@ impl Server {
                 let uri = from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri;
                 if let Some(path) = documents.close(&uri) {
                     self.proofs.close(&path);
+                    if disk::path_of(&uri).as_ref() != Some(&path) {
+                        // No saved file takes its place.
+                        self.studios.close(&path);
+                    }
                     self.published.clear(&path, uri);
                     self.invalidate(None);
                 }

@@ -109,10 +109,10 @@ fn simulate(jobs: &Receiver<Job>) {
         while let Some(job) = batch.next() {
             match job {
                 Job::Source(_) if matches!(batch.peek(), Some(Job::Source(_))) => {}
-                Job::Source(compilation) => {
-                    let loaded = guarded(|| Ok(studio.set_compilation(&compilation)));
-                    loaded.unwrap_or_else(|refusal| client::log(refusal.reason));
-                }
+                Job::Source(compilation) => client::report(guarded(|| {
+                    studio.set_compilation(&compilation);
+                    Ok(())
+                })),
                 Job::Post(id, post) if post.waits_at(studio.revision()) => {
                     held.push((id, post, Instant::now() + LONGEST_WAIT));
                 }
