@@ -172,7 +172,10 @@ fn try_chart(path: &str, all: &[PathBuf]) -> Vec<Result<&'static str, String>> {
     let mut workspace = Workspace::new(Disk);
     let project = all.iter().filter(|other| other.starts_with(Path::new(path).parent().unwrap()));
     project.for_each(|other| workspace.file_changed(other.to_str().unwrap()));
-    let Some(program) = program(&workspace, path) else { return vec![Ok("skipped: a chart that does not compile")] };
+    let Some(program) = program(&workspace, path) else {
+        println!("{path} does not compile");
+        return vec![Ok("skipped: a chart that does not compile")];
+    };
     let analysis = workspace.analysis(path).unwrap();
     let mut names: Vec<_> = analysis.index.definitions.iter().filter(|it| it.span.file() == FileId(0)).collect();
     // A file without a chart is given one.
@@ -187,6 +190,8 @@ fn try_chart(path: &str, all: &[PathBuf]) -> Vec<Result<&'static str, String>> {
         has_readable_properties: has_readable_properties(&program),
         workspace,
     };
+    let is_example = Path::new(path).parent().is_some_and(|folder| folder.ends_with("examples"));
+    assert!(!is_example || (subject.has_readable_properties && !subject.passing.contains(&false)), "{path}");
     let outcomes = names.into_iter().zip(seeds).map(|(it, _)| {
         let outcome = subject.try_name(TextSize::new(it.span.range().start as u32), &it.name, it.kind);
         outcome.map_err(|failure| format!("{path}: {:?} `{}`: {failure}", it.kind, it.name))
