@@ -294,6 +294,9 @@ pub struct Transition {
     /// Whether it follows from a state's [clauses](State::clauses), and so has no text of its own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_implied: bool,
+    /// Whether it only runs its effects, and leaves no state. Its `target` is then its source.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_targetless: bool,
     /// Its condition as written; empty if it has none.
     pub trigger: String,
     /// If a [`Dispatch`] hands it its events, the part of `trigger` that names them.

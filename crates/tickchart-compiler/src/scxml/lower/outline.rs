@@ -73,7 +73,7 @@ pub fn add_data(chart: &Chart, types: &Types, draft: &mut Draft<'_>) -> Vec<Regi
     registers
 }
 
-/// A transition without a target is shown as a loop, and one with several as several.
+/// A transition with several targets is shown as several.
 pub fn add_transitions(chart: &Chart, draft: &mut Draft<'_>) -> Vec<Vec<TransitionId>> {
     let edges = chart.transitions.iter().map(|transition| {
         let trigger = captions::of_trigger(transition, draft.sources);
@@ -85,7 +85,7 @@ pub fn add_transitions(chart: &Chart, draft: &mut Draft<'_>) -> Vec<Vec<Transiti
             let id = draft.add_transition(source, end, trigger.clone(), transition.span);
             let edge = draft.transition_mut(id);
             (edge.effects, edge.is_immediate) = (effects.clone(), transition.descriptors.is_empty());
-            (edge.events, edge.branch_of) = (events.clone(), first);
+            (edge.events, edge.branch_of, edge.is_targetless) = (events.clone(), first, stay.is_some());
             first.get_or_insert(id);
             edge.history = match target {
                 Target::State(_) => History::None,
