@@ -51,6 +51,10 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: >-
           scripts/install-tools x86_64-w64-mingw32-gcc=gcc-mingw-w64-x86-64-win32 wine=wine /usr/lib/wine/wine64=wine64
+      # For the VS Code extension.
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - name: Get Godot
         env:
           GH_TOKEN: ${{ github.token }}

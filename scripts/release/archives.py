@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import vsix
 from binaries import COMMAND, EXTENSION, GODOT_MANIFEST, LIBRARY, SMALL_LIBRARY, Part
 from notices import write_licences
 from platforms import ROOT, Failure, Platform
@@ -122,13 +123,22 @@ def lay_out_sdk(top: Path, binaries: Binaries) -> None:
         file.write_text(re.sub(r"@(\w+)@", lambda match: values[match[1]], template.read_text()))
 
 
-def lay_out_command(top: Path, binaries: Binaries) -> None:
+def copy_command(top: Path, binaries: Binaries) -> None:
     [folder] = binaries.values()
     copy_into(top, *folder.iterdir())
     # Moving a file between machines can drop its mode.
     for program in folder.iterdir():
         (top / program.name).chmod(0o755)
+
+
+def lay_out_command(top: Path, binaries: Binaries) -> None:
+    copy_command(top, binaries)
     copy_tree("examples", top / "examples", "*.c", "*.cpp")
+
+
+def lay_out_vscode(top: Path, binaries: Binaries) -> None:
+    copy_command(top / "bin", binaries)
+    require_version(top / "package.json", vsix.add_extension(top))
 
 
 PRODUCTS = {
@@ -140,6 +150,7 @@ PRODUCTS = {
         Product("unreal", LIBRARY, lay_out_unreal, "Tickchart"),
         Product("godot", EXTENSION, lay_out_godot, "addons/tickchart"),
         Product("cli", COMMAND, lay_out_command),
+        Product("vscode", COMMAND, lay_out_vscode),
     ]
 }
 
@@ -156,6 +167,10 @@ def write_archives(product: Product, binaries: Binaries, output: Path, compressi
             top.mkdir(parents=True)
             write_licences(top, product.part, list(group))
             product.lay_out(top, group)
+            if product.name == "vscode":
+                [platform] = group
+                yield from vsix.pack(top, platform, output / name)
+                continue
             # Unity's package manager reads nothing else.
             archive = output / (f"{stem}.tgz" if product.name == "unity" else f"{stem}.zip")
             compress(Path(scratch), archive, compression)

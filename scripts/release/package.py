@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import binaries
+import vsix
 from archives import PRODUCTS, write_archives
 from platforms import PLATFORMS, ROOT, Failure, native_platform
 
@@ -48,6 +49,11 @@ def package(arguments: argparse.Namespace) -> None:
                 binaries.build(product.part, platform, profile, ROOT / "target/package/cargo", folder)
                 built.add(folder)
         if arguments.no_archives:
+            continue
+        if name == "vscode" and not vsix.has_tools():
+            if arguments.products:
+                raise Failure("vscode needs Node.js and npm")
+            print("skipped: vscode, which needs Node.js and npm", file=sys.stderr)
             continue
         present = {platform: folder for platform, folder in folders.items() if folder.exists()}
         if not present and (folders or arguments.products):

@@ -11,7 +11,9 @@ import textmate from "vscode-textmate";
 const extension = join(import.meta.dirname, "..");
 const repository = join(extension, "../..");
 const read = (...path) => readFileSync(join(...path), "utf8");
-const { languages, grammars } = JSON.parse(read(extension, "package.json")).contributes;
+const { languages: all, grammars } = JSON.parse(read(extension, "package.json")).contributes;
+// The others are VS Code's own, such as XML.
+const languages = all.filter(({ configuration }) => configuration);
 
 await oniguruma.loadWASM(readFileSync(createRequire(import.meta.url).resolve("vscode-oniguruma/release/onig.wasm")));
 const registry = new textmate.Registry({

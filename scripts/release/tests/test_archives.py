@@ -45,7 +45,7 @@ def unpack(pattern: str) -> Path:
     if not folder.exists():
         folder.mkdir()
         run(*(("tar", "-xzf") if archive.suffix == ".tgz" else ("unzip", "-q")), archive, cwd=folder)
-    [top] = folder.iterdir()
+    [top] = [folder / "extension"] if archive.suffix == ".vsix" else folder.iterdir()
     return top / "tickchart" if top.name == "addons" else top
 
 
@@ -68,7 +68,7 @@ def tearDownModule() -> None:
 class EveryArchive(unittest.TestCase):
     def test_has_the_licences(self) -> None:
         archives = list(ARCHIVES.glob("tickchart-*"))
-        self.assertGreaterEqual(len(archives), 7)
+        self.assertGreaterEqual(len(archives), 8)
         for archive in archives:
             with self.subTest(archive.name):
                 top = unpack(archive.name.removeprefix("tickchart-"))
@@ -79,8 +79,8 @@ class EveryArchive(unittest.TestCase):
                 self.assertEqual("roxmltree" in notices, "small" not in archive.name)
                 self.assertEqual("Mozilla Public License Version 2.0" in notices, "godot" in archive.name)
                 for part in ("elkrs", "(EPL-2.0)", "# Eclipse Public License - v 2.0"):
-                    self.assertEqual(part in notices, "-cli-" in archive.name, part)
-                self.assertEqual("MinGW" in notices, any(top.rglob("*.dll")) or any(top.glob("*.exe")))
+                    self.assertEqual(part in notices, archive.name.split("-")[1] in ("cli", "vscode"), part)
+                self.assertEqual("MinGW" in notices, any(top.rglob("*.dll")) or any(top.rglob("*.exe")))
 
 
 class Libraries(unittest.TestCase):
@@ -264,6 +264,33 @@ class Godot(unittest.TestCase):
 class Command(unittest.TestCase):
     def test_replays_an_example_beside_it(self) -> None:
         self.assertIn("door", run(command(), "test", "examples/door.sctx", "examples/door.jsonl", cwd=command().parent))
+
+
+class VsCode(unittest.TestCase):
+    def setUp(self) -> None:
+        self.top = unpack("vscode-*-linux-x64.vsix")
+        self.manifest = json.loads((self.top / "package.json").read_text(encoding="utf-8"))
+
+    def test_carries_the_command_of_its_version_and_platform(self) -> None:
+        self.assertEqual(
+            run(self.top / "bin/tickchart", "--version").split()[:2], ["tickchart", self.manifest["version"]]
+        )
+        self.assertIn('TargetPlatform="linux-x64"', (self.top.parent / "extension.vsixmanifest").read_text())
+
+    def test_the_manifest_and_the_page_name_what_is_there(self) -> None:
+        paths = re.findall(r'"(\./[^"]+)"', json.dumps(self.manifest))
+        page = re.findall(r'(?:href|src)="([^"]+)"', (self.top / "dist/page/index.html").read_text(encoding="utf-8"))
+        self.assertIn(self.manifest["main"], paths)
+        self.assertIn("main.js", page)
+        for path in [*paths, *(f"dist/page/{name}" for name in page)]:
+            self.assertTrue((self.top / path).is_file(), path)
+
+    def test_has_a_notice_for_each_bundled_package(self) -> None:
+        bundle = (self.top / self.manifest["main"]).read_text(encoding="utf-8")
+        packages = set(re.findall(r"^// .*node_modules/([^/]+)/", bundle, re.MULTILINE))
+        notices = (self.top / "dist/NPM-NOTICES.txt").read_text(encoding="utf-8")
+        self.assertIn("vscode-languageclient", packages)
+        self.assertEqual(set(re.findall(r"^={80}\n(\S+)", notices, re.MULTILINE)), packages)
 
 
 if __name__ == "__main__":
