@@ -22,7 +22,8 @@ impl Picture {
         let mut options = DrawOptions {
             collapsed: collapsed.collect(),
             hide_declarations: true,
-            theme: Theme::Dark,
+            // The playground follows the browser. The served page is dark.
+            theme: if cfg!(target_family = "wasm") { Theme::Auto } else { Theme::Dark },
             ..Default::default()
         };
         let mut outcome = draw(program, &options);
