@@ -42,6 +42,11 @@ impl Edit {
         Self::replace(TextRange::empty(at), text)
     }
 
+    /// By how many bytes it lengthens the text.
+    pub(crate) fn growth(&self) -> i64 {
+        self.text.len() as i64 - i64::from(u32::from(self.range.len()))
+    }
+
     pub(crate) fn delete(range: TextRange) -> Self {
         Self::replace(range, "")
     }

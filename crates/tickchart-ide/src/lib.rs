@@ -22,6 +22,7 @@ mod files;
 mod fixes;
 mod folds;
 pub mod format;
+pub mod gestures;
 mod hints;
 mod hover;
 mod lines;

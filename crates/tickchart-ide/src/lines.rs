@@ -1,9 +1,9 @@
 //! Edits that add and remove whole items, and leave the lines around them as they are.
 
-use tickchart_syntax::{TextRange, TextSize};
+use tickchart_syntax::{Node, TextRange, TextSize, View, sctx};
 
 use crate::Edit;
-use crate::syntax::{indentation, line_end, line_start, starts_line};
+use crate::syntax::{indentation, line_end, line_start, starts_line, words};
 
 /// One level.
 pub const INDENT: &str = "  ";
@@ -61,7 +61,7 @@ pub fn insert_before(text: &str, next: TextSize, item: &str) -> Edit {
 /// Puts an item behind another, on a line of its own if that has one, and after an empty line if `is_apart`.
 pub fn insert_after(text: &str, previous: TextRange, item: &str, is_apart: bool) -> Edit {
     if !starts_line(text, previous.start()) || !ends_line(text, previous.end()) {
-        return Edit::insert(previous.end(), format!(" {item}"));
+        return Edit::insert(previous.end(), format!(" {item}{}", if item.contains("//") { "\n" } else { "" }));
     }
     let (gap, item) = (if is_apart { "\n\n" } else { "\n" }, indented(item, indentation(text, previous.start())));
     Edit::insert(line_end(text, previous.end()), format!("{gap}{item}"))
@@ -79,4 +79,12 @@ pub fn move_before(text: &str, item: TextRange, next: TextSize) -> [Edit; 2] {
         Some(lines) => [Edit::insert(above_comments(text, next), &text[lines]), Edit::delete(lines)],
         None => [insert_before(text, next, &text[item]), remove(text, item)],
     }
+}
+
+/// The last declaration that starts with the same word, or else the last of all.
+pub fn last_alike<'t>(body: Node<'t>, declaration: &str) -> Option<Node<'t>> {
+    let leading = || body.children().take_while(|node| sctx::Declared::cast(*node).is_some());
+    let is_alike =
+        |node: &Node| words(*node).next().is_some_and(|word| declaration.split(' ').next() == Some(word.text));
+    leading().filter(is_alike).last().or_else(|| leading().last())
 }

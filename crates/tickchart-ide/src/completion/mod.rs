@@ -5,6 +5,7 @@ mod items;
 mod sctx;
 mod strings;
 
+use serde::{Serialize, Serializer};
 use tickchart_compiler::analysis::DefinitionKind;
 use tickchart_syntax::{Kind, TextRange, TextSize, Token};
 
@@ -23,7 +24,7 @@ pub struct Completions {
 }
 
 /// One proposal.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Completion {
     /// What the list shows.
     pub label: String,
@@ -49,6 +50,14 @@ pub enum CompletionKind {
     Type,
     File,
     Name(DefinitionKind),
+}
+
+/// As one word in lower case: `keyword`, or for a name `state`, `enumvalue` and so on.
+impl Serialize for CompletionKind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let word = if let Self::Name(kind) = self { format!("{kind:?}") } else { format!("{self:?}") };
+        serializer.serialize_str(&word.to_ascii_lowercase())
+    }
 }
 
 /// Where a word is being typed.

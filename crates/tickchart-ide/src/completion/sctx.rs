@@ -250,7 +250,7 @@ fn values(cursor: &Cursor, expected: Option<Type>, items: &mut Items) {
     }
     let is_running = cursor.line.iter().any(|token| token.text == "runs") && open_call(cursor.line).is_none();
     visible.retain(|id| names.get(*id).kind != Chart && items.describe(*id).is_task == is_running);
-    visible.sort_by_key(|id| (expected.is_some() && names.get(*id).ty != expected, names.get(*id).kind == Record));
+    visible.sort_by_key(|id| (expected.is_some() && names.get(*id).ty != expected, matches!(names.get(*id).kind, Record | Enumeration | Function | Method)));
     counters(cursor, items);
     items.names(visible);
     functions(false).iter().for_each(|(text, doc)| items.phrase(text, doc, CompletionKind::Name(Function)));

@@ -6,7 +6,7 @@ use tickchart_syntax::{Kind, Node, TextSize, View, behavior, sctx};
 use super::Proposals;
 use crate::Edit;
 use crate::descriptions::{code, name_of, type_name};
-use crate::lines::{INDENT, insert_after, insert_before};
+use crate::lines::{INDENT, insert_after, insert_before, last_alike};
 use crate::names::Names;
 use crate::syntax::{enclosing, nodes_around, words};
 
@@ -29,12 +29,8 @@ pub fn propose_for_chart(p: &mut Proposals) -> Option<()> {
     Some(())
 }
 
-/// Behind the last declaration that starts with the same word, or else behind the last of all.
-pub fn declare(text: &str, body: Node, declaration: &str) -> Option<Edit> {
-    let leading = || body.children().take_while(|node| sctx::Declared::cast(*node).is_some());
-    let is_alike =
-        |node: &Node| words(*node).next().is_some_and(|word| declaration.split(' ').next() == Some(word.text));
-    Some(match (leading().filter(is_alike).last().or_else(|| leading().last()), body.children().next()) {
+fn declare(text: &str, body: Node, declaration: &str) -> Option<Edit> {
+    Some(match (last_alike(body, declaration), body.children().next()) {
         (Some(last), _) => insert_after(text, last.range(), declaration, false),
         (None, Some(first)) if crate::syntax::starts_line(text, first.range().start()) => {
             insert_before(text, first.range().start(), &format!("{declaration}\n"))

@@ -121,8 +121,7 @@ fn cures(workspace: &Workspace, path: &str, change: &Change, cured: &Diagnostic,
 /// Where a range is after edits, with all that they put in it or at its ends.
 fn moved(range: TextRange, edits: &[Edit]) -> TextRange {
     let shifted = |offset: TextSize, is_before: &dyn Fn(&Edit) -> bool| {
-        let growth = |edit: &Edit| edit.text.len() as i64 - i64::from(u32::from(edit.range.len()));
-        let shift: i64 = edits.iter().filter(|edit| is_before(edit)).map(growth).sum();
+        let shift: i64 = edits.iter().filter(|edit| is_before(edit)).map(Edit::growth).sum();
         TextSize::new((i64::from(u32::from(offset)) + shift).max(0) as u32)
     };
     let start = shifted(range.start(), &|edit| edit.range.start() < range.start() && edit.range.end() <= range.start());

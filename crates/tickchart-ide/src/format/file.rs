@@ -11,14 +11,18 @@ pub fn format_file(path: &str, bytes: &[u8]) -> Result<Vec<u8>, FormatError> {
     if bytes.len() > FILE_BYTES {
         return Err(FormatError::TooLarge);
     }
-    let text = format(&Document::new(path, &decode_text(bytes).map_err(FormatError::Encoding)?))?;
-    let unmarked = || (if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }, 0);
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(unmarked);
-    let ending = line_ending(&encoding.decode(bytes).0);
-    let content = [&bytes[..mark], &encode(&text.replace('\n', ending), encoding)].concat();
+    saved_like(bytes, &format(&Document::new(path, &decode_text(bytes).map_err(FormatError::Encoding)?))?)
+}
+
+/// The bytes of `text` with the encoding and byte order mark of the file `old`, and the ending of its first line.
+pub fn saved_like(old: &[u8], text: &str) -> Result<Vec<u8>, FormatError> {
+    let unmarked = || (if str::from_utf8(old).is_ok() { UTF_8 } else { WINDOWS_1252 }, 0);
+    let (encoding, mark) = Encoding::for_bom(old).unwrap_or_else(unmarked);
+    let ending = line_ending(&encoding.decode(old).0);
+    let content = [&old[..mark], &encode(&text.replace('\n', ending), encoding)].concat();
     if content.len() > FILE_BYTES {
         Err(FormatError::TooLarge)
-    } else if decode_text(&content) != Ok(text) {
+    } else if decode_text(&content).as_deref() != Ok(text) {
         Err(FormatError::Encoding("this file cannot be written back in its encoding; save it as UTF-8".to_owned()))
     } else {
         Ok(content)

@@ -17,7 +17,7 @@ mod walk;
 
 use std::fmt;
 
-pub use file::format_file;
+pub use file::{format_file, saved_like};
 use rowan::{NodeOrToken, WalkEvent};
 pub use tickchart_compiler::limits::FILE_BYTES;
 use tickchart_syntax::{Kind, Tree};

@@ -38,17 +38,6 @@ fn around(root: Node<'_>, name: TextRange) -> Option<[Node<'_>; 2]> {
     if let [.., outer, owner, _] = nodes[..] { Some([outer, owner]) } else { None }
 }
 
-/// An annotation behind a record's `}` belongs to what comes next, so the first of several records can have none.
-pub(super) fn lacks_a_place(document: &Document, name: TextRange) -> bool {
-    let nodes = document.tree().and_then(|tree| around(tree.root(), name));
-    nodes.is_some_and(|[outer, owner]| outer.kind() == Kind::Record && is_first_of_several(outer, owner))
-}
-
-fn is_first_of_several(outer: Node, owner: Node) -> bool {
-    let mut variables = outer.all::<sctx::Variable>();
-    variables.next().is_some_and(|first| first.range() == owner.range()) && variables.next().is_some()
-}
-
 /// The values of `@Was` in front of some nodes.
 pub(super) fn former_names<'t>(nodes: &[Node<'t>]) -> impl Iterator<Item = sctx::AnnotationValue<'t>> {
     let annotations =
@@ -72,13 +61,7 @@ fn annotation(text: &str, outer: Node, owner: Node, literal: &str) -> Vec<Edit> 
     let start = own.map_or(others, |token| token.start);
     let indentation = text[..start.into()].rsplit('\n').next().filter(|line| line.trim().is_empty());
     let gap = indentation.filter(|_| owner.kind() == Kind::Chart).map_or(" ".to_owned(), |space| format!("\n{space}"));
-    let mut edits = vec![Edit::insert(start, format!("@Was {literal}{gap}"))];
-    // In `vec2 @Was "a" b, c`, nothing would tell the parser that the first word is a type.
-    let head = outer.first::<sctx::DeclarationHead>().filter(|_| is_first_of_several(outer, owner));
-    let ty = head.and_then(sctx::DeclarationHead::ty);
-    let bare = ty.filter(|ty| ty.word().is_none() && !ty.node().has("ref"));
-    edits.extend(bare.map(|ty| Edit::insert(ty.range().start(), "ref ")));
-    edits
+    vec![Edit::insert(start, format!("@Was {literal}{gap}"))]
 }
 
 /// Adds a line below a script's other declarations, for an input that has none.

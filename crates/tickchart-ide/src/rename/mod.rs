@@ -73,9 +73,6 @@ fn work_out(workspace: &Workspace, path: &str, at: TextSize, new_name: &str) -> 
 
     for place in group.places.iter().filter(|place| group.links.is_saved(place)) {
         let document = document(workspace, &place.path)?;
-        if former::lacks_a_place(&document, place.range) {
-            return Err(format!("`@Was` cannot stand before the first of several records; put another before `{old}`"));
-        }
         let edits = former::add_former_name(&document, place.range, &old, &new);
         charts.entry(place.path.clone()).or_default().extend(edits);
     }

@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
 
+#[path = "../shared/corpus.rs"]
 mod corpus;
+mod every_chart;
 mod files;
 mod limits;
 mod style;

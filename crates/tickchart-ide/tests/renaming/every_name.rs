@@ -3,56 +3,23 @@
 //! Each chart has a few of its names tried. `TICKCHART_SEED_FACTOR=1000` tries them all.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use serde_json::Value;
 use tickchart::{Chart, LoadOptions};
 use tickchart_compiler::analysis::DefinitionKind;
-use tickchart_compiler::{Options, Resolver};
 use tickchart_ide::rename::{Rename, prepare, rename};
-use tickchart_ide::{Files, Language, TextSize, Workspace};
+use tickchart_ide::{TextSize, Workspace};
 use tickchart_program::{FileId, Program};
 use tickchart_test_support::random::chosen_seeds;
-use tickchart_trace::{DEFAULT_DELTA_TIME, Player, Trace, defines_beside, traces_beside};
+use tickchart_trace::{DEFAULT_DELTA_TIME, Player, Trace, traces_beside};
 use tickchart_verify::Verifier;
+
+use crate::corpus::{Disk, charts};
 
 const FRESH: &str = "fresh_0";
 const NAMES_PER_CHART: u64 = 3;
-
-struct Disk;
-
-impl Resolver for Disk {
-    fn read(&mut self, path: &str) -> Result<Option<Vec<u8>>, String> {
-        Ok(fs::read(path).ok())
-    }
-
-    fn list(&mut self, folder: &str) -> Result<Vec<String>, String> {
-        let entries = fs::read_dir(folder).map_err(|error| error.to_string())?;
-        Ok(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect())
-    }
-}
-
-impl Files for Disk {
-    fn options(&mut self, path: &str) -> Options {
-        let mut options = Options::default();
-        (options.root, options.defines) = (Some("/".to_owned()), defines_beside(Path::new(path)).unwrap());
-        options
-    }
-}
-
-fn collect(folder: &Path, charts: &mut Vec<PathBuf>) {
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        let name = path.file_name().unwrap().to_string_lossy();
-        if path.is_dir() && !path.is_symlink() && !name.starts_with('.') && !matches!(&*name, "target" | "node_modules")
-        {
-            collect(&path, charts);
-        } else if matches!(Language::of(&name), Some(Language::Sctx | Language::Behavior)) {
-            charts.push(path);
-        }
-    }
-}
 
 fn program(workspace: &Workspace, path: &str) -> Option<Program> {
     workspace.compilation(path)?.program.clone()
@@ -81,9 +48,8 @@ fn has_readable_properties(program: &Program) -> bool {
     }
 }
 
-/// Also without the `ref` that a former name can need in front of a type.
 fn without_former_name(text: &str) -> String {
-    let forms = ["@Was \"{}\"\n", "@Was \"{}\" ", " was \"{}\"", "\"{}\", ", "ref "];
+    let forms = ["@Was \"{}\"\n", "@Was \"{}\" ", " was \"{}\"", "\"{}\", "];
     forms.iter().fold(text.to_owned(), |text, form| text.replace(&form.replace("{}", FRESH), ""))
 }
 
@@ -95,7 +61,7 @@ fn without_positions(json: &mut Value, old: &str) {
             members.values_mut().for_each(|it| without_positions(it, old));
         }
         Value::Array(items) => items.iter_mut().for_each(|it| without_positions(it, old)),
-        Value::String(text) => *text = text.replace("ref ", "").replace(FRESH, old),
+        Value::String(text) => *text = text.replace(FRESH, old),
         _ => {}
     }
 }
@@ -128,7 +94,6 @@ impl Subject<'_> {
             Err(reason) if reason.contains("meaning of its own") && matches!(old, "deltaT" | "sleepT" | "done") => {
                 return Ok("refused: the runtime goes by this name");
             }
-            Err(reason) if reason.contains("first of several records") => return Ok("refused: no place for `@Was`"),
             outcome => outcome?,
         };
         let after = before.after(&charts).after(&traces);
@@ -201,12 +166,7 @@ fn try_chart(path: &str, all: &[PathBuf]) -> Vec<Result<&'static str, String>> {
 
 #[test]
 fn any_name_can_be_renamed_and_renamed_back() {
-    let (root, mut charts) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), Vec::new());
-    for folder in [".".into()].into_iter().chain(std::env::var_os("TICKCHART_CHARTS")) {
-        let earlier = charts.len();
-        collect(&root.join(folder).canonicalize().unwrap(), &mut charts);
-        assert!(charts.len() > earlier);
-    }
+    let charts = charts();
     let (waiting, outcomes) = (Mutex::new(charts.iter()), Mutex::new(Vec::new()));
     let work = || {
         while let Some(path) = { waiting.lock().unwrap().next() } {

@@ -7,7 +7,9 @@ fn it_stands_before_the_declaration_or_before_one_of_its_variables() {
     check(r#"scchart A { /** Doc. */ @Param [→@Was "a" ]input int [‸a→z] }"#, "z");
     check(r#"scchart A { int a, [→@Was "b" ][‸b→z] = 2, c }"#, "z");
     check(r#"scchart A { input signal [→@Was "a" ][‸a→z], b }"#, "z");
-    check(r#"scchart A { input [→ref ]vec2 [→@Was "a" ][‸a→z], b }"#, "z");
+    check(r#"scchart A { input vec2 [→@Was "a" ][‸a→z], b }"#, "z");
+    check(r#"scchart A { enum E { X } E [→@Was "a" ][‸a→z] = E.X, b signal E @Was "x", "y" c, d }"#, "z");
+    check(r#"scchart A { struct P { int x } [→@Was "a" ][‸a→z], b }"#, "z");
     check(r#"scchart A { struct P { int x } a, [→@Was "b" ][‸b→z] }"#, "z");
     check(r#"scchart A { [→@Was "a" ]struct P { int x } [‸a→z] }"#, "z");
     check(r#"scchart A { [→@Was "a" ]ref B [‸a→z] } scchart B { int n }"#, "z");

@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
 
+#[path = "../shared/corpus.rs"]
+mod corpus;
 mod every_name;
 mod former_names;
 mod refusals;

@@ -52,11 +52,6 @@ fn a_clash_is_refused() {
 }
 
 #[test]
-fn a_former_name_needs_a_place() {
-    refuse("scchart A { struct P { int x } ‸a, b }", "z", "first of several records");
-}
-
-#[test]
 fn a_capture_is_refused() {
     refuse(
         "scchart A { int n\ninitial state S { int ‸m\nentry do n = 1 } }",

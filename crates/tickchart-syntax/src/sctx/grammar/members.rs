@@ -3,7 +3,7 @@
 use super::annotations::{Subject, annotations};
 use super::charts::bindings;
 use super::expressions::expression;
-use super::names::{at_name, at_named_type, at_type, at_type_rather_than_new_name, extended_name, name};
+use super::names::{at_name, at_named_type, at_type, at_type_rather_than_new_name, extended_name, is_renamed_variable, name};
 use super::statements::block;
 use super::{
     Enclosure, Parser, bare_label, close_brace, enclosed, expected_word, label, open_brace, parenthesised, refuse,
@@ -91,7 +91,8 @@ fn record(p: &mut Parser) -> Parsed {
         Some(())
     })?;
     // In a class, a name and `(` start the next method.
-    let has_instances = at_name(p) && !at_type_rather_than_new_name(p) && p.peek(1).text != "(";
+    let has_instances =
+        is_renamed_variable(p, 0) || (at_name(p) && !at_type_rather_than_new_name(p) && p.peek(1).text != "(");
     if has_instances { p.list(|p| variable(p, false)) } else { Some(()) }
 }
 

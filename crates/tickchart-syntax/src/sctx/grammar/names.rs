@@ -122,8 +122,24 @@ pub fn at_type(p: &Parser) -> bool {
     at_named_type(p) || (is_misnamed && p.token().kind == Kind::Word && p.grammar.names.types.contains(p.token().text))
 }
 
+/// At `@Was "old" name,` or the like, which can only be the first variable of a declaration.
+pub fn is_renamed_variable(p: &Parser, mut ahead: usize) -> bool {
+    if p.peek(ahead).text != "@" || !p.peek(ahead + 1).text.eq_ignore_ascii_case("Was") {
+        return false;
+    }
+    ahead += 2;
+    while p.peek(ahead).kind == Kind::String {
+        ahead += 1 + usize::from(p.peek(ahead + 1).text == ",");
+    }
+    let next = p.peek(ahead + 1 + usize::from(is_escaped_name(p, ahead))).text;
+    is_name(p, ahead) && (next == "," || (p.grammar.enclosure == Enclosure::Body && matches!(next, "=" | "[" | "(")))
+}
+
 /// At `Type name`, where a name can be nothing but a type.
 pub fn at_named_type(p: &Parser) -> bool {
+    if p.token().kind == Kind::Word && is_renamed_variable(p, 1) {
+        return true;
+    }
     // A word that cannot be a type gets a better error by itself than together with the next line.
     p.token().kind == Kind::Word
         && is_name(p, 1)
@@ -136,6 +152,8 @@ pub fn at_type_rather_than_signal(p: &Parser) -> bool {
     let (known, first) = (&p.grammar.names, p.token().text);
     if !at_named_type(p) {
         return false;
+    } else if is_renamed_variable(p, 1) {
+        return true;
     } else if p.grammar.enclosure == Enclosure::Body {
         return names_in_a_row(p).is_multiple_of(2);
     }

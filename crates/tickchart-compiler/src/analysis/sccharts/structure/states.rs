@@ -61,9 +61,12 @@ fn record_owners(cx: &mut Context, state: StateId, name: Span) {
     let outline = &cx.outline;
     let owner = outline.ancestors(state).find(|outer| !outline.states[outer.index()].is_nameless);
     let Some((owner, region)) = owner.zip(outline.states[state.index()].parent) else { return };
-    let (owner, region) = (cx.tables.states[owner.index()].span, cx.tables.regions[region.index()].span);
-    for (owner, member) in [(owner, name), (region, name), (owner, region)].into_iter().filter(|(a, b)| a != b) {
-        cx.recorder.member(owner, member);
+    let (owner, is_named) = (cx.tables.states[owner.index()].span, !outline.regions[region.index()].name.is_empty());
+    cx.recorder.member(owner, name);
+    let region = cx.tables.regions[region.index()].span;
+    if is_named && region != owner && region != name {
+        cx.recorder.member(region, name);
+        cx.recorder.member(owner, region);
     }
 }
 

@@ -1,48 +1,26 @@
 //! Every chart at hand, also with its layout spoilt. `TICKCHART_CHARTS` names a further folder of charts.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use fastrand::Rng;
 use serde_json::Value as Json;
-use tickchart::{FileResolver, LoadOptions};
-use tickchart_ide::Document;
+use tickchart_ide::{Document, Files};
 use tickchart_syntax::Kind;
 
+use crate::corpus::Disk;
 use crate::formatted;
 
 /// The keys under which a program quotes its source.
 const QUOTES: [&str; 9] =
     ["actions", "bindings", "clauses", "declarations", "effects", "equations", "message", "text", "trigger"];
 
-fn collect(folder: &Path, charts: &mut Vec<PathBuf>) {
-    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        if entry.file_type().unwrap().is_dir() {
-            collect(&entry.path(), charts);
-        } else if entry.path().extension().is_some_and(|extension| extension == "sctx" || extension == "behavior") {
-            charts.push(entry.path());
-        }
-    }
-}
-
 /// The path and the text of those without a syntax error.
 fn charts() -> Vec<(String, String)> {
-    let (root, mut paths) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), Vec::new());
-    #[rustfmt::skip]
-    let own = [
-        "benches", "crates", "examples", "godot-addon/demo", "godot-addon/tests", "scenarios", "scripts/portability",
-        "unity-package/Tests~/Charts",
-    ];
-    for folder in own.into_iter().map(Into::into).chain(std::env::var_os("TICKCHART_CHARTS")) {
-        let before = paths.len();
-        collect(&root.join(folder), &mut paths);
-        assert!(paths.len() > before);
-    }
-    paths.sort();
     let read = |path: PathBuf| {
         (path.to_string_lossy().into_owned(), tickchart_compiler::decode_text(&fs::read(&path).unwrap()).unwrap())
     };
-    paths.into_iter().map(read).filter(|(path, text)| is_readable(path, text)).collect()
+    crate::corpus::charts().into_iter().map(read).filter(|(path, text)| is_readable(path, text)).collect()
 }
 
 fn is_readable(path: &str, text: &str) -> bool {
@@ -51,10 +29,7 @@ fn is_readable(path: &str, text: &str) -> bool {
 
 /// The program, and the codes of the errors and warnings.
 fn compiled(path: &str, text: &str) -> (Json, Vec<&'static str>) {
-    let mut options = LoadOptions::default();
-    options.defines = tickchart_trace::defines_beside(Path::new(path)).unwrap();
-    options.root = Some("/".into());
-    let compilation = tickchart::compile_with(path, text.as_bytes(), &options, &mut FileResolver).unwrap();
+    let compilation = tickchart_compiler::compile(path, text.as_bytes(), &Disk.options(path), &mut Disk);
     let codes = compilation.diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
     (serde_json::to_value(compilation.program).unwrap(), codes)
 }
