@@ -23,8 +23,9 @@ await build({
   format: "esm",
   target: "chrome124",
 });
-for (const name of ["index.html", "icon.svg"]) {
-  copyFileSync(join("../../crates/tickchart-studio/page", name), join("dist/page", name));
+const page = "../../crates/tickchart-studio/page";
+for (const name of readdirSync(page).filter((name) => /\.(html|css|svg)$/.test(name) && name !== "style.css")) {
+  copyFileSync(join(page, name), join("dist/page", name));
 }
 
 /** @param {string} folder */

@@ -31,7 +31,7 @@ export function fillPanel(panel, chart, extension) {
   panel.iconPath = vscode.Uri.joinPath(folder, "icon.svg");
   webview.options = { enableScripts: true, localResourceRoots: [folder] };
   webview.html = readFileSync(vscode.Uri.joinPath(folder, "index.html").fsPath, "utf8")
-    .replace(/(?<= (?:href|src)=")[\w.]+/g, (name) => String(webview.asWebviewUri(vscode.Uri.joinPath(folder, name))))
+    .replace(/(?<= (?:href|src)=")[\w.-]+/g, (name) => String(webview.asWebviewUri(vscode.Uri.joinPath(folder, name))))
     .replace("<script ", `<script nonce="${nonce}" `)
     .replace("<head>", () => `<head>${head.join("")}`);
 }
