@@ -3,17 +3,14 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::thread;
 
-use tempfile::NamedTempFile;
 use tickchart::{Diagnostics, FileResolver, LoadOptions, Severity};
 use tickchart_ide::Language;
 use tickchart_ide::format::{FILE_BYTES, FormatError, format_file};
 
 use crate::failure::{Failure, Outcome, for_each};
-
-/// Enough to parse the deepest chart that the limits allow. Only the part that is used takes memory.
-const STACK_BYTES: usize = 64 << 20;
+use crate::replacement::Replacement;
+use crate::stack::on_deep_stack;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,10 +35,7 @@ pub struct Fmt {
 
 impl Fmt {
     pub fn execute(self) -> Outcome {
-        let work = move || for_each(&self.files, |path| self.argument(path));
-        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
-        let worker = worker.map_err(|error| Failure::Usage(format!("cannot start a thread: {error}")))?;
-        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        on_deep_stack(|| for_each(&self.files, |path| self.argument(path))).map_err(Failure::Usage)?
     }
 
     fn argument(&self, path: &Path) -> Outcome {
@@ -77,7 +71,9 @@ impl Fmt {
         });
         match self.format(path, file)? {
             (old, new) if old == new => Ok(()),
-            (_, new) => replace(path, &new).map_err(|error| cannot("write", path, error)),
+            (_, new) => Replacement::prepare(path, &new)
+                .and_then(Replacement::finish)
+                .map_err(|error| cannot("write", path, error)),
         }
     }
 
@@ -136,18 +132,4 @@ fn refusal(path: &Path, bytes: &[u8], error: &FormatError) -> Failure {
         return Failure::Content(format!("{diagnostics}\n"));
     }
     Failure::Content(format!("{name}:1:1: error: {error}"))
-}
-
-/// The file has its old content or the new one at every moment. A link to it stays a link.
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize()?;
-    let permissions = fs::metadata(&path)?.permissions();
-    if permissions.readonly() {
-        return Err(io::Error::other("it is read-only"));
-    }
-    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(content)?;
-    file.as_file().set_permissions(permissions)?;
-    file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|failure| failure.error)
 }

@@ -10,6 +10,7 @@ mod diagnostics;
 mod disk;
 mod documents;
 mod edits;
+mod gestures;
 mod inbox;
 mod kinds;
 mod life;

@@ -1,6 +1,8 @@
 //! `tickchart studio`: the sockets, threads and files around a [`tickchart_studio::Studio`].
 
+mod chart_file;
 mod game;
+mod rewrites;
 mod server;
 mod shared;
 mod watcher;
@@ -9,11 +11,13 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tickchart_studio::Error;
 use tickchart_trace::{Trace, defines_beside};
 
 use crate::failure::{Failure, Outcome, complain, print};
 use crate::load::{Compiling, parse_delta_time};
+use chart_file::ChartFile;
 pub use shared::LONGEST_WAIT;
 use shared::Shared;
 use watcher::Watcher;
@@ -24,7 +28,7 @@ Examples:
   tickchart studio elevator.sctx --trace elevator.jsonl
   tickchart studio --attach http://127.0.0.1:4000/0123abcd";
 
-/// Simulate a chart in the browser, or look into a running game
+/// Edit and simulate a chart in the browser, or look into a running game
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Studio {
@@ -43,6 +47,9 @@ pub struct Studio {
     /// Open the page in the default browser
     #[arg(long)]
     open: bool,
+    /// Offer no editing, and write no file
+    #[arg(long)]
+    read_only: bool,
     /// The delta time to begin with [default: 1/60]
     #[arg(long, value_name = "SECONDS", value_parser = parse_delta_time, allow_negative_numbers = true)]
     #[arg(default_value_t = tickchart_trace::DEFAULT_DELTA_TIME, hide_default_value = true)]
@@ -73,11 +80,10 @@ impl Studio {
             None => tickchart_studio::Studio::simulator(&options, self.dt),
         };
         let watcher = self.file.as_deref().map(|file| Watcher::new(file, &options)).transpose();
-        let mut watcher = watcher.map_err(|error| Failure::Usage(format!("cannot watch for saves: {error}")))?;
-        if let Some(watcher) = &mut watcher {
-            // Mistakes in the source are for the page to show. Only a file that cannot be read ends the command.
-            studio.set_source(Ok(watcher.compile().map_err(|error| Failure::of_chart(&file, error))?));
-        }
+        let watcher = watcher.map_err(|error| Failure::Usage(format!("cannot watch for saves: {error}")))?;
+        let (watcher, events) = watcher.unzip();
+        let chart = watcher.map(|watcher| ChartFile::open(watcher, &options, &mut studio)).transpose();
+        let chart = chart.map_err(|error| Failure::of_chart(&file, error))?.map(|chart| Arc::new(Mutex::new(chart)));
         if let Some(trace) = &self.trace {
             studio.load_trace(Trace::open(trace)?).map_err(blame)?;
         }
@@ -85,18 +91,18 @@ impl Studio {
         if let Some(address) = &self.attach {
             shared.attach(address).map_err(Failure::Usage)?;
         }
-        let (address, server) = server::start(Arc::clone(&shared), self.port)
+        let editable = chart.clone().filter(|_| !self.read_only && self.attach.is_none());
+        let (address, server) = server::start(Arc::clone(&shared), editable, self.port)
             .map_err(|error| Failure::Usage(format!("cannot listen on 127.0.0.1:{}: {error}", self.port)))?;
         print(&address)?;
         complain("The studio is at this address until you press Ctrl+C.");
         if self.open {
             open_in_browser(address);
         }
-        while let Some(watcher) = &mut watcher
-            && watcher.wait_for_change()
+        while let (Some(chart), Some(events)) = (&chart, &events)
+            && events.wait_for_change(|event| chart.lock().watcher.is_affected_by(event))
         {
-            let compilation = watcher.compile();
-            shared.update(|studio| studio.set_source(compilation));
+            chart.lock().reload(&shared);
         }
         server.join().map_err(|error| Failure::Usage(format!("the server has stopped: {error}")))
     }

@@ -1,7 +1,7 @@
 // A widget for a value of each type.
 
 /** @import {Type, Value} from "./types.js" */
-import { make, toast } from "./dom.js";
+import { cure, make, toast } from "./dom.js";
 
 /** An array with more elements than this is written as JSON. */
 const MOST_WIDGETS = 16;
@@ -33,7 +33,7 @@ export function zeroOf(type) {
  */
 export function editorFor(label, type, range, onChange) {
   const [length, ...shape] = type.shape;
-  if (type.shape.reduce((all, size) => all * size, 1) > MOST_WIDGETS) return jsonEditor(label, onChange);
+  if (type.shape.reduce((all, size) => all * size, 1) > MOST_WIDGETS) return jsonEditor(label, type.values, onChange);
   if (type.isList) return listEditor(label, type, range, onChange);
   if (length !== undefined) {
     return group(Array.from({ length }, (_, at) => editorFor(`${label}[${at}]`, { ...type, shape }, range, onChange)));
@@ -125,7 +125,7 @@ function choiceEditor(ariaLabel, names, onchange) {
     const index = typeof value === "string" ? names.indexOf(value) : Number(value);
     if (element.selectedIndex !== index) element.selectedIndex = index;
   };
-  return { element, get: () => element.selectedIndex, show };
+  return { element, get: () => names[element.selectedIndex] ?? 0, show };
 }
 
 /**
@@ -145,14 +145,20 @@ function field(element, parse, format, onChange) {
     if (!isTyping && element.value !== format(value)) element.value = format(value);
   };
   element.oninput = () => (isTyping = true);
+  element.onkeydown = ({ key }) => void (key === "Escape" && (element.value = format(current)));
   element.onblur = () => (isTyping = false);
   element.onchange = () => {
     isTyping = false;
     try {
       current = parse(element.value);
+      cure(`field ${element.ariaLabel}`);
       onChange();
     } catch (error) {
-      toast(`\`${element.ariaLabel}\`: ${error instanceof Error ? error.message : error}`, true);
+      toast(
+        `\`${element.ariaLabel}\`: ${error instanceof Error ? error.message : error}`,
+        true,
+        `field ${element.ariaLabel}`,
+      );
       show(current);
     }
   };
@@ -169,10 +175,13 @@ function textEditor(ariaLabel, onChange) {
 
 /**
  * @param {string} ariaLabel
+ * @param {string[]} names Those of an enum's values.
  * @param {() => void} onChange
  */
-function jsonEditor(ariaLabel, onChange) {
-  return field(make("input", { ariaLabel }), JSON.parse, JSON.stringify, onChange);
+function jsonEditor(ariaLabel, names, onChange) {
+  const format = (/** @type {Value} */ value) =>
+    JSON.stringify(value, (_, item) => (typeof item === "number" ? (names[item] ?? item) : item));
+  return field(make("input", { ariaLabel }), JSON.parse, format, onChange);
 }
 
 /**
@@ -202,6 +211,7 @@ function numberEditor(ariaLabel, isWhole, range, onChange) {
   slider.ariaLabel = `${ariaLabel} slider`;
   slider.oninput = () => {
     box.show(slider.valueAsNumber);
+    cure(`field ${ariaLabel}`);
     onChange();
   };
   return {

@@ -16,6 +16,21 @@ export const host = {
   },
 
   /**
+   * Whether gestures may change the text.
+   * @returns {Promise<boolean>}
+   */
+  canEdit: () => host.post("can-edit", ""),
+
+  /**
+   * Undo belongs to whoever owns the text. Both throw their reason for refusing.
+   * @returns {Promise<unknown>}
+   */
+  undo: () => host.post("undo", ""),
+
+  /** @returns {Promise<unknown>} */
+  redo: () => host.post("redo", ""),
+
+  /**
    * Hands a trace to the user, and gives what to tell them, if anything.
    * @param {string} name
    * @param {string} text

@@ -9,7 +9,7 @@
 
 mod branches;
 mod command;
-mod dispatch;
+mod editing;
 mod frame;
 mod game;
 mod history;
@@ -32,8 +32,10 @@ use std::fmt::Display;
 use serde_json::Value as Json;
 use tickchart::debugger::protocol::{Choice, Message};
 use tickchart::{Compilation, LoadOptions};
+use tickchart_ide::Workspace;
 use tickchart_trace::Trace;
 
+pub use crate::editing::{EDITING_PATHS, Edited};
 use crate::game::Game;
 pub use crate::page::{PageFile, page_file};
 pub use crate::request::Request;
@@ -119,6 +121,14 @@ impl Studio {
     /// Does what the page asks, and gives the body of the answer.
     pub fn answer(&mut self, request: Request<'_>) -> Result<Json> {
         request.answer(&mut self.0)
+    }
+
+    /// Answers what the page posted to one of the [`EDITING_PATHS`], and gives `None` for any other path.
+    ///
+    /// `main` is the chart's path in `workspace`, whose texts must be those on show. The caller applies the change, and
+    /// then calls [`Studio::set_source`] as after any edit.
+    pub fn edit(&mut self, workspace: &Workspace, main: &str, path: &str, body: &[u8]) -> Option<Result<Edited>> {
+        EDITING_PATHS.contains(&path).then(|| editing::edit(&self.0, workspace, main, path, body))
     }
 
     /// Forgets the last game, since the messages now come from a new connection.

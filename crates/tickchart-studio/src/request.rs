@@ -9,7 +9,7 @@ use tickchart_trace::Trace;
 use crate::command::Command;
 use crate::session::Session;
 use crate::view::{Known, view};
-use crate::{Error, Result};
+use crate::{Error, Result, editing};
 
 /// A request of the page, for [`Studio::answer`](crate::Studio::answer).
 pub struct Request<'a>(Kind<'a>);
@@ -45,7 +45,13 @@ impl<'a> Request<'a> {
 
     pub(crate) fn answer(self, session: &mut Session) -> Result<Json> {
         match self.0 {
-            Kind::View(known) => Ok(view(session, &known)),
+            Kind::View(known) => {
+                let mut view = view(session, &known);
+                if let Some(document) = view["document"].as_object_mut() {
+                    document.insert("editing".to_owned(), editing::facts(session));
+                }
+                Ok(view)
+            }
             Kind::Command(command) => Ok(json!({"isStopped": session.change(|session| command.apply(session))?})),
             Kind::SaveTest => Ok(json!({"text": session.run()?.to_test()?})),
             Kind::LoadTrace { name, bytes } => {
@@ -56,6 +62,6 @@ impl<'a> Request<'a> {
     }
 }
 
-fn from_json<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+pub(crate) fn from_json<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     serde_json::from_slice(body).map_err(|error| Error::Refused(format!("this request is malformed: {error}")))
 }

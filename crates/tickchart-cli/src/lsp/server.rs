@@ -17,6 +17,7 @@ use super::client::{self, Answer, Refusal, guarded};
 use super::diagnostics::Published;
 use super::disk::{self, Disk};
 use super::documents::Documents;
+use super::gestures::Gestures;
 use super::inbox::{Event, Inbox};
 use super::project::Project;
 use super::proofs::{COUNTEREXAMPLE, PROVE, Proofs, Update};
@@ -43,6 +44,7 @@ pub struct Server {
     studios: Studios,
     published: Published,
     offers: Offers,
+    gestures: Gestures,
     /// The paths whose diagnostics, proofs and studio may be out of date, the most urgent first.
     stale: VecDeque<String>,
     /// The path of the latest edit.
@@ -52,7 +54,7 @@ pub struct Server {
 enum Reply {
     Now(Json),
     WithOffer(Json, Offer),
-    /// It responds on its own thread.
+    /// The response is sent elsewhere.
     FromStudio,
 }
 
@@ -64,7 +66,7 @@ impl Server {
     pub fn new(inbox: &Arc<Inbox>, workspace: Workspace, disk: Disk, capabilities: Capabilities) -> Self {
         disk.set_defines(capabilities.option("defines"));
         let documents = Documents::new(workspace, capabilities.encoding().1);
-        let (project, proofs, studios, published, offers, stale, edited) = Default::default();
+        let (project, proofs, studios, published, offers, gestures, stale, edited) = Default::default();
         Self {
             inbox: Arc::clone(inbox),
             capabilities,
@@ -75,6 +77,7 @@ impl Server {
             studios,
             published,
             offers,
+            gestures,
             stale,
             edited,
         }
@@ -106,6 +109,7 @@ impl Server {
             }
             Event::Message(Message::Notification(notification)) => self.hear(notification)?,
             Event::Message(Message::Response(response)) => {
+                self.gestures.hear(&response);
                 self.offers.hear(&self.documents, &self.capabilities, response)?
             }
             Event::Cancelled(id, refusal) => client::respond(id, Err(refusal)),
@@ -158,6 +162,10 @@ impl Server {
             "tickchart/studio" => {
                 let post: Post = from_value(params)?;
                 let path = documents.path(&post.uri);
+                if post.is_for_editing() {
+                    let edited = self.studios.edit(&documents.workspace, &path, &post)?;
+                    return self.gestures.apply(documents, capabilities, id, edited).map(|()| Reply::FromStudio);
+                }
                 return self.studios.send(&documents.workspace, &path, Job::Post(id, post)).map(|()| Reply::FromStudio);
             }
             "tickchart/traces" => {

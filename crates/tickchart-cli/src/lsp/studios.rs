@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 
 use gen_lsp_types::Uri;
 use lsp_server::RequestId;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use tickchart::{Compilation, LoadOptions};
 use tickchart_ide::Workspace;
-use tickchart_studio::{Request, Studio};
+use tickchart_studio::{EDITING_PATHS, Edited, Request, Studio};
 use tickchart_trace::{DEFAULT_DELTA_TIME, Trace};
 
 use super::client::{self, Answer, Refusal, guarded};
@@ -40,6 +41,7 @@ pub enum Job {
 pub struct Studios(BTreeMap<String, Link>);
 
 struct Link {
+    studio: Arc<Mutex<Studio>>,
     jobs: Sender<Job>,
     source: Weak<Compilation>,
 }
@@ -52,12 +54,24 @@ impl Studios {
                 .compilation(path)
                 .ok_or_else(|| Refusal::failed(format!("{path} is no chart that can be read")))?;
             let (jobs, received) = mpsc::channel();
-            spawn(move || simulate(&received)).map_err(Refusal::failed)?;
-            self.0.insert(path.to_owned(), Link { jobs, source: Weak::new() });
+            let studio = Arc::new(Mutex::new(Studio::simulator(&LoadOptions::default(), DEFAULT_DELTA_TIME)));
+            let for_thread = Arc::clone(&studio);
+            spawn(move || simulate(&for_thread, &received)).map_err(Refusal::failed)?;
+            self.0.insert(path.to_owned(), Link { studio, jobs, source: Weak::new() });
         }
         self.update(workspace, path);
         let sent = self.0.get(path).and_then(|link| link.jobs.send(job).ok());
         sent.ok_or_else(|| Refusal::failed("the studio has stopped"))
+    }
+
+    /// This is done on the caller's thread, so that the change is for the texts as the editor has them.
+    pub fn edit(&self, workspace: &Workspace, path: &str, post: &Post) -> Answer<Edited> {
+        let edit = |link: &Link| link.studio.lock().edit(workspace, path, &post.path, post.body.as_bytes());
+        self.0
+            .get(path)
+            .and_then(edit)
+            .ok_or_else(|| Refusal::failed("the chart has no studio"))?
+            .map_err(Refusal::failed)
     }
 
     /// Gives the chart's studio the newest compilation, if it has a studio.
@@ -82,6 +96,10 @@ impl Studios {
 }
 
 impl Post {
+    pub fn is_for_editing(&self) -> bool {
+        EDITING_PATHS.contains(&&*self.path)
+    }
+
     fn request(&self) -> Answer<Request<'_>> {
         Request::parse(&self.path, self.body.as_bytes()).map_err(Refusal::failed)
     }
@@ -95,8 +113,7 @@ impl Post {
     }
 }
 
-fn simulate(jobs: &Receiver<Job>) {
-    let mut studio = Studio::simulator(&LoadOptions::default(), DEFAULT_DELTA_TIME);
+fn simulate(studio: &Mutex<Studio>, jobs: &Receiver<Job>) {
     // The requests that wait for the next revision, each with its deadline.
     let mut held: Vec<(RequestId, Post, Instant)> = Vec::new();
     loop {
@@ -105,6 +122,7 @@ fn simulate(jobs: &Receiver<Job>) {
             Err(RecvTimeoutError::Disconnected) => break,
             received => received.ok(),
         };
+        let mut studio = studio.lock();
         let mut batch = first.into_iter().chain(jobs.try_iter()).collect::<Vec<_>>().into_iter().peekable();
         while let Some(job) = batch.next() {
             match job {

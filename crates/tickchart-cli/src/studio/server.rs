@@ -8,11 +8,14 @@ use std::time::Duration;
 use oxhttp::model::header::{CONTENT_TYPE, HOST, ORIGIN};
 use oxhttp::model::{Body, HeaderName, HeaderValue, Method, Request, Response, StatusCode};
 use oxhttp::{ListeningServer, Server};
-use serde_json::json;
+use parking_lot::Mutex;
+use serde_json::{Value as Json, json};
 use tickchart::debugger::{is_same_token, new_token};
 use tickchart_studio::page_file;
 
+use super::chart_file::{ChartFile, is_for_editing};
 use super::shared::Shared;
+use crate::stack::on_deep_stack;
 
 const BODY_BYTES: u64 = 64 << 20;
 const MOST_CONNECTIONS: usize = 256;
@@ -33,10 +36,15 @@ const HEADERS: [(&str, &str); 5] = [
 ];
 
 /// Listens on a loopback port, or on any free one for 0. It gives the page's address, which holds the token.
-pub fn start(shared: Arc<Shared>, port: u16) -> io::Result<(String, ListeningServer)> {
+/// Without an `editable` file it writes nothing.
+pub fn start(
+    shared: Arc<Shared>,
+    editable: Option<Arc<Mutex<ChartFile>>>,
+    port: u16,
+) -> io::Result<(String, ListeningServer)> {
     // The server does not tell which port it got for 0, so a socket that is closed at once chooses one.
     let address = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?.local_addr()?;
-    let site = Site { shared, port: address.port(), token: new_token()? };
+    let site = Site { shared, editable, port: address.port(), token: new_token()? };
     let page = format!("http://{address}/{}/", site.token);
     let server = Server::new(move |request| site.answer(request))
         .bind(address)
@@ -47,6 +55,7 @@ pub fn start(shared: Arc<Shared>, port: u16) -> io::Result<(String, ListeningSer
 
 struct Site {
     shared: Arc<Shared>,
+    editable: Option<Arc<Mutex<ChartFile>>>,
     port: u16,
     token: String,
 }
@@ -93,6 +102,8 @@ impl Site {
         }
         let outcome = match path {
             "attach" => self.shared.attach(&String::from_utf8_lossy(&bytes)).map(|()| json!({})),
+            "can-edit" => Ok(json!(self.editable.is_some())),
+            _ if is_for_editing(path) => self.edit(path, &bytes),
             _ => tickchart_studio::Request::parse(path, &bytes)
                 .and_then(|request| self.shared.answer(request))
                 .map_err(|error| error.to_string()),
@@ -101,6 +112,11 @@ impl Site {
             Ok(json) => response(StatusCode::OK, "application/json", json.to_string()),
             Err(reason) => refusal(StatusCode::UNPROCESSABLE_ENTITY, &reason),
         }
+    }
+
+    fn edit(&self, path: &str, body: &[u8]) -> Result<Json, String> {
+        let chart = self.editable.as_ref().ok_or("this studio is read-only")?;
+        on_deep_stack(|| chart.lock().edit(&self.shared, path, body))?
     }
 }
 

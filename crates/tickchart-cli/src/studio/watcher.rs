@@ -23,8 +23,10 @@ pub struct Watcher {
     path: PathBuf,
     options: LoadOptions,
     inputs: Inputs,
-    events: Receiver<notify::Result<Event>>,
 }
+
+/// What happens in the folders of a [`Watcher`]. It is apart from that, so that waiting holds up no one.
+pub struct Events(Receiver<notify::Result<Event>>);
 
 /// What the last compilation looked for. A path is watched before it is read, so that no save is missed.
 struct Inputs {
@@ -36,11 +38,15 @@ struct Inputs {
 }
 
 impl Watcher {
-    pub fn new(path: &Path, options: &LoadOptions) -> notify::Result<Self> {
+    pub fn new(path: &Path, options: &LoadOptions) -> notify::Result<(Self, Events)> {
         let (sender, events) = channel();
         let (watched_folders, files, listed_folders) = Default::default();
         let inputs = Inputs { watcher: notify::recommended_watcher(sender)?, watched_folders, files, listed_folders };
-        Ok(Self { path: path.to_owned(), options: options.clone(), inputs, events })
+        Ok((Self { path: path.to_owned(), options: options.clone(), inputs }, Events(events)))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn compile(&mut self) -> tickchart::Result<Compilation> {
@@ -50,16 +56,22 @@ impl Watcher {
         tickchart::compile_with(&self.path.to_string_lossy(), &bytes, &self.options, &mut self.inputs)
     }
 
+    pub fn is_affected_by(&self, event: &Event) -> bool {
+        self.inputs.are_changed_by(event)
+    }
+}
+
+impl Events {
     /// Returns when compiling may give something new, or with `false` if no more events can come.
-    pub fn wait_for_change(&self) -> bool {
+    pub fn wait_for_change(&self, is_change: impl Fn(&Event) -> bool) -> bool {
         // An error may stand for events that were lost.
-        let matters = |event: &notify::Result<Event>| event.as_ref().map_or(true, |it| self.inputs.are_changed_by(it));
-        if !self.events.iter().any(|event| matters(&event)) {
+        let matters = |event: &notify::Result<Event>| event.as_ref().map_or(true, &is_change);
+        if !self.0.iter().any(|event| matters(&event)) {
             return false;
         }
         let mut last_change = Instant::now();
         while let Some(Ok(event)) =
-            SETTLING_TIME.checked_sub(last_change.elapsed()).map(|left| self.events.recv_timeout(left))
+            SETTLING_TIME.checked_sub(last_change.elapsed()).map(|left| self.0.recv_timeout(left))
         {
             if matters(&event) {
                 last_change = Instant::now();
@@ -69,7 +81,7 @@ impl Watcher {
     }
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
