@@ -134,7 +134,8 @@ pub fn lifted(text: &str, node: Node, is_made: bool) -> String {
         Edit::replace(range, token.text.replace('\n', KEPT_BREAK.encode_utf8(&mut [0; 4])))
     });
     let made = is_made.then(|| Edit::insert(anchor(node) - range.start(), MADE));
-    let (whole, margin) = (crate::apply(&text[range], &breaks.chain(made).collect::<Vec<_>>()), indentation(text, range.start()));
+    let (whole, margin) =
+        (crate::apply(&text[range], &breaks.chain(made).collect::<Vec<_>>()), indentation(text, range.start()));
     whole.lines().map(|line| line.strip_prefix(margin).unwrap_or(line.trim_start())).collect::<Vec<_>>().join("\n")
 }
 
@@ -142,9 +143,12 @@ pub fn lifted(text: &str, node: Node, is_made: bool) -> String {
 pub fn take_out(text: &str, node: Node) -> Edit {
     let Some(lines) = own_lines(text, node.range()) else { return remove(text, node.range()) };
     let (before, after) = (&text[..lines.start().into()], &text[lines.end().into()..]);
-    let (is_first, is_last) = (before.trim_end().ends_with('{'), after.trim_start_matches([' ', '\t']).starts_with('}'));
+    let (is_first, is_last) =
+        (before.trim_end().ends_with('{'), after.trim_start_matches([' ', '\t']).starts_with('}'));
     Edit::delete(match (before.ends_with("\n\n"), after.starts_with('\n')) {
-        (true, _) if is_last || after.starts_with('\n') => TextRange::new(lines.start() - TextSize::new(1), lines.end()),
+        (true, _) if is_last || after.starts_with('\n') => {
+            TextRange::new(lines.start() - TextSize::new(1), lines.end())
+        }
         (false, true) if is_first => TextRange::new(lines.start(), lines.end() + TextSize::new(1)),
         _ => lines,
     })

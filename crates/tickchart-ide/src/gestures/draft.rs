@@ -67,7 +67,8 @@ impl<'a> Draft<'a> {
         let shifted = |at: TextSize, by: i64| TextSize::new((i64::from(u32::from(at)) + by).max(0) as u32);
         let clean = |text: &str| text.replace([MADE, CURSOR], "").replace(KEPT_BREAK, "\n");
         for edit in &mut edits {
-            let place = |sign| Some(shifted(edit.range.start(), growth) + TextSize::of(&clean(edit.text.split_once(sign)?.0)));
+            let place =
+                |sign| Some(shifted(edit.range.start(), growth) + TextSize::of(&clean(edit.text.split_once(sign)?.0)));
             (made, caret) = (place(MADE).unwrap_or(made), place(CURSOR).or(caret));
             edit.text = clean(&edit.text);
             growth += edit.growth();
@@ -86,14 +87,14 @@ impl<'a> Draft<'a> {
         Mark(self.marks.len() - 1)
     }
 
-    /// Refuses text of the user's, which starts at a mark, if it is more or less than nodes of the given kinds. A syntax
+    /// Refuses text of the user's, which starts at a mark, unless it is made of whole nodes of the right kinds. A syntax
     /// error is left for later, when it can be given its fixes.
     pub fn expect(&self, start: Mark, typed: &str, is_right: fn(Kind) -> bool, what: &str) -> Result {
         let found = self.get(start)?;
         let Some(root) = found.document.tree().filter(|tree| tree.errors().is_empty()).map(|tree| tree.root()) else {
             return Ok(());
         };
-        let end = TextSize::of(found.text()).min(found.at + TextSize::of(typed));
+        let end = found.at + TextSize::of(typed);
         let inside = words(root).map(|word| word.range()).filter(|word| word.end() > found.at && word.start() < end);
         let inside: Vec<TextRange> = inside.collect();
         let whole = inside.iter().copied().reduce(TextRange::cover).unwrap_or_default();

@@ -10,19 +10,20 @@ use super::draft::{Draft, KEPT_BREAK};
 use super::paths::Paths;
 use super::spots::Found;
 use super::{Result, Spot, SpotKind};
+use crate::Edit;
 use crate::change::range_of;
 use crate::descriptions::{Descriptions, type_name};
 use crate::lines::{indented, insert_after, insert_before, remove};
 use crate::names::Names;
 use crate::navigation::is_in_main_file;
 use crate::syntax::{enclosing, escaped, head, indentation, nodes_around};
-use crate::Edit;
 
 pub fn extract(draft: &mut Draft, state: &Spot, name: &str) -> Result {
     let (name, state) = (spelt(name)?, draft.find(state)?);
     let found = draft.get(state)?;
     let (text, node, chart) = (found.text(), found.state()?.node(), found.chart()?);
-    let body = node.first::<sctx::Body>().filter(|_| contents(node).next().is_some() && node.first::<sctx::Bases>().is_none());
+    let body =
+        node.first::<sctx::Body>().filter(|_| contents(node).next().is_some() && node.first::<sctx::Bases>().is_none());
     let body = body.ok_or("only a state with an inside of its own can become a chart")?.node();
     let analysis = draft.original.analysis(&found.path).ok_or("the chart cannot be read")?;
     let names = Names::new(&analysis, &found.document);
@@ -65,7 +66,8 @@ pub fn extract(draft: &mut Draft, state: &Spot, name: &str) -> Result {
 fn refuse_leaving(found: &Found, state: Node) -> Result {
     let (paths, body) = (Paths::of(found.chart()?), state.first::<sctx::Body>().map(View::range).unwrap_or_default());
     let own = paths.find(state).unwrap_or(0);
-    let mut inner = paths.uses.iter().filter(|it| it.node.kind() == Kind::Transition && body.contains_range(it.node.range()));
+    let mut inner =
+        paths.uses.iter().filter(|it| it.node.kind() == Kind::Transition && body.contains_range(it.node.range()));
     inner.find(|it| it.state == own || !paths.is_within(it.state, own)).map_or(Ok(()), |leaving| {
         let line = found.document.lines().line_col(leaving.node.range().start()).line + 1;
         Err(format!("the transition in line {line} leaves this state from inside; let it go to a final state first"))
@@ -94,7 +96,11 @@ fn needs<'a>(names: Names<'a>, chart: Node, body: Node) -> Vec<(&'a Definition, 
             // The enums that its declaration names are needed too.
             let declaration = nodes_around(chart, own).into_iter().rfind(|node| sctx::Declared::cast(*node).is_some());
             let named = index.references.iter().filter(|it| declaration.is_some_and(|node| is_in(node, it.span)));
-            uses.extend(named.map(|it| (it.definition, false)).filter(|(id, _)| names.get(*id).kind == DefinitionKind::Enumeration));
+            uses.extend(
+                named
+                    .map(|it| (it.definition, false))
+                    .filter(|(id, _)| names.get(*id).kind == DefinitionKind::Enumeration),
+            );
         }
         needed.entry(own.start()).or_insert((definition, false)).1 |= is_written;
     }
@@ -116,15 +122,24 @@ fn is_written(body: Node, name: TextRange) -> bool {
 fn formal(names: Names, definition: &Definition, is_written: bool) -> Result<String> {
     let description = Descriptions::new(names).of(definition);
     let is_constant = definition.kind == DefinitionKind::Constant;
-    let (name, side) = (escaped(&definition.name), if is_written && !description.is_input && !is_constant { "output" } else { "input" });
-    let sizes: String = definition.shape.iter().map(|size| format!("[{}{size}]", if description.is_list { "max " } else { "" })).collect();
-    let nodes = names.document.tree().map(|tree| nodes_around(tree.root(), range_of(definition.span))).unwrap_or_default();
+    let (name, side) = (
+        escaped(&definition.name),
+        if is_written && !description.is_input && !is_constant { "output" } else { "input" },
+    );
+    let sizes: String = definition
+        .shape
+        .iter()
+        .map(|size| format!("[{}{size}]", if description.is_list { "max " } else { "" }))
+        .collect();
+    let nodes =
+        names.document.tree().map(|tree| nodes_around(tree.root(), range_of(definition.span))).unwrap_or_default();
     match (definition.kind, &definition.ty, &nodes[..]) {
         (DefinitionKind::Function, ..) => Ok(description.code),
         (DefinitionKind::Signal, _, [.., declaration, variable, _]) => {
             let ty = declaration.first::<sctx::DeclarationHead>().and_then(sctx::DeclarationHead::ty);
             let ty = ty.map(|ty| head(ty.node(), &[]) + " ").unwrap_or_default();
-            let parameters: Vec<String> = variable.all::<sctx::Parameter>().map(|it| head(it.node(), &[Kind::Combiner])).collect();
+            let parameters: Vec<String> =
+                variable.all::<sctx::Parameter>().map(|it| head(it.node(), &[Kind::Combiner])).collect();
             let parameters = if parameters.is_empty() { String::new() } else { format!("({})", parameters.join(", ")) };
             Ok(format!("{side} signal {ty}{name}{sizes}{parameters}"))
         }
@@ -132,7 +147,10 @@ fn formal(names: Names, definition: &Definition, is_written: bool) -> Result<Str
             let is_clock = description.code.split(' ').any(|word| word == "clock");
             Ok(format!("{side} {} {name}{sizes}", if is_clock { "clock" } else { type_name(ty) }))
         }
-        _ => Err(format!("it uses `{}`, which cannot be passed to another chart; move that into the state first", definition.name)),
+        _ => Err(format!(
+            "it uses `{}`, which cannot be passed to another chart; move that into the state first",
+            definition.name
+        )),
     }
 }
 
@@ -140,8 +158,14 @@ fn formal(names: Names, definition: &Definition, is_written: bool) -> Result<Str
 fn inner_text(text: &str, body: Node) -> String {
     let start = body.range().start() + TextSize::new(1);
     let strings = body.all_tokens().filter(|token| matches!(token.kind, Kind::String | Kind::Host));
-    let kept: Vec<Edit> = strings.map(|it| Edit::replace(it.range() - start, it.text.replace('\n', &KEPT_BREAK.to_string()))).collect();
+    let kept: Vec<Edit> =
+        strings.map(|it| Edit::replace(it.range() - start, it.text.replace('\n', &KEPT_BREAK.to_string()))).collect();
     let inner = crate::apply(&text[TextRange::new(start, body.range().end() - TextSize::new(1))], &kept);
     let margin = body.children().next().map_or("", |first| indentation(text, first.range().start()));
-    inner.trim().lines().map(|line| line.strip_prefix(margin).unwrap_or(line.trim_start())).collect::<Vec<_>>().join("\n")
+    inner
+        .trim()
+        .lines()
+        .map(|line| line.strip_prefix(margin).unwrap_or(line.trim_start()))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

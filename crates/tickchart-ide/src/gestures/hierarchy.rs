@@ -2,7 +2,9 @@
 
 use tickchart_syntax::{Kind, Node, TextRange, View, sctx};
 
-use super::bodies::{append, close_if_empty, home_of_states, inside, level, lifted, open_up, shape, spelt, states_of, take_out};
+use super::bodies::{
+    append, close_if_empty, home_of_states, inside, level, lifted, open_up, shape, spelt, states_of, take_out,
+};
 use super::draft::{Draft, MADE, Mark};
 use super::paths::{Paths, written_name};
 use super::spots::Found;
@@ -18,7 +20,11 @@ use crate::syntax::{indentation, line_end};
 fn former_path(found: &Found, state: Node, [before, after]: [&Paths; 2]) -> Vec<Edit> {
     let Some((own, name)) = before.find(state).zip(name_of(state)) else { return Vec::new() };
     let (old, new) = (before.dotted(own), after.dotted(own));
-    if old != new && after.has_namesake(own) { add_former_name(&found.document, name.range(), &old, &new) } else { Vec::new() }
+    if old != new && after.has_namesake(own) {
+        add_former_name(&found.document, name.range(), &old, &new)
+    } else {
+        Vec::new()
+    }
 }
 
 pub fn move_state(draft: &mut Draft, state: &Spot, into: &Spot) -> Result {
@@ -54,7 +60,8 @@ pub fn move_state(draft: &mut Draft, state: &Spot, into: &Spot) -> Result {
 }
 
 pub fn wrap(draft: &mut Draft, states: &[Spot], name: &str) -> Result {
-    let (name, mut all) = (spelt(name)?, states.iter().map(|it| Found::new(draft.original, it)).collect::<Result<Vec<_>>>()?);
+    let (name, mut all) =
+        (spelt(name)?, states.iter().map(|it| Found::new(draft.original, it)).collect::<Result<Vec<_>>>()?);
     all.sort_by_key(|found| found.at);
     all.dedup_by_key(|found| found.at);
     let first = all.first().ok_or("select the states to wrap")?;
@@ -65,7 +72,10 @@ pub fn wrap(draft: &mut Draft, states: &[Spot], name: &str) -> Result {
     let nodes = all.iter().map(|found| found.state().map(View::node)).collect::<Result<Vec<Node>>>()?;
     for (found, node) in all.iter().zip(&nodes) {
         let is_sibling = found.path == first.path && found.holder()?.range() == holder.range();
-        after.set_parent(before.find(*node).filter(|_| is_sibling).ok_or("only states of one region can be wrapped")?, wrapper);
+        after.set_parent(
+            before.find(*node).filter(|_| is_sibling).ok_or("only states of one region can be wrapped")?,
+            wrapper,
+        );
     }
     let was_initial = nodes.iter().any(|node| node.has("initial"));
     // Branches stay branches of the same kind of tree.
@@ -90,10 +100,18 @@ fn enclose(draft: &mut Draft, holder: Mark, states: &[Mark], head: &str, kind: S
     let (mut last, mut taken): (Option<Node>, Vec<(TextRange, usize)>) = (None, Vec::new());
     for (position, found) in all.iter().enumerate() {
         let node = found.node()?;
-        let is_next = |last: &Node| siblings.windows(2).any(|pair| (pair[0].range(), pair[1].range()) == (last.range(), node.range()));
+        let is_next = |last: &Node| {
+            siblings.windows(2).any(|pair| (pair[0].range(), pair[1].range()) == (last.range(), node.range()))
+        };
         // What stands between neighbours goes with them.
         let between = last.filter(is_next).map(|last| &text[TextRange::new(extent(last).end(), extent(node).start())]);
-        inner.extend(between.filter(|it| !it.trim_matches(' ').is_empty()).iter().flat_map(|it| it.lines()).map(|line| format!("{}\n", line.trim())));
+        inner.extend(
+            between
+                .filter(|it| !it.trim_matches(' ').is_empty())
+                .iter()
+                .flat_map(|it| it.lines())
+                .map(|line| format!("{}\n", line.trim())),
+        );
         inner += &(lifted(text, node, false) + "\n");
         match taken.last_mut().filter(|_| between.is_some()) {
             Some((run, _)) => *run = run.cover(extent(node)),
@@ -103,7 +121,9 @@ fn enclose(draft: &mut Draft, holder: Mark, states: &[Mark], head: &str, kind: S
     }
     let block = format!("{head} {{\n{}\n}}", indented(inner.trim_end(), level(first)));
     let (place, margin) = (taken[0].0, indentation(text, first.at));
-    let block = match text[place].ends_with('\n') || line_end(text, place.end()) == place.end() && text[place].starts_with(margin) {
+    let block = match text[place].ends_with('\n')
+        || line_end(text, place.end()) == place.end() && text[place].starts_with(margin)
+    {
         true => indented(&block, margin) + if text[place].ends_with('\n') { "\n" } else { "" },
         false => indented(&block, margin).trim_start().to_owned(),
     };
@@ -122,8 +142,12 @@ pub fn add_region(draft: &mut Draft, parent: &Spot, name: &str) -> Result {
     let holder = if found.node()?.kind() == Kind::Region { found.holder()? } else { found.node()? };
     let mut regions = super::bodies::contents(holder).filter(|node| node.kind() == Kind::Region);
     if shape(holder).is_some() {
-        return Err("a behaviour tree has branches, not regions; for several at once, give it the clause `parallel`".to_owned());
-    } else if regions.any(|region| region.first::<sctx::Name>().is_some_and(|it| it.text() == name.trim_start_matches('^'))) {
+        return Err(
+            "a behaviour tree has branches, not regions; for several at once, give it the clause `parallel`".to_owned()
+        );
+    } else if regions
+        .any(|region| region.first::<sctx::Name>().is_some_and(|it| it.text() == name.trim_start_matches('^')))
+    {
         return Err(format!("there is already a region `{name}` here"));
     }
     let parent = draft.mark(&found.with(holder));
@@ -135,8 +159,14 @@ pub fn add_region(draft: &mut Draft, parent: &Spot, name: &str) -> Result {
     let found = draft.get(parent)?;
     // A name of its own leaves the meaning of every path as it is.
     let is_free = |state: &String| crate::syntax::words(found.chart().unwrap_or(holder)).all(|word| word.text != state);
-    let mut names = ["Idle".to_owned(), format!("{}Idle", name.trim_start_matches('^'))].into_iter().chain((2..).map(|it| format!("Idle{it}")));
-    let region = format!("{MADE}region {name} {{\n{}initial state {}\n}}", level(&found), names.find(is_free).unwrap_or_default());
+    let mut names = ["Idle".to_owned(), format!("{}Idle", name.trim_start_matches('^'))]
+        .into_iter()
+        .chain((2..).map(|it| format!("Idle{it}")));
+    let region = format!(
+        "{MADE}region {name} {{\n{}initial state {}\n}}",
+        level(&found),
+        names.find(is_free).unwrap_or_default()
+    );
     draft.subject = Some(draft.make(&found.path, SpotKind::Region, [append(&found, &region)?]));
     Ok(())
 }

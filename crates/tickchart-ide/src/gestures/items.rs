@@ -8,7 +8,8 @@ use super::draft::{Draft, MADE, typed};
 use super::spots::{Found, is_item};
 use super::{Result, Spot, SpotKind};
 use crate::descriptions::name_of;
-use crate::lines::{insert_after, last_alike};
+use crate::lines::{indented, insert_after, last_alike};
+use crate::syntax::indentation;
 use crate::{Edit, Workspace};
 
 /// The texts of a state, a region or a transition, exactly as they are written.
@@ -119,21 +120,20 @@ pub fn add(draft: &mut Draft, parent: &Spot, text: &str) -> Result {
     }
     let holder = inside(draft, parent)?;
     open_up(draft, holder)?;
-    let (found, alone) = (draft.get(holder)?, sctx::parse(&format!("scchart Any {{\n{}\n}}", text.replace(super::CURSOR, ""))));
+    let (found, alone) =
+        (draft.get(holder)?, sctx::parse(&format!("scchart Any {{\n{}\n}}", text.replace(super::CURSOR, ""))));
     let first = alone.root().first::<sctx::Chart>().and_then(|chart| contents(chart.node()).next());
     let (node, marked) = (found.node()?, format!("{MADE}{text}"));
     let previous = match first.and_then(sctx::Declared::cast) {
         Some(_) => node.first::<sctx::Body>().and_then(|body| last_alike(body.node(), &text)),
         None => contents(node).take_while(|item| is_item(*item)).last(),
     };
-    let edit = previous.map_or_else(|| prepend(&found, &marked), |it| Ok(insert_after(found.text(), it.range(), &marked, false)))?;
+    let edit = previous
+        .map_or_else(|| prepend(&found, &marked), |it| Ok(insert_after(found.text(), it.range(), &marked, false)))?;
     let start = draft.make(&found.path, SpotKind::Item, [edit]);
     draft.subject = Some(parent);
-    // Its later lines have been indented, so their length is not known.
-    draft.expect(start, &text, is_one_item, "an action or a declaration").or_else(|refusal| {
-        let items = alone.root().first::<sctx::Chart>().map(|chart| contents(chart.node()).all(is_item));
-        if text.contains('\n') && items == Some(true) && alone.root().children().count() == 1 { Ok(()) } else { Err(refusal) }
-    })
+    let margin = indentation(draft.get(start)?.text(), draft.get(start)?.at).to_owned();
+    draft.expect(start, indented(&text, &margin).trim_start(), is_one_item, "an action or a declaration")
 }
 
 pub fn set(draft: &mut Draft, item: &Spot, text: &str) -> Result {
@@ -142,7 +142,8 @@ pub fn set(draft: &mut Draft, item: &Spot, text: &str) -> Result {
         return delete(draft, item);
     }
     draft.subject = Some(draft.mark(&found.with(found.holder()?)));
-    let start = draft.make(&found.path, SpotKind::Item, [Edit::replace(found.node()?.range(), format!("{MADE}{text}"))]);
+    let start =
+        draft.make(&found.path, SpotKind::Item, [Edit::replace(found.node()?.range(), format!("{MADE}{text}"))]);
     draft.expect(start, &text, is_one_item, "an action or a declaration")
 }
 

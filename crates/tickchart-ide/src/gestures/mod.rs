@@ -178,14 +178,8 @@ fn drafted<'a>(workspace: &'a Workspace, main: &str, gesture: &Gesture) -> Resul
             transitions::reorder(d, transition, *position)
         }
         Gesture::SetKind { transition, kind } => transitions::set_kind(d, transition, *kind),
-        Gesture::SetGuard { transition, text } => {
-            let transition = d.find(transition)?;
-            transitions::set_guard(d, transition, text)
-        }
-        Gesture::SetEffects { transition, text } => {
-            let transition = d.find(transition)?;
-            transitions::set_effects(d, transition, text)
-        }
+        Gesture::SetGuard { transition, text } => transitions::set_guard(d, transition, text),
+        Gesture::SetEffects { transition, text } => transitions::set_effects(d, transition, text),
         Gesture::AddItem { parent, text } => items::add(d, parent, text),
         Gesture::SetItem { item, text } => items::set(d, item, text),
     }?;

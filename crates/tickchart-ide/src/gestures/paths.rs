@@ -37,11 +37,17 @@ pub struct Paths<'t> {
 
 impl<'t> Paths<'t> {
     pub fn of(chart: Node<'t>) -> Self {
-        let (mut paths, mut found, mut waiting) = (Self { holders: Vec::new(), uses: Vec::new() }, Vec::new(), vec![(chart, None)]);
+        let (mut paths, mut found, mut waiting) =
+            (Self { holders: Vec::new(), uses: Vec::new() }, Vec::new(), vec![(chart, None)]);
         while let Some((node, mut around)) = waiting.pop() {
             if is_holder(node) {
                 let name = node.first::<sctx::Name>().map(sctx::Name::text).unwrap_or_default();
-                paths.holders.push(Holder { anchor: Some(anchor(node)), name, is_state: node.kind() == Kind::State, parent: around });
+                paths.holders.push(Holder {
+                    anchor: Some(anchor(node)),
+                    name,
+                    is_state: node.kind() == Kind::State,
+                    parent: around,
+                });
                 around = Some(paths.holders.len() - 1);
             } else if matches!(node.kind(), Kind::Transition | Kind::InState) {
                 found.push((node, around.unwrap_or(0)));
@@ -92,7 +98,8 @@ impl<'t> Paths<'t> {
     /// The innermost region around a state that has another beside it.
     pub fn parallel_region(&self, state: usize) -> Option<usize> {
         let is_region = |it: &Holder| !it.is_state && it.parent.is_some();
-        let has_neighbour = |own: &Holder| self.holders.iter().filter(|it| is_region(it) && it.parent == own.parent).count() > 1;
+        let has_neighbour =
+            |own: &Holder| self.holders.iter().filter(|it| is_region(it) && it.parent == own.parent).count() > 1;
         self.outwards(state).find(|it| is_region(&self.holders[*it]) && has_neighbour(&self.holders[*it]))
     }
 
@@ -123,7 +130,8 @@ impl<'t> Paths<'t> {
     /// fit, and then it means the first.
     fn step(&self, holder: usize, names: &[String], is_start: bool) -> Option<(usize, usize)> {
         let regions = self.named(holder, names.first()?, false, true);
-        let in_region = regions.iter().flat_map(|region| names.get(1).map(|name| self.named(*region, name, true, true)));
+        let in_region =
+            regions.iter().flat_map(|region| names.get(1).map(|name| self.named(*region, name, true, true)));
         match (in_region.flatten().next(), &self.named(holder, &names[0], true, true)[..]) {
             (Some(state), _) => Some((state, 2)),
             (None, [state, others @ ..]) if is_start || others.is_empty() => Some((*state, 1)),
@@ -135,8 +143,13 @@ impl<'t> Paths<'t> {
     fn resolve(&self, kind: Kind, from: usize, names: &[String]) -> Option<(usize, usize)> {
         let first = names.first()?;
         let (mut state, mut count) = match kind {
-            Kind::Transition => self.outwards(from).skip(1).find_map(|it| Some((*self.named(it, first, true, false).first()?, 1)))?,
-            _ => self.outwards(from).filter(|it| *it == 0 || self.holders[*it].is_state).find_map(|it| self.step(it, names, true))?,
+            Kind::Transition => {
+                self.outwards(from).skip(1).find_map(|it| Some((*self.named(it, first, true, false).first()?, 1)))?
+            }
+            _ => self
+                .outwards(from)
+                .filter(|it| *it == 0 || self.holders[*it].is_state)
+                .find_map(|it| self.step(it, names, true))?,
         };
         while let Some((inner, taken)) = self.step(state, &names[count..], false) {
             (state, count) = (inner, count + taken);
@@ -151,8 +164,10 @@ impl<'t> Paths<'t> {
             let mut names = Vec::new();
             for (position, step) in chain.iter().enumerate().skip(start) {
                 let region = self.holders[*step].parent.map(|parent| &self.holders[parent]);
-                let needs_region = with_regions && (position > start || kind != Kind::Transition) && self.has_namesake(*step);
-                let is_region = |region: &&Holder| !region.is_state && region.parent.is_some() && !region.name.is_empty();
+                let needs_region =
+                    with_regions && (position > start || kind != Kind::Transition) && self.has_namesake(*step);
+                let is_region =
+                    |region: &&Holder| !region.is_state && region.parent.is_some() && !region.name.is_empty();
                 names.extend(region.filter(|_| needs_region).filter(is_region).map(|region| region.name.clone()));
                 names.push(self.holders[*step].name.clone());
             }
@@ -167,7 +182,8 @@ impl<'t> Paths<'t> {
     /// The edits that keep each use's meaning, now that the tree has been rearranged.
     pub fn respelt(&self) -> Result<Vec<Edit>> {
         let is_changed = |it: &&Use| {
-            let names: Vec<sctx::Name> = it.node.all().filter(|name: &sctx::Name| it.range.contains_range(name.range())).collect();
+            let names: Vec<sctx::Name> =
+                it.node.all().filter(|name: &sctx::Name| it.range.contains_range(name.range())).collect();
             self.resolve(it.node.kind(), it.from, &texts(&names)) != Some((it.state, names.len()))
         };
         let respelt = |it: &Use| Ok(Edit::replace(it.range, self.spell(it.node.kind(), it.from, it.state)?));

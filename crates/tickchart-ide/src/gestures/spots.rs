@@ -79,7 +79,9 @@ impl Found {
             SpotKind::Item => is_item(*node),
         };
         let position = match self.kind {
-            SpotKind::Item => nodes.windows(2).position(|pair| pair[0].kind() != Kind::Block && is_own(&pair[1])).map(|at| at + 1),
+            SpotKind::Item => {
+                nodes.windows(2).position(|pair| pair[0].kind() != Kind::Block && is_own(&pair[1])).map(|at| at + 1)
+            }
             _ => nodes.iter().rposition(is_own),
         };
         nodes.truncate(position.ok_or(GONE)? + 1);

@@ -47,7 +47,9 @@ pub fn flag(text: &str, state: Node, word: &str, is_wanted: bool) -> Option<Edit
     match (state.tokens().find(|token| token.text == word), is_wanted) {
         (Some(token), false) => Some(remove(text, token.range())),
         (None, true) if word == "initial" => Some(Edit::insert(own_start(state), "initial ")),
-        (None, true) => Some(Edit::insert(state.tokens().find(|token| token.text == "state")?.start, format!("{word} "))),
+        (None, true) => {
+            Some(Edit::insert(state.tokens().find(|token| token.text == "state")?.start, format!("{word} ")))
+        }
         _ => None,
     }
 }
@@ -97,11 +99,15 @@ pub fn delete(draft: &mut Draft, spot: &Spot) -> Result {
         let found = draft.get(doomed)?;
         let paths = Paths::of(found.chart()?);
         let own = paths.find(found.node()?).unwrap_or(0);
-        let mut arriving = paths.uses.iter().filter(|it| paths.is_within(it.state, own) && !paths.is_within(it.from, own));
+        let mut arriving =
+            paths.uses.iter().filter(|it| paths.is_within(it.state, own) && !paths.is_within(it.from, own));
         match arriving.next() {
             Some(test) if test.node.kind() == Kind::InState => {
                 let line = found.document.lines().line_col(test.node.range().start()).line + 1;
-                return Err(format!("`{}` in line {line} tests it; change that first", &found.text()[test.node.range()]));
+                return Err(format!(
+                    "`{}` in line {line} tests it; change that first",
+                    &found.text()[test.node.range()]
+                ));
             }
             Some(transition) => draft.edit(&found.path, [take_out(found.text(), transition.node)]),
             None => break draft.edit(&found.path, [take_out(found.text(), found.node()?)]),

@@ -28,24 +28,43 @@ fn margin(source: &Found) -> Result<String> {
         return Ok(indentation(text, other.range().start()).to_owned());
     }
     let example = descendants(source.chart()?).find(|(node, _)| has_line(node));
-    let is_level = example.is_some_and(|(it, state)| indentation(text, it.range().start()) == indentation(text, anchor(state)));
+    let is_level =
+        example.is_some_and(|(it, state)| indentation(text, it.range().start()) == indentation(text, anchor(state)));
     Ok(format!("{}{}", indentation(text, source.at), if is_level { "" } else { level(source) }))
 }
 
 pub fn add(draft: &mut Draft, [source, target]: [Mark; 2], guard: &str, effects: &str) -> Result {
     let found = draft.get(source)?;
-    let (text, state, arrow) = (found.text(), found.node()?.range(), format!("{MADE}go to {}", path(&found, &draft.get(target)?)?));
+    let (text, state) = (found.text(), found.node()?.range());
+    let parts =
+        [("if", guard), ("do", effects)].map(|(word, text)| part(word, text).map_or(String::new(), |it| it + " "));
+    let line = format!("{MADE}{}go to {}", parts.concat(), path(&found, &draft.get(target)?)?);
     let edit = match starts_line(text, state.start()) && ends_line(text, state.end()) {
-        true => Edit::insert(line_end(text, state.end()), format!("\n{}{arrow}", margin(&found)?)),
-        false => Edit::insert(state.end(), format!(" {arrow}")),
+        true => Edit::insert(line_end(text, state.end()), format!("\n{}{line}", margin(&found)?)),
+        false => Edit::insert(state.end(), format!(" {line}")),
     };
-    let transition = draft.make(&found.path, SpotKind::Transition, [edit]);
-    set_effects(draft, transition, effects)?;
-    // An error in the effects leaves no transition to add to, and is reported later.
-    let Some(transition) = draft.subject.filter(|it| draft.get(*it).is_ok_and(|found| found.node().is_ok())) else {
-        return Ok(());
-    };
-    set_guard(draft, transition, guard)
+    let start = draft.make(&found.path, SpotKind::Transition, [edit]);
+    draft.subject = Some(start);
+    let made = draft.get(start)?;
+    let behind_guard = draft.mark(&Found { at: made.at + TextSize::of(&parts[0]), ..made });
+    expect(draft, start, &parts[0])?;
+    expect(draft, behind_guard, &parts[1])
+}
+
+/// What the user has typed, behind its word, whether or not that was typed too. `None` if that is nothing.
+fn part(word: &str, text: &str) -> Option<String> {
+    let text = typed(text);
+    let text = text.strip_prefix(word).filter(|rest| rest.starts_with(char::is_whitespace)).unwrap_or(&text).trim();
+    let tree = sctx::parse(text);
+    let has_comment = tree.root().all_tokens().last().is_some_and(|last| last.text.starts_with("//"));
+    (!text.is_empty()).then(|| format!("{word} {text}{}", if has_comment { "\n" } else { "" }))
+}
+
+fn expect(draft: &Draft, start: Mark, part: &str) -> Result {
+    match part.starts_with("if") {
+        true => draft.expect(start, part, |kind| kind == Kind::Trigger, "just a condition"),
+        false => draft.expect(start, part, |kind| kind == Kind::Effects, "just effects"),
+    }
 }
 
 fn view(found: &Found) -> Result<sctx::Transition<'_>> {
@@ -68,7 +87,8 @@ pub fn reorder(draft: &mut Draft, moved: Mark, position: usize) -> Result {
     let (text, nodes) = (found.text(), found.nodes()?);
     let [.., parent, own] = nodes[..] else { return Ok(()) };
     let like: Vec<Node> = parent.children().filter(|node| node.kind() == own.kind()).collect();
-    let lines: Option<Vec<TextRange>> = like.iter().map(|node| own_lines(text, node.range()).filter(|it| text[*it].ends_with('\n'))).collect();
+    let lines: Option<Vec<TextRange>> =
+        like.iter().map(|node| own_lines(text, node.range()).filter(|it| text[*it].ends_with('\n'))).collect();
     let places = lines.unwrap_or_else(|| like.iter().map(|node| node.range()).collect());
     let present = like.iter().position(|node| node.range() == own.range()).unwrap_or(0);
     let mut texts: Vec<String> = places.iter().map(|place| text[*place].to_owned()).collect();
@@ -83,7 +103,8 @@ pub fn set_kind(draft: &mut Draft, transition: &Spot, kind: TransitionKind) -> R
     let transition = draft.find(transition)?;
     let found = draft.get(transition)?;
     let (own, state) = (view(&found)?, found.holder()?);
-    let word = TextRange::at(own.words().kind_range.start(), TextSize::of(first_word(found.text(), own.words().kind_range)));
+    let word =
+        TextRange::at(own.words().kind_range.start(), TextSize::of(first_word(found.text(), own.words().kind_range)));
     let others = state.all::<sctx::Transition>().filter(|other| other.range() != own.range());
     let aborts = others.filter(|other| other.node().has("abort")).count();
     let present = state.all::<sctx::Transition>().take_while(|other| other.range() != own.range()).count();
@@ -101,43 +122,33 @@ fn first_word(text: &str, range: TextRange) -> &str {
     text[range].split(|character: char| !character.is_ascii_alphabetic()).next().unwrap_or_default()
 }
 
-pub fn set_guard(draft: &mut Draft, transition: Mark, text: &str) -> Result {
-    let found = draft.get(transition)?;
+pub fn set_guard(draft: &mut Draft, transition: &Spot, text: &str) -> Result {
+    let found = Found::new(draft.original, transition)?;
     let own = view(&found)?;
     let next = own.effects().map_or(own.words().kind_range, View::range).start();
-    set_part(draft, &found, (own.trigger().map(View::range), next), ("if", text), |kind| kind == Kind::Trigger)
+    set_part(draft, &found, own.trigger().map(View::range), next, part("if", text))
 }
 
-pub fn set_effects(draft: &mut Draft, transition: Mark, text: &str) -> Result {
-    let found = draft.get(transition)?;
+pub fn set_effects(draft: &mut Draft, transition: &Spot, text: &str) -> Result {
+    let found = Found::new(draft.original, transition)?;
     let own = view(&found)?;
-    let part = (own.effects().map(View::range), own.words().kind_range.start());
-    set_part(draft, &found, part, ("do", text), |kind| kind == Kind::Effects)
+    set_part(draft, &found, own.effects().map(View::range), own.words().kind_range.start(), part("do", text))
 }
 
-/// Replaces the part that starts with `word`, or puts one in front of `next`.
-fn set_part(
-    draft: &mut Draft,
-    found: &Found,
-    (old, next): (Option<TextRange>, TextSize),
-    (word, text): (&str, &str),
-    is_right: fn(Kind) -> bool,
-) -> Result {
-    let text = typed(text);
-    let text = text.strip_prefix(word).filter(|rest| rest.starts_with(char::is_whitespace)).map_or(&*text, str::trim_start);
+/// Replaces or removes a part, or puts one in front of `next`.
+fn set_part(draft: &mut Draft, found: &Found, old: Option<TextRange>, next: TextSize, new: Option<String>) -> Result {
     let arrow = Found { at: view(found)?.words().kind_range.start(), ..found.clone() };
     draft.subject = Some(draft.mark(&arrow));
-    if text.is_empty() {
-        // A comment between it and the next word stays.
-        let spaces = |old: TextRange| TextSize::of(found.text()) - TextSize::of(found.text()[old.end().into()..].trim_start());
-        draft.edit(&found.path, old.map(|old| Edit::delete(TextRange::new(old.start(), spaces(old)))));
+    let Some(new) = new else {
+        let next_word =
+            |old: TextRange| TextSize::of(found.text()) - TextSize::of(found.text()[old.end().into()..].trim_start());
+        draft.edit(&found.path, old.map(|old| Edit::delete(TextRange::new(old.start(), next_word(old)))));
         return Ok(());
-    }
-    let (part, closer) = (format!("{word} {text}"), if text.lines().last().is_some_and(|it| it.contains("//")) && !text.ends_with('"') { "\n" } else { "" });
+    };
     let edit = match old {
-        Some(old) => Edit::replace(old, format!("{MADE}{part}{closer}")),
-        None => Edit::insert(next, format!("{MADE}{part}{closer} ")),
+        Some(old) => Edit::replace(old, format!("{MADE}{new}")),
+        None => Edit::insert(next, format!("{MADE}{new} ")),
     };
     let start = draft.make(&found.path, SpotKind::Transition, [edit]);
-    draft.expect(start, &part, is_right, if word == "if" { "just a condition" } else { "just effects" })
+    expect(draft, start, &new)
 }

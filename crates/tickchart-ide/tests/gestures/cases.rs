@@ -157,6 +157,9 @@ fn a_refusal_says_why() {
     assert_eq!(guard("sean").fixes[..2], ["Change to `seen`", "Declare `input bool sean`"]);
     assert_eq!(guard("seen and hit").fixes, ["Change to `&&`"]);
     assert_eq!(guard("seen go to Down state Extra if seen").message, "this is not just a condition");
+    let mended = json!({"do": "addTransition", "source": "@state Fight", "target": "@state Down",
+                        "guard": "seen and hit", "effects": "shot // Last.", "fixes": ["Change to `&&`"]});
+    assert!(attempt(GUARD, mended).unwrap().contains("if seen && hit do shot // Last.\n      go to Down\n"));
     assert_eq!(guard("seen do shot").message, "this is not just a condition");
     for (gesture, reason) in [
         (json!({"do": "addItem", "parent": "@state Down", "text": "initial state Sneaked"}), "not an action"),
@@ -184,8 +187,14 @@ fn a_label_has_its_exact_text_and_completion() {
         let found = completions(&workspace(GUARD), PATH, &serde_json::from_value(read(GUARD, gesture)).unwrap());
         (u32::from(found.range.len()), found.items[0].label.clone())
     };
-    assert_eq!(first(json!({"do": "setGuard", "transition": "@transition if !seen", "text": "hit.da‸"})), (2, "damage".into()));
-    assert_eq!(first(json!({"do": "addItem", "parent": "@state Down", "text": "entry do pose = ‸"})), (0, "Pose.Walk".into()));
+    assert_eq!(
+        first(json!({"do": "setGuard", "transition": "@transition if !seen", "text": "hit.da‸"})),
+        (2, "damage".into())
+    );
+    assert_eq!(
+        first(json!({"do": "addItem", "parent": "@state Down", "text": "entry do pose = ‸"})),
+        (0, "Pose.Walk".into())
+    );
     assert_eq!(first(json!({"do": "setClauses", "state": "@state Down", "text": "‸"})), (0, "is".into()));
     let new = |guard, effects| json!({"do": "addTransition", "source": "@state Fight", "target": "@state Down", "guard": guard, "effects": effects});
     assert_eq!(first(new("‸", "")), (0, "seen".into()));

@@ -49,7 +49,9 @@ pub fn facts(workspace: &Workspace, main: &str, path: &str) -> Facts {
         };
         let paths: Vec<_> = paths.map(ends).collect();
         let word = |token: Token| match paths.iter().find(|(range, _)| range.contains(token.start)) {
-            Some((range, last)) => (range.start() == token.start).then(|| format!("→{}", meanings.get(last).map_or("?", |it| it))),
+            Some((range, last)) => {
+                (range.start() == token.start).then(|| format!("→{}", meanings.get(last).map_or("?", |it| it)))
+            }
             None => Some(token.text.to_owned()),
         };
         node.all_tokens().filter(|token| !token.kind.is_trivia()).filter_map(word).collect::<Vec<_>>().join(" ")
@@ -68,7 +70,8 @@ pub fn facts(workspace: &Workspace, main: &str, path: &str) -> Facts {
                 waiting.extend(node.children().collect::<Vec<_>>().into_iter().rev().map(|child| (child, own.clone())));
             }
             Kind::File | Kind::Body | Kind::Region => {
-                waiting.extend(node.children().collect::<Vec<_>>().into_iter().rev().map(|child| (child, owner.clone())));
+                waiting
+                    .extend(node.children().collect::<Vec<_>>().into_iter().rev().map(|child| (child, owner.clone())));
             }
             Kind::Name | Kind::Annotations => {}
             Kind::Transition => add(&owner, "transitions", spelt(node)),
@@ -86,7 +89,8 @@ pub fn differences(old: &Facts, new: &Facts) -> BTreeSet<(String, &'static str)>
 /// Each line of each comment, sorted.
 pub fn comments(node: Node) -> Vec<String> {
     let comments = node.all_tokens().filter(|token| token.kind == Kind::Comment);
-    let mut lines: Vec<String> = comments.flat_map(|token| token.text.lines().map(|line| line.trim().to_owned())).collect();
+    let mut lines: Vec<String> =
+        comments.flat_map(|token| token.text.lines().map(|line| line.trim().to_owned())).collect();
     lines.sort();
     lines
 }

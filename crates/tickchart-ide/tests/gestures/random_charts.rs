@@ -59,7 +59,10 @@ pub fn chart(random: &mut Rng) -> String {
     match random.usize(..6) {
         0 => text,
         1 => formatted.replace("\n  ", "\n\t").replace("\t  ", "\t\t"),
-        2 => text.split_inclusive('\n').map(|line| if line.contains("//") { line.to_owned() } else { line.replace('\n', " ") }).collect(),
+        2 => text
+            .split_inclusive('\n')
+            .map(|line| if line.contains("//") { line.to_owned() } else { line.replace('\n', " ") })
+            .collect(),
         _ => formatted,
     }
 }

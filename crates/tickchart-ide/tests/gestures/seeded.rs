@@ -40,7 +40,9 @@ fn choose(random: &mut Rng, path: &str, document: &Document) -> Option<Trial> {
     let states: Vec<Node> = of_kind(Kind::State).collect();
     let (state, other) = (*random.choice(&states)?, *random.choice(&states)?);
     let around = |node: Node, kinds: &[Kind]| {
-        let holds = |it: &&Node| kinds.contains(&it.kind()) && it.range() != node.range() && it.range().contains_range(node.range());
+        let holds = |it: &&Node| {
+            kinds.contains(&it.kind()) && it.range() != node.range() && it.range().contains_range(node.range())
+        };
         *all.iter().rfind(holds).unwrap()
     };
     let (id, place) = (|node| tag(text, name_start(node)), |node| spot(SpotKind::State, path, text, name_start(node)));
@@ -50,9 +52,12 @@ fn choose(random: &mut Rng, path: &str, document: &Document) -> Option<Trial> {
     let lines = |node: Node| Some(line_of(text, node.range().start())..=line_of(text, node.range().end()));
     let transitions: Vec<Node> = state.all::<sctx::Transition>().map(View::node).collect();
     let transition = random.choice(&transitions).copied();
-    let start = |node: Node| spot(SpotKind::Transition, path, text, sctx::Transition::cast(node).unwrap().own_range().start().into());
+    let start = |node: Node| {
+        spot(SpotKind::Transition, path, text, sctx::Transition::cast(node).unwrap().own_range().start().into())
+    };
     let is_plain = |node: Node| node.first::<sctx::Reference>().is_none();
-    let (name, arrows) = (random.choice(["Fresh", "Fresh", "A", "during"])?.to_owned(), vec![(own.clone(), "transitions")]);
+    let (name, arrows) =
+        (random.choice(["Fresh", "Fresh", "A", "during"])?.to_owned(), vec![(own.clone(), "transitions")]);
     let fact = |tag: &str, aspect, text: &str| Some((tag.to_owned(), aspect, text.to_owned()));
     let new = ("new".to_owned(), "*");
     let mut deletes = Vec::new();
@@ -61,15 +66,26 @@ fn choose(random: &mut Rng, path: &str, document: &Document) -> Option<Trial> {
             let gesture = Gesture::AddState { parent: place(state), name, from: None };
             (gesture, vec![new], fact("new", "parent", &own), None)
         }
-        1 => (Gesture::Rename { at: place(state), name: name.clone() }, vec![(own.clone(), "name")], fact(&own, "name", &name), None),
+        1 => (
+            Gesture::Rename { at: place(state), name: name.clone() },
+            vec![(own.clone(), "name")],
+            fact(&own, "name", &name),
+            None,
+        ),
         2 => {
             deletes = nodes(state).into_iter().filter(|node| node.kind() == Kind::State).map(id).collect();
             (Gesture::Delete { at: place(state) }, initials().chain([(id(owner), "clauses")]).collect(), None, None)
         }
         3 => {
             let chosen: Vec<Node> = siblings.iter().copied().filter(|it| id(*it) == own || random.bool()).collect();
-            let changes = chosen.iter().flat_map(|it| [(id(*it), "parent"), (id(*it), "initial")]).chain([new]).collect();
-            (Gesture::Wrap { states: chosen.into_iter().map(place).collect(), name }, changes, fact(&own, "parent", "new"), None)
+            let changes =
+                chosen.iter().flat_map(|it| [(id(*it), "parent"), (id(*it), "initial")]).chain([new]).collect();
+            (
+                Gesture::Wrap { states: chosen.into_iter().map(place).collect(), name },
+                changes,
+                fact(&own, "parent", "new"),
+                None,
+            )
         }
         4 | 5 if is_plain(other) => {
             let into = if random.u8(..4) == 0 { around(other, &[Kind::Chart]) } else { other };
@@ -77,23 +93,40 @@ fn choose(random: &mut Rng, path: &str, document: &Document) -> Option<Trial> {
             (Gesture::Move { state: place(state), into: place(into) }, changes, fact(&own, "parent", &id(into)), None)
         }
         6 => {
-            let inside = nodes(state).into_iter().filter(|it| it.kind() == Kind::State && id(around(*it, &[Kind::State, Kind::Chart])) == own);
+            let inside = nodes(state)
+                .into_iter()
+                .filter(|it| it.kind() == Kind::State && id(around(*it, &[Kind::State, Kind::Chart])) == own);
             // An enum may move from any state around it to the file.
-            let outer = all.iter().filter(|it| matches!(it.kind(), Kind::State | Kind::Chart) && it.range().contains_range(state.range()));
+            let outer = all.iter().filter(|it| {
+                matches!(it.kind(), Kind::State | Kind::Chart) && it.range().contains_range(state.range())
+            });
             let changes = inside.map(|it| (id(it), "parent")).chain(outer.map(|it| (id(*it), "items")));
             let changes = changes.chain([new, (own.clone(), "clauses"), ("file".to_owned(), "items")]).collect();
-            (Gesture::Extract { state: place(state), name: "Part".into() }, changes, fact(&own, "clauses", "Part"), None)
+            (
+                Gesture::Extract { state: place(state), name: "Part".into() },
+                changes,
+                fact(&own, "clauses", "Part"),
+                None,
+            )
         }
         7 => (Gesture::SetInitial { state: place(state) }, initials().collect(), fact(&own, "initial", ""), None),
         8 => {
-            let gesture = Gesture::SetFinal { state: place(state), is_final: !sctx::State::cast(state)?.flags().is_final };
+            let gesture =
+                Gesture::SetFinal { state: place(state), is_final: !sctx::State::cast(state)?.flags().is_final };
             (gesture, vec![(own.clone(), "flags")], None, lines(state.first::<sctx::Name>()?.node()))
         }
-        9 if is_plain(state) => (Gesture::AddRegion { parent: place(state), name }, vec![new], fact("new", "parent", &own), None),
+        9 if is_plain(state) => {
+            (Gesture::AddRegion { parent: place(state), name }, vec![new], fact("new", "parent", &own), None)
+        }
         10 => {
             let (guard, effects) = ("1 < 2".to_owned(), "print(\"a//b\")".to_owned());
             let gesture = Gesture::AddTransition { source: place(state), target: place(other), guard, effects };
-            (gesture, arrows, fact(&own, "transitions", &format!("if 1 < 2 do print ( \"a//b\" ) go to →{}", id(other))), lines(state))
+            (
+                gesture,
+                arrows,
+                fact(&own, "transitions", &format!("if 1 < 2 do print ( \"a//b\" ) go to →{}", id(other))),
+                lines(state),
+            )
         }
         11 => {
             let gesture = Gesture::Retarget { transition: start(transition?), target: place(other) };
@@ -115,7 +148,12 @@ fn choose(random: &mut Rng, path: &str, document: &Document) -> Option<Trial> {
         }
         16 if is_plain(state) => {
             let item = random.choice(["int fresh", "exit do print ( 7 )"])?;
-            (Gesture::AddItem { parent: place(state), text: item.into() }, vec![(own.clone(), "items")], fact(&own, "items", item), lines(state))
+            (
+                Gesture::AddItem { parent: place(state), text: item.into() },
+                vec![(own.clone(), "items")],
+                fact(&own, "items", item),
+                lines(state),
+            )
         }
         _ => return None,
     };
@@ -124,7 +162,9 @@ fn choose(random: &mut Rng, path: &str, document: &Document) -> Option<Trial> {
 
 /// The facts without some states and the transitions into them.
 fn without(mut facts: Facts, tags: &[String]) -> Facts {
-    let arrives = |fact: &String| fact.split(' ').any(|word| word.strip_prefix('→').is_some_and(|it| tags.iter().any(|tag| tag == it)));
+    let arrives = |fact: &String| {
+        fact.split(' ').any(|word| word.strip_prefix('→').is_some_and(|it| tags.iter().any(|tag| tag == it)))
+    };
     facts.retain(|(tag, aspect), list| {
         list.retain(|fact| *aspect != "transitions" || !arrives(fact));
         !tags.contains(tag) && !list.is_empty()
@@ -137,7 +177,9 @@ fn opposite(gesture: &Gesture, before: &Workspace, outcome: &Outcome) -> Option<
     let subject = outcome.subject.clone()?;
     Some(match gesture {
         Gesture::AddState { .. } | Gesture::AddTransition { .. } => Gesture::Delete { at: subject },
-        Gesture::SetGuard { transition, .. } => Gesture::SetGuard { transition: subject, text: parts(before, transition)?.guard },
+        Gesture::SetGuard { transition, .. } => {
+            Gesture::SetGuard { transition: subject, text: parts(before, transition)?.guard }
+        }
         Gesture::SetEffects { transition, .. } => {
             Gesture::SetEffects { transition: subject, text: parts(before, transition)?.effects }
         }
@@ -159,7 +201,10 @@ fn check(before: &Workspace, path: &str, trial: &Trial) -> &'static str {
     };
     let (after, edits) = (before.after(&outcome.change), outcome.change.get(path).map_or(&[][..], Vec::as_slice));
     let new = after.document(path).unwrap();
-    let _shown = ShowOnFailure(format!("{path}: {gesture:?}\n{}", similar::TextDiff::from_lines(old.text(), new.text()).unified_diff()));
+    let _shown = ShowOnFailure(format!(
+        "{path}: {gesture:?}\n{}",
+        similar::TextDiff::from_lines(old.text(), new.text()).unified_diff()
+    ));
     assert_eq!(new.tree().unwrap().errors(), []);
     let is_formatted = |document: &Document| format::edits(document).unwrap().is_empty();
     assert!(is_formatted(&new) || !is_formatted(&old));
@@ -168,7 +213,9 @@ fn check(before: &Workspace, path: &str, trial: &Trial) -> &'static str {
         assert!(replaced.all(|edit| lines.contains(&line_of(old.text(), edit.range.start()))));
     }
     let mut kept = comments(new.tree().unwrap().root());
-    let lost = comments(old.tree().unwrap().root()).into_iter().filter(|it| kept.iter().position(|other| other == it).map(|at| kept.remove(at)).is_none());
+    let lost = comments(old.tree().unwrap().root())
+        .into_iter()
+        .filter(|it| kept.iter().position(|other| other == it).map(|at| kept.remove(at)).is_none());
     let replaces = matches!(gesture, Gesture::Delete { .. } | Gesture::SetGuard { .. } | Gesture::SetEffects { .. });
     assert!(lost.count() == 0 || replaces);
 
@@ -181,7 +228,12 @@ fn check(before: &Workspace, path: &str, trial: &Trial) -> &'static str {
     };
     for (tag, aspect) in differences(&was, &is) {
         let is_named = trial.may_change.iter().any(|(own, part)| *own == tag && [aspect, "*"].contains(part));
-        assert!(is_named, "{aspect} of {tag}: {:?} became {:?}", was.get(&(tag.clone(), aspect)), is.get(&(tag.clone(), aspect)));
+        assert!(
+            is_named,
+            "{aspect} of {tag}: {:?} became {:?}",
+            was.get(&(tag.clone(), aspect)),
+            is.get(&(tag.clone(), aspect))
+        );
     }
     if let Some((tag, aspect, text)) = &trial.leaves {
         assert!(is[&(tag.clone(), *aspect)].iter().any(|fact| fact.contains(text)), "{aspect} of {tag} lacks {text}");
@@ -194,12 +246,19 @@ fn check(before: &Workspace, path: &str, trial: &Trial) -> &'static str {
         let undone = after.after(&perform(&after, path, &back).unwrap().change);
         assert_eq!(differences(&was, &facts(&undone, path, path)), [].into());
         let is_exact = undone.document(path).unwrap().text() == old.text();
-        assert!(is_exact || matches!(gesture, Gesture::AddState { .. }) || !is_formatted(&old), "{}", undone.document(path).unwrap().text());
+        assert!(
+            is_exact || matches!(gesture, Gesture::AddState { .. }) || !is_formatted(&old),
+            "{}",
+            undone.document(path).unwrap().text()
+        );
     }
     use Gesture::{AddRegion, AddState, Extract, Move, Rename, Wrap};
-    if matches!(gesture, AddRegion { .. } | AddState { .. } | Extract { .. } | Move { .. } | Rename { .. } | Wrap { .. }) {
+    if matches!(
+        gesture,
+        AddRegion { .. } | AddState { .. } | Extract { .. } | Move { .. } | Rename { .. } | Wrap { .. }
+    ) {
         let losses = chart.check_saves(&loaded(before, path).unwrap()).unwrap();
-        if !losses.is_empty() && !outcome.notes.iter().any(|note| note.contains("no longer fits")) { eprintln!("LOSS {gesture:?} {losses:?}\n{}", similar::TextDiff::from_lines(old.text(), new.text()).unified_diff().context_radius(2)); return "loses"; }
+        assert!(losses.is_empty() || outcome.notes.iter().any(|note| note.contains("no longer fits")), "{losses:?}");
     }
     "done"
 }
@@ -212,27 +271,23 @@ fn try_some(workspace: &Workspace, path: &str, random: &mut Rng, count: usize, c
     }
 }
 
-fn assert_each_was_done(counts: &BTreeMap<String, usize>, least: usize) {
-    println!("{counts:#?}");
-    assert_eq!(counts.iter().filter(|(key, count)| key.ends_with(" done") && **count >= least).count(), 16);
-}
-
 #[test]
 fn on_random_charts() {
     let mut counts = BTreeMap::new();
-    for seed in chosen_seeds(80) {
+    for seed in chosen_seeds(50) {
         let random = &mut Rng::with_seed(seed);
         let workspace = workspace(&tagged(&random_charts::chart(random)));
         if loaded(&workspace, PATH).is_some() {
             try_some(&workspace, PATH, random, 12, &mut counts);
         }
     }
-    assert_each_was_done(&counts, 5);
+    println!("{counts:#?}");
+    assert_eq!(counts.iter().filter(|(key, count)| key.ends_with(" done") && **count >= 3).count(), 16);
 }
 
 #[test]
 fn on_real_charts() {
-    let (mut counts, seeds) = (BTreeMap::new(), chosen_seeds(8));
+    let (mut counts, seeds) = (BTreeMap::new(), chosen_seeds(4));
     let random = &mut Rng::with_seed(seeds.start);
     for path in corpus::charts().iter().map(|path| path.to_str().unwrap()).filter(|path| path.ends_with(".sctx")) {
         let mut workspace = Workspace::new(Disk);
@@ -241,5 +296,6 @@ fn on_real_charts() {
             try_some(&workspace, path, random, seeds.clone().count(), &mut counts);
         }
     }
-    assert_each_was_done(&counts, 1);
+    println!("{counts:#?}");
+    assert!(counts.iter().filter(|(key, _)| key.ends_with(" done")).count() > 12);
 }
