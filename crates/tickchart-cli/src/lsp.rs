@@ -30,11 +30,9 @@ use lsp_server::Message;
 use tickchart_ide::Workspace;
 
 use crate::failure::{Failure, Outcome};
+use crate::stack::STACK_BYTES;
 use disk::Disk;
 use inbox::{Event, Inbox};
-
-/// Enough for the deepest nesting that the compiler allows.
-const STACK_BYTES: usize = 64 << 20;
 
 /// Serve an editor with the Language Server Protocol, on standard input and output
 #[derive(clap::Args)]
