@@ -84,20 +84,30 @@ export class Marks {
   }
 }
 
-let toastTimer = 0;
+let [toastTimer, toastTopic] = [0, ""];
 
 /**
  * @param {string} message
  * @param {boolean} isError
+ * @param {string} topic What an error is about, for `cure`.
  */
-export function toast(message, isError) {
+export function toast(message, isError, topic = "chart") {
+  toastTopic = isError ? topic : "";
   const box = find("toast", HTMLElement);
   box.replaceChildren(...prose(message));
   box.classList.toggle("is-error", isError);
   box.hidden = false;
   box.onclick = () => (box.hidden = true);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (box.hidden = true), isError ? 15000 : 8000);
+  toastTimer = setTimeout(() => (box.hidden = true), 15000);
+}
+
+/**
+ * Takes away the toast of an error that is over.
+ * @param {string} topic
+ */
+export function cure(topic = "chart") {
+  if (topic === toastTopic) find("toast", HTMLElement).hidden = true;
 }
 
 /**

@@ -4,6 +4,7 @@ import "./diagram.js";
 import "./editing.js";
 import "./game.js";
 import "./inspector.js";
+import "./keys.js";
 import "./source.js";
 import "./timeline.js";
 import "./toolbar.js";
@@ -24,9 +25,13 @@ on(["document"], () => {
   const name = store.chart?.states[0].name;
   setText(find("title", HTMLElement), name ?? "Tickchart");
   document.title = name ? `${name} – Tickchart studio` : "Tickchart studio";
-  const error = store.document?.problems.find((problem) => problem.isError);
+  const [error, ...others] = store.document?.problems.filter((problem) => problem.isError) ?? [];
+  const location = error?.labels[0]?.location;
+  const file = location && store.document?.files[location.file]?.path.replace(/^.*[/\\]/, "");
+  const place = file ? ` in ${file}, line ${location.line}` : "";
+  const more = others.length ? ` (and ${others.length} more)` : "";
   const advice = store.chart ? " The last version that compiled goes on." : "";
-  showBanner(error ? `Error: ${error.message}.${advice}` : store.document?.pictureFailure);
+  showBanner(error ? `Error${place}: ${error.message}${more}.${advice}` : store.document?.pictureFailure);
 });
 
 /**

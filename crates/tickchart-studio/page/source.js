@@ -1,9 +1,13 @@
 // The text beside the diagram, with its errors in place. Each selects the other.
 
-/** @import {Location, Problem, Selection} from "./types.js" */
+/** @import {Location, Problem} from "./types.js" */
+import { show } from "./diagram.js";
 import { Marks, find, make, paint, prose } from "./dom.js";
 import { command } from "./server.js";
-import { isCrowd, isStale, on, select, store } from "./store.js";
+import { isCrowd, isStale, on, store, tableOf } from "./store.js";
+import { covers, thingAt } from "./uses.js";
+
+export { thingAt };
 
 const KEYWORDS = new Set(
   `abort and behavior bool clock connector const dataflow deferred do during else entry enum exit extends false final
@@ -26,6 +30,7 @@ const TOKENS = [
 const TOKEN = RegExp(TOKENS.map(({ source }) => source).join("|"), "gu");
 
 const box = find("lines", HTMLElement);
+const tabs = find("files", HTMLElement);
 const marks = {
   active: new Marks("is-on"),
   taken: new Marks("went"),
@@ -43,7 +48,11 @@ let lines = [];
  */
 function buildLines(text) {
   const newLine = (/** @type {number} */ number) => {
-    const line = make("div", { className: "line" }, make("span", { className: "gutter" }, String(number)));
+    const line = make(
+      "div",
+      { className: "line" },
+      make("span", { className: "gutter", title: "Set or clear a breakpoint" }, String(number)),
+    );
     line.dataset.line = String(number);
     return line;
   };
@@ -65,16 +74,6 @@ function buildLines(text) {
 /** @param {Location} location */
 function lineOf({ file, line }) {
   return file === shownFile ? lines[line - 1] : undefined;
-}
-
-/**
- * @param {Location} location
- * @param {number} line
- * @param {number} column
- */
-function covers(location, line, column) {
-  const isAfterStart = line > location.line || (line === location.line && column >= location.column);
-  return isAfterStart && (line < location.end_line || (line === location.end_line && column < location.end_column));
 }
 
 /** @param {Location | null | undefined} location */
@@ -104,12 +103,14 @@ function showProblem({ isError, message, help, labels }) {
 function showFile(index) {
   const { files = [], problems = [] } = store.document ?? {};
   shownFile = index < files.length ? index : 0;
-  paint(find("files", HTMLElement), [files.map(({ path }) => path), shownFile], () =>
+  paint(tabs, [files.map(({ path }) => path), shownFile], () =>
     files.map(({ path }, at) => {
       const properties = { title: path, ariaPressed: String(at === shownFile), onclick: () => showFile(at) };
       return make("button", properties, path.replace(/^.*[/\\]/, ""));
     }),
   );
+  const tab = tabs.children[shownFile];
+  if (tab instanceof HTMLElement) tabs.scrollLeft = tab.offsetLeft - (tabs.clientWidth - tab.offsetWidth) / 2;
   paint(box, [files[shownFile], problems], () => {
     lines = files.length ? buildLines(files[shownFile].text) : [];
     queueMicrotask(() => problems.forEach(showProblem));
@@ -125,55 +126,32 @@ function showFile(index) {
 export function selectedLocation() {
   const { chart, selection } = store;
   if (!chart || !selection || isStale()) return undefined;
-  return (selection.kind === "state" ? chart.states : chart.transitions)[selection.id].location;
+  return tableOf(selection.kind)[selection.id].location;
 }
 
 function highlight() {
   const { states = [], transitions = [] } = (!isStale() && store.chart) || {};
   const frame = states.length && !isCrowd() ? store.view?.frame : null;
-  const breakpoints = states.filter((state) => store.view?.breakpoints.includes(state.key));
+  const breakpoints = [
+    ...states.filter((state) => store.view?.breakpoints.includes(state.key)),
+    ...transitions.filter((_, id) => store.view?.transitionBreakpoints.includes(id)),
+  ];
   marks.active.set(frame?.active.map((id) => lineOf(states[id].location)) ?? []);
   marks.taken.set(frame?.taken.map((id) => lineOf(transitions[id].location)) ?? []);
-  marks.breakpoints.set(breakpoints.map((state) => lineOf(state.location)));
+  marks.breakpoints.set(breakpoints.map(({ location }) => lineOf(location)));
   marks.selected.set(tokensIn(selectedLocation()));
   const asked = store.selection?.kind === "transition" ? store.selection.id : null;
   const parts = frame?.explanations.find(({ transition }) => transition === asked)?.parts ?? [];
   marks.culprits.set(parts.flatMap((part) => (part.isCulprit ? tokensIn(part.location) : [])));
 }
 
-/**
- * What is written at a place, or else on its line, or else the state above it.
- * @param {number} file
- * @param {number} line
- * @param {number} column
- * @returns {Selection | undefined}
- */
-export function thingAt(file, line, column) {
-  const { states = [], transitions = [] } = store.chart ?? {};
-  const things = [
-    ...states.map((state, id) => ({ ...state, kind: /** @type {const} */ ("state"), id })).slice(1),
-    ...transitions.map((transition, id) => ({ ...transition, kind: /** @type {const} */ ("transition"), id })),
-  ].filter(({ location, isImplied }) => !isImplied && location.file === file && location.line <= line);
-  things.sort((a, b) => b.location.line - a.location.line);
-  const found =
-    things.find(({ location }) => covers(location, line, column)) ??
-    things.find(({ location }) => location.end_line >= line) ??
-    things.find(({ kind }) => kind === "state");
-  return found && { kind: found.kind, id: found.id };
-}
-
+tabs.onwheel = ({ deltaY }) => void (tabs.scrollLeft += deltaY);
 box.onclick = ({ target }) => {
   const element = target instanceof HTMLElement ? target : box;
   const line = Number(element.closest("div")?.dataset.line);
   if (!line || isStale() || getSelection()?.type === "Range") return;
-  const state = store.chart?.states.find(
-    (it) => it.isReal && it.location.file === shownFile && it.location.line === line,
-  );
-  if (state && element.matches(".gutter")) {
-    command("breakpoint", { state: state.key, isOn: !store.view?.breakpoints.includes(state.key) });
-  } else {
-    select(thingAt(shownFile, line, Number(element.dataset.column)) ?? null);
-  }
+  if (element.matches(".gutter")) command("breakOnLine", { file: shownFile, line });
+  else show(thingAt(shownFile, line, Number(element.dataset.column)) ?? null);
 };
 
 /** @param {Location | undefined} location */

@@ -19,14 +19,14 @@ export const store = {
   pending: {
     /** @type {Map<string, Value>} */
     set: new Map(),
-    /** @type {(string | {name: string, data: Value})[]} */
+    /** @type {(string | {name: string, data: Value | Record<string, Value>})[]} */
     send: [],
     /** @type {Map<string, Value>} */
     returns: new Map(),
   },
-  /** The parameters that the user has set, which outlast a reset. @type {Map<string, Value>} */
-  tuned: new Map(),
-  /** The names of the plotted variables. @type {Set<string>} */
+  /** Values that are on their way, until the view has them. @type {Set<Map<string, Value>>} */
+  sent: new Set(),
+  /** The identities of the plotted variables. @type {Set<number>} */
   plotted: new Set(),
 };
 
@@ -61,43 +61,69 @@ export function isCrowd() {
   return store.view?.game?.choice.instance === null;
 }
 
+/** @param {Selection["kind"]} kind */
+export function tableOf(kind) {
+  return (kind === "state" ? store.chart?.states : store.chart?.transitions) ?? [];
+}
+
 /**
- * Names that outlast edits, by id.
- * @param {Chart} chart
- * @param {Selection["kind"]} kind
+ * A state itself, or a transition's source.
+ * @param {Selection} selection
  */
-function keysOf({ states, transitions }, kind) {
-  if (kind === "state") return states.map((state) => state.key);
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  return transitions.map(({ source, target }) => {
-    const ends = `${states[source].key}\n${states[target].key}`;
-    counts.set(ends, (counts.get(ends) ?? 0) + 1);
-    return `${ends}\n${counts.get(ends)}`;
-  });
+export function stateOf({ kind, id }) {
+  return kind === "state" ? id : (store.chart?.transitions[id].source ?? 0);
+}
+
+/** @param {Selection | null} selection */
+export function identityOf(selection) {
+  return selection ? tableOf(selection.kind)[selection.id].identity : undefined;
+}
+
+/**
+ * @param {number | null | undefined} identity
+ * @returns {Selection | null}
+ */
+export function thingWith(identity) {
+  for (const kind of /** @type {const} */ (["state", "transition"])) {
+    const id = tableOf(kind).findIndex((thing) => thing.identity === identity);
+    if (id >= 0) return { kind, id };
+  }
+  return null;
+}
+
+/**
+ * The same thing in each use of its chart.
+ * @param {Selection} selection
+ * @returns {Selection[]}
+ */
+export function usesOf({ kind, id: own }) {
+  const { location, isImplied } = tableOf(kind)[own];
+  const isThere = (/** @type {typeof location} */ { file, line, column }) =>
+    file === location.file && line === location.line && column === location.column;
+  // A transition with several targets has an entry for each.
+  const isUse = (/** @type {number} */ id) => id === own || stateOf({ kind, id }) !== stateOf({ kind, id: own });
+  const all = tableOf(kind).flatMap((it, id) => (!it.isImplied && isThere(it.location) ? [id] : []));
+  return (isImplied || !location.line ? [own] : all.filter(isUse)).map((id) => ({ kind, id }));
 }
 
 /** @param {ChartDocument} document */
 function takeDocument(document) {
-  const { chart: old, selection, pending } = store;
-  const chart = document.chart;
-  if (old && chart && selection) {
-    const id = keysOf(chart, selection.kind).indexOf(keysOf(old, selection.kind)[selection.id]);
-    store.selection = id < 0 ? null : { kind: selection.kind, id };
+  const [old, chart, selected] = [store.chart, document.chart, identityOf(store.selection)];
+  [store.document, store.chart] = [document, chart];
+  store.selection = thingWith(selected);
+  if (!chart) return;
+  const inputs = chart.variables.filter(({ role }) => role === "input");
+  store.pending.set = new Map(
+    [...store.pending.set].flatMap(([name, value]) => {
+      const identity = old?.variables.find((variable) => variable.name === name)?.identity;
+      return inputs.flatMap((input) => (input.identity === identity ? [[input.name, value]] : []));
+    }),
+  );
+  if (chart.states[0].name !== old?.states[0].name) {
+    const numbers = chart.variables.filter(({ type }) => ["int", "float"].includes(type.name) && !type.shape.length);
+    const outputs = numbers.filter((variable) => variable.isOutput && variable.role !== "hidden");
+    store.plotted = new Set(outputs.slice(0, 3).map((variable) => variable.identity));
   }
-  if (chart) {
-    for (const values of [pending.set, store.tuned]) {
-      const gone = [...values.keys()].filter((name) => !chart.variables.some((variable) => variable.name === name));
-      gone.forEach((name) => values.delete(name));
-    }
-    if (chart.states[0].name !== old?.states[0].name) {
-      const numbers = chart.variables.filter(({ type }) => ["int", "float"].includes(type.name) && !type.shape.length);
-      const outputs = numbers.filter((variable) => variable.isOutput && variable.role !== "hidden");
-      store.plotted = new Set(outputs.slice(0, 3).map((variable) => variable.name));
-    }
-  }
-  store.document = document;
-  store.chart = chart;
 }
 
 /** @param {View} view */

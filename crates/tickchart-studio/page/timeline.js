@@ -1,45 +1,20 @@
-// The run along time: a lane of states for each region, and plots of the chosen variables.
+// The run along time: its ruler and cursor, over the lanes and the plots.
 
-/** @import {Chart, Row} from "./types.js" */
+/** @import {Row} from "./types.js" */
 import { drag, find, make, paint } from "./dom.js";
+import { drawLanes, laneNames, regionAt } from "./lanes.js";
+import { drawPlots, oneScale, plottedColumns, readings, showLegend } from "./plots.js";
 import { command } from "./server.js";
 import { on, store } from "./store.js";
 import { seek } from "./toolbar.js";
+import { FAINT, INK, LABELS, RULER, canvas, frameAt, span, write, xOf } from "./tracks.js";
 
-const PALETTE = ["#5cc8ff", "#ff8fb1", "#8be28b", "#c9a7ff", "#ffd866", "#5fe0cf", "#ff9f68", "#b9c4d9"];
-const [LABELS, MARGIN, RULER, LANE, LEAST_PLOT] = [116, 14, 20, 21, 64];
-const [INK, FAINT, ACCENT] = ["#98a2b8", "#2c3345", "#ffb83d"];
+const LEAST_PLOT = 64;
+const [ACCENT, ODD] = ["#f5a623", "#f25c5c"];
 
-const canvas = find("tracks", HTMLCanvasElement);
 const slider = find("scrub", HTMLInputElement);
-const oneScale = find("one-scale", HTMLInputElement);
 
-/** The frames in view: `count` of them from `start`, and at most `most`. */
-const span = { start: 0, count: 1, most: 900 };
 let isDue = false;
-
-/** @param {number} variable */
-export function colourOf(variable) {
-  const index = plottedColumns().findIndex((column) => column.variable === variable);
-  return PALETTE[index % PALETTE.length];
-}
-
-function plottedColumns() {
-  const { columns = [], variables = [] } = store.chart ?? {};
-  return [...store.plotted].flatMap((name) =>
-    columns.flatMap((column, index) => (variables[column.variable].name === name ? [{ ...column, index }] : [])),
-  );
-}
-
-/** @param {number | null | undefined} number */
-function brief(number) {
-  return typeof number === "number" ? String(Number(number.toPrecision(4))) : "–";
-}
-
-/** @param {number} offset Frames from the first in view. */
-function xOf(offset) {
-  return LABELS + (offset / span.count) * (canvas.clientWidth - LABELS - MARGIN);
-}
 
 /** @param {number} cursor */
 function keepInView(cursor) {
@@ -59,7 +34,7 @@ function drawRuler(pen, rows) {
   rows.forEach((row, offset) => {
     const isSpecial = row.isOdd || row.cause === "edit";
     if (!isSpecial && !row.hasMoved) return;
-    pen.fillStyle = row.isOdd ? "#ff6b6b" : isSpecial ? "#c9a7ff" : INK;
+    pen.fillStyle = row.isOdd ? ODD : isSpecial ? "#a985ee" : INK;
     pen.beginPath();
     pen.arc(xOf(offset + 0.5), RULER / 2, isSpecial ? 4.5 : 2.5, 0, 2 * Math.PI);
     pen.fill();
@@ -67,126 +42,19 @@ function drawRuler(pen, rows) {
 }
 
 /**
- * For each region that has a choice of states, its stretches of one state.
- * @param {Chart} chart
- * @param {Row[]} rows
- */
-function lanesOf(chart, rows) {
-  /** @type {Map<number, {state: number, from: number, to: number}[]>} */
-  const lanes = new Map();
-  rows.forEach((row, offset) => {
-    for (const state of row.active) {
-      const region = chart.states[state]?.region ?? 0;
-      const lane = lanes.get(region) ?? [];
-      const last = lane.at(-1);
-      if (last?.state === state && last.to === offset) last.to += 1;
-      else
-        lanes
-          .set(region, lane)
-          .get(region)
-          ?.push({ state, from: offset, to: offset + 1 });
-    }
-  });
-  return [...lanes].filter(([region]) => chart.regions[region]?.size > 1).sort(([a], [b]) => a - b);
-}
-
-/**
+ * Frames the ticks of a counterexample that repeat.
  * @param {CanvasRenderingContext2D} pen
- * @param {string} text
- * @param {number} x
- * @param {number} y
- * @param {number} room
  */
-function write(pen, text, x, y, room) {
-  let length = Math.min(text.length, Math.floor(room / 4));
-  const cut = () => (length < text.length ? `${text.slice(0, length)}…` : text);
-  while (length > 0 && pen.measureText(cut()).width > room) length -= 1;
-  if (length > 0) pen.fillText(cut(), x, y);
-}
-
-/**
- * Returns where the lanes end.
- * @param {CanvasRenderingContext2D} pen
- * @param {Chart} chart
- * @param {Row[]} rows
- * @param {number} bottom
- */
-function drawLanes(pen, chart, rows, bottom) {
-  const lanes = lanesOf(chart, rows).slice(0, Math.max(1, Math.floor((bottom - RULER) / 14)));
-  const height = Math.min(LANE, (bottom - RULER) / lanes.length);
-  lanes.forEach(([id, stretches], index) => {
-    const [top, region] = [RULER + index * height, chart.regions[id]];
-    const middle = top + height / 2 - 0.5;
-    pen.fillStyle = INK;
-    write(pen, /^\p{L}/u.test(region.name) ? region.name : chart.states[region.parent].name, 12, middle, LABELS - 20);
-    for (const { state, from, to } of stretches) {
-      const width = xOf(to) - xOf(from);
-      pen.fillStyle = `hsl(${(state * 137.5 + 70) % 360} 38% 38%)`;
-      pen.beginPath();
-      pen.roundRect(xOf(from), top, Math.max(1, width - 1), height - 2, 4);
-      pen.fill();
-      pen.fillStyle = "#fff";
-      write(pen, chart.states[state].name, xOf(from) + 5, middle, width - 8);
-    }
-  });
-  return RULER + (lanes.length ? lanes.length * height : 0);
-}
-
-/**
- * @param {Row[]} rows
- * @param {number[]} columns
- */
-function extent(rows, columns) {
-  let [least, greatest] = [Infinity, -Infinity];
-  for (const { numbers } of rows) {
-    for (const column of columns) {
-      [least, greatest] = [Math.min(least, numbers[column] ?? least), Math.max(greatest, numbers[column] ?? greatest)];
-    }
-  }
-  return least < greatest ? [least, greatest] : least === greatest ? [least - 1, least + 1] : [0, 1];
-}
-
-/**
- * @param {CanvasRenderingContext2D} pen
- * @param {Chart} chart
- * @param {Row[]} rows
- * @param {number} top
- */
-function drawPlots(pen, chart, rows, top) {
-  const [columns, bottom] = [plottedColumns(), canvas.clientHeight - 8];
-  const shared = extent(
-    rows,
-    columns.map(({ index }) => index),
-  );
-  const yOf = (/** @type {number} */ value, [least, greatest] = shared) =>
-    bottom - ((value - least) / (greatest - least)) * (bottom - top);
-  if (columns.length && oneScale.checked) {
-    const showsZero = yOf(0) > top + 14 && yOf(0) < bottom - 14;
-    pen.textAlign = "right";
-    for (const level of showsZero ? [...shared, 0] : shared) {
-      pen.fillStyle = FAINT;
-      pen.fillRect(xOf(0), yOf(level), xOf(span.count) - xOf(0), 1);
-      pen.fillStyle = INK;
-      pen.fillText(brief(level), LABELS - 8, yOf(level));
-    }
-  }
-  pen.lineWidth = 2;
-  pen.lineJoin = "round";
-  columns.forEach(({ index, variable }, order) => {
-    const range = oneScale.checked ? shared : extent(rows, [index]);
-    const isStepped = ["bool", "int", "enum"].includes(chart.variables[variable].type.name);
-    pen.strokeStyle = PALETTE[order % PALETTE.length];
-    pen.beginPath();
-    rows.forEach(({ numbers }, offset) => {
-      const value = numbers[index];
-      if (typeof value !== "number") {
-        pen.stroke();
-        return pen.beginPath();
-      }
-      for (const shift of isStepped ? [0, 1] : [0.5]) pen.lineTo(xOf(offset + shift), yOf(value, range));
-    });
-    pen.stroke();
-  });
+function drawLoop(pen) {
+  const { loopStart, end } = store.view?.counterexample ?? {};
+  if (!loopStart || !end) return;
+  const [left, right] = [loopStart.frame, end.frame + 1].map((frame) => xOf(Math.max(frame - span.start, 0)));
+  pen.fillStyle = `${ODD}22`;
+  pen.fillRect(left, 0, right - left, canvas.clientHeight);
+  pen.fillStyle = "#c93c3c";
+  pen.fillRect(left, 1, right - left, RULER - 4);
+  pen.fillStyle = "#fff";
+  write(pen, "↻ loop", left + 4, RULER / 2 - 1, right - left - 6);
 }
 
 function draw() {
@@ -202,15 +70,40 @@ function draw() {
   const rows = store.history.rows.slice(span.start - store.history.first).slice(0, span.count);
   slider.style.width = `${xOf(rows.length) - LABELS}px`;
   drawRuler(pen, rows);
+  drawLoop(pen);
   const lanesEnd = drawLanes(pen, chart, rows, canvas.clientHeight - (plottedColumns().length ? LEAST_PLOT : 0));
-  drawPlots(pen, chart, rows, lanesEnd + 10);
+  drawPlots(pen, rows, lanesEnd + 12);
 
+  // What is still to come fades.
+  pen.globalCompositeOperation = "destination-out";
+  pen.fillStyle = "#00000090";
+  pen.fillRect(xOf(cursor - span.start + 1), RULER, canvas.clientWidth, canvas.clientHeight);
+  pen.globalCompositeOperation = "source-over";
   const x = xOf(cursor - span.start + 0.5);
-  pen.fillStyle = "#171b26a0";
-  pen.fillRect(xOf(cursor - span.start + 1), 0, canvas.clientWidth, canvas.clientHeight);
   pen.fillStyle = ACCENT;
   pen.fillRect(x - 1, 0, 2, canvas.clientHeight);
   pen.fill(new Path2D(`M${x - 6} 0h12l-6 8z`));
+}
+
+function showCounterexample() {
+  const [box, found] = [find("counterexample", HTMLElement), store.view?.counterexample];
+  box.hidden = !found;
+  if (!found) return;
+  const { property, loopStart, end, isOutdated } = found;
+  const link = (/** @type {typeof end} */ { frame, tick }) =>
+    make("button", { onclick: () => seek(frame) }, `tick ${tick}`);
+  const ending = !loopStart
+    ? ["It ends at ", link(end), "."]
+    : loopStart.frame === end.frame
+      ? ["Its loop is ", link(end), ", which repeats for ever."]
+      : ["Its loop, from ", link(loopStart), " to ", link(end), ", repeats for ever."];
+  paint(box, found, () => [
+    "Counterexample to ",
+    make("b", {}, property),
+    ". ",
+    ...ending,
+    isOutdated && " The chart has changed since; prove it again.",
+  ]);
 }
 
 function refresh() {
@@ -220,40 +113,37 @@ function refresh() {
   slider.max = String((view?.history?.end ?? 1) - 1);
   if (!slider.matches(":active")) slider.value = String(cursor);
   find("truncate", HTMLElement).hidden = view?.isAtEnd ?? true;
-  const columns = plottedColumns();
-  const entries = columns.map(
-    ({ name, index }) => `${name} ${brief(history.rows[cursor - history.first]?.numbers[index])}`,
-  );
-  find("scale-choice", HTMLElement).hidden = columns.length < 2;
-  paint(find("legend", HTMLElement), entries, () => [
-    !entries.length && make("span", { className: "note" }, "Click the dot before a variable to plot it."),
-    ...entries.map((entry, order) => {
-      const item = make("span", {}, entry);
-      item.style.color = PALETTE[order % PALETTE.length];
-      return item;
-    }),
-  ]);
+  showLegend(history.rows[cursor - history.first]);
+  showCounterexample();
   if (!isDue) requestAnimationFrame(draw);
   isDue = true;
 }
 
 /** @param {PointerEvent} event */
 function scrubTo(event) {
-  const offset = ((event.offsetX - LABELS) / (xOf(span.count) - LABELS)) * span.count;
-  seek(Math.min(span.start + Math.floor(offset), Number(slider.max)));
+  seek(Math.min(frameAt(event.offsetX), Number(slider.max)));
 }
 
 canvas.onpointerdown = (down) => {
   scrubTo(down);
   drag(canvas, down, scrubTo);
 };
+canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => {
+  const [row, region] = [store.history.rows[frameAt(offsetX) - store.history.first], regionAt(offsetY)];
+  const state = row?.active.map((id) => store.chart?.states[id]).find((it) => it?.region === region);
+  canvas.title = region === undefined ? (row ? readings(row) : []).join("\n") : (state?.path ?? "");
+});
 canvas.onwheel = (event) => {
   event.preventDefault();
-  span.most = Math.round(Math.min(Math.max(span.count * (event.deltaY > 0 ? 1.25 : 0.8), 12), 20000));
+  if (regionAt(event.offsetY) !== undefined && laneNames.scrollHeight > laneNames.clientHeight && !event.ctrlKey) {
+    laneNames.scrollTop += (event.deltaY * (event.deltaMode ? 30 : 1)) / 2;
+  } else {
+    span.most = Math.round(Math.min(Math.max(span.count * (event.deltaY > 0 ? 1.25 : 0.8), 12), 20000));
+  }
   refresh();
 };
 slider.oninput = () => seek(slider.valueAsNumber);
-oneScale.onchange = refresh;
+oneScale.onchange = laneNames.onscroll = refresh;
 find("truncate", HTMLElement).onclick = () => command("truncate");
 new ResizeObserver(refresh).observe(canvas);
 on(["view", "plots"], refresh);

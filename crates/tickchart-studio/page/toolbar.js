@@ -1,12 +1,14 @@
-// The bar on top: step, play and reset, traces in and out, and the keys for them.
+// The bar on top: step, play and reset, and traces in and out.
 
-import { find, setText, toast } from "./dom.js";
+import { show } from "./diagram.js";
+import { cure, find, setText, toast } from "./dom.js";
 import { host } from "./host.js";
-import { command, nextPaint, request } from "./server.js";
-import { announce, isCrowd, on, select, store } from "./store.js";
+import { command, nextPaint, request, showUntilSeen } from "./server.js";
+import { announce, isCrowd, on, store, thingWith } from "./store.js";
 
 /** The most ticks that one request catches up with. */
 const MOST_AT_ONCE = 240;
+const LONGEST_TICK = 1e6;
 
 const playButton = find("play", HTMLButtonElement);
 const dtField = find("dt", HTMLInputElement);
@@ -28,22 +30,23 @@ export function isPlaying() {
 export async function step(count) {
   const { set, send, returns } = store.pending;
   const inputs = { set: Object.fromEntries(set), send: send.splice(0), returns: Object.fromEntries(returns) };
-  const answer = await command("step", { count, dt: deltaTime, inputs });
-  // What the user changed meanwhile is for the next tick.
-  for (const [name, value] of Object.entries(inputs.set)) if (set.get(name) === value) set.delete(name);
-  for (const [name, value] of Object.entries(inputs.returns)) if (returns.get(name) === value) returns.delete(name);
-  if (!answer) Object.keys(inputs.set).forEach((name) => store.tuned.delete(name));
-  announce("pending");
+  const values = new Map([...set, ...[...returns].map(([name, it]) => /** @type {const} */ ([`${name}()`, it]))]);
+  [set, returns].forEach((pending) => pending.clear());
+  const answering = command("step", { count, dt: deltaTime, inputs }, !playing || values.size + inputs.send.length > 0);
+  showUntilSeen(values, answering);
+  if (inputs.send.length) announce("pending");
+  const answer = await answering;
   return answer !== null && !answer.isStopped;
 }
 
 async function play() {
   const own = (playing = Symbol());
   let [owed, before] = [1, performance.now()];
+  cure();
   refresh();
   while (playing === own) {
     const count = Math.min(Math.floor(owed), MOST_AT_ONCE);
-    owed %= 1;
+    owed = owed % 1 || 0;
     if (count > 0 && !(await step(count)) && playing === own) playing = null;
     await nextPaint();
     const now = performance.now();
@@ -51,6 +54,7 @@ async function play() {
     before = now;
   }
   refresh();
+  announce("pending");
 }
 
 /** @type {number | null} */
@@ -87,36 +91,38 @@ function back() {
   seek((wantedFrame ?? store.view?.frame?.number ?? 0) - 1);
 }
 
-async function reset() {
-  playing = null;
-  await command("reset");
-  store.pending = { set: new Map(store.tuned), send: [], returns: new Map() };
+function forgetPending() {
+  store.pending = { set: new Map(), send: [], returns: new Map() };
   announce("pending");
 }
 
-async function replay() {
+function reset() {
   playing = null;
-  if (await command("replay", { set: Object.fromEntries(store.tuned) })) {
-    store.tuned.forEach((_, name) => store.pending.set.delete(name));
-    announce("pending");
-  }
+  command("reset");
+  forgetPending();
+}
+
+function replay() {
+  playing = null;
+  cure("saved test");
+  command("replay");
 }
 
 /** @param {File | undefined} file */
 export async function loadTrace(file) {
   playing = null;
-  if (file && (await request(`trace/${file.name.replace(/[^\w.-]/g, "_")}`, file))) {
-    store.pending = { set: new Map(), send: [], returns: new Map() };
-    announce("pending");
-  }
+  if (file && (await request(`trace/${file.name.replace(/[^\w.-]/g, "_")}`, file))) forgetPending();
 }
 
 async function saveTest() {
   const text = (await request("test", ""))?.text;
   if (!text) return;
   const path = store.document?.files[0]?.path ?? store.chart?.states[0].name ?? "run";
+  // A test that lacks a part of the run begins with a comment that says so.
+  const omission = text.match(/^\/\/ (.*)/)?.[1];
+  const remedy = omission?.includes("edit") && !store.view?.game && "Press Replay first to keep them all.";
   const advice = await host.saveTrace(`${path.replace(/^.*[/\\]/, "").replace(/\.\w+$/, "")}.jsonl`, text);
-  if (advice) toast(advice, false);
+  if (omission || advice) toast([omission, remedy, advice].filter(Boolean).join(" "), Boolean(omission), "saved test");
 }
 
 function showDeltaTime() {
@@ -124,20 +130,26 @@ function showDeltaTime() {
   dtField.value = rate > 10 && Math.abs(rate - Math.round(rate)) < 1e-9 ? `1/${Math.round(rate)}` : String(deltaTime);
 }
 
+dtField.onkeydown = ({ key }) => void (key === "Escape" && showDeltaTime());
 dtField.onchange = () => {
   const [numerator, denominator = 1, ...rest] = dtField.value
     .split("/")
     .map((part) => (part.trim() ? Number(part) : NaN));
   const seconds = numerator / denominator;
-  if (Number.isFinite(seconds) && seconds >= 0 && !rest.length) deltaTime = seconds;
-  else toast("Give dt in seconds, such as `0.5` or `1/60`.", true);
+  if (seconds >= 0 && seconds <= LONGEST_TICK && !rest.length) {
+    deltaTime = seconds;
+    cure("dt");
+    command("keepTime", { dt: seconds });
+  } else {
+    toast("Give dt in seconds, from 0 to a million, such as `0.5` or `1/60`.", true, "dt");
+  }
   showDeltaTime();
 };
 
 function describeMoment() {
   const frame = store.view?.frame;
   if (!frame || isCrowd()) return "";
-  const time = `${frame.time.toFixed(2)} s`;
+  const time = `${frame.time < 1e9 ? frame.time.toFixed(2) : frame.time.toExponential(2)} s`;
   if (frame.cause === "tick") return `tick ${frame.ticks - 1} · ${time}`;
   return { start: "not started", control: `between ticks · ${time}`, edit: `edited · ${time}` }[frame.cause];
 }
@@ -153,6 +165,7 @@ function refresh() {
   }
 }
 
+find("status", HTMLElement).onclick = () => store.view?.stoppedBy && show(thingWith(store.view.stoppedBy));
 playButton.onclick = togglePlaying;
 find("step", HTMLButtonElement).onclick = stepOnce;
 find("back", HTMLButtonElement).onclick = back;
@@ -165,34 +178,6 @@ document.ondragover = (event) => event.preventDefault();
 document.ondrop = (event) => {
   event.preventDefault();
   loadTrace(event.dataTransfer?.files[0]);
-};
-
-/** @type {Record<string, (() => void) | undefined>} */
-const KEYS = {
-  " ": togglePlaying,
-  ArrowRight: stepOnce,
-  ArrowLeft: back,
-  r: () => store.view?.game || reset(),
-  f: () => find("fit", HTMLElement).click(),
-  Escape: () => select(null),
-};
-
-document.onkeydown = (event) => {
-  const target = event.target instanceof Element ? event.target : document.body;
-  const isTyping = target.matches("input:not([type=checkbox], #scrub), select");
-  const isPressing = event.key === " " && target.matches("button, [type=checkbox]");
-  const action = KEYS[event.key];
-  if (action && !isTyping && !isPressing && !event.ctrlKey && !event.metaKey && !event.altKey) {
-    event.preventDefault();
-    action();
-  }
-};
-
-// After a click, Space should play rather than press the same thing again.
-document.onclick = (event) => {
-  if (event.detail > 0 && document.activeElement?.matches("button, [type=checkbox]")) {
-    /** @type {HTMLElement} */ (document.activeElement).blur();
-  }
 };
 
 on(["view"], refresh);

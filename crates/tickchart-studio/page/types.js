@@ -7,7 +7,8 @@
  *
  * @typedef {object} State
  * @property {string} name
- * @property {string} key Outlasts edits.
+ * @property {number} identity Outlasts edits, also a rename or a move.
+ * @property {string} key What commands call it.
  * @property {string} path
  * @property {number | null} region
  * @property {boolean} isReal Whether an instance can rest in it.
@@ -17,6 +18,7 @@
  * @property {Location} location
  *
  * @typedef {object} Transition
+ * @property {number} identity
  * @property {number} source
  * @property {number} target
  * @property {string} title
@@ -28,7 +30,7 @@
  *
  * @typedef {"input" | "parameter" | "output" | "local" | "hidden"} Role
  * @typedef {[number, number] | null} Range
- * @typedef {{name: string, role: Role, isOutput: boolean, type: Type, range: Range, doc: string}} Variable
+ * @typedef {Named & {identity: number, role: Role, isOutput: boolean, range: Range, doc: string}} Variable
  * @typedef {{name: string, type: Type}} Named
  * @typedef {{name: string, doc: string, parameters: Named[]}} Signal
  * @typedef {{state: number, name: string, succeeded: Signal, failed: Signal}} Task
@@ -100,6 +102,9 @@
  * @property {boolean} isGone
  * @property {string | null} failure
  *
+ * @typedef {{frame: number, tick: number}} Moment
+ * @typedef {{property: string, loopStart: Moment | null, end: Moment, isOutdated: boolean}} Counterexample
+ *
  * @typedef {object} View
  * @property {number} revision
  * @property {number} chartRevision
@@ -108,7 +113,11 @@
  * @property {History | null} history
  * @property {boolean} isAtEnd
  * @property {string[]} breakpoints
+ * @property {number[]} transitionBreakpoints
  * @property {string | null} stoppedAt
+ * @property {number | null} stoppedBy The identity of that state or transition.
+ * @property {{name: string, value: Value, isInFrame: boolean}[]} tuned The parameters that the user has set.
+ * @property {Counterexample | null} counterexample
  * @property {Game | null} game
  *
  * @typedef {{kind: "state" | "transition", id: number}} Selection

@@ -1,52 +1,24 @@
 // The side panel: widgets for what the game would give the chart, and the values that the chart makes of it.
 
-/** @import {Named, Role, Signal, Task, Variable} from "./types.js" */
+/** @import {Named, Role, Task, Value, Variable} from "./types.js" */
 import { find, make, paint, setText } from "./dom.js";
 import { editorFor, zeroOf } from "./editors.js";
+import { eventRow, eventsSection } from "./events.js";
+import { colourOf } from "./plots.js";
+import { command, showUntilSeen } from "./server.js";
 import { announce, isCrowd, on, store } from "./store.js";
-import { colourOf } from "./timeline.js";
-import { isPlaying, step } from "./toolbar.js";
-
-/** More events than this get a search box. */
-const MANY_EVENTS = 12;
+import { isPlaying } from "./toolbar.js";
 
 const panel = find("variables", HTMLElement);
 /** Each brings one row up to date. @type {(() => void)[]} */
 let updates = [];
 
 /**
- * @param {Signal} signal
- * @param {string} text What its button says.
+ * The latest value for a widget that has been sent, but is not yet in the view.
+ * @param {string} label
  */
-function eventRow({ name, doc, parameters }, text) {
-  const editors = parameters.map((parameter) => {
-    const editor = editorFor(`${name} ${parameter.name || "value"}`, parameter.type, null, () => {});
-    editor.show(zeroOf(parameter.type));
-    editor.element.title = parameter.name;
-    return editor;
-  });
-  const send = (/** @type {MouseEvent} */ event) => {
-    const values = editors.map((editor) => editor.get());
-    const isWholeArray = parameters.length === 1 && parameters[0].type.shape.length > 0;
-    store.pending.send.push(values.length ? { name, data: isWholeArray ? values[0] : values } : name);
-    announce("pending");
-    if (!event.shiftKey && !isPlaying()) step(1);
-  };
-  const title = `${doc}\nSends it and ticks. With Shift it waits for the next step.`.trim();
-  const button = make("button", { className: "event", title, onclick: send }, text);
-  const row = make("span", { className: editors.length ? "event-row is-wide" : "event-row" }, button);
-  row.append(...editors.map((editor) => editor.element));
-  return row;
-}
-
-/** @param {Signal[]} signals */
-function eventsSection(signals) {
-  const rows = signals.map((signal) => eventRow(signal, signal.name));
-  const list = make("div", { className: "events" }, ...rows);
-  const search = make("input", { type: "search", placeholder: "Find an event", ariaLabel: "Find an event" });
-  search.oninput = () =>
-    rows.forEach((row, at) => (row.hidden = !signals[at].name.toLowerCase().includes(search.value.toLowerCase())));
-  return signals.length ? [signals.length > MANY_EVENTS && search, list] : [];
+function sent(label) {
+  return [...store.sent].findLast((values) => values.has(label))?.get(label);
 }
 
 /**
@@ -77,7 +49,10 @@ function waitingSends() {
   updates.push(() =>
     paint(waiting, store.pending.send, () =>
       store.pending.send.map((sent, index) => {
-        const text = typeof sent === "string" ? sent : `${sent.name}(${JSON.stringify(sent.data).slice(1, -1)})`;
+        const text =
+          typeof sent === "string"
+            ? sent
+            : `${sent.name}(${(typeof sent.data === "object" ? Object.values(sent.data) : [sent.data]).join(", ")})`;
         return make("button", { className: "chip", title: "Withdraw", onclick: () => withdraw(index) }, `${text} ×`);
       }),
     ),
@@ -86,19 +61,42 @@ function waitingSends() {
 }
 
 /**
- * @param {string} name
+ * @param {Variable} variable
  * @param {number} index
  */
-function plotButton(name, index) {
+function plotButton({ name, identity }, index) {
   if (!store.chart?.columns.some((column) => column.variable === index)) return make("span");
   const button = make("button", { className: "plot", title: "Plot it", ariaLabel: `Plot ${name}` });
   button.onclick = () => {
-    if (!store.plotted.delete(name)) store.plotted.add(name);
+    if (!store.plotted.delete(identity)) store.plotted.add(identity);
     announce("plots");
   };
   updates.push(() => {
-    button.ariaPressed = String(store.plotted.has(name));
-    button.style.background = store.plotted.has(name) ? colourOf(index) : "";
+    button.ariaPressed = String(store.plotted.has(identity));
+    button.style.background = store.plotted.has(identity) ? colourOf(index) : "";
+  });
+  return button;
+}
+
+/**
+ * @param {string} name
+ * @param {Value} value
+ */
+function tune(name, value) {
+  showUntilSeen(new Map([[name, value]]), command("tune", { name, value }));
+}
+
+/**
+ * Says what the tick on show had in place of a tuned value, and offers to go back to that.
+ * @param {string} name
+ * @param {number} index
+ */
+function untuneButton(name, index) {
+  const title = "Forget the value that you set";
+  const button = make("button", { className: "untune", title, onclick: () => command("tune", { name }) });
+  updates.push(() => {
+    button.hidden = isPlaying() || !store.view?.tuned.some((it) => it.name === name && !it.isInFrame);
+    setText(button, `↺ this tick has ${store.view?.frame?.texts[index] ?? "none"}`);
   });
   return button;
 }
@@ -107,11 +105,12 @@ function plotButton(name, index) {
  * @param {Variable} variable
  * @param {number} index
  */
-function variableRow({ name, role, type, range, doc }, index) {
+function variableRow(variable, index) {
+  const { name, role, type, range, doc } = variable;
   const row = make(
     "div",
     { className: "variable" },
-    plotButton(name, index),
+    plotButton(variable, index),
     make("span", { title: doc || name }, name),
   );
   row.dataset.variable = name;
@@ -125,14 +124,16 @@ function variableRow({ name, role, type, range, doc }, index) {
     return row;
   }
   const editor = editorFor(name, type, range, () => {
+    if (role === "parameter") return tune(name, editor.get());
     store.pending.set.set(name, editor.get());
-    if (role === "parameter") store.tuned.set(name, editor.get());
     announce("pending");
   });
-  row.append(editor.element);
+  row.append(editor.element, ...(role === "parameter" ? [untuneButton(name, index)] : []));
   updates.push(() => {
-    editor.show(store.pending.set.get(name) ?? store.view?.frame?.values[index] ?? zeroOf(type));
-    row.classList.toggle("is-pending", store.pending.set.has(name));
+    const tuned = store.view?.tuned.find((it) => it.name === name);
+    const chosen = store.pending.set.get(name) ?? sent(name) ?? tuned?.value;
+    editor.show(chosen ?? store.view?.frame?.values[index] ?? zeroOf(type));
+    row.classList.toggle("is-pending", store.pending.set.has(name) || tuned?.isInFrame === false);
   });
   return row;
 }
@@ -146,7 +147,8 @@ function queryRow({ name, type }) {
   const row = make("div", { className: "variable" }, make("span"), make("span", {}, `${name}()`), editor.element);
   updates.push(() => {
     const answers = store.view?.frame?.answers ?? {};
-    editor.show(store.pending.returns.get(name) ?? (Object.hasOwn(answers, name) ? answers[name] : zeroOf(type)));
+    const chosen = store.pending.returns.get(name) ?? sent(`${name}()`);
+    editor.show(chosen ?? (Object.hasOwn(answers, name) ? answers[name] : zeroOf(type)));
     row.classList.toggle("is-pending", store.pending.returns.has(name));
   });
   return row;

@@ -2,9 +2,11 @@
 
 import { drag, find } from "./dom.js";
 
+/** @typedef {{x: number, y: number, width: number, height: number}} Box In the units of the picture. */
+
 const [LEAST_SCALE, GREATEST_SCALE, GREATEST_FIT, PADDING] = [0.02, 6, 1.5, 24];
-/** The tools lie over the foot of the canvas. */
-const FOOT = 28;
+/** Below the first scale names cannot be read, and at the second they can. */
+const [TINY_SCALE, READABLE_SCALE] = [0.45, 0.8];
 
 const canvas = find("canvas", HTMLElement);
 const sheet = find("sheet", HTMLElement);
@@ -17,7 +19,8 @@ function apply() {
 }
 
 export function fit() {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight - FOOT];
+  // The tools lie over the foot of the canvas.
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight - find("foot", HTMLElement).offsetHeight];
   const scale = Math.min((width - PADDING) / sheet.offsetWidth, (height - PADDING) / sheet.offsetHeight);
   place.scale = Math.max(Math.min(scale || 1, GREATEST_FIT), 0.001);
   place.x = (width - sheet.offsetWidth * place.scale) / 2;
@@ -26,8 +29,37 @@ export function fit() {
   apply();
 }
 
-export function refit() {
-  if (isFitted) fit();
+/** Fits a picture that the user has not moved, and tells whether it did. */
+export function refit(isForced = false) {
+  if (isFitted || isForced) fit();
+  return isFitted;
+}
+
+/** The part of the picture that the canvas shows. */
+export function sight() {
+  const { x, y, scale } = place;
+  return {
+    x: -x / scale,
+    y: -y / scale,
+    width: canvas.clientWidth / scale,
+    height: canvas.clientHeight / scale,
+    scale,
+  };
+}
+
+/** @param {Box} box */
+export function isInSight({ x, y, width, height }) {
+  const seen = sight();
+  return x + width > seen.x && x < seen.x + seen.width && y + height > seen.y && y < seen.y + seen.height;
+}
+
+/**
+ * Moves the picture by lengths in its own units.
+ * @param {number} right
+ * @param {number} down
+ */
+export function shift(right, down) {
+  pan(right * place.scale, down * place.scale);
 }
 
 /**
@@ -53,17 +85,19 @@ function zoom(factor, x = canvas.clientWidth / 2, y = canvas.clientHeight / 2) {
 }
 
 /**
- * Brings an element to the middle if it is out of sight.
- * @param {Element} element
+ * Brings a part of the picture to the middle if it is out of sight.
+ * @param {SVGGraphicsElement} element
+ * @param {boolean} mayZoom Whether to zoom in on it, too, if it is too small to read.
  */
-export function reveal(element) {
-  const [inner, outer] = [element.getBoundingClientRect(), canvas.getBoundingClientRect()];
-  if (inner.right < outer.left || inner.left > outer.right || inner.bottom < outer.top || inner.top > outer.bottom) {
-    pan(
-      (outer.left + outer.right - inner.left - inner.right) / 2,
-      (outer.top + outer.bottom - inner.top - inner.bottom) / 2,
-    );
-  }
+export function reveal(element, mayZoom = false) {
+  // Unlike its place on the screen, this holds while it glides.
+  const box = element.getBBox();
+  const room = Math.min((canvas.clientWidth - PADDING) / box.width, (canvas.clientHeight - PADDING) / box.height);
+  const growth = mayZoom && place.scale < TINY_SCALE ? Math.min(READABLE_SCALE, room) / place.scale : 1;
+  if (growth > 1) zoom(growth);
+  else if (isInSight(box)) return;
+  const seen = sight();
+  shift(seen.x + (seen.width - box.width) / 2 - box.x, seen.y + (seen.height - box.height) / 2 - box.y);
 }
 
 let hasPanned = false;
@@ -99,4 +133,4 @@ canvas.onwheel = (event) => {
 find("fit", HTMLElement).onclick = fit;
 find("zoom-in", HTMLElement).onclick = () => zoom(1.25);
 find("zoom-out", HTMLElement).onclick = () => zoom(0.8);
-new ResizeObserver(refit).observe(canvas);
+new ResizeObserver(() => refit()).observe(canvas);

@@ -1,8 +1,12 @@
 //! What the page can ask for.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
+use tickchart::StateId;
 use tickchart::debugger::protocol::Choice;
+use tickchart::program::FileId;
 use tickchart_trace::Step;
 
 use crate::run::Run;
@@ -27,8 +31,15 @@ pub enum Command {
     Reset,
     /// Drops the frames after the one on show.
     Truncate,
-    Replay {
-        set: Map<String, Json>,
+    Replay,
+    /// Sets a parameter for all new ticks and replays. Without a value, it is left to the run again.
+    Tune {
+        name: String,
+        value: Option<Json>,
+    },
+    /// The `dt` that a page begins with.
+    KeepTime {
+        dt: f64,
     },
     Force {
         state: String,
@@ -36,6 +47,11 @@ pub enum Command {
     Breakpoint {
         state: String,
         is_on: bool,
+    },
+    /// Sets or clears the breakpoints of what is written on a line.
+    BreakOnLine {
+        file: FileId,
+        line: u32,
     },
     Fold {
         states: Vec<String>,
@@ -81,21 +97,29 @@ impl Command {
                 session.replace_run(run);
             }
             Self::Truncate => session.simulation()?.truncate(shown)?,
-            Self::Replay { set } => {
-                let run = session.simulation()?.replay(&set)?;
+            Self::Replay => {
+                let tuned = session.tuning.values(session.run()?.model(), None);
+                let run = session.simulation()?.replay(&tuned)?;
                 session.replace_run(run);
             }
-            Self::Force { state } => {
-                session.simulation()?.step(shown, Step::force(state))?;
-                session.cursor = None;
+            Self::Tune { name, value } => {
+                let model = Arc::clone(session.simulation()?.model());
+                session.tuning.set(&model, &name, value)?;
             }
-            Self::Breakpoint { state, is_on: false } => _ = session.breakpoints.remove(&state),
-            Self::Breakpoint { state, is_on: true } => {
-                check_state(session, &state)?;
-                session.breakpoints.insert(state);
+            Self::KeepTime { dt } => session.step_time = dt.max(0.0),
+            Self::Force { state } => {
+                play(session, Step::force(state))?;
+            }
+            Self::Breakpoint { state, is_on } => {
+                let identity = session.run()?.model().identities.states.of(find_state(session, &state)?.index());
+                session.breakpoints.set(identity, is_on);
+            }
+            Self::BreakOnLine { file, line } => {
+                let model = Arc::clone(session.run()?.model());
+                session.breakpoints.toggle_line(&model, file, line)?;
             }
             Self::Fold { states, is_collapsed } => {
-                states.iter().try_for_each(|state| check_state(session, state))?;
+                states.iter().try_for_each(|state| find_state(session, state).map(drop))?;
                 let collapsed = &mut session.picture.collapsed;
                 if is_collapsed {
                     collapsed.extend(states);
@@ -113,21 +137,36 @@ impl Command {
     }
 }
 
-fn check_state(session: &Session, key: &str) -> Result<()> {
+fn find_state(session: &Session, key: &str) -> Result<StateId> {
     let state = session.run()?.model().find_state(key);
-    state.map(drop).ok_or_else(|| Error::Refused(format!("the chart has no state `{key}`")))
+    state.ok_or_else(|| Error::Refused(format!("the chart has no state `{key}`")))
+}
+
+/// The tuned parameters that the frame on show does not have.
+fn untuned(session: &Session) -> Result<Map<String, Json>> {
+    let run = session.run()?;
+    Ok(session.tuning.values(run.model(), Some(run.history.get(session.shown()))))
+}
+
+/// Plays a step after the frame on show.
+fn play(session: &mut Session, mut step: Step) -> Result<()> {
+    let shown = session.shown();
+    untuned(session)?.iter().for_each(|(parameter, value)| step.set(parameter, value));
+    session.simulation()?.step(shown, step)?;
+    (session.cursor, session.tuning.is_new) = (None, false);
+    Ok(())
 }
 
 fn step(session: &mut Session, count: u32, dt: f64, mut inputs: Inputs) -> Result<bool> {
     for _ in 0..count {
         let (shown, last) = (session.shown(), session.run()?.history.last());
-        if shown < last && inputs.is_empty() {
+        let is_retuned = session.tuning.is_new && !untuned(session)?.is_empty();
+        if shown < last && inputs.is_empty() && !is_retuned {
             session.cursor = (shown + 1 < last || session.game.is_some()).then_some(shown + 1);
         } else if session.game.is_some() && inputs.is_empty() {
             break;
         } else {
-            session.simulation()?.step(shown, std::mem::take(&mut inputs).into_tick(dt)?)?;
-            session.cursor = None;
+            play(session, std::mem::take(&mut inputs).into_tick(dt)?)?;
         }
         if session.breakpoint_at(session.shown()).is_some() {
             return Ok(true);

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
-use tickchart::{Phase, StateId, TransitionId};
+use tickchart::program::Enumeration;
+use tickchart::{Phase, StateId, TransitionId, ValueType};
 use tickchart_trace::Step;
 
 use crate::model::{Model, Observations};
@@ -73,18 +74,32 @@ impl Frame {
     }
 
     /// The value of a variable of the version `model`.
-    pub fn value_for(&self, model: &Model, variable: usize) -> Option<&Json> {
-        if std::ptr::eq(model, &*self.model) {
-            return self.values.get(variable);
+    pub fn value_for(&self, model: &Model, variable: usize) -> Option<Json> {
+        let own = self.model.variable_from(model, variable)?;
+        let (old, new) = (self.model.outline(), model.outline());
+        let (known, wanted, value) = (&old.variables[own], &new.variables[variable], self.values.get(own)?);
+        match (known.ty, wanted.ty) {
+            _ if std::ptr::eq(old, new) => Some(value.clone()),
+            _ if known.shape != wanted.shape => None,
+            (ValueType::Enum(from), ValueType::Enum(to)) => {
+                renumbered(value, &old.enumerations[from.index()], &new.enumerations[to.index()])
+            }
+            (from, to) => (from == to).then(|| value.clone()),
         }
-        let wanted = &model.outline().variables[variable];
-        let own = self.model.find_variable(&wanted.name)?;
-        let known = &self.model.outline().variables[own];
-        (known.ty == wanted.ty && known.shape == wanted.shape).then(|| &self.values[own])
     }
 
     /// Some of its states, as those of the version `model`.
     pub fn states_for(&self, model: &Model, states: &[StateId]) -> Vec<StateId> {
         states.iter().filter_map(|id| model.state_from(&self.model, *id)).collect()
     }
+}
+
+/// The value of `to` that has, or had, the name that `value` has in `from`.
+fn renumbered(value: &Json, from: &Enumeration, to: &Enumeration) -> Option<Json> {
+    if let Json::Array(items) = value {
+        return items.iter().map(|item| renumbered(item, from, to)).collect();
+    }
+    let name = from.values.get(usize::try_from(value.as_u64()?).ok()?)?;
+    let renamed = || to.former_names.iter().find(|(_, former)| former == name).map(|(number, _)| *number as usize);
+    to.values.iter().position(|known| known == name).or_else(renamed).map(Json::from)
 }

@@ -1,10 +1,28 @@
-//! What a step told the game, in words.
+//! What a step got from the game and told it, in words.
 
 use serde_json::Value as Json;
-use tickchart::program::{Function, FunctionKind};
+use tickchart::program::{Function, FunctionKind, Parameter, Signal};
 use tickchart_trace::shown;
 
 use crate::model::Model;
+
+/// A send, whose `data` is spelt as in a trace.
+pub fn received(model: &Model, name: &str, data: Option<&Json>) -> String {
+    let parameters = model.find_signal(name).map_or(&[][..], |signal| &signal.parameters);
+    let argument = |(at, parameter): (usize, &Parameter)| {
+        let value = match (data?, parameters) {
+            _ if parameter.name == Signal::NAME_PARAMETER => None,
+            (Json::Null, _) => None,
+            (Json::Object(fields), _) => fields.get(&parameter.name),
+            (Json::Array(items), [only]) if items.len() > 1 || only.length.is_some() => data,
+            (Json::Array(items), _) => items.get(at),
+            _ => data.filter(|_| at == 0),
+        };
+        Some(shown(value?, parameter.ty, &model.outline().enumerations))
+    };
+    let arguments: Vec<_> = parameters.iter().enumerate().filter_map(argument).collect();
+    if arguments.is_empty() { format!("got {name}") } else { format!("got {name}({})", arguments.join(", ")) }
+}
 
 /// Rewords the tasks and messages among `events`, which are a report's signals, then its calls, then its faults.
 pub fn reworded(model: &Model, mut events: Vec<String>, expectation: &Json) -> Vec<String> {

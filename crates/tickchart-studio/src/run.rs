@@ -1,5 +1,7 @@
 //! A simulation: an instance with its past, which can go on from any frame and under any version of the chart.
 
+mod steps;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,6 +9,7 @@ use serde_json::{Map, Value as Json};
 use tickchart::Chart;
 use tickchart_trace::{Player, Step, Trace};
 
+use self::steps::Translator;
 use crate::frame::{Cause, Frame};
 use crate::history::History;
 use crate::model::Model;
@@ -17,18 +20,30 @@ pub struct Run {
     /// It is where the latest frame left it.
     simulator: Simulator,
     pub history: History,
+    /// What the trace that it came from is a counterexample to, for as long as it has all of that trace.
+    pub counterexample: Option<Counterexample>,
     delta_time: f64,
+}
+
+pub struct Counterexample {
+    pub property: String,
+    /// The numbers of the frames where its loop begins, if it has one, and where it ends.
+    pub loop_start: Option<u64>,
+    pub end: u64,
+    /// Whether the chart did something other than the trace expects.
+    pub is_outdated: bool,
 }
 
 impl Run {
     pub fn new(model: &Arc<Model>, delta_time: f64) -> Result<Self> {
         let mut simulator = Simulator::new(model, delta_time)?;
-        Ok(Self { history: History::new(simulator.idle(Cause::Start)?), simulator, delta_time })
+        Ok(Self { history: History::new(simulator.idle(Cause::Start)?), simulator, counterexample: None, delta_time })
     }
 
     /// Plays a whole trace. Where it expects something else, the frame says so.
     pub fn from_trace(model: &Arc<Model>, delta_time: f64, trace: Trace<'_>) -> Result<Self> {
         let (mut run, path) = (Self::new(model, delta_time)?, trace.path().to_owned());
+        let (mut property, mut loop_start, mut is_outdated) = (None, None, false);
         for tick in trace {
             let tick = tick?;
             if tick.starts_run() {
@@ -39,7 +54,12 @@ impl Run {
                 run.simulator = Simulator::new(model, delta_time)?;
             }
             run.history.push(run.simulator.replay(&tick, &path)?);
+            property = property.or_else(|| tick.notes().property.clone());
+            loop_start = loop_start.or(tick.notes().starts_loop.then_some(run.history.last()));
+            is_outdated |= run.history.latest().remark.is_some();
         }
+        let end = run.history.last();
+        run.counterexample = property.map(|property| Counterexample { property, loop_start, end, is_outdated });
         if run.history.last() == 0 {
             return Err(Error::Refused(format!("{} has no ticks", path.display())));
         }
@@ -58,7 +78,7 @@ impl Run {
                 if let Some(branch) = branch {
                     self.simulator = branch;
                 }
-                self.history.truncate(after);
+                self.forget_after(after);
                 self.history.push(frame);
                 Ok(())
             }
@@ -72,8 +92,13 @@ impl Run {
     /// Drops the frames after `number`.
     pub fn truncate(&mut self, number: u64) -> Result<()> {
         self.simulator = self.resume(number)?;
-        self.history.truncate(number);
+        self.forget_after(number);
         Ok(())
+    }
+
+    fn forget_after(&mut self, number: u64) {
+        self.history.truncate(number);
+        self.counterexample.take_if(|it| it.end > number);
     }
 
     fn resume(&self, number: u64) -> Result<Simulator> {
@@ -101,28 +126,18 @@ impl Run {
     /// The same inputs from the start, on the present chart. The inputs in `fixed` have these values throughout.
     pub fn replay(&self, fixed: &Map<String, Json>) -> Result<Self> {
         let mut run = Self::new(self.model(), self.delta_time)?;
-        let is_known = |name: &str| {
-            let whole = name.split('[').next().unwrap_or(name);
-            let vector = whole.rsplit_once('.').map_or(whole, |(vector, _)| vector);
-            [whole, vector].iter().any(|name| self.model().find_variable(name).is_some())
-        };
-        let (signals, functions) = (&self.model().outline().signals, &self.model().program.functions);
-        for (index, (mut step, _)) in self.steps_after(self.run_start(), false).into_iter().enumerate() {
-            step.retain(
-                |input| is_known(input) && !fixed.contains_key(input),
-                |signal| signals.iter().any(|known| known.name == signal),
-                |function| functions.iter().any(|known| known.name == function),
-            );
-            if index == 0 {
-                fixed.iter().for_each(|(input, value)| step.set(input, value));
-            }
-            run.step(run.history.last(), step)?;
+        let mut translator = Translator::new(self.model(), fixed);
+        for (step, frame) in self.steps_after(self.run_start(), false) {
+            run.step(run.history.last(), translator.translate(&step, &frame.model)?)?;
         }
+        let dropped = Vec::from_iter(translator.dropped).join(", ");
+        run.history.latest_mut().remark =
+            (!dropped.is_empty()).then(|| format!("The replay left out what the chart no longer has: {dropped}."));
         Ok(run)
     }
 
     /// The run as a `.jsonl` trace that passes `tickchart test`: all of it if the present chart does the same, and
-    /// otherwise what followed the last edit.
+    /// otherwise what followed the last edit. If anything is left out, its first line is a comment that says so.
     pub fn to_test(&self) -> Result<String> {
         let (start, model) = (self.run_start(), self.model());
         let is_old = |number: &u64| !Arc::ptr_eq(&self.history.get(*number).model, model);
@@ -132,17 +147,37 @@ impl Run {
         options.seed = 0;
         let mut refusal = "there is nothing to save yet; take a step first".to_owned();
         for after in std::iter::once(start).chain(after_edit) {
-            let steps = self.steps_after(after, model.options.seed != 0);
-            let text: String = steps.iter().map(|(step, expectation)| trace_line(step, expectation)).collect();
+            let (nothing, mut text) = (Map::new(), String::new());
+            let mut translator = Translator::new(model, &nothing);
+            for (step, frame) in self.steps_after(after, model.options.seed != 0) {
+                text += &trace_line(&translator.translate(&step, &frame.model)?, &frame.expectation);
+            }
             if !text.is_empty() {
                 let mut player = Player::new(Chart::from_program(model.program.clone(), &options)?, self.delta_time)?;
                 match player.replay(Trace::json_lines(Path::new("run"), text.as_bytes())) {
-                    Ok(_) => return Ok(text),
-                    Err(error) => refusal = format!("the chart no longer does what this run shows ({error})"),
+                    Ok(_) => return Ok(self.omission(after).map(|it| format!("// {it}\n")).unwrap_or_default() + &text),
+                    Err(error) => {
+                        refusal = format!(
+                            "the chart no longer does what this run shows, so replay it or take a step ({error})"
+                        )
+                    }
                 }
             }
         }
         Err(Error::Refused(refusal))
+    }
+
+    /// What a test lacks if it begins after this frame.
+    fn omission(&self, after: u64) -> Option<String> {
+        let (base, all) = (self.history.get(after), self.history.latest().ticks);
+        let reason = match base.cause {
+            Cause::Start => {
+                return (after > 0).then(|| "This test has only the last of the timeline's runs.".to_owned());
+            }
+            _ if after == self.run_start() => "the timeline no longer holds those before",
+            _ => "those before the last edit come out otherwise now",
+        };
+        Some(format!("This test has only the last {} of the run's {all} ticks: {reason}.", all - base.ticks))
     }
 
     /// The frame with which the present instance began, or the earliest that is left.
@@ -151,11 +186,11 @@ impl Run {
         numbers.rfind(|number| self.history.get(*number).cause == Cause::Start).unwrap_or(self.history.first())
     }
 
-    /// Each step with what it expects. The first puts a new instance where that frame was.
-    fn steps_after(&self, number: u64, needs_save: bool) -> Vec<(Step, &Json)> {
+    /// Each step with its frame. The first puts a new instance where that frame was.
+    fn steps_after(&self, number: u64, needs_save: bool) -> Vec<(Step, &Frame)> {
         let frames = (number + 1..=self.history.last()).map(|number| self.history.get(number));
         let frames = frames.filter(|frame| frame.cause != Cause::Edit);
-        let mut steps: Vec<_> = frames.map(|frame| (frame.step.clone(), &frame.expectation)).collect();
+        let mut steps: Vec<_> = frames.map(|frame| (frame.step.clone(), frame)).collect();
         let base = self.history.get(number);
         if let Some((first, _)) = steps.first_mut().filter(|_| needs_save || base.cause != Cause::Start) {
             first.begin_from(&base.save);
@@ -168,9 +203,5 @@ impl Run {
 fn trace_line(step: &Step, expectation: &Json) -> String {
     let mut line = step.to_json();
     line.insert("expect".to_owned(), expectation.clone());
-    format!(
-        "{}
-",
-        Json::Object(line)
-    )
+    format!("{}\n", Json::Object(line))
 }

@@ -1,12 +1,17 @@
 //! All that the page shows.
 
-use std::collections::BTreeSet;
+mod breakpoints;
+mod tuning;
+
+use std::sync::Arc;
 
 use tickchart::{LoadOptions, Program};
 use tickchart_trace::Trace;
 
+use self::breakpoints::{Breakpoints, Stop};
+use self::tuning::Tuning;
 use crate::game::Game;
-use crate::model::Model;
+use crate::model::{Model, Registry};
 use crate::picture::Picture;
 use crate::run::Run;
 use crate::source::Source;
@@ -18,16 +23,20 @@ pub struct Session {
     /// Counts those of the source, the chart and the picture, from 1.
     pub chart_revision: u64,
     pub options: LoadOptions,
+    /// That of a trace's tick which states none.
     pub delta_time: f64,
+    /// That which the page's ticks take.
+    pub step_time: f64,
     pub source: Source,
     pub picture: Picture,
     /// Of the last version that compiled.
     pub run: Option<Run>,
     /// The frame on show; `None` keeps to the latest.
     pub cursor: Option<u64>,
-    /// The keys of the states whose entry stops a run.
-    pub breakpoints: BTreeSet<String>,
+    pub breakpoints: Breakpoints,
+    pub tuning: Tuning,
     pub game: Option<Game>,
+    registry: Registry,
 }
 
 impl Session {
@@ -37,12 +46,15 @@ impl Session {
             chart_revision: 1,
             options: options.clone(),
             delta_time,
+            step_time: delta_time,
             source: Source::default(),
             picture: Picture::default(),
             run: None,
             cursor: None,
-            breakpoints: BTreeSet::new(),
+            breakpoints: Breakpoints::default(),
+            tuning: Tuning::default(),
             game: None,
+            registry: Registry::default(),
         }
     }
 
@@ -70,16 +82,22 @@ impl Session {
 
     /// With `keeps_run` the instance is carried over, and otherwise a new one begins.
     pub fn load(&mut self, program: Program, options: &LoadOptions, keeps_run: bool) -> Result<()> {
-        let present = self.run.as_ref().map(Run::model);
-        let same = present.filter(|model| model.program == program && model.options == *options).cloned();
-        let is_new = same.is_none();
-        let model = same.map_or_else(|| Model::new(program, options), Ok)?;
+        let present = self.run.as_ref().map(|run| Arc::clone(run.model()));
+        let same = present.clone().filter(|model| model.program == program && model.options == *options);
+        let (is_new, before) = (same.is_none(), present.as_deref().filter(|_| keeps_run));
+        let model = same.map_or_else(|| Model::new(program, options, &mut self.registry, before), Ok)?;
         match self.run.as_mut().filter(|_| keeps_run) {
             Some(run) if is_new => run.reload(&model)?,
             Some(_) => {}
             None => self.replace_run(Run::new(&model, self.delta_time)?),
         }
         if is_new {
+            let follow = |key: String| {
+                let state = before.and_then(|before| model.state_from(before, before.find_state(&key)?));
+                state.map_or(key, |state| model.state(state).key.clone())
+            };
+            self.picture.collapsed = std::mem::take(&mut self.picture.collapsed).into_iter().map(follow).collect();
+            self.tuning.follow(&model);
             self.redraw();
         }
         Ok(())
@@ -93,7 +111,7 @@ impl Session {
     }
 
     pub fn replace_run(&mut self, run: Run) {
-        (self.run, self.cursor) = (Some(run), None);
+        (self.run, self.cursor, self.tuning.is_new) = (Some(run), None, false);
     }
 
     pub fn run(&self) -> Result<&Run> {
@@ -117,11 +135,10 @@ impl Session {
         self.cursor.unwrap_or(u64::MAX).clamp(history.first(), history.last())
     }
 
-    /// The name of a state with a breakpoint that this frame entered.
-    pub fn breakpoint_at(&self, number: u64) -> Option<&str> {
-        let frame = self.run.as_ref()?.history.get(number);
-        let mut entered = frame.entered.iter().map(|id| frame.model.state(*id));
-        entered.find(|state| self.breakpoints.contains(&state.key)).map(|state| &*state.name)
+    /// A breakpoint that this frame met.
+    pub fn breakpoint_at(&self, number: u64) -> Option<Stop> {
+        let run = self.run.as_ref()?;
+        self.breakpoints.met_in(run.history.get(number), run.model())
     }
 
     /// Shows the first difference from what the trace expects, or else its end.

@@ -110,7 +110,8 @@ impl Simulator {
 
         self.note_answers(&step);
         if let Some(delta_time) = step.delta_time() {
-            (self.ticks, self.time) = (self.ticks + 1, self.time + delta_time);
+            // JSON has no infinity.
+            (self.ticks, self.time) = (self.ticks + 1, (self.time + delta_time).min(f64::MAX));
         }
         let (chart, instance) = (self.player.chart(), self.player.instance());
         let mut frame = Frame {

@@ -1,25 +1,21 @@
 //! The session as JSON for the page. `page/types.js` has the same shapes.
 
-use rustc_hash::FxHashSet;
+mod chart;
+
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use tickchart::interface::state_paths;
-use tickchart::program::{Function, Outline, Parameter, Region, Signal, State, Task, Transition, Variable};
-use tickchart::{Phase, ValueType, VariableKind, type_name};
+use tickchart::Phase;
 use tickchart_trace::shown;
 
+use self::chart::{chart, columns};
 use crate::frame::Frame;
 use crate::game::Game;
 use crate::model::Model;
-use crate::picture::Picture;
 use crate::run::Run;
 use crate::session::Session;
-use crate::{branches, tasks, why};
+use crate::{branches, log, tasks, why};
 
 const ROWS_PER_VIEW: u64 = 4000;
-/// A variable with more numbers than this cannot be plotted.
-const CELLS_PER_VARIABLE: usize = 16;
-const MOST_COLUMNS: usize = 512;
 
 /// What the page has already.
 #[derive(Default, Deserialize)]
@@ -34,6 +30,9 @@ pub struct Known {
 
 pub fn view(session: &Session, known: &Known) -> Json {
     let (run, number) = (session.run.as_ref(), session.shown());
+    let (model, stop) = (run.map(Run::model), session.breakpoint_at(number));
+    let states = model.iter().flat_map(|model| session.breakpoints.states(model).map(|id| &model.state(id).key));
+    let transitions = model.iter().flat_map(|model| session.breakpoints.transitions(model));
     json!({
         "revision": session.revision,
         "chartRevision": session.chart_revision,
@@ -41,9 +40,33 @@ pub fn view(session: &Session, known: &Known) -> Json {
         "frame": run.map(|run| frame(run.model(), run.history.get(number), number)),
         "history": run.map(|run| history(run, known)),
         "isAtEnd": session.cursor.is_none(),
-        "breakpoints": session.breakpoints,
-        "stoppedAt": session.breakpoint_at(number),
+        "breakpoints": states.collect::<Vec<_>>(),
+        "transitionBreakpoints": transitions.collect::<Vec<_>>(),
+        "stoppedAt": stop.as_ref().map(|stop| &stop.title),
+        "stoppedBy": stop.as_ref().map(|stop| stop.identity),
+        "tuned": run.map(|run| tuned(session, run)).unwrap_or_default(),
+        "counterexample": run.and_then(counterexample),
         "game": session.game.as_ref().map(Game::to_json),
+    })
+}
+
+fn tuned(session: &Session, run: &Run) -> Vec<Json> {
+    let lacking = session.tuning.values(run.model(), Some(run.history.get(session.shown())));
+    let entry = |(name, value): (String, Json)| json!({"name": name, "value": value, "isInFrame": !lacking.contains_key(&name)});
+    session.tuning.values(run.model(), None).into_iter().map(entry).collect()
+}
+
+fn counterexample(run: &Run) -> Option<Json> {
+    let it = run.counterexample.as_ref()?;
+    let moment = |frame: u64| json!({"frame": frame, "tick": run.history.get(frame).ticks.saturating_sub(1)});
+    let is_edited = !std::ptr::eq(&*run.history.get(it.end).model, &**run.model());
+    (it.loop_start.unwrap_or(it.end) >= run.history.first()).then(|| {
+        json!({
+            "property": it.property,
+            "loopStart": it.loop_start.map(moment),
+            "end": moment(it.end),
+            "isOutdated": it.is_outdated || is_edited,
+        })
     })
 }
 
@@ -52,136 +75,11 @@ fn document(session: &Session) -> Json {
     json!({
         "files": files.collect::<Json>(),
         "problems": session.source.problems,
-        "deltaTime": session.delta_time,
+        "deltaTime": session.step_time,
         "svg": session.picture.svg,
         "pictureFailure": session.picture.failure,
         "chart": session.run.as_ref().map(|run| chart(run.model(), session)),
     })
-}
-
-fn type_to_json(ty: ValueType, shape: &[u32], outline: &Outline) -> Json {
-    match ty {
-        ValueType::Enum(id) => {
-            json!({"name": "enum", "shape": shape, "values": outline.enumerations[id.index()].values})
-        }
-        _ => json!({"name": type_name(ty).to_lowercase(), "shape": shape, "values": []}),
-    }
-}
-
-fn chart(model: &Model, session: &Session) -> Json {
-    let outline = model.outline();
-    let region = |it: &Region| {
-        let size = it.states.iter().filter(|state| !is_implied(model.state(**state))).count();
-        json!({"name": it.name, "parent": outline.written_state(it.parent), "size": size})
-    };
-    let mut queries: Vec<&Function> = model.program.functions.iter().filter(|it| it.result.is_some()).collect();
-    queries.sort_by_key(|function| &function.name);
-    queries.dedup_by_key(|function| function.name.clone());
-    let query = |it: &Function| Some(json!({"name": it.name, "type": type_to_json(it.result?, &[], outline)}));
-    let column = |(variable, name): (usize, String)| json!({"name": name, "variable": variable});
-    let answers: FxHashSet<_> = outline.tasks.iter().flat_map(|it| [it.succeeded.index(), it.failed.index()]).collect();
-    let inputs = outline.signals.iter().enumerate().filter(|(at, it)| it.send.is_some() && !answers.contains(at));
-    let lengths: FxHashSet<_> = outline.variables.iter().filter_map(|it| model.length_of(it)).collect();
-    let variables = outline.variables.iter().enumerate();
-    let states = outline.states.iter().zip(state_paths(outline));
-    json!({
-        "states": states.map(|(it, path)| state(it, &path, &session.picture)).collect::<Json>(),
-        "regions": outline.regions.iter().map(region).collect::<Json>(),
-        "transitions": outline.transitions.iter().map(|it| transition(it, outline)).collect::<Json>(),
-        "variables": variables.map(|(at, it)| variable(it, model, lengths.contains(&at))).collect::<Json>(),
-        "signals": inputs.map(|(_, it)| signal(it, outline)).collect::<Json>(),
-        "tasks": outline.tasks.iter().map(|it| task(it, model)).collect::<Json>(),
-        "queries": queries.into_iter().filter_map(query).collect::<Json>(),
-        "columns": columns(outline).into_iter().map(column).collect::<Json>(),
-    })
-}
-
-/// Whether it only stands for a clause or a shape.
-fn is_implied(state: &State) -> bool {
-    state.is_hidden && state.name.starts_with('#')
-}
-
-fn state(state: &State, path: &str, picture: &Picture) -> Json {
-    let is_written = state.parent.is_some() && !state.is_hidden;
-    json!({
-        "name": state.name,
-        "key": state.key,
-        "path": path,
-        "region": state.parent,
-        "isReal": is_written && !state.is_connector,
-        "isImplied": is_implied(state),
-        "canFold": is_written && !(state.regions.is_empty() && state.equations.is_empty()),
-        "isCollapsed": picture.collapsed.contains(&state.key),
-        "location": state.location,
-    })
-}
-
-fn transition(transition: &Transition, outline: &Outline) -> Json {
-    json!({
-        "source": outline.written_state(transition.source),
-        "target": transition.target,
-        "title": branches::title(outline, transition),
-        "trigger": transition.trigger,
-        "effects": transition.effects,
-        "isImplied": transition.is_implied,
-        "isInterruption": branches::is_interruption(outline, transition),
-        "location": transition.location,
-    })
-}
-
-fn task(task: &Task, model: &Model) -> Json {
-    let outline = model.outline();
-    let [succeeded, failed] = [task.succeeded, task.failed].map(|id| signal(&outline.signals[id.index()], outline));
-    json!({"state": task.state, "name": tasks::name(model, task), "succeeded": succeeded, "failed": failed})
-}
-
-/// `is_length` says that it counts the elements of a list, whose own row shows that.
-fn variable(variable: &Variable, model: &Model, is_length: bool) -> Json {
-    let mut ty = type_to_json(variable.ty, &variable.shape, model.outline());
-    ty["isList"] = model.length_of(variable).is_some().into();
-    let is_input = variable.inbox.is_some();
-    let role = match variable.kind {
-        _ if is_length => "hidden",
-        VariableKind::DeltaTime => "hidden",
-        VariableKind::Signal | VariableKind::Payload if is_input && !variable.is_output => "hidden",
-        VariableKind::Parameter if is_input => "parameter",
-        VariableKind::Data | VariableKind::Clock | VariableKind::OwnEntity if is_input => "input",
-        _ if variable.is_output => "output",
-        _ => "local",
-    };
-    json!({
-        "name": variable.name,
-        "role": role,
-        "isOutput": variable.is_output,
-        "type": ty,
-        "range": variable.range,
-        "doc": variable.doc,
-    })
-}
-
-fn signal(Signal { name, doc, parameters, .. }: &Signal, outline: &Outline) -> Json {
-    let parameter =
-        |it: &Parameter| json!({"name": it.name, "type": type_to_json(it.ty, it.length.as_slice(), outline)});
-    json!({"name": name, "doc": doc, "parameters": parameters.iter().map(parameter).collect::<Json>()})
-}
-
-/// Each number that can be plotted: its variable and its name.
-fn columns(outline: &Outline) -> Vec<(usize, String)> {
-    let mut columns = Vec::new();
-    for (index, variable) in outline.variables.iter().enumerate() {
-        let cells = variable.shape.iter().fold(variable.ty.cells(), |all, size| all.saturating_mul(*size as usize));
-        let is_number = !matches!(variable.ty, ValueType::String | ValueType::Entity);
-        if !is_number || cells > CELLS_PER_VARIABLE || columns.len() + cells > MOST_COLUMNS {
-            continue;
-        }
-        let mut names = vec![variable.name.clone()];
-        for size in &variable.shape {
-            names = names.iter().flat_map(|name| (0..*size).map(move |at| format!("{name}[{at}]"))).collect();
-        }
-        let components = if variable.ty.cells() == 1 { &[""] } else { &[".x", ".y", ".z"][..variable.ty.cells()] };
-        columns.extend(names.iter().flat_map(|name| components.iter().map(move |end| (index, format!("{name}{end}")))));
-    }
-    columns
 }
 
 fn push_numbers(value: &Json, numbers: &mut Vec<Json>) {
@@ -222,11 +120,9 @@ fn frame(model: &Model, frame: &Frame, number: u64) -> Json {
     let (outline, is_old) = (model.outline(), !std::ptr::eq(model, &*frame.model));
     let values: Vec<_> = (0..outline.variables.len()).map(|variable| frame.value_for(model, variable)).collect();
     let texts = values.iter().zip(&outline.variables);
-    let texts = texts.map(|(value, variable)| value.map(|value| shown(value, variable.ty, &outline.enumerations)));
-    let sent = frame.step.sends().map(|(name, data)| match data {
-        None | Some(Json::Null) => format!("got {name}"),
-        Some(data) => format!("got {name} {data}"),
-    });
+    let texts =
+        texts.map(|(value, variable)| value.as_ref().map(|value| shown(value, variable.ty, &outline.enumerations)));
+    let sent = frame.step.sends().map(|(name, data)| log::received(&frame.model, name, data.as_ref()));
     let present = |id| model.transition_from(&frame.model, id);
     let explanations = why::explain(frame);
     let standings = branches::standings(frame, &explanations).into_iter().filter_map(|mut standing| {

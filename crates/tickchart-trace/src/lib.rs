@@ -19,7 +19,7 @@ mod values;
 
 pub use error::{Error, Mistake, Position};
 pub use player::{DEFAULT_DELTA_TIME, Player};
-pub use read::{Tick, Trace, defines_beside, traces_beside};
+pub use read::{Notes, Tick, Trace, defines_beside, traces_beside};
 pub use record::{Recording, TraceWriter};
 pub use report::Report;
 pub use step::Step;

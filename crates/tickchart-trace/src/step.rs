@@ -114,18 +114,6 @@ impl Step {
         self
     }
 
-    /// Keeps only the inputs, the sends and the answers whose names pass the first, second and third test.
-    pub fn retain(
-        &mut self,
-        input: impl Fn(&str) -> bool,
-        signal: impl Fn(&str) -> bool,
-        function: impl Fn(&str) -> bool,
-    ) {
-        self.values.retain(|value| input(&value.name));
-        self.sends.retain(|sent| signal(&sent.name));
-        self.answers.retain(|answer| function(&answer.name));
-    }
-
     /// Its delta time, if it is a tick that states one.
     pub fn delta_time(&self) -> Option<f64> {
         if let Time::Seconds(_, seconds) = self.time { Some(seconds) } else { None }

@@ -38,7 +38,7 @@ impl Counterexample {
         let mut text = format!("// {}\n", title.replace(char::is_control, " "));
         for (index, tick) in self.ticks.iter().enumerate() {
             if self.loop_start == Some(index) {
-                text += "// The ticks from here on repeat for ever.\n";
+                text += &format!("// {}\n", tickchart_trace::Notes::LOOP);
             }
             text += &format!("{tick}\n");
         }

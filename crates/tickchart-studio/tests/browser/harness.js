@@ -19,12 +19,21 @@ export function launchBrowser() {
   return chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
 }
 
-/** A copy of the examples that the test may edit. */
-export function copyExamples(t) {
+function copyFolder(t, path) {
   const folder = mkdtempSync(join(tmpdir(), "tickchart-studio-"));
   t.after(() => rmSync(folder, { recursive: true, force: true }));
-  cpSync(join(ROOT, "examples"), folder, { recursive: true });
+  cpSync(join(ROOT, path), folder, { recursive: true });
   return folder;
+}
+
+/** A copy of the examples that the test may edit. */
+export function copyExamples(t) {
+  return copyFolder(t, "examples");
+}
+
+/** A copy of the charts of the Godot demo's tanks. `npc.sctx` is the mind of one. */
+export function copyTanks(t) {
+  return copyFolder(t, "godot-addon/demo/tanks/charts");
 }
 
 /** Starts a program, and waits until it prints an address. */

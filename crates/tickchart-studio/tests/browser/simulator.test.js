@@ -100,10 +100,11 @@ test("collapse a state, and move about the diagram", async (t) => {
   await press("Expand all");
   await showsStates(".is-on", ["Stopped", "Open"]);
 
-  const before = await state("Idle").boundingBox();
-  await page.mouse.move(before.x + 10, before.y + 10);
+  await page.waitForFunction(() => document.getAnimations().length === 0);
+  const [before, { x, y }] = [await state("Idle").boundingBox(), await page.locator("#canvas").boundingBox()];
+  await page.mouse.move(x + 4, y + 4);
   await page.mouse.down();
-  await page.mouse.move(before.x + 70, before.y + 50, { steps: 4 });
+  await page.mouse.move(x + 64, y + 44, { steps: 4 });
   await page.mouse.up();
   assert.equal(Math.round((await state("Idle").boundingBox()).x - before.x), 60);
   assert.deepEqual(await names(".is-chosen"), []);
@@ -145,6 +146,8 @@ test("play until a breakpoint, then save the run as a test and load it again", a
   await showsStates(".is-on", ["Stopped", "Closing"]);
   await page.locator("#trace").setInputFiles(join(folder, "door.jsonl"));
   await shows("#toast", /door\.jsonl:\d+:\d+: error/);
+  await page.locator("#trace").setInputFiles(saved);
+  await page.locator("#toast").waitFor({ state: "hidden", timeout: 10000 });
 });
 
 test("edit the file: an error shows in place, and the run keeps its state", async (t) => {
@@ -154,7 +157,7 @@ test("edit the file: an error shows in place, and the run keeps its state", asyn
   writeFileSync(path, source.replace("go to Closed", "go to Clossed"));
   await shows(".line:has(+ .problem.is-error)", /go to Clossed/);
   await shows(".problem.is-error", /Closed/);
-  await shows("#banner", /last version that compiled/);
+  await shows("#banner", /^Error in elevator\.sctx, line \d+: .*last version that compiled/);
   await press("Step");
   await shows("#moment", /tick 4/);
 
@@ -178,6 +181,7 @@ test("tune a parameter, replay, and see the plot change", async (t) => {
   await type("proportional", "99");
   await shows("#toast", /from 0 to 50/);
   await page.getByLabel("proportional slider").fill("1");
+  assert(await page.locator("#toast").isHidden());
   await type("integral", "0");
   await press("Replay");
   await shows("#legend", /^push 25error 25$/);

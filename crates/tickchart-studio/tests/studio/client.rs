@@ -57,6 +57,21 @@ impl Client {
         self.view()
     }
 
+    /// Ticks of a second without inputs. Tells whether a breakpoint stopped them.
+    pub fn run(&self, count: u32) -> bool {
+        self.command(json!({"do": "step", "count": count, "dt": 1, "inputs": {}})).unwrap()["isStopped"] == true
+    }
+
+    /// Gives a command that has no fields.
+    pub fn press(&self, name: &str) -> View {
+        self.command(json!({"do": name})).unwrap();
+        self.view()
+    }
+
+    pub fn tune(&self, name: &str, value: Json) -> Result<Json, String> {
+        self.command(json!({"do": "tune", "name": name, "value": value}))
+    }
+
     pub fn seek(&self, frame: u64) -> View {
         self.command(json!({"do": "seek", "frame": frame})).unwrap();
         self.view()
@@ -91,6 +106,17 @@ impl View {
 
     fn state_name(&self, id: &Json) -> &str {
         self.table("states")[id.as_u64().unwrap() as usize]["name"].as_str().unwrap()
+    }
+
+    /// The state with this path.
+    pub fn state(&self, path: &str) -> &Json {
+        items(self.table("states")).find(|state| state["path"] == path).unwrap()
+    }
+
+    /// The triggers of a list of transitions.
+    pub fn triggers(&self, ids: &Json) -> Vec<&str> {
+        let transition = |id: &Json| &self.table("transitions")[id.as_u64().unwrap() as usize];
+        items(ids).map(|id| transition(id)["trigger"].as_str().unwrap()).collect()
     }
 
     pub fn active(&self) -> Vec<&str> {

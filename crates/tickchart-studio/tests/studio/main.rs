@@ -2,7 +2,10 @@
 
 #![expect(clippy::unwrap_used, reason = "helpers of tests")]
 
+mod breakpoints;
 mod client;
 mod simulation;
 mod trees;
+mod tuning;
+mod versions;
 mod why;

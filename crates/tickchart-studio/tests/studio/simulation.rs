@@ -105,11 +105,11 @@ fn an_edit_keeps_the_state_and_an_error_keeps_the_chart() {
     assert_eq!(*client.seek(3).value("count"), 2);
 
     // The first ticks would come out otherwise now, so the test starts at the edit.
-    assert_eq!(replay(&client.folder.path().join("counter.sctx"), &client.saved_test().unwrap()), 1);
-    client.command(json!({"do": "replay", "set": {}})).unwrap();
-    assert_eq!(*client.view().value("count"), 500);
-    client.command(json!({"do": "replay", "set": {"stride": 2}})).unwrap();
-    assert_eq!(*client.view().value("count"), 10);
+    let test = client.saved_test().unwrap();
+    assert_eq!(replay(&client.folder.path().join("counter.sctx"), &test), 1);
+    assert!(test.starts_with("// This test has only the last 1 of the run's 6 ticks: those before the last edit"));
+    assert_eq!(*client.press("replay").value("count"), 500);
+    assert!(client.saved_test().unwrap().starts_with('{'));
 }
 
 #[test]
@@ -146,6 +146,7 @@ fn each_run_of_a_ktrace_begins_anew_and_is_explained() {
         assert_eq!(client.seek(frame).why("Counting", "Done"), "guard: `stop` is false.");
     }
     assert_eq!(replay(&client.folder.path().join("counter.sctx"), &client.saved_test().unwrap()), 2);
+    assert!(client.saved_test().unwrap().starts_with("// This test has only the last of the timeline's runs.\n"));
 }
 
 #[test]
@@ -179,5 +180,49 @@ fn a_long_run_drops_its_oldest_frames_and_still_saves() {
     let client = counter(1);
     (0..21).for_each(|_| _ = client.command(json!({"do": "step", "count": 1000, "dt": 1, "inputs": {}})).unwrap());
     assert_eq!(*client.seek(0).value("count"), 1001);
-    assert_eq!(replay(&client.folder.path().join("counter.sctx"), &client.saved_test().unwrap()), 19_999);
+    let test = client.saved_test().unwrap();
+    assert_eq!(replay(&client.folder.path().join("counter.sctx"), &test), 19_999);
+    assert!(test.starts_with("// This test has only the last 19999 of the run's 21001 ticks: the timeline no longer"));
+}
+
+#[test]
+fn a_counterexample_names_its_property_and_loop_until_the_run_takes_another_way() {
+    let client = counter(0);
+    let trace = "\u{feff}// This does not hold: F in(Done)\r\n{}\r\n{}\r\n\
+                 // The ticks from here on repeat for ever.\r\n{}\r\n{}";
+    client.post("trace/bug.jsonl", trace).unwrap();
+    let (start, end) = (json!({"frame": 3, "tick": 2}), json!({"frame": 4, "tick": 3}));
+    let wanted = json!({"property": "F in(Done)", "loopStart": start, "end": end, "isOutdated": false});
+    assert_eq!(client.step(json!({})).0["counterexample"], wanted);
+    let view = client.edit("counter.sctx", &COUNTER.replace("if stop", "if !stop"));
+    assert_eq!(view.0["counterexample"]["isOutdated"], true);
+    client.seek(3);
+    assert_eq!(client.step(json!({"set": {"stop": true}})).0["counterexample"], Json::Null);
+
+    client.post("trace/finite.jsonl", "// This does not hold: count < 1\n{}\n{}").unwrap();
+    let shown = &client.view().0["counterexample"];
+    assert_eq!((&shown["property"], &shown["loopStart"]), (&json!("count < 1"), &Json::Null));
+    client.post("trace/plain.jsonl", "// A test.\n{}").unwrap();
+    assert_eq!(client.view().0["counterexample"], Json::Null);
+}
+
+#[test]
+fn the_time_stays_a_number_however_long_the_ticks_are() {
+    let client = counter(0);
+    client.command(json!({"do": "step", "count": 3, "dt": 1e308, "inputs": {}})).unwrap();
+    assert_eq!(client.view().0["frame"]["time"], f64::MAX);
+}
+
+#[test]
+fn the_log_names_the_enums_that_an_event_brings() {
+    let chart = "scchart Squad {
+      enum Mode { Hold, Charge }
+      input signal order(Mode mode, vec2 at), rest
+      initial state A
+    }";
+    let client = Client::of_files(&[("squad.sctx", chart)]);
+    for data in [json!([1, [2, 3]]), json!({"at": [2, 3], "mode": "Charge"})] {
+        let view = client.step(json!({"send": [{"name": "order", "data": data}, "rest"]}));
+        assert_eq!(view.0["frame"]["events"], json!(["got order(Charge, [2, 3])", "got rest"]));
+    }
 }

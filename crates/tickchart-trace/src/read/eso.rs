@@ -45,7 +45,7 @@ pub(super) fn read(text: &str) -> Result<impl Iterator<Item = Tick> + use<>, Mis
     }
     Ok(entries.into_iter().map(move |entry| {
         let (set, expected) = (fields(entry.inputs, &inputs, None), fields(entry.outputs, &outputs, Some(entry.at)));
-        Tick { starts_run: entry.starts_run, node: tick_node(entry.at, None, set, expected) }
+        Tick::new(entry.starts_run, tick_node(entry.at, None, set, expected))
     }))
 }
 

@@ -113,7 +113,7 @@ fn ticks(run: Vec<Entry>, order: Vec<usize>) -> impl Iterator<Item = Tick> {
             }
         }
         entry.expected.iter().for_each(|field| expected.state(field));
-        Tick { starts_run: number == 0, node: tick_node(entry.at, Some(dt.clone()), inputs.all(), expected.all()) }
+        Tick::new(number == 0, tick_node(entry.at, Some(dt.clone()), inputs.all(), expected.all()))
     })
 }
 

@@ -3,6 +3,7 @@
 mod eso;
 mod jsonl;
 mod ktrace;
+mod notes;
 mod scanner;
 
 use std::fs::{self, File};
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tickchart_compiler::decode_text;
 
+pub use self::notes::Notes;
 use crate::error::{Mistake, excerpt};
 use crate::node::{Content, Field, Node};
 use crate::{Error, Position};
@@ -44,6 +46,7 @@ pub struct Tick {
     pub(crate) starts_run: bool,
     /// As a line of a `.jsonl` trace would say it.
     pub(crate) node: Node,
+    notes: Notes,
 }
 
 impl Default for Tick {
@@ -56,7 +59,16 @@ impl Default for Tick {
 impl Tick {
     /// The tick that this line of a `.jsonl` trace stands for.
     pub fn from_json(line: &serde_json::Value) -> Self {
-        Self { starts_run: false, node: Node::from_json(line) }
+        Self::new(false, Node::from_json(line))
+    }
+
+    fn new(starts_run: bool, node: Node) -> Self {
+        Self { starts_run, node, notes: Notes::default() }
+    }
+
+    /// What the comments before it say.
+    pub fn notes(&self) -> &Notes {
+        &self.notes
     }
 
     /// Whether it is the first of a run, which has a new instance.
@@ -127,13 +139,15 @@ struct Lines<R> {
 
 impl<R: BufRead> Lines<R> {
     fn next_tick(&mut self) -> Result<Option<Tick>, Error> {
+        let mut notes = Notes::default();
         loop {
             while let Some(line) = self.pending.pop() {
                 self.number += 1;
                 let node = jsonl::read_line(&line, self.number).map_err(|mistake| mistake.in_file(&self.path))?;
                 if let Some(node) = node {
-                    return Ok(Some(Tick { starts_run: false, node }));
+                    return Ok(Some(Tick { starts_run: false, node, notes }));
                 }
+                notes.read(&line);
             }
             let mut bytes = Vec::new();
             let mut input = self.input.by_ref().take(TEXT_BYTES as u64 + 1);
