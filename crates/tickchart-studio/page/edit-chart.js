@@ -1,7 +1,7 @@
 // What the editing tools ask about the chart on show and its picture.
 
 /** @import {Location} from "./types.js" */
-import { store } from "./store.js";
+import { stateOf, store } from "./store.js";
 
 /**
  * @typedef {{kind: "state" | "region" | "transition", id: number}} Thing The chart itself is the state 0.
@@ -84,7 +84,7 @@ export function thingAtSpot(spot, near) {
  * @param {Thing} thing
  */
 export function ownerOf({ kind, id }) {
-  return kind === "state" ? id : kind === "region" ? chart().regions[id].parent : chart().transitions[id].source;
+  return kind === "region" ? chart().regions[id].parent : stateOf({ kind, id });
 }
 
 /**
@@ -179,12 +179,23 @@ export function thingOf(target) {
 }
 
 /**
+ * Where a shape is on the screen, or will be once it has stopped gliding.
+ * @param {Element | null} shape
+ */
+export function boxOf(shape) {
+  if (!(shape instanceof SVGGraphicsElement) || !shape.ownerSVGElement) return document.body.getBoundingClientRect();
+  const [picture, { x, y, width, height }] = [shape.ownerSVGElement.getBoundingClientRect(), shape.getBBox()];
+  const scale = picture.width / shape.ownerSVGElement.viewBox.baseVal.width;
+  return new DOMRect(picture.x + x * scale, picture.y + y * scale, width * scale, height * scale);
+}
+
+/**
  * Where on the screen a field for a thing belongs: on its name or label.
  * @param {Thing} thing
  */
 export function placeOf(thing) {
   const shape = shapeOf(thing, "> :is(.tc-label, text)") ?? shapeOf(thing, "> .tc-head") ?? shapeOf(thing);
-  const { left, top } = (shape ?? shapeOf(ROOT) ?? document.body).getBoundingClientRect();
+  const { left, top } = boxOf(shape ?? shapeOf(ROOT));
   return { x: left - 14, y: top - 12 };
 }
 

@@ -4,6 +4,7 @@
 /** @import {FieldPlan} from "./edit-field.js" */
 /** @import {Point} from "./edit-popup.js" */
 /** @import {Gesture} from "./edit-requests.js" */
+import { show } from "./diagram.js";
 import * as model from "./edit-chart.js";
 import { chart, placeOf, placeUnder, spotOf, stateThing, titleOf } from "./edit-chart.js";
 import { Form, attempt } from "./edit-form.js";
@@ -102,14 +103,14 @@ export function addTransition(from, to, at, onClose) {
  * @param {() => void} [onDone]
  */
 export async function editLabel(thing, focus = 0, onDone) {
-  const transition = spotOf(thing);
+  let transition = spotOf(thing);
   const { guard, effects } = await partsOf(transition);
   /** @type {FieldPlan[]} */
   const fields = [
     { ...GUARD, text: guard, gesture: (text) => ({ do: "setGuard", transition, text }) },
     { ...EFFECTS, text: effects, gesture: (text) => ({ do: "setEffects", transition, text }) },
   ];
-  new Form({ title: "Label", at: placeOf(thing), fields, focus, onDone });
+  new Form({ title: "Label", at: placeOf(thing), fields, focus, onChange: () => (transition = spotOf(thing)), onDone });
 }
 
 /** @param {Thing} thing */
@@ -135,14 +136,23 @@ export async function editClauses(thing) {
  * @param {Thing} thing
  */
 export async function editItems(thing, at = placeUnder(thing)) {
-  const parent = spotOf(thing);
-  /** @type {FieldPlan[]} */
-  const fields = (await partsOf(parent)).items.map(({ spot: item, text: old, isAction }) => ({
-    name: isAction ? "Action" : "Declaration",
-    text: old,
-    isRemovable: true,
-    gesture: (text) => (text ? { do: "setItem", item, text } : { do: "delete", at: item }),
-  }));
+  let parent = spotOf(thing);
+  let { items } = await partsOf(parent);
+  const onChange = async () => ({ items } = await partsOf((parent = spotOf(thing))));
+  const alike = (/** @type {string} */ text) =>
+    items.filter((it) => it.text.replace(/\s/g, "") === text.replace(/\s/g, ""));
+  const fields = items.map((old) => {
+    const number = alike(old.text).indexOf(old);
+    /** @type {FieldPlan} */
+    const field = {
+      name: old.isAction ? "Action" : "Declaration",
+      text: old.text,
+      isRemovable: true,
+      // An empty text deletes it.
+      gesture: (text) => ({ do: "setItem", item: alike(field.text).at(number)?.spot, text }),
+    };
+    return field;
+  });
   fields.push({
     name: "New action or declaration",
     text: "",
@@ -151,7 +161,15 @@ export async function editItems(thing, at = placeUnder(thing)) {
   });
   // An item changes neither the states nor their order, so the id holds.
   const onDone = () => editItems(thing, at);
-  new Form({ title: titleOf(thing), at, fields, focus: -1, hint: "Enter keeps a line. Escape closes.", onDone });
+  new Form({
+    title: titleOf(thing),
+    at,
+    fields,
+    focus: -1,
+    hint: "Enter keeps a line. Escape closes.",
+    onChange,
+    onDone,
+  });
 }
 
 /**
@@ -247,6 +265,6 @@ export function pickKind(thing) {
 }
 
 export function pickSelection() {
-  const choices = model.things().map((thing) => ({ label: titleOf(thing), choose: () => select(thing) }));
+  const choices = model.things().map((thing) => ({ label: titleOf(thing), choose: () => show(thing) }));
   openPicker("Go to", placeUnder(model.ROOT), choices);
 }

@@ -16,6 +16,7 @@ import { guarded, perform, textVersion } from "./edit-requests.js";
  * @property {number} [focus] The index of the field that gets it.
  * @property {() => Gesture} [whole] One gesture for all fields. Without it, each changed field makes its own.
  * @property {string} [hint] With it, the form shows its title too.
+ * @property {() => unknown} [onChange] Follows each field's change, which moves the spots of the others.
  * @property {() => unknown} [onDone] Follows a change, unless the user has turned elsewhere. The form closes after it.
  * @property {() => void} [onClose]
  */
@@ -86,8 +87,8 @@ export class Form {
   async #submit(fix, goesOn = true) {
     if (this.#isBusy) return;
     if (fix) this.#taken.push(fix);
-    const { whole, onDone } = this.#plan;
-    // A change moves what follows it, so the fields go from the last to the first.
+    const { whole, onChange, onDone } = this.#plan;
+    // From the last to the first, so that equal lines keep their numbers.
     const changed = this.fields.filter((field) => field.isChanged).reverse();
     let isDone = true;
     this.#setBusy(true);
@@ -102,6 +103,7 @@ export class Form {
       if (field) field.plan.text = field.text;
       this.#basis = textVersion();
       this.#clear();
+      await guarded(() => onChange?.());
     }
     if (isDone && goesOn && this.box.isConnected && (whole || changed.length)) await guarded(() => onDone?.());
     this.#setBusy(false);

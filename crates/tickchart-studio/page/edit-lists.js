@@ -2,6 +2,7 @@
 
 /** @import {Point} from "./edit-popup.js" */
 import { make } from "./dom.js";
+import { on } from "./store.js";
 import { closePopup, keyCap, moveFocus, openPopup } from "./edit-popup.js";
 
 /** @typedef {{label: string, detail?: string, key?: string, isChecked?: boolean, choose: () => void}} Choice */
@@ -67,6 +68,9 @@ export class Options {
     else this.current?.choose();
   }
 }
+
+// The choices are about the picture that they were listed for.
+on(["document"], () => document.querySelector(".edit-menu, .edit-picker") && closePopup());
 
 /**
  * @param {Choice} choice

@@ -4,7 +4,7 @@
 /** @import {Point} from "./edit-popup.js" */
 import { Marks, find, make } from "./dom.js";
 import * as model from "./edit-chart.js";
-import { ownerOf, shapeOf, stateThing, thingOf } from "./edit-chart.js";
+import { boxOf, ownerOf, shapeOf, stateThing, thingOf } from "./edit-chart.js";
 import { clearMarks, isMarked, showMenu, toggleMark } from "./edit-commands.js";
 import * as dialogs from "./edit-dialogs.js";
 import { hasPopup } from "./edit-popup.js";
@@ -46,9 +46,8 @@ function put(element, { x, y }) {
   element.hidden = false;
 }
 
-/** @param {Element | null} shape */
-function centreOf(shape) {
-  const { left, right, top, bottom } = (shape ?? canvas).getBoundingClientRect();
+/** @param {DOMRect} box */
+function centreOf({ left, right, top, bottom }) {
   return { x: (left + right) / 2, y: (top + bottom) / 2 };
 }
 
@@ -59,10 +58,10 @@ function placeHandle() {
   const shape = thing && isEditing() && shapeOf(thing, isArrow ? "> .tc-head" : "> .tc-box");
   handle.hidden = true;
   if (!shape) return;
-  const { right, bottom } = shape.getBoundingClientRect();
+  const box = boxOf(shape);
   handle.classList.toggle("is-head", isArrow);
   handle.title = isArrow ? "Drag to another state" : "Drag to draw a transition";
-  put(handle, isArrow ? centreOf(shape) : { x: right - 4, y: bottom - 4 });
+  put(handle, isArrow ? centreOf(box) : { x: box.right - 4, y: box.bottom - 4 });
 }
 
 /**
@@ -113,7 +112,7 @@ function drawing({ id: source }, start) {
  * @returns {Drag}
  */
 function leading(transition) {
-  const start = centreOf(shapeOf(stateThing(ownerOf(transition)), "> .tc-box"));
+  const start = centreOf(boxOf(shapeOf(stateThing(ownerOf(transition)), "> .tc-box")));
   return {
     aim: (under) => targetAt(ownerOf(transition), under),
     show: (at) => stretchBand(start, at),
@@ -248,7 +247,7 @@ export function startPointer() {
     const thing = hovered ?? store.selection;
     if (!thing || down.button || hasPopup()) return;
     down.preventDefault();
-    follow(down, thing.kind === "state" ? drawing(thing, centreOf(handle)) : leading(thing));
+    follow(down, thing.kind === "state" ? drawing(thing, centreOf(handle.getBoundingClientRect())) : leading(thing));
   };
   handle.onclick = () => {
     const thing = hovered ?? store.selection;

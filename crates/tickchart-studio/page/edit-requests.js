@@ -103,8 +103,10 @@ export async function perform(gesture, fixes, basis) {
  * @param {Spot} spot
  * @returns {Promise<Parts>}
  */
-export function partsOf(spot) {
-  return host.post("parts", JSON.stringify({ spot }));
+export async function partsOf(spot) {
+  const [basis, parts] = [version, await host.post("parts", JSON.stringify({ spot }))];
+  if (basis !== version) throw new Error("The chart has changed meanwhile; try again");
+  return parts;
 }
 
 /**

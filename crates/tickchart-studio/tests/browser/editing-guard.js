@@ -22,21 +22,26 @@ export const GUARD_TEXT = `scchart Guard {
 }
 `;
 
-/** The editor as a user handles it. `pace` slows it down for a recording. */
-export function editorOf(page, pace = { steps: 4, delay: 0, rest: async () => {} }) {
+/** The editor as a user handles it. A recording brings its own ways to move, type and rest. */
+export function editorOf(page, pace = {}) {
+  const {
+    glide = ({ x, y }) => page.mouse.move(x, y, { steps: 2 }),
+    type = (text) => page.keyboard.type(text),
+    rest,
+  } = pace;
   const name = (text) => page.locator("#sheet .tc-name").getByText(text, { exact: true });
-  const box = (text) => name(text).locator("..").locator("> .tc-box");
   const popup = page.locator(".edit-popup");
   /** A point of something in the picture, once that stands still. */
   const point = async (locator, across = 0.5, down = 0.5) => {
-    await (await locator.elementHandle()).waitForElementState("stable");
+    await locator.waitFor();
+    await page.evaluate(() =>
+      Promise.allSettled(document.getAnimations().map((it) => it.effect.target.matches("svg > g") && it.finished)),
+    );
     const { x, y, width, height } = await locator.boundingBox();
     return { x: x + width * across, y: y + height * down };
   };
-  const glide = ({ x, y }) => page.mouse.move(x, y, { steps: pace.steps });
   const editor = {
     name,
-    box,
     popup,
     point,
     glide,
@@ -44,8 +49,11 @@ export function editorOf(page, pace = { steps: 4, delay: 0, rest: async () => {}
     field: (label) => popup.getByRole("textbox", { name: label, exact: true }),
     /** Waits until no change is on its way. */
     async settle() {
-      await page.locator(".edit-popup[aria-busy=true], #edit-bar[aria-busy=true]").waitFor({ state: "detached" });
-      await pace.rest();
+      await page
+        .locator(".edit-popup[aria-busy=true], #edit-bar[aria-busy=true]")
+        .first()
+        .waitFor({ state: "detached" });
+      await rest?.();
     },
     async click(locator, options) {
       const at = await point(locator);
@@ -63,7 +71,7 @@ export function editorOf(page, pace = { steps: 4, delay: 0, rest: async () => {}
         .locator(":focus")
         .and(page.getByLabel(label, { exact: true }))
         .waitFor();
-      await page.keyboard.type(text, { delay: pace.delay });
+      await type(text);
     },
     async press(key) {
       await page.keyboard.press(key);

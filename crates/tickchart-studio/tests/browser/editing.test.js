@@ -146,6 +146,22 @@ test("the menu adds regions and clauses, and extracts a chart", async (t) => {
   assert.doesNotMatch(read(), /int spare/);
 });
 
+test("several fields are kept at once, even if a fix moves their lines", async (t) => {
+  const { page, editor, read } = await open(t, LAMP);
+  await editor.doubleClick(await editor.point(editor.label("power")));
+  await editor.field("Guard").fill("!broken");
+  await editor.field("Effects").fill("uses = 1");
+  await editor.press("Enter");
+  await editor.click(editor.popup.getByRole("button", { name: "Declare output int uses" }));
+  assert.match(read(), /if !broken do uses = 1 go to On/);
+
+  await editor.doubleClick(await editor.point(page.locator(".tc-title")));
+  await editor.field("Declaration").last().fill("output int uses = 5");
+  await editor.field("New action or declaration").fill("input int level = 1");
+  await editor.press("Enter");
+  assert.match(read(), /input bool power, broken\n {2}input int level = 1\n {2}output int uses = 5\n/);
+});
+
 test("a refused text stays in its field, and a change made elsewhere stays in the file", async (t) => {
   const { studio, editor, path, read } = await open(t, LAMP);
   const edit = async (text) => {

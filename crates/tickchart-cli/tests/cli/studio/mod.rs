@@ -2,6 +2,7 @@
 
 mod attach;
 mod client;
+mod editing;
 mod server;
 mod watcher;
 
