@@ -75,8 +75,8 @@ function decorate(group, top) {
 function withBreakpointSign(group) {
   const label = group?.querySelector(".tc-label, text") ?? group?.querySelector(".tc-head");
   if (group && label instanceof SVGGraphicsElement && !group.querySelector(".breakpoint")) {
-    const { x, y, height } = label.getBBox();
-    addShape(group, "circle", { class: "breakpoint", cx: x - 5, cy: y + height / 2, r: 6 });
+    const { x, y } = label.getBBox();
+    addShape(group, "circle", { class: "breakpoint", cx: x - 2, cy: y, r: 6 });
   }
   return group;
 }

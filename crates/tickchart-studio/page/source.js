@@ -47,12 +47,15 @@ let lines = [];
  * @param {string} text
  */
 function buildLines(text) {
+  const indents = text.split("\n").map((line) => Math.max(line.replaceAll("\t", "    ").search(/\S/), 0));
   const newLine = (/** @type {number} */ number) => {
     const line = make(
       "div",
       { className: "line" },
       make("span", { className: "gutter", title: "Set or clear a breakpoint" }, String(number)),
     );
+    // What wraps goes on a little further in than its line begins.
+    line.style.setProperty("--hang", `${Math.min(indents[number - 1], 12) + 2}ch`);
     line.dataset.line = String(number);
     return line;
   };

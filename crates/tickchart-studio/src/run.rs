@@ -174,6 +174,7 @@ impl Run {
             Cause::Start => {
                 return (after > 0).then(|| "This test has only the last of the timeline's runs.".to_owned());
             }
+            _ if base.ticks == 0 => return None,
             _ if after == self.run_start() => "the timeline no longer holds those before",
             _ => "those before the last edit come out otherwise now",
         };

@@ -70,7 +70,7 @@ test("answer an enemy's task, and ask why it does not fight", async (t) => {
   await shows(".happening", /started walkTo\(\[0\.0, 40\.0\]\), ticket 2/);
 
   await clickState("1. Combat");
-  await shows("#standing", /^It does not interrupt Patrol\. seesPlayer is false\.$/);
+  await shows("#standing", /^Its turn came in this tick, but seesPlayer is false\.$/);
   await page.locator(".finding", { hasText: "Combat interrupts Patrol" }).click();
   await shows(".is-to-blame", /^seesPlayer$/);
   await press("Fail");
