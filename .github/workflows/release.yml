@@ -28,6 +28,7 @@ jobs:
           - { platform: android-arm32, runner: ubuntu-24.04, targets: armv7-linux-androideabi }
           - { platform: android-x86_64, runner: ubuntu-24.04, targets: x86_64-linux-android }
           - { platform: ios, runner: macos-15, targets: aarch64-apple-ios }
+          - { platform: web, runner: ubuntu-24.04, targets: wasm32-unknown-unknown }
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target ${{ matrix.targets }}
@@ -36,6 +37,10 @@ jobs:
         uses: mamba-org/setup-micromamba@v2
       - if: startsWith(matrix.platform, 'windows')
         run: scripts/install-tools x86_64-w64-mingw32-gcc=gcc-mingw-w64-x86-64-win32
+      - if: matrix.platform == 'web'
+        uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - run: scripts/package --no-archives --platform ${{ matrix.platform }}
       - uses: actions/upload-artifact@v4
         with:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import vsix
-from binaries import COMMAND, EXTENSION, GODOT_MANIFEST, LIBRARY, SMALL_LIBRARY, Part
+from binaries import COMMAND, EXTENSION, GODOT_MANIFEST, LIBRARY, PLAYGROUND, SMALL_LIBRARY, Part
 from notices import write_licences
 from platforms import ROOT, Failure, Platform
 
@@ -141,6 +141,11 @@ def lay_out_vscode(top: Path, binaries: Binaries) -> None:
     require_version(top / "package.json", vsix.add_extension(top))
 
 
+def lay_out_playground(top: Path, binaries: Binaries) -> None:
+    [folder] = binaries.values()
+    copy_into(top, *folder.iterdir())
+
+
 PRODUCTS = {
     each.name: each
     for each in [
@@ -151,6 +156,7 @@ PRODUCTS = {
         Product("godot", EXTENSION, lay_out_godot, "addons/tickchart"),
         Product("cli", COMMAND, lay_out_command),
         Product("vscode", COMMAND, lay_out_vscode),
+        Product("playground", PLAYGROUND, lay_out_playground, "playground"),
     ]
 }
 

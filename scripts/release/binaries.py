@@ -20,6 +20,8 @@ class Part:
     selection: tuple[str, ...]
 
     def is_for(self, platform: Platform) -> bool:
+        if self == PLAYGROUND or platform.system == "web":
+            return self == PLAYGROUND and platform.system == "web"
         if self == EXTENSION:
             return f"bin/{platform.name}/" in GODOT_MANIFEST.read_text(encoding="utf-8")
         return self != COMMAND or platform.is_desktop
@@ -39,6 +41,7 @@ LIBRARY = Part("library", ("-p", "tickchart-capi"))
 SMALL_LIBRARY = Part("small-library", ("-p", "tickchart-capi", "--no-default-features"))
 EXTENSION = Part("extension", ("-p", "tickchart-godot"))
 COMMAND = Part("command", ("-p", "tickchart-cli"))
+PLAYGROUND = Part("playground", ("-p", "tickchart-playground"))
 
 
 def build(part: Part, platform: Platform, profile: str, work: Path, folder: Path) -> None:
@@ -56,13 +59,17 @@ def build(part: Part, platform: Platform, profile: str, work: Path, folder: Path
         write_import_library(folder / "tickchart.lib")
 
 
+def neutral_paths() -> dict[str, str]:
+    """So that messages do not hold the paths of the machine that built them."""
+    places = {Path.home(): "~", Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo")): "cargo"}
+    flags = [f"--remap-path-prefix={place}={name}" for place, name in places.items()]
+    return {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
+
+
 def run_cargo(part: Part, platform: Platform, target: str, profile: str, work: Path) -> Path:
     """Each target has its own folder, since a change of toolchain would rebuild the macros that they share."""
     toolchain = toolchain_for(platform, target)
-    # So that messages do not hold the paths of the machine that built them.
-    places = {Path.home(): "~", Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo")): "cargo"}
-    flags = [f"--remap-path-prefix={place}={name}" for place, name in places.items()]
-    environment = os.environ | toolchain.environment | {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
+    environment = os.environ | toolchain.environment | neutral_paths()
     environment["CARGO_INCREMENTAL"] = "0"
 
     command = ["cargo", "rustc", "--locked", "--profile", profile, "--target", target, "--target-dir", str(work)]

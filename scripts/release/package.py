@@ -1,4 +1,4 @@
-"""Builds Tickchart's archives. Without arguments it builds all of them, for this system and, on Linux, for Windows."""
+"""Builds Tickchart's archives. Without arguments it builds them all, for this system, the web and, on Linux, Windows."""
 
 import argparse
 import subprocess
@@ -6,10 +6,12 @@ import sys
 from pathlib import Path
 
 import binaries
-import vsix
+import playground
+import tools
 from archives import PRODUCTS, write_archives
 from platforms import PLATFORMS, ROOT, Failure, native_platform
 
+WORK = ROOT / "target/package/cargo"
 EXAMPLES = """examples:
   scripts/package                                 everything
   scripts/package unity --platform linux-x86_64   one archive, with one library
@@ -35,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def package(arguments: argparse.Namespace) -> None:
     output = (arguments.output or ROOT / "target/package" / ("dev" if arguments.dev else "release")).resolve()
-    native = [native_platform()] + ["windows-x86_64"] * (sys.platform == "linux")
+    native = [native_platform(), "web"] + ["windows-x86_64"] * (sys.platform == "linux")
     platforms = [PLATFORMS[name] for name in arguments.platform or (PLATFORMS if arguments.no_build else native)]
     built = set()
     for name in arguments.products or PRODUCTS:
@@ -43,17 +45,20 @@ def package(arguments: argparse.Namespace) -> None:
         folders = {
             each: output / "binaries" / each.name / product.part.name for each in platforms if product.is_for(each)
         }
+        needs_npm = {"vscode": not arguments.no_archives, "playground": not arguments.no_build}.get(name)
+        if needs_npm and folders and not tools.has_npm():
+            if arguments.products:
+                raise Failure(f"{name} needs Node.js and npm")
+            print(f"skipped: {name}, which needs Node.js and npm", file=sys.stderr)
+            continue
         for platform, folder in folders.items():
             if not arguments.no_build and folder not in built:
-                profile = "dev" if arguments.dev else "dist"
-                binaries.build(product.part, platform, profile, ROOT / "target/package/cargo", folder)
+                if name == "playground":
+                    playground.build(platform, not arguments.dev, WORK, folder)
+                else:
+                    binaries.build(product.part, platform, "dev" if arguments.dev else "dist", WORK, folder)
                 built.add(folder)
         if arguments.no_archives:
-            continue
-        if name == "vscode" and not vsix.has_tools():
-            if arguments.products:
-                raise Failure("vscode needs Node.js and npm")
-            print("skipped: vscode, which needs Node.js and npm", file=sys.stderr)
             continue
         present = {platform: folder for platform, folder in folders.items() if folder.exists()}
         if not present and (folders or arguments.products):

@@ -33,7 +33,7 @@ class Platform:
 
     @property
     def is_desktop(self) -> bool:
-        return self.system not in ("android", "ios")
+        return self.system not in ("android", "ios", "web")
 
     def shared_library(self, stem: str) -> str:
         return {"windows": f"{stem}.dll", "macos": f"lib{stem}.dylib"}.get(self.system, f"lib{stem}.so")
@@ -53,6 +53,7 @@ PLATFORMS = {
         Platform("android-arm32", ("armv7-linux-androideabi",)),
         Platform("android-x86_64", ("x86_64-linux-android",)),
         Platform("ios", ("aarch64-apple-ios",)),
+        Platform("web", ("wasm32-unknown-unknown",)),
     ]
 }
 
@@ -88,12 +89,12 @@ def toolchain_for(wanted: Platform, target: str) -> Toolchain:
         toolchain.environment[f"CARGO_TARGET_{target.upper().replace('-', '_')}_LINKER"] = str(android_linker(target))
         # Google Play asks for libraries that load with pages of 16 KiB.
         toolchain.link_options = ["-Wl,-z,max-page-size=16384"]
-    else:
+    elif wanted.system != "web":
         require_host(wanted, "macos")
         toolchain.environment |= APPLE_MINIMUMS
     if not (rust_sysroot() / "lib/rustlib" / target).exists():
         toolchain.environment |= {"RUSTC_BOOTSTRAP": "1", "RUSTC": str(rustc_with_source(target))}
-        toolchain.cargo_options = ["-Zbuild-std=std,panic_unwind"]
+        toolchain.cargo_options = ["-Zbuild-std=std," + ("panic_abort" if wanted.system == "web" else "panic_unwind")]
     return toolchain
 
 

@@ -1,14 +1,13 @@
-"""Packs the VS Code extension around the command. This alone needs Node.js and npm."""
+"""Packs the VS Code extension around the command. It needs Node.js and npm."""
 
 import json
 import shutil
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from platforms import ROOT, Platform
+from tools import npm_install, run
 
 SOURCE = ROOT / "editors/vscode"
 # VS Code has no name for a universal binary, so macOS gets two archives.
@@ -20,20 +19,9 @@ TARGETS = {
 }
 
 
-def has_tools() -> bool:
-    return all(map(shutil.which, ("node", "npm")))
-
-
-def run(*command: str | Path, cwd: Path) -> None:
-    """Standard output is for the archives' names."""
-    subprocess.run(command, cwd=cwd, stdout=sys.stderr, check=True)
-
-
 @cache
 def bundle() -> None:
-    installed = SOURCE / "node_modules/.package-lock.json"
-    if not installed.exists() or installed.stat().st_mtime < (SOURCE / "package-lock.json").stat().st_mtime:
-        run("npm", "ci", cwd=SOURCE)
+    npm_install(SOURCE)
     run("node", "build.js", cwd=SOURCE)
 
 

@@ -9,8 +9,8 @@ use serde_json::{Value as Json, json};
 use tickchart::LoadOptions;
 use tickchart_compiler::{clean_text, decode_text};
 use tickchart_ide::starters::{STARTERS, Starter};
-use tickchart_ide::{Language, MemoryFiles, Workspace};
-use tickchart_studio::Studio;
+use tickchart_ide::{Change, Language, MemoryFiles, Workspace};
+use tickchart_studio::{Edited, Studio};
 use tickchart_trace::DEFAULT_DELTA_TIME;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -86,8 +86,12 @@ impl Engine {
         Ok(answer.to_string())
     }
 
-    fn post(&mut self, _main: &str, path: &str, body: &[u8]) -> tickchart_studio::Result<Json> {
-        Ok(json!({"answer": self.studio.answer(tickchart_studio::Request::parse(path, body)?)?, "change": {}}))
+    fn post(&mut self, main: &str, path: &str, body: &[u8]) -> tickchart_studio::Result<Json> {
+        let (answer, change) = match self.studio.edit(&self.workspace, main, path, body).transpose()? {
+            Some(Edited { answer, change }) => (answer, change),
+            None => (self.studio.answer(tickchart_studio::Request::parse(path, body)?)?, Change::new()),
+        };
+        Ok(json!({"answer": answer, "change": positions::change(&self.workspace, &change)}))
     }
 }
 

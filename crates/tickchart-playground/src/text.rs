@@ -42,7 +42,7 @@ pub fn answer(workspace: &Workspace, path: &str, question: Question) -> Answer {
             fixes.iter().map(fix).collect()
         }
         Question::Completions { at, follows_space } => {
-            let complete = if follows_space { ide::completions_after_space } else { ide::completions };
+            let complete = if follows_space { ide::completions_after_sign } else { ide::completions };
             let found = complete(workspace, path, offset(at));
             json!({"range": range(document, found.range), "items": found.items.iter().map(item).collect::<Json>()})
         }

@@ -79,7 +79,9 @@ class EveryArchive(unittest.TestCase):
                 self.assertEqual("roxmltree" in notices, "small" not in archive.name)
                 self.assertEqual("Mozilla Public License Version 2.0" in notices, "godot" in archive.name)
                 for part in ("elkrs", "(EPL-2.0)", "# Eclipse Public License - v 2.0"):
-                    self.assertEqual(part in notices, archive.name.split("-")[1] in ("cli", "vscode"), part)
+                    self.assertEqual(
+                        part in notices, archive.name.split("-")[1] in ("cli", "vscode", "playground"), part
+                    )
                 self.assertEqual("MinGW" in notices, any(top.rglob("*.dll")) or any(top.rglob("*.exe")))
 
 
