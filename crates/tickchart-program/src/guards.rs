@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Location, RegisterId, TransitionId};
+use crate::{Location, ProbeId, RegisterId, StateId, TransitionId};
 
 /// A part of a transition's guard.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,28 @@ pub enum ProbeKind {
     Event,
     /// Whether a wait is over. The code is `clock >= time`, or `clock >= time * tolerance` if those are floats.
     Timeout,
+}
+
+/// A condition of a state that is no guard. Its probes name the first transition, which has nothing to do with them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Condition {
+    /// The state.
+    pub state: StateId,
+    /// What it decides.
+    pub kind: ConditionKind,
+    /// Its parts.
+    pub probes: Vec<ProbeId>,
+}
+
+/// What a [`Condition`] decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ConditionKind {
+    /// While it holds, the state's inside and its transitions stand still.
+    Suspend,
+    /// While it holds, the state's joins wait.
+    WeakSuspend,
+    /// It must hold for a branch to be entered when its turn comes.
+    Admission,
 }
 
 /// How a chart whose guards do not test events hands each event to its transitions.

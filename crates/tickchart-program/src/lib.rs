@@ -29,7 +29,7 @@ mod walk;
 
 pub use code::{BinaryOp, Block, Constant, Expr, Mark, Stmt, Type, UnaryOp};
 pub use format::{FORMAT_VERSION, FormatError, is_compiled};
-pub use guards::{Dispatch, Handler, Probe, ProbeKind};
+pub use guards::{Condition, ConditionKind, Dispatch, Handler, Probe, ProbeKind};
 pub use identity::{Identity, Owner, Quantity, Queue};
 pub use ids::{
     EnumId, FaultId, FileId, FunctionId, ProbeId, RegionId, RegisterId, RoutineId, SignalId, StateId, StringId,

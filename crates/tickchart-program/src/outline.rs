@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Dispatch, EnumId, FaultId, FaultKind, FaultSite, FileId, Probe, Queue, RegionId, RegisterId, RoutineId, StateId,
-    Task, TransitionId, Type,
+    Condition, Dispatch, EnumId, FaultId, FaultKind, FaultSite, FileId, Probe, Queue, RegionId, RegisterId, RoutineId,
+    StateId, Task, TransitionId, Type,
 };
 
 /// The structure and the interface of a chart.
@@ -31,6 +31,9 @@ pub struct Outline {
     pub enumerations: Vec<Enumeration>,
     /// The parts of guards that the code names.
     pub probes: Vec<Probe>,
+    /// The other conditions that have probes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
     /// Which transitions each event is tried on, if guards do not test for events.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dispatch: Option<Dispatch>,

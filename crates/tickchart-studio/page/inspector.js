@@ -14,6 +14,7 @@ const VERDICTS = {
   guard: "guard",
   outranked: "outranked",
   waiting: "waiting",
+  suspended: "suspended",
   blocked: "blocked",
   untried: "not tried",
   inactive: "inactive",

@@ -1,12 +1,14 @@
 //! Why a branch of a tree, or another state with clauses, is not entered or has not ended.
 
+use std::cell::OnceCell;
+
 use serde::Serialize;
 use tickchart::program::{Outline, Region, Transition, TransitionKind};
 use tickchart::{Phase, StateId, TransitionId};
 
 use crate::frame::{Cause, Frame};
 use crate::tasks;
-use crate::why::{Explanation, Verdict};
+use crate::why::{self, Explanation, Story, Verdict};
 
 /// The clauses that can keep a branch from being entered.
 const CONDITIONS: [&str; 3] = ["when(", "while(", "cooldown("];
@@ -42,7 +44,7 @@ pub fn is_interruption(outline: &Outline, transition: &Transition) -> bool {
 
 /// One for each branch, and each other state with clauses.
 pub fn standings(frame: &Frame, explanations: &[Explanation]) -> Vec<Standing> {
-    let (outline, reader) = (frame.model.outline(), Reader { frame, explanations });
+    let (outline, reader) = (frame.model.outline(), Reader { frame, explanations, story: OnceCell::new() });
     let ids = (1..outline.states.len()).map(StateId::new).filter(|id| !frame.model.state(*id).is_hidden);
     let ids = ids.filter(|id| reader.tree_of(*id).is_some() || !frame.model.state(*id).clauses.is_empty());
     ids.map(|state| Standing { state, sentence: reader.sentence(state) }).collect()
@@ -51,6 +53,7 @@ pub fn standings(frame: &Frame, explanations: &[Explanation]) -> Vec<Standing> {
 struct Reader<'a> {
     frame: &'a Frame,
     explanations: &'a [Explanation],
+    story: OnceCell<Story<'a>>,
 }
 
 impl<'a> Reader<'a> {
@@ -80,6 +83,9 @@ impl<'a> Reader<'a> {
                 Some(transition) => format!("It was left in this tick: {}.", title(self.outline(), transition)),
                 None => "It was left in this tick, together with a state around it.".to_owned(),
             };
+        }
+        if let Some(cause) = why::refusal(self.story.get_or_init(|| Story::of(self.frame)), state) {
+            return format!("Its turn came in this tick, but {cause}.");
         }
         match (self.around(state), self.tree_of(state)) {
             (Some(around), _) if !self.is_active(around) => {

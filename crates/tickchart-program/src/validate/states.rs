@@ -26,6 +26,10 @@ pub(super) fn check(program: &Program) -> Result<(), InvalidProgram> {
         ensure!(register.is_persistent(), "register {} is a temporary", local.register.0);
         Ok(())
     })?;
+    each("condition", &outline.conditions, |_, condition| {
+        entry("state", &outline.states, condition.state.index())?;
+        condition.probes.iter().try_for_each(|probe| entry("probe", &outline.probes, probe.index()).map(drop))
+    })?;
     each("probe", &outline.probes, |_, probe| {
         entry("transition", &outline.transitions, probe.transition.index())?;
         check_location(program, probe.location)

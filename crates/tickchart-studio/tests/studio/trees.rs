@@ -44,7 +44,10 @@ fn a_branch_says_why_it_is_not_entered() {
     assert_eq!(client.view().standing("Eat"), "It is not entered, since `Idle` is not active.");
     let view = client.step(json!({"send": [{"name": "Day.Fish.Cast.succeeded", "data": false}]}));
     assert_eq!(view.standing("Cast"), "It was left in this tick: Cast succeeds.");
-    assert_eq!(view.standing("Gut"), "`Fish` is past it, at `Pack`. It has ended, or `when(isCaught)` kept it out.");
+    assert_eq!(view.standing("Gut"), "Its turn came in this tick, but `isCaught` is false.");
+    let later = "`Fish` is past it, at `Pack`. It has ended, or `when(isCaught)` kept it out.";
+    assert_eq!(client.step(json!({})).standing("Gut"), later);
+    client.seek(2);
     let view = client.step(json!({"set": {"hasBait": false}}));
     assert_eq!(view.standing("Fish"), "It was left in this tick: Fish gives up.");
     assert_eq!(view.standing("Pack"), "It was left in this tick, together with a state around it.");

@@ -1,8 +1,8 @@
 //! "Why not?", in each format.
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
-use crate::client::{Client, examples};
+use crate::client::{Client, View, examples};
 
 const SENTRY: &str = "scchart Sentry {
   enum Mood { Calm, Cross }
@@ -103,7 +103,7 @@ fn a_table() {
     let mut views = (0..4).map(|_| client.step(json!({"set": {"VOLTS": 150}})));
     let view = views.find(|view| view.active() == ["FLICKER"]).unwrap();
     assert_eq!(view.why("ON", "BLOWN"), "guard: `VOLTS > 300` is false (VOLTS = 150.0).");
-    assert_eq!(view.why("ON", "FADING"), "outranked: It was outranked by `ON` → `FLICKER`, which has priority.");
+    assert_eq!(view.why("ON", "FADING"), "guard: `STATE_TIME >= 2` is false (STATE_TIME = 1.0).");
     let view = client.step(json!({"set": {"VOLTS": 230}}));
     assert_eq!(view.why("POP", "FADING"), "guard: `FADING` is not on top of the stack.");
 }
@@ -225,5 +225,128 @@ fn a_joined_string_shows_its_text() {
     let client = Client::of_files(&[("lock.sctx", source)]);
     client.step(json!({}));
     let why = client.step(json!({})).why("Shut", "Open");
-    assert_eq!(why, r#"guard: `"key" + n == "key1"` is false ("key" + n = "key7")."#);
+    assert_eq!(why, r#"guard: `"key" + n == "key1"` is false ("key" + n = "key7", n = 7)."#);
+}
+
+/// A chart in its second tick, in which it gets `inputs`.
+fn second_tick(source: &str, inputs: Json) -> View {
+    let client = Client::of_files(&[("chart.sctx", source)]);
+    client.step(json!({}));
+    client.step(inputs)
+}
+
+#[test]
+fn a_value_is_rounded_only_if_that_cannot_hide_the_reason() {
+    let client = Client::of_example("door.sctx");
+    client.step(json!({}));
+    client.step(json!({"send": ["use"]}));
+    let mut reasons = std::iter::repeat_with(|| {
+        client.command(json!({"do": "step", "count": 1, "dt": 1.0 / 60.0, "inputs": {}})).unwrap();
+        client.view().why("Opening", "Open")
+    });
+    assert_eq!(reasons.next().unwrap(), "guard: `openness == 1` is false (openness = 0.0333333).");
+    assert_eq!(reasons.nth(28).unwrap(), "guard: `openness == 1` is false (openness = 0.9999999999999999).");
+
+    let chart = "scchart Near { input float x, y  initial state A
+      if floor(x) >= 1 go to B  if !(x < 1) go to C  if x - y > 0 go to D  state B  state C  state D }";
+    let view = second_tick(chart, json!({"set": {"x": 0.99999999, "y": 1.00000001}}));
+    assert_eq!(view.why("A", "B"), "guard: `floor(x) >= 1` is false (floor(x) = 0.0, x = 0.99999999).");
+    assert_eq!(view.why("A", "C"), "guard: `!(x < 1)` is false ((x < 1) = true, x = 0.99999999).");
+    assert!(view.why("A", "D").ends_with("x = 0.99999999, y = 1.00000001)."));
+}
+
+#[test]
+fn a_state_that_its_own_event_entered_was_only_just_entered() {
+    let client = Client::of_example("light_bulb.scxml");
+    client.step(json!({}));
+    let view = client.step(json!({"send": ["press"]}));
+    assert_eq!(view.why("On", "Bright"), "waiting: `On` was only just entered.");
+    assert_eq!(view.why("Off", "Blown"), "outranked: It was outranked by `Off` → `On`, which has priority.");
+    assert_eq!(view.why("Bright", "Dim"), "absent: The event `dim` is absent.");
+    let view = client.step(json!({"send": ["dim", "out", "dim"]}));
+    assert_eq!(view.why("On", "Bright"), "absent: The event `press` is absent.");
+}
+
+#[test]
+fn a_transition_whose_own_trigger_is_false_is_not_outranked() {
+    let client = sentry();
+    let view = client.step(json!({"set": {"brave": true, "health": 35}, "send": ["noise"]}));
+    assert_eq!(view.why("Still", "Turning2"), "guard: `health > 50` is false (health = 35).");
+    client.seek(1);
+    let view = client.step(json!({"send": ["alarm"]}));
+    assert_eq!(view.why("Still", "Turning"), "absent: The event `noise` is absent.");
+    assert_eq!(view.why("Watching", "Resting"), "waiting: It waits for `Watching` to finish.");
+}
+
+#[test]
+fn a_loser_is_judged_before_the_winner_acts_and_asks_the_game_nothing() {
+    let chart = "scchart Race { extern bool canSee()  input bool go1  output int n = 1
+      initial state A { exit do n = 0 }
+      if go1 do n = 0 go to B  if n == 0 go to C  if canSee() go to D  if n > 5 && canSee() go to E
+      state B  state C  state D  state E }";
+    let view = second_tick(chart, json!({"set": {"go1": true}}));
+    assert_eq!(view.why("A", "C"), "guard: `n == 0` is false (n = 1).");
+    let unknown = "outranked: It was outranked by `A` → `B`, which has priority. Its own guard was not tested.";
+    assert_eq!(view.why("A", "D"), unknown);
+    assert_eq!(view.why("A", "E"), "guard: `n > 5` is false (n = 1).");
+    assert!(!view.0["frame"]["events"].to_string().contains("canSee"));
+}
+
+#[test]
+fn a_suspended_state_is_called_that() {
+    let chart = "scchart Nap { input int stun  input bool isHeld, wake
+      initial state Up {
+        suspend if stun > 0
+        weak suspend if isHeld
+        initial state Walk  go to Done  final state Done
+      }
+      if wake go to Down  join to Over
+      state Down  state Over }";
+    let view = second_tick(chart, json!({"set": {"stun": 2, "wake": true}}));
+    for (source, target) in [("Walk", "Done"), ("Up", "Down"), ("Up", "Over")] {
+        assert_eq!(view.why(source, target), "suspended: `Up` is suspended, since `stun > 0` is true (stun = 2).");
+    }
+    let view = second_tick(chart, json!({"set": {"isHeld": true}}));
+    assert_eq!(view.why("Up", "Over"), "suspended: `Up` is suspended, since `isHeld` is true.");
+    assert_eq!(view.why("Up", "Down"), "guard: `wake` is false.");
+
+    let chart =
+        "scchart Nap { input bool p  initial state Up { region { suspend if p  initial state A  go to B  state B } } }";
+    let view = second_tick(chart, json!({"set": {"p": true}}));
+    assert_eq!(view.why("A", "B"), "suspended: A region of `Up` is suspended, since `p` is true.");
+}
+
+#[test]
+fn parameters_are_in_the_reason_and_enums_have_their_names() {
+    let chart = "scchart Tuned {
+      enum Mood { Calm, Cross }
+      @Param input float patience = 3, reach = 2
+      @Param input vec2 home = vec2(3, 4)
+      input signal hit(int damage, ref Mood how)
+      input signal int heard
+      input ref Mood mood
+      initial state A
+      if after(patience * 2) go to B
+      if length(home) < reach + 1 go to C
+      if hit && hit.damage * 2 > 9 go to D
+      if heard && val(heard) + 1 > 9 go to E
+      if hit && ((reach > 0) ? hit.how : mood) == Mood.Cross go to F
+      if pre(mood) == Mood.Cross go to G
+      state B  state C  state D  state E  state F  state G }";
+    let view = second_tick(
+        chart,
+        json!({"send": [{"name": "hit", "data": {"damage": 4, "how": "Calm"}}, {"name": "heard", "data": 5}]}),
+    );
+    assert_eq!(view.why("A", "B"), "guard: `after(patience * 2)` is false (patience = 3.0, tested 1.0 >= 6.0).");
+    let values = |target| view.why("A", target).rsplit(" is false ").next().unwrap().to_owned();
+    assert_eq!(values("C"), "(length(home) = 5.0, reach + 1 = 3.0, home = [3.0, 4.0], reach = 2.0).");
+    assert_eq!(values("D"), "(hit.damage * 2 = 8, hit.damage = 4).");
+    assert_eq!(values("E"), "(val(heard) + 1 = 6, val(heard) = 5).");
+    assert!(values("F").contains("mood) = Calm") && values("F").contains("hit.how = Calm"), "{}", values("F"));
+    assert_eq!(values("G"), "(pre(mood) = Calm).");
+
+    let chart = r#"<scxml><state id="A"><transition event="hit" cond="_event.data.n * 2 > 9" target="B"/></state>
+      <state id="B"/></scxml>"#;
+    let view = Client::of_files(&[("hit.scxml", chart)]).step(json!({"send": [{"name": "hit", "data": {"n": 4}}]}));
+    assert_eq!(view.why("A", "B"), "guard: `_event.data.n * 2 > 9` is false (_event.data.n = 4.0, tested 8.0 > 9.0).");
 }

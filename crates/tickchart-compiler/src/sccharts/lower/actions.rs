@@ -1,9 +1,9 @@
 //! A state's initialisers, actions and equations.
 
-use tickchart_program::{Expr, Role, StateId, Stmt};
+use tickchart_program::{ConditionKind, Expr, Role, StateId, Stmt};
 
 use super::context::{Code, Context, Env};
-use super::expressions::{computed, value};
+use super::expressions::{probed, value};
 use super::gates;
 use super::memory::first_reaction;
 use super::order::Phase;
@@ -73,7 +73,8 @@ pub fn action(cx: &mut Context, state: StateId, action: &Action) {
         }
         Action::Suspend { ref condition, is_immediate, is_weak } => {
             cx.order.move_to(state, if is_weak { Phase::After } else { Phase::Before });
-            let trigger = computed(cx, in_trigger, condition);
+            let kind = if is_weak { ConditionKind::WeakSuspend } else { ConditionKind::Suspend };
+            let trigger = probed(cx, in_trigger, condition, (state, kind));
             cx.state(state).suspends.push(Suspend { trigger, is_immediate, is_weak });
         }
         Action::Period { ref length, is_immediate, hard_reset } => {

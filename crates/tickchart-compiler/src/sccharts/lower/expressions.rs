@@ -1,8 +1,8 @@
 //! Expressions. Each becomes code that runs first, and a value that has no effects.
 
 use tickchart_program::{
-    self as program, BinaryOp, Constant, Probe, ProbeId, ProbeKind, Register, Role, StateId, Stmt, Type, UnaryOp,
-    ValueType,
+    self as program, BinaryOp, ConditionKind, Constant, Probe, ProbeId, ProbeKind, Register, Role, StateId, Stmt,
+    TransitionId, Type, UnaryOp, ValueType,
 };
 
 use super::context::{Code, Context, Env};
@@ -38,6 +38,15 @@ pub fn formula(cx: &mut Context, env: Env, expr: &Expr) -> Value {
 pub fn computed(cx: &mut Context, env: Env, condition: &Expr) -> Computed {
     let (code, value) = cx.in_state(env.site.state, |cx, code| gates::condition(cx, env, condition, code));
     Computed { code, value, span: condition.span }
+}
+
+/// One that is no guard, with probes all the same.
+pub fn probed(cx: &mut Context, env: Env, condition: &Expr, (state, kind): (StateId, ConditionKind)) -> Computed {
+    let (first, transition) = (cx.outline().probes.len(), cx.outline().transitions.first().map(|_| TransitionId(0)));
+    let computed = computed(cx, Env { transition, ..env }, condition);
+    let probes: Vec<ProbeId> = (first..cx.outline().probes.len()).map(ProbeId::new).collect();
+    cx.outline().conditions.extend((!probes.is_empty()).then_some(program::Condition { state, kind, probes }));
+    computed
 }
 
 fn lower(cx: &mut Context, env: Env, expr: &Expr, code: &mut Code) -> Value {

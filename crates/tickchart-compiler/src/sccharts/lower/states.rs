@@ -1,10 +1,10 @@
 //! Regions, states and transitions.
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{Expr, RegionId, Role, StateId, Stmt, TransitionKind, Type};
+use tickchart_program::{ConditionKind, Expr, RegionId, Role, StateId, Stmt, TransitionKind, Type};
 
 use super::context::{Context, Env};
-use super::expressions::computed;
+use super::expressions::{computed, probed};
 use super::order::Phase;
 use super::statements::effects;
 use crate::analysis::sccharts::chart::{self, SiteKind};
@@ -64,7 +64,13 @@ pub fn transition(cx: &mut Context, checked: &chart::Transition) {
     let (left, entered) = outermost_ends(cx, source, target);
     let in_trigger = Env { transition: id, ..Env::of(source, SiteKind::Trigger) };
     cx.order.move_to(source, if kind == TransitionKind::Abort { Phase::Before } else { Phase::After });
-    let trigger = checked.condition.as_ref().map(|condition| computed(cx, in_trigger, condition));
+    // The connector before a branch goes by the branch's name.
+    let from = &cx.outline().states[source.index()];
+    let is_admission = from.is_hidden && from.is_connector && from.label.is_some();
+    let trigger = checked.condition.as_ref().map(|condition| match is_admission {
+        true => probed(cx, in_trigger, condition, (target, ConditionKind::Admission)),
+        false => computed(cx, in_trigger, condition),
+    });
     cx.order.move_to(left, Phase::Taking);
     let (effects, ()) =
         cx.in_state(left, |cx, code| effects(cx, Env::of(source, SiteKind::Effect), &checked.effects, code));
