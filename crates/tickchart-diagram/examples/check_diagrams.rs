@@ -46,7 +46,7 @@ fn views(program: &Program) -> [(&'static str, DrawOptions); 4] {
 fn flaws(program: &Program, options: &DrawOptions) -> Vec<String> {
     match draw(program, options) {
         Ok(diagram) => {
-            let listed = diagram.transitions.iter().filter(|arrow| arrow.points.is_empty());
+            let listed = diagram.transitions.iter().filter(|arrow| arrow.points.is_empty() && !arrow.is_targetless);
             listed.map(|arrow| format!("transition {} has no line", arrow.id.0)).chain(diagram.flaws()).collect()
         }
         Err(error) => vec![error.to_string()],

@@ -61,8 +61,8 @@ struct Check<'a> {
 
 impl Diagram {
     /// Says what is wrong with the geometry: boxes, texts or labels that overlap, a child outside its parent, a line
-    /// that is aslant, shares an end or misses its ends or label, and a line through a text, a label or a box that
-    /// holds neither of its ends.
+    /// that is aslant, shares an end outside a bundle or misses its ends or label, and a line through a text, a label
+    /// or a box that holds neither of its ends.
     /// It takes time in the square of the picture's size, and is meant for tests.
     pub fn flaws(&self) -> Vec<String> {
         let mut check = Check { diagram: self, flaws: Vec::new() };
@@ -136,7 +136,11 @@ impl Check<'_> {
             self.flaws.push(format!("transition {id} runs aslant"));
         }
         let tips = |arrow: &Arrow| [arrow.points.first().copied(), arrow.points.last().copied()].into_iter().flatten();
-        let touches = |other: &&Arrow| tips(other).any(|a| tips(arrow).any(|b| a.distance(b) < TIP_DISTANCE));
+        let head = |it: &Arrow| (it.is_bundled, it.target, it.points.last().copied(), it.history, it.is_deferred);
+        let touches = |other: &&Arrow| {
+            let own_tips = || tips(arrow).take(if arrow.is_bundled && head(arrow) == head(other) { 1 } else { 2 });
+            tips(other).any(|a| own_tips().any(|b| a.distance(b) < TIP_DISTANCE))
+        };
         let touched = self.diagram.transitions.iter().filter(|other| other.id < arrow.id).filter(touches);
         self.flaws.extend(touched.map(|other| format!("transition {id} shares an end with transition {}", other.id.0)));
         // A line may enter only the states around its ends.

@@ -2,6 +2,7 @@
 
 use tickchart_program::{History, RegionId, StateId, TransitionId, TransitionKind};
 
+use crate::layout::Arrangement;
 use crate::{Point, Rect, Text, Theme};
 
 /// A chart's picture, as geometry.
@@ -17,6 +18,8 @@ pub struct Diagram {
     pub states: Vec<StateBox>,
     /// The transitions that it shows, in the order of their ids.
     pub transitions: Vec<Arrow>,
+    /// What [`redraw`](crate::redraw) keeps.
+    pub(crate) arrangement: Arrangement,
 }
 
 impl Diagram {
@@ -145,13 +148,17 @@ pub struct Arrow {
     pub source: StateId,
     /// The box that it enters, likewise.
     pub target: StateId,
-    /// Its corners, from the source. None in a region too tangled for lines; the label then lies in the source's box
-    /// and names the target.
+    /// Its corners, from the source. None if it has no target, or in a region too tangled for lines; the label then
+    /// lies in the source's box, and names any target.
     pub points: Vec<Point>,
     /// The border of its label.
     pub label: Option<Rect>,
     /// The lines of its label.
     pub texts: Vec<Text>,
+    /// Whether its line ends in a trunk that it shares with others to the same target.
+    pub is_bundled: bool,
+    /// Whether it leaves no state, and so is shown as an action of its source.
+    pub is_targetless: bool,
     /// How it leaves.
     pub kind: TransitionKind,
     /// What it resumes.

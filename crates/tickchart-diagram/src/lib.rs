@@ -79,6 +79,12 @@ pub fn referencing_states(program: &Program) -> impl Iterator<Item = StateId> {
 ///
 /// It runs on the caller's thread and catches no panic. A stack of 1 MiB is enough for any chart.
 pub fn draw(program: &Program, options: &DrawOptions) -> Result<Diagram, DrawError> {
+    redraw(program, options, &Diagram::default())
+}
+
+/// Like [`draw`], for a chart that has been edited since the `previous` picture. It moves the states as little as a
+/// good picture allows, and lays out only the regions that have changed. An unchanged chart gives the same picture.
+pub fn redraw(program: &Program, options: &DrawOptions, previous: &Diagram) -> Result<Diagram, DrawError> {
     program.validate()?;
-    layout::lay_out(&program.outline, options)
+    layout::lay_out(&program.outline, options, &previous.arrangement)
 }

@@ -102,7 +102,39 @@ pub(crate) fn printable(text: &str) -> String {
     if kept.next().is_some() { start + "…" } else { start }
 }
 
-/// Where to end the first line of `text`. It prefers the outermost break in an expression.
+/// The places between statements: after a `;`, and after a brace of a block. None is in quotes or brackets.
+fn statement_ends(text: &str) -> impl Iterator<Item = usize> {
+    let (mut quote, mut is_escaped, mut depth) = (None, false, 0_u32);
+    text.char_indices().filter_map(move |(at, character)| {
+        let was_escaped = std::mem::replace(&mut is_escaped, false);
+        match (character, quote) {
+            _ if was_escaped => {}
+            ('\\', Some(_)) => is_escaped = true,
+            (_, Some(open)) => quote = quote.filter(|_| character != open),
+            ('"' | '\'', _) => quote = Some(character),
+            ('(' | '[', _) => depth += 1,
+            (')' | ']', _) => depth = depth.saturating_sub(1),
+            (';', _) if depth == 0 => return Some(at + 1),
+            ('{' | '}', _) if depth == 0 && text[at + 1..].starts_with(' ') && !text[..at].ends_with("= ") => {
+                return Some(at + 1);
+            }
+            _ => {}
+        }
+        None
+    })
+}
+
+/// Where to end the first line of `text` so that no statement is broken, if there is such a place.
+fn statement_break(text: &str, style: TextStyle, room: f64) -> Option<usize> {
+    let fits = |part: &str| style.width(part) <= room * TOLERANCE;
+    statement_ends(text).take_while(|end| fits(&text[..*end])).last().or_else(|| {
+        // The first statement may fit below the words that lead to it.
+        let (start, end) = (text.find(" do ").or(text.find(" / "))?, statement_ends(text).next().unwrap_or(text.len()));
+        (style == TextStyle::Code && fits(&text[..start]) && fits(text.get(start + 1..end)?)).then_some(start)
+    })
+}
+
+/// Where to end the first line of `text`. It prefers a break between statements, then the outermost in an expression.
 fn line_end(text: &str, style: TextStyle, room: f64) -> usize {
     let mut width = 0.0;
     let overflow = text.char_indices().find(|(_, character)| {
@@ -110,12 +142,15 @@ fn line_end(text: &str, style: TextStyle, room: f64) -> usize {
         width > room
     });
     let Some((limit, _)) = overflow.filter(|_| style.width(text) > room * TOLERANCE) else { return text.len() };
+    if let Some(end) = statement_break(text, style, room) {
+        return end;
+    }
     let spaces = text.match_indices(' ').map(|(at, _)| at).take_while(|at| *at <= limit);
     let merit = |at: &usize| {
         let (before, after) = (&text[..*at], &text[at + 1..]);
         let starts = |words: &[&str]| words.iter().any(|word| after.starts_with(word));
         let seam = match () {
-            () if before.ends_with(';') || starts(&["do "]) => 3,
+            () if starts(&["do "]) => 3,
             () if starts(&["&& ", "|| ", "and ", "or ", "["]) => 2,
             () if before.ends_with([',', '=']) => 1,
             () => 0,

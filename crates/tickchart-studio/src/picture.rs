@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tickchart::{Program, StateId};
-use tickchart_diagram::{DrawError, DrawOptions, Theme, draw};
+use tickchart_diagram::{Diagram, DrawError, DrawOptions, Theme, redraw};
 
 #[derive(Default)]
 pub struct Picture {
@@ -12,6 +12,8 @@ pub struct Picture {
     pub svg: String,
     /// Why there is no picture, or not a whole one.
     pub failure: Option<String>,
+    /// The last one that could be drawn, which the next stays close to.
+    diagram: Diagram,
 }
 
 impl Picture {
@@ -26,13 +28,16 @@ impl Picture {
             theme: if cfg!(target_family = "wasm") { Theme::Auto } else { Theme::Dark },
             ..Default::default()
         };
-        let mut outcome = draw(program, &options);
+        let mut outcome = redraw(program, &options, &self.diagram);
         self.failure = outcome.as_ref().err().map(|error| format!("The chart cannot be drawn whole: {error}."));
         if let Err(DrawError::TooLarge(_)) = outcome {
             options.collapsed = states().map(|(id, _)| id).collect();
             self.collapsed.extend(states().map(|(_, state)| state.key.clone()));
-            outcome = draw(program, &options);
+            outcome = redraw(program, &options, &self.diagram);
         }
-        self.svg = outcome.map(|diagram| diagram.svg()).unwrap_or_default();
+        self.svg = outcome.as_ref().map(Diagram::svg).unwrap_or_default();
+        if let Ok(diagram) = outcome {
+            self.diagram = diagram;
+        }
     }
 }

@@ -80,7 +80,7 @@ fn push_items(block: &mut Block, items: &[String], keywords: &[&str], columns: u
     for item in items.iter().take(MOST_ITEMS) {
         let lead = item.split_whitespace().take_while(|word| keywords.contains(word)).count();
         if item.contains('\n') && item.ends_with('}') {
-            push_braced(block, item, columns, lead);
+            push_lines(block, item, TextStyle::Code, columns, lead);
         } else {
             block.push(item, TextStyle::Code, columns, lead);
         }
@@ -90,16 +90,17 @@ fn push_items(block: &mut Block, items: &[String], keywords: &[&str], columns: u
     }
 }
 
-/// Code in braces keeps its lines, since nothing else need part its statements.
-fn push_braced(block: &mut Block, code: &str, columns: u32, lead: usize) {
+/// Code keeps its lines, since in braces nothing else need part its statements.
+fn push_lines(block: &mut Block, code: &str, style: TextStyle, columns: u32, lead: usize) {
     let lines: Vec<&str> = code.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with("//")).collect();
     let mut depth = 0_u32;
     for (number, line) in lines.iter().enumerate() {
         if number + 1 == MOST_LINES && lines.len() > MOST_LINES {
-            return block.push_indented("…", TextStyle::Code, columns, 0, depth);
+            return block.push_indented("…", style, columns, 0, depth);
         }
         depth = depth.saturating_sub(line.starts_with('}').into());
-        block.push_indented(line, TextStyle::Code, columns, if number == 0 { lead } else { 0 }, depth);
+        let indent = depth + u32::from(number > 0 && style == TextStyle::Effect);
+        block.push_indented(line, style, columns, if number == 0 { lead } else { 0 }, indent);
         depth += u32::from(line.ends_with('{'));
     }
 }
@@ -147,13 +148,28 @@ pub fn label(transition: &Transition, priority: Option<usize>) -> Block {
     let effects = if has_effects { format!("/ {}", transition.effects) } else { String::new() };
     let mut parts =
         [(trigger, TextStyle::Trigger), (&effects, TextStyle::Effect)].into_iter().filter(|it| !it.0.is_empty());
+    let mut push = |text: &str, style, lead| match style {
+        TextStyle::Effect => push_lines(&mut block, text, style, LABEL_COLUMNS, lead),
+        _ => block.push(text, style, LABEL_COLUMNS, lead),
+    };
     if let Some(priority) = priority {
         match parts.next() {
-            Some((text, style)) => block.push(&format!("{priority}: {text}"), style, LABEL_COLUMNS, 1),
-            None => block.push(&priority.to_string(), TextStyle::Trigger, LABEL_COLUMNS, 1),
+            Some((text, style)) => push(&format!("{priority}: {text}"), style, 1),
+            None => push(&priority.to_string(), TextStyle::Trigger, 1),
         }
     }
-    parts.for_each(|(text, style)| block.push(text, style, LABEL_COLUMNS, 0));
+    parts.for_each(|(text, style)| push(text, style, 0));
+    block
+}
+
+/// A transition without a target, in the form of its state's other actions.
+pub fn action(transition: &Transition, priority: Option<usize>) -> Block {
+    let trigger = if transition.trigger.is_empty() { "always" } else { &transition.trigger };
+    let head = priority.map_or(trigger.to_owned(), |priority| format!("{priority}: {trigger}"));
+    let lead = head.split_whitespace().take_while(|word| !word.starts_with('[')).count();
+    let text = if transition.effects.is_empty() { head } else { format!("{head} / {}", transition.effects) };
+    let mut block = Block::default();
+    block.push(&text, TextStyle::Code, CODE_COLUMNS, lead);
     block
 }
 

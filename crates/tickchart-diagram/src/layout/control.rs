@@ -2,19 +2,23 @@
 
 use std::borrow::Borrow;
 
+use super::arrangement::{AreaLayout, Earlier};
+use super::bundles::Bundled;
 use super::graph::{Engine, Graph, Node, Placed, Settings};
-use super::{labels, packing, tidy};
+use super::packing::Packing;
+use super::ports::{with_all_ports, with_centred_lines, with_room};
+use super::{hints, labels, tidy};
 use crate::Direction;
-use crate::geometry::{Point, Rect, Size};
+use crate::geometry::{Rect, Size};
 
-/// The room that each line needs along the side of a state.
-const PORT_SPACING: f64 = 16.0;
 /// A layout beyond this width, and this many times as wide as high, is tried in several rows.
 const LONG: (f64, f64) = (2400.0, 5.0);
 const GRID_GAP: f64 = 16.0;
 
 /// Up to this [`Graph::bounded_effort`], several layouts are tried with the slow, careful methods.
-const SMALL: usize = 400;
+const SMALL: usize = 500;
+/// What it costs to move the states by one pixel on average, in the units of [`Size::screen_cost`].
+const MOVE_COST: f64 = 10.0;
 
 const LOOK: Settings<'_> = &[
     ("edgeRouting", "ORTHOGONAL"),
@@ -40,12 +44,24 @@ const END_MARKS: Settings<'_> = &[
     ("layered.spacing.edgeNodeBetweenLayers", "38"),
 ];
 const WRAPPED: Settings<'_> = &[("layered.wrapping.strategy", "MULTI_EDGE"), ("aspectRatio", "1.8")];
+const HINTED: Settings<'_> = &[
+    ("layered.layering.strategy", "INTERACTIVE"),
+    ("layered.crossingMinimization.semiInteractive", "true"),
+    ("separateConnectedComponents", "false"),
+];
 
 /// One way to lay out a region.
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
     pub placed: Placed,
     pub clutter: f64,
+    pub form: Form,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Form {
+    Flow(Direction),
+    Grid(Packing),
 }
 
 impl Candidate {
@@ -59,130 +75,139 @@ pub fn best<T: Borrow<Candidate>>(candidates: impl IntoIterator<Item = T>) -> Op
 }
 
 /// The best layout in each direction that is allowed; none if the graph is too large or too tangled for lines.
-pub fn place(engine: &Engine, graph: &Graph, direction: Direction) -> Vec<Candidate> {
+///
+/// With an `earlier` layout there is only one, which keeps its direction and weighs looks against movement.
+pub fn place(engine: &Engine, graph: &Graph, allowed: Direction, earlier: Option<&Earlier<'_>>) -> Vec<Candidate> {
     if graph.edges.is_empty() {
-        return vec![grid(graph)];
+        return vec![grid(graph, earlier)];
     }
-    let Some(effort) = graph.bounded_effort() else { return Vec::new() };
-    let (is_small, has_ports) =
-        (effort <= SMALL, graph.edges.iter().flat_map(|it| it.ends).any(|it| it.port.is_some()));
+    let has_ports = graph.edges.iter().flat_map(|it| it.ends).any(|it| it.port.is_some());
     let is_crossed = has_ports || !graph.reserved.is_empty() || graph.nodes.iter().any(|node| node.gate.is_some());
-    let marks = if graph.has_end_marks { END_MARKS } else { &[] };
-    let attempt = |graph: Graph, direction: Direction, extra: Settings<'_>| {
-        let flow = if direction == Direction::Down { DOWN } else { RIGHT };
-        let settings = [LOOK, if is_small { CAREFUL } else { QUICK }, marks, flow, extra];
-        let split = with_room(&labels::as_nodes(&graph, extra == WRAPPED), direction);
-        let placed = engine.place(&with_all_ports(engine, split.clone(), &settings)?, &settings)?;
-        let mut placed = labels::rejoin(&graph, &split, placed)?;
-        if is_small {
-            tidy::straighten(&graph, &mut placed);
-        }
-        Some(Candidate { clutter: if is_small { tidy::clutter(&placed) } else { 0.0 }, placed })
-    };
-    if is_crossed {
-        return attempt(graph.clone(), Direction::Right, ONE_PIECE).into_iter().collect();
+    let trials = directions(if is_crossed { Direction::Right } else { kept(allowed, earlier) });
+    let trials = trials.map(|direction| Trial { engine, direction, is_crossed });
+    let Some(earlier) = earlier else { return trials.filter_map(|it| best(it.fresh(graph))).collect() };
+    let all = trials.flat_map(|trial| [trial.fresh(graph), trial.following(graph, earlier)]).flatten();
+    let rated = all.map(|candidate| (candidate.cost() + MOVE_COST * earlier.movement(&candidate.placed), candidate));
+    rated.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate).into_iter().collect()
+}
+
+fn directions(allowed: Direction) -> impl Iterator<Item = Direction> {
+    [Direction::Right, Direction::Down].into_iter().filter(move |each| [*each, Direction::Auto].contains(&allowed))
+}
+
+fn kept(allowed: Direction, earlier: Option<&Earlier<'_>>) -> Direction {
+    match earlier.map(|earlier| &earlier.layout.chosen.form) {
+        Some(Form::Flow(direction)) if allowed == Direction::Auto => *direction,
+        _ => allowed,
     }
-    let best_towards = |direction| {
-        let plain = attempt(graph.clone(), direction, &[])?;
+}
+
+/// Layouts with lines, in one direction.
+struct Trial<'a> {
+    engine: &'a Engine,
+    direction: Direction,
+    /// Whether a line crosses the border of the region or of one of its states.
+    is_crossed: bool,
+}
+
+impl Trial<'_> {
+    /// A trunk pulls its sources together, and so tangles the other lines. So those also get to set the order alone.
+    fn fresh(&self, graph: &Graph) -> Vec<Candidate> {
+        let mut candidates = self.candidates(graph, &[]);
+        let is_rated = candidates.iter().any(|candidate| candidate.clutter > 0.0);
+        if let Some(rest) =
+            Bundled::new(graph, self.direction).remainder().filter(|it| is_rated && !it.edges.is_empty())
+            && let Some(chosen) = best(self.candidates(&rest, ONE_PIECE))
+        {
+            let (layout, nodes) = (&AreaLayout { graph: rest, chosen }, (0..graph.nodes.len()).map(Some).collect());
+            candidates.extend(self.candidates(&hints::add(graph, &Earlier { layout, nodes }, self.direction), HINTED));
+        }
+        candidates
+    }
+
+    fn candidates(&self, graph: &Graph, hinted: Settings<'_>) -> Vec<Candidate> {
+        let bundled = Bundled::new(graph, self.direction);
+        let Some(effort) = bundled.graph.bounded_effort() else { return Vec::new() };
+        let is_small = effort <= SMALL;
+        let attempt = |graph: &Graph, extra: Settings<'_>| {
+            let placed = self.attempt(graph, is_small, [hinted, extra])?;
+            let clutter = if is_small { tidy::clutter(&placed) } else { 0.0 };
+            Some(Candidate { clutter, placed: bundled.whole_lines(placed), form: Form::Flow(self.direction) })
+        };
+        if self.is_crossed {
+            return attempt(&bundled.graph, ONE_PIECE).into_iter().collect();
+        }
+        let Some(plain) = attempt(&bundled.graph, &[]) else { return Vec::new() };
         let Size { width, height } = plain.placed.size;
-        let is_long = direction == Direction::Right && width > LONG.0 && width > LONG.1 * height;
-        let wrapped = is_long.then(|| attempt(graph.clone(), direction, WRAPPED)).flatten();
-        let centred = is_small.then(|| with_centred_lines(graph.clone(), direction)).flatten();
-        let centred =
-            centred.and_then(|(graph, pitch)| attempt(graph, direction, &[("spacing.portPort", &pitch.to_string())]));
-        best([plain].into_iter().chain(wrapped).chain(centred))
-    };
-    let directions = [Direction::Right, Direction::Down].into_iter();
-    directions.filter(|each| [*each, Direction::Auto].contains(&direction)).filter_map(best_towards).collect()
+        let is_long = self.direction == Direction::Right && width > LONG.0 && width > LONG.1 * height;
+        let wrapped = (is_long && hinted.is_empty()).then(|| attempt(&bundled.graph, WRAPPED)).flatten();
+        let centred = is_small.then(|| with_centred_lines(bundled.graph.clone(), self.direction)).flatten();
+        let centred = centred.and_then(|(graph, pitch)| attempt(&graph, &[("spacing.portPort", &pitch.to_string())]));
+        [plain].into_iter().chain(wrapped).chain(centred).collect()
+    }
+
+    /// Those that keep the earlier layers, and the order within each.
+    fn following(&self, graph: &Graph, earlier: &Earlier<'_>) -> Vec<Candidate> {
+        if earlier.layout.chosen.form != Form::Flow(self.direction) {
+            return Vec::new();
+        }
+        let mut graph = hints::add(graph, earlier, self.direction);
+        let turned = if self.is_crossed { Vec::new() } else { hints::orient(&mut graph) };
+        let mut candidates = self.candidates(&graph, HINTED);
+        for candidate in &mut candidates {
+            turned.iter().for_each(|edge| candidate.placed.paths[*edge].points.reverse());
+        }
+        candidates
+    }
+
+    fn attempt(&self, graph: &Graph, is_small: bool, [hinted, extra]: [Settings<'_>; 2]) -> Option<Placed> {
+        let flow = if self.direction == Direction::Down { DOWN } else { RIGHT };
+        let marks = if graph.has_end_marks { END_MARKS } else { &[] };
+        let settings = [LOOK, if is_small { CAREFUL } else { QUICK }, marks, flow, hinted, extra];
+        let mut split = with_room(&labels::as_nodes(graph, extra == WRAPPED || hinted == HINTED), self.direction);
+        if hinted == HINTED {
+            hints::complete(&mut split, graph.nodes.len());
+            // Kept layers can make lines much longer.
+            if !split.has_bounded_hints() {
+                return None;
+            }
+        }
+        let placed = self.engine.place(&with_all_ports(self.engine, split.clone(), &settings)?, &settings)?;
+        let mut placed = labels::rejoin(graph, &split, placed)?;
+        if is_small {
+            tidy::straighten(graph, &mut placed);
+        }
+        Some(placed)
+    }
 }
 
 /// The nodes in rows, with no edges.
-pub fn grid(graph: &Graph) -> Candidate {
+pub fn grid(graph: &Graph, earlier: Option<&Earlier<'_>>) -> Candidate {
     let sizes: Vec<Size> = graph.nodes.iter().map(|node| node.size).collect();
-    let (size, cells) = packing::pack(&sizes, GRID_GAP);
+    let previous = earlier.map(|earlier| match &earlier.layout.chosen.form {
+        Form::Grid(packing) => packing.clone(),
+        Form::Flow(direction) => line(*direction),
+    });
+    let packing = Packing::best(&sizes, GRID_GAP, previous.as_ref());
+    let (size, cells) = packing.cells(&sizes, GRID_GAP);
     let nodes = sizes.iter().zip(cells).map(|(size, cell)| size.at(cell.corner())).collect();
-    Candidate { placed: Placed { size, nodes, paths: Vec::new() }, clutter: 0.0 }
+    Candidate { placed: Placed { size, nodes, paths: Vec::new() }, clutter: 0.0, form: Form::Grid(packing) }
+}
+
+fn line(direction: Direction) -> Packing {
+    if direction == Direction::Down { Packing::one_column() } else { Packing::one_row() }
 }
 
 /// The nodes one after the other, in each direction that is allowed.
-pub fn in_order(graph: &Graph, direction: Direction) -> Vec<Candidate> {
+pub fn in_order(graph: &Graph, allowed: Direction, earlier: Option<&Earlier<'_>>) -> Vec<Candidate> {
     let sizes: Vec<Size> = graph.nodes.iter().map(|node| node.size).collect();
-    let line = |(_, width): (Direction, f64)| {
-        let (size, cells) = packing::rows(&sizes, GRID_GAP, width);
+    let towards = |direction: Direction| {
+        let (size, cells) = line(direction).cells(&sizes, GRID_GAP);
         let place = |(node, cell): (&Node, Rect)| {
-            if node.can_grow && width == 0.0 { cell } else { node.size.at(cell.corner()) }
+            if node.can_grow && direction == Direction::Down { cell } else { node.size.at(cell.corner()) }
         };
         let nodes = graph.nodes.iter().zip(cells).map(place).collect();
-        Candidate { placed: Placed { size, nodes, paths: Vec::new() }, clutter: 0.0 }
+        Candidate { placed: Placed { size, nodes, paths: Vec::new() }, clutter: 0.0, form: Form::Flow(direction) }
     };
-    let ways = [(Direction::Right, f64::INFINITY), (Direction::Down, 0.0)].into_iter();
-    ways.filter(|(each, _)| [*each, Direction::Auto].contains(&direction)).map(line).collect()
-}
-
-/// For each node, the number of lines on the busier of the two sides that face along the flow.
-fn line_counts(graph: &Graph) -> Vec<f64> {
-    let mut counts = vec![[0.0_f64; 2]; graph.nodes.len()];
-    for edge in graph.edges.iter().filter(|edge| edge.ends[0].node != edge.ends[1].node) {
-        edge.ends.iter().enumerate().for_each(|(side, end)| counts[end.node][side] += 1.0);
-    }
-    counts.into_iter().map(|[leaving, entering]| leaving.max(entering)).collect()
-}
-
-fn across(size: &mut Size, direction: Direction) -> &mut f64 {
-    if direction == Direction::Down { &mut size.width } else { &mut size.height }
-}
-
-/// Lengthens the sides that many lines meet.
-fn with_room(graph: &Graph, direction: Direction) -> Graph {
-    let (counts, mut graph) = (line_counts(graph), graph.clone());
-    for (node, count) in graph.nodes.iter_mut().zip(counts).filter(|(node, _)| node.gate.is_none()) {
-        let length = across(&mut node.size, direction);
-        *length = length.max(PORT_SPACING * (count + 1.0));
-    }
-    graph
-}
-
-/// Gathers the lines on long sides, at the distance that labels need. `None` if there is no such side.
-fn with_centred_lines(mut graph: Graph, direction: Direction) -> Option<(Graph, f64)> {
-    let labels = graph.edges.iter().filter_map(|edge| edge.label).map(|mut label| *across(&mut label, direction));
-    let pitch = (labels.clone().sum::<f64>() / labels.count().max(1) as f64 + PORT_SPACING).ceil();
-    for (count, node) in line_counts(&graph).into_iter().zip(&mut graph.nodes) {
-        node.is_centred = count > 1.0 && pitch * (count + 1.0) < *across(&mut node.size, direction);
-    }
-    graph.nodes.iter().any(|node| node.is_centred).then_some((graph, pitch))
-}
-
-/// ELK fixes all ports of a node or none. So where some are fixed, a trial layout chooses places for the others.
-fn with_all_ports(engine: &Engine, mut graph: Graph, settings: &[Settings<'_>]) -> Option<Graph> {
-    let mut taken: Vec<Vec<Point>> = vec![Vec::new(); graph.nodes.len()];
-    graph.reserved.iter().for_each(|(node, place)| taken[*node].push(*place));
-    let mut trial = graph.clone();
-    for end in trial.edges.iter_mut().flat_map(|edge| &mut edge.ends) {
-        taken[end.node].extend(end.port.take());
-    }
-    if graph.edges.iter().flat_map(|edge| edge.ends).all(|end| end.port.is_some() || taken[end.node].is_empty()) {
-        return Some(graph);
-    }
-    let trial = engine.place(&trial, settings)?;
-    for (edge, path) in graph.edges.iter_mut().zip(&trial.paths) {
-        for (end, tip) in edge.ends.iter_mut().zip([path.points.first()?, path.points.last()?]) {
-            if end.port.is_none() && !taken[end.node].is_empty() {
-                let node = trial.nodes[end.node];
-                let port = free_place(*tip - node.corner(), node.size(), &taken[end.node]);
-                taken[end.node].push(*end.port.insert(port));
-            }
-        }
-    }
-    Some(graph)
-}
-
-/// The place nearest to `wanted`, on the same side, that keeps its distance from the other ports.
-fn free_place(wanted: Point, node: Size, taken: &[Point]) -> Point {
-    let is_upright = wanted.x < 1.0 || wanted.x > node.width - 1.0;
-    let (along, length) = if is_upright { (wanted.y, node.height) } else { (wanted.x, node.width) };
-    let place = |along: f64| if is_upright { Point::new(wanted.x, along) } else { Point::new(along, wanted.y) };
-    let shifts = (0..length as u32 / 2).flat_map(|step| [2.0, -2.0].map(|sign| sign * f64::from(step)));
-    let places = shifts.map(|shift| along + shift).filter(|along| (8.0..=length - 8.0).contains(along)).map(place);
-    let has_room = |room: f64| places.clone().find(|place| taken.iter().all(|other| other.distance(*place) >= room));
-    has_room(PORT_SPACING - 2.0).or_else(|| has_room(4.0)).unwrap_or(wanted)
+    directions(kept(allowed, earlier)).map(towards).collect()
 }

@@ -62,7 +62,7 @@ pub fn wire<'a>(
     let sizes: Vec<Size> = circuit.parts.iter().map(Part::size).collect();
     let end =
         |(node, port): Terminal, side| End { node, port: Some(circuit.parts[node].port(sizes[node], side, port)) };
-    let edge = |[from, to]: &[Terminal; 2]| Edge { ends: [end(*from, OUTPUT), end(*to, INPUT)], label: None };
+    let edge = |[from, to]: &[Terminal; 2]| Edge::new([end(*from, OUTPUT), end(*to, INPUT)]);
     let nodes = sizes.iter().map(|size| Node { size: *size, ..Node::default() }).collect();
     let graph = Graph { nodes, edges: circuit.wires.iter().map(edge).collect(), ..Graph::default() };
     let effort = graph.bounded_effort()?;

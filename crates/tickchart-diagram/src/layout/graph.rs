@@ -2,8 +2,9 @@
 
 use elkrs::core::Elk;
 use elkrs::core::engine::RecursiveGraphLayoutEngine;
-use elkrs::core::options::JUNCTION_POINTS;
+use elkrs::core::options::{JUNCTION_POINTS, POSITION};
 use elkrs::graph::graph::{EdgeId, ElementId, ElkGraph, NodeId, Shape, ShapeId};
+use elkrs::graph::math::KVector;
 use elkrs::graph::properties::PropertyMap;
 use rustc_hash::FxHashMap;
 
@@ -15,20 +16,24 @@ use crate::geometry::{Point, Rect, Size, corners};
 const MOST_NODES_AND_EDGES: usize = 2000;
 /// Beyond this [`Graph::effort`], ELK takes too long, and nobody could follow the lines.
 const MOST_EFFORT: usize = 12_000;
+/// Between the positions that stand for layers. No node is that long.
+const LAYER_DISTANCE: f64 = 1e7;
 
 pub type Settings<'a> = &'a [(&'a str, &'a str)];
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Graph {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
     /// Whether some line ends in a mark for history or deferral, and so needs a longer last stretch.
     pub has_end_marks: bool,
+    /// Whether the nodes are the branches of a tree, which stand in their order with no lines.
+    pub is_ordered: bool,
     /// Places on the borders of nodes where a line arrives from the inside, so that none should from the outside.
     pub reserved: Vec<(usize, Point)>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Node {
     pub size: Size,
     /// Set if the node is a gate, where a line leaves the region. It then lies beyond all other nodes on that side.
@@ -37,15 +42,49 @@ pub struct Node {
     pub can_grow: bool,
     /// Whether its lines start around the middle of a side, `spacing.portPort` apart, instead of spreading over it.
     pub is_centred: bool,
+    /// Whether it is only a place where the lines of a bundle meet.
+    pub is_junction: bool,
+    pub hint: Hint,
 }
 
-#[derive(Clone, Copy)]
+/// Where something should stay.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Hint {
+    pub layer: Option<usize>,
+    /// Its order within the layer.
+    pub across: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Edge {
     pub ends: [End; 2],
     pub label: Option<Size>,
+    /// For its label.
+    pub hint: Hint,
+    /// Set if it reaches its transition's target.
+    pub head: Option<Head>,
 }
 
-#[derive(Clone, Copy)]
+/// Lines to one node can be bundled if these are equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Head {
+    /// Which of the edge's ends it is at.
+    pub end: usize,
+    /// Those for history and for deferral.
+    pub marks: (u8, bool),
+}
+
+impl Edge {
+    pub fn new(ends: [End; 2]) -> Self {
+        Self { ends, label: None, hint: Hint::default(), head: None }
+    }
+
+    pub fn is_loop(&self) -> bool {
+        self.ends[0].node == self.ends[1].node
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct End {
     pub node: usize,
     /// A fixed place on the node's border. Of the ends at one node, all or none must have one.
@@ -53,27 +92,32 @@ pub struct End {
 }
 
 /// A graph's layout, from its own top left corner.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Placed {
     pub size: Size,
     pub nodes: Vec<Rect>,
     pub paths: Vec<Path>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Path {
     pub points: Vec<Point>,
     pub label: Option<Rect>,
     pub junctions: Vec<Point>,
+    pub is_bundled: bool,
 }
 
 impl Graph {
     /// Roughly how many nodes ELK will work on, since it gives an edge one in each layer that it crosses.
     /// Edges that run against the order of a depth-first search count as if they were turned round.
     fn effort(&self) -> usize {
-        let heights = self.heights();
-        let span = |edge: &Edge| heights[edge.ends[0].node].abs_diff(heights[edge.ends[1].node]).max(1);
-        self.nodes.len() + 2 * self.edges.iter().map(span).sum::<usize>()
+        let length = |layers: Vec<usize>| {
+            let span = |edge: &Edge| layers[edge.ends[0].node].abs_diff(layers[edge.ends[1].node]).max(1);
+            self.edges.iter().map(span).sum::<usize>()
+        };
+        // ELK's layers are no worse than those counted from either end.
+        let [from_start, from_end] = self.neighbours().map(|neighbours| length(longest_paths(&neighbours)));
+        self.nodes.len() + 2 * from_start.min(from_end)
     }
 
     /// The [effort](Self::effort), or `None` if the graph is too large or too tangled to be drawn with lines.
@@ -82,16 +126,41 @@ impl Graph {
         fits_stack.then(|| self.effort()).filter(|effort| *effort <= MOST_EFFORT)
     }
 
-    /// For each node, the length of the longest path from it. An edge that closes a cycle ends the path.
-    fn heights(&self) -> Vec<usize> {
-        let mut successors = vec![Vec::new(); self.nodes.len()];
-        self.edges.iter().for_each(|edge| successors[edge.ends[0].node].push(edge.ends[1].node));
-        let mut heights = vec![0; self.nodes.len()];
-        for node in postorder(0..self.nodes.len(), &successors) {
-            heights[node] = successors[node].iter().map(|next| heights[*next] + 1).max().unwrap_or(0);
-        }
-        heights
+    /// Whether the effort is bounded with the layers that the hints give.
+    pub fn has_bounded_hints(&self) -> bool {
+        let layer = |end: End| self.nodes[end.node].hint.layer.unwrap_or(0);
+        let spans: usize = self.edges.iter().map(|edge| layer(edge.ends[0]).abs_diff(layer(edge.ends[1]))).sum();
+        self.nodes.len() + spans <= MOST_EFFORT
     }
+
+    /// For each node, its predecessors, and its successors. Loops do not count.
+    pub fn neighbours(&self) -> [Vec<Vec<usize>>; 2] {
+        let mut neighbours = [(); 2].map(|()| vec![Vec::new(); self.nodes.len()]);
+        for [from, to] in self.edges.iter().filter(|edge| !edge.is_loop()).map(|edge| edge.ends) {
+            neighbours[0][to.node].push(from.node);
+            neighbours[1][from.node].push(to.node);
+        }
+        neighbours
+    }
+
+    /// The nodes, each after its predecessors.
+    pub fn flow_order(&self) -> Vec<usize> {
+        postorder(0..self.nodes.len(), &self.neighbours()[0])
+    }
+
+    /// For each node, the length of the longest path to it.
+    pub fn depths(&self) -> Vec<usize> {
+        longest_paths(&self.neighbours()[0])
+    }
+}
+
+/// For each node, the length of the longest path from it. An edge that closes a cycle ends the path.
+fn longest_paths(successors: &[Vec<usize>]) -> Vec<usize> {
+    let mut lengths = vec![0; successors.len()];
+    for node in postorder(0..successors.len(), successors) {
+        lengths[node] = successors[node].iter().map(|next| lengths[*next] + 1).max().unwrap_or(0);
+    }
+    lengths
 }
 
 pub struct Engine(Elk);
@@ -131,7 +200,14 @@ impl Engine {
         for node in &graph.nodes {
             let id = elk.create_node(Some(root));
             elk.node_mut(id).shape.set_dimensions(node.size.width, node.size.height);
+            // Both coordinates are the same, so that it does not matter which one ELK reads for a direction.
+            if let Some(along) = node.hint.layer.map(|layer| layer as f64 * LAYER_DISTANCE) {
+                elk.node_mut(id).shape.set_location(along, along);
+            }
             let properties = &elk.node(id).properties;
+            if let Some(across) = node.hint.across {
+                properties.set(&POSITION, KVector::new(across, across));
+            }
             self.set(properties, "layered.edgeRouting.selfLoopOrdering", "SEQUENCED");
             if node.is_centred {
                 self.set(properties, "portAlignment.default", "CENTER");
@@ -188,5 +264,6 @@ fn path(elk: &ElkGraph, edge: EdgeId) -> Option<Path> {
         points: corners(points.map(|(x, y)| Point::new(x, y))),
         label: edge.labels.first().map(|label| bounds(&elk.label(*label).shape)),
         junctions: junctions.iter().map(|at| Point::new(at.x, at.y)).collect(),
+        is_bundled: false,
     })
 }

@@ -6,9 +6,9 @@ use crate::geometry::{Point, corners};
 /// Beyond this, the labels of loops stand apart from their lines.
 const MOST_LOOPS: usize = 2;
 
-/// The new nodes and the second halves come after the graph's own. With `is_wrapped`, every label between two nodes
-/// becomes one, since ELK loses part of a line if it both wraps it and moves its label.
-pub fn as_nodes(graph: &Graph, is_wrapped: bool) -> Graph {
+/// The new nodes and the second halves come after the graph's own. With `is_for_all`, every label between two nodes
+/// becomes one: ELK loses part of a line if it both wraps it and moves its label, and takes hints only for nodes.
+pub fn as_nodes(graph: &Graph, is_for_all: bool) -> Graph {
     let (mut loops, mut has_ports) = (vec![0; graph.nodes.len()], vec![false; graph.nodes.len()]);
     for [from, to] in graph.edges.iter().map(|edge| edge.ends) {
         loops[from.node] += usize::from(from.node == to.node);
@@ -16,17 +16,17 @@ pub fn as_nodes(graph: &Graph, is_wrapped: bool) -> Graph {
     }
     graph.reserved.iter().for_each(|(node, _)| has_ports[*node] = true);
     let mut split = graph.clone();
-    for (index, &Edge { ends: [from, to], label }) in graph.edges.iter().enumerate() {
+    for (index, &Edge { ends: [from, to], label, hint, .. }) in graph.edges.iter().enumerate() {
         let (Some(size), middle) = (label, End { node: split.nodes.len(), port: None }) else { continue };
         let is_crowded = loops[from.node] > MOST_LOOPS || has_ports[from.node];
         let second_half = match from.node == to.node {
             true if is_crowded && to.port.is_none() => [to, middle],
-            false if is_wrapped => [middle, to],
+            false if is_for_all => [middle, to],
             _ => continue,
         };
-        split.nodes.push(Node { size, ..Node::default() });
-        split.edges[index] = Edge { ends: [from, middle], label: None };
-        split.edges.push(Edge { ends: second_half, label: None });
+        split.nodes.push(Node { size, hint, ..Node::default() });
+        split.edges[index] = Edge::new([from, middle]);
+        split.edges.push(Edge::new(second_half));
     }
     split
 }

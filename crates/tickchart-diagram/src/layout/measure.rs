@@ -1,12 +1,14 @@
 //! Finds the size of every state, innermost first, by laying out its regions.
 
 use rustc_hash::FxHashMap;
-use tickchart_program::{Equation, History, Outline, RegionId, State, StateId};
+use tickchart_program::{Equation, Outline, RegionId, State, StateId};
 
+use super::arrangement::{AreaLayout, Arrangement, Previous};
 use super::control::Candidate;
-use super::graph::{Edge, End, Engine, Graph, Node, Placed};
-use super::plan::{Area, LegEnd, Plan, Side};
-use super::{captions, control, dataflow, packing, trees};
+use super::graph::{Engine, Graph, Placed};
+use super::packing::Packing;
+use super::plan::{Area, LegEnd, Plan};
+use super::{areas, captions, control, dataflow, trees};
 use crate::geometry::{Point, Rect, Size};
 use crate::text::Block;
 use crate::{DrawOptions, Fold, Wiring};
@@ -26,6 +28,9 @@ const CONTENT_MARGIN: f64 = 14.0;
 const FOLD_SIGN_WIDTH: f64 = 14.0;
 /// Regions side by side look calmer when they all run the same way, so a mixture must be this much better.
 const MIXTURE_PENALTY: f64 = 1.1;
+/// The room in a region with no state in sight, and the least size of a chart with no region.
+const EMPTY_REGION: Size = Size::new(96.0, 40.0);
+const EMPTY_CHART: Size = Size::new(320.0, 200.0);
 
 #[derive(Clone)]
 pub enum Content {
@@ -91,6 +96,7 @@ pub struct Measures {
     pub top: Placed,
     /// The areas whose legs could not be laid out. If there are any, the rest is of no use.
     pub tangled: Vec<Area>,
+    pub arrangement: Arrangement,
 }
 
 struct Measuring<'a> {
@@ -98,6 +104,7 @@ struct Measuring<'a> {
     options: &'a DrawOptions,
     plan: &'a Plan,
     engine: &'a Engine,
+    previous: &'a Previous<'a>,
     /// For each leg with a gate: how far that lies below the top of the state around it.
     gate_depths: Vec<f64>,
     done: Measures,
@@ -108,25 +115,39 @@ pub fn label_size(label: &Block) -> Size {
 }
 
 impl Measures {
-    pub fn take(outline: &Outline, options: &DrawOptions, plan: &Plan, engine: &Engine) -> Self {
+    pub fn take(
+        outline: &Outline,
+        options: &DrawOptions,
+        plan: &Plan,
+        engine: &Engine,
+        previous: &Previous<'_>,
+    ) -> Self {
         let mut states: Vec<MeasuredState> = outline.states.iter().map(|_| MeasuredState::default()).collect();
         let mut labels = Vec::new();
         for (index, route) in plan.routes.iter().enumerate() {
             let transition = &outline.transitions[route.id.index()];
             if route.legs.is_empty() {
                 states[route.ends[0].index()].listed.push(index);
-                labels.push(captions::listing(outline, transition, route.priority));
+                labels.push(match transition.is_targetless {
+                    true => captions::action(transition, route.priority),
+                    false => captions::listing(outline, transition, route.priority),
+                });
             } else {
                 labels.push(captions::label(transition, route.priority));
             }
         }
-        let done = Self { states, labels, top: Placed::default(), tangled: Vec::new() };
-        let mut measuring = Measuring { outline, options, plan, engine, gate_depths: vec![0.0; plan.legs.len()], done };
+        let arrangement = Arrangement::new(outline, plan, options.direction);
+        let done = Self { states, labels, top: Placed::default(), tangled: Vec::new(), arrangement };
+        let gate_depths = vec![0.0; plan.legs.len()];
+        let mut measuring = Measuring { outline, options, plan, engine, previous, gate_depths, done };
         for (index, fold) in plan.folds.iter().enumerate().rev() {
             fold.iter().for_each(|fold| measuring.state(StateId::new(index), *fold));
         }
-        let top = control::best(measuring.area(outline.regions.len()));
-        measuring.done.top = top.map(|top| top.placed).unwrap_or_default();
+        let (graph, candidates) = measuring.area(outline.regions.len());
+        if let Some(chosen) = control::best(candidates) {
+            measuring.done.top = chosen.placed.clone();
+            measuring.done.arrangement.areas[outline.regions.len()] = Some(AreaLayout { graph, chosen });
+        }
         measuring.done
     }
 }
@@ -136,7 +157,7 @@ impl Measuring<'_> {
         let state = &self.outline.states[id.index()];
         let mut measured = std::mem::take(&mut self.done.states[id.index()]);
         if fold == Fold::Expanded {
-            (measured.packed_size, measured.panels) = self.inside(state);
+            (measured.packed_size, measured.panels) = self.inside(id);
         }
         measured.title =
             captions::title(state, trees::rank(self.outline, id), measured.packed_size.width - 2.0 * TEXT_MARGIN.x);
@@ -146,8 +167,8 @@ impl Measuring<'_> {
             measured.body = captions::body(state, with_declarations, measured.packed_size.width - 2.0 * TEXT_MARGIN.x);
         }
         let sign = if fold == Fold::Leaf || state.parent.is_none() { 0.0 } else { 2.0 * FOLD_SIGN_WIDTH };
-        let below =
-            measured.listed.iter().map(|route| label_size(&self.done.labels[*route])).chain([measured.body.size]);
+        let listed = |label: &Block| Size::new(label.size.width, label_size(label).height);
+        let below = measured.listed.iter().map(|route| listed(&self.done.labels[*route])).chain([measured.body.size]);
         let below =
             below.fold(Size::default(), |all, next| Size::new(all.width.max(next.width), all.height + next.height));
         let gap = if below.height > 0.0 { TITLE_GAP } else { 0.0 };
@@ -162,7 +183,11 @@ impl Measuring<'_> {
         } else if state.is_connector {
             Size::new(text.width + 22.0, text.height + 9.0)
         } else {
-            let least = if text.height > 0.0 { Size::new(56.0, 36.0) } else { Size::new(28.0, 28.0) };
+            let least = match state.parent {
+                None if fold == Fold::Leaf => EMPTY_CHART,
+                _ if text.height > 0.0 => Size::new(56.0, 36.0),
+                _ => Size::new(28.0, 28.0),
+            };
             let [width, height] = [text.width + 2.0 * TEXT_MARGIN.x, text.height + 2.0 * TEXT_MARGIN.y + 3.0];
             Size::new(width.max(least.width), height.max(least.height))
         };
@@ -171,26 +196,33 @@ impl Measuring<'_> {
     }
 
     /// Chooses the direction of each region, and packs them.
-    fn inside(&mut self, state: &State) -> (Size, Vec<MeasuredRegion>) {
-        let choices: Vec<Vec<Candidate>> = state.regions.iter().map(|region| self.area(region.index())).collect();
+    fn inside(&mut self, id: StateId) -> (Size, Vec<MeasuredRegion>) {
+        let state = &self.outline.states[id.index()];
+        let (graphs, choices): (Vec<_>, Vec<_>) = state.regions.iter().map(|it| self.area(it.index())).unzip();
         let dataflow = self.dataflow(state);
         // A line from a gate must reach the state's side without crossing another region.
         let is_one_column = state.regions.iter().any(|region| self.plan.has_gates(region.index()));
         let arrange = |penalty: f64, choose: fn(&[Candidate]) -> Option<&Candidate>| {
-            let chosen = || choices.iter().filter_map(|candidates| choose(candidates));
-            let regions = state.regions.iter().zip(chosen()).map(|(id, chosen)| self.region(*id, &chosen.placed));
+            let chosen: Vec<&Candidate> = choices.iter().filter_map(|candidates| choose(candidates)).collect();
+            let regions = state.regions.iter().zip(&chosen).map(|(id, chosen)| self.region(*id, &chosen.placed));
             let mut panels: Vec<MeasuredRegion> = regions.chain(dataflow.iter().cloned()).collect();
             let sizes: Vec<Size> = panels.iter().map(MeasuredRegion::size).collect();
-            let (size, cells) = match is_one_column {
-                true => packing::rows(&sizes, REGION_MARGIN, 0.0),
-                false => packing::pack(&sizes, REGION_MARGIN),
+            let packing = match is_one_column {
+                true => Packing::one_column(),
+                false => Packing::best(&sizes, REGION_MARGIN, self.previous.packing(id)),
             };
+            let (size, cells) = packing.cells(&sizes, REGION_MARGIN);
             panels.iter_mut().zip(cells).for_each(|(panel, cell)| panel.cell = cell);
-            (penalty * (size.screen_cost() + chosen().map(|chosen| chosen.clutter).sum::<f64>()), size, panels)
+            let clutter: f64 = chosen.iter().map(|chosen| chosen.clutter).sum();
+            (penalty * (size.screen_cost() + clutter), size, panels, chosen, packing)
         };
         let others = [arrange(1.0, <[_]>::last), arrange(MIXTURE_PENALTY, |candidates| control::best(candidates))];
-        let (_, size, panels) =
+        let (_, size, panels, chosen, packing) =
             others.into_iter().fold(arrange(1.0, <[_]>::first), |best, next| if next.0 < best.0 { next } else { best });
+        for ((region, graph), chosen) in state.regions.iter().zip(graphs).zip(chosen) {
+            self.done.arrangement.areas[region.index()] = Some(AreaLayout { graph, chosen: chosen.clone() });
+        }
+        self.done.arrangement.packings[id.index()] = Some(packing);
         (size, panels)
     }
 
@@ -212,53 +244,26 @@ impl Measuring<'_> {
         let head = captions::region_head(region, !self.options.hide_declarations);
         MeasuredRegion {
             head,
-            content_size: placed.size,
+            content_size: if placed.nodes.is_empty() { EMPTY_REGION } else { placed.size },
             content: Content::States(id, placed.clone()),
             cell: Rect::default(),
         }
     }
 
-    /// At least one layout.
-    fn area(&mut self, area: Area) -> Vec<Candidate> {
-        let states = &self.plan.states_in[area];
-        let size_of = |state: StateId| self.done.states[state.index()].size;
-        let node = |state: &StateId| {
-            let can_grow = self.done.states[state.index()].panels.is_empty();
-            Node { size: size_of(*state), can_grow, ..Node::default() }
+    /// Its graph, and at least one layout of that.
+    fn area(&mut self, area: Area) -> (Graph, Vec<Candidate>) {
+        let graph = areas::graph(self.outline, self.plan, &self.done, &self.gate_depths, area);
+        let (earlier, direction) = (self.previous.area(&self.plan.states_in[area]), self.options.direction);
+        let mut candidates = match earlier.as_ref() {
+            Some(earlier) if earlier.is_of(&graph) => vec![earlier.layout.chosen.clone()],
+            earlier if graph.is_ordered => control::in_order(&graph, direction, earlier),
+            earlier => control::place(self.engine, &graph, direction, earlier),
         };
-        let mut graph = Graph { nodes: states.iter().map(node).collect(), ..Graph::default() };
-        for (node, state) in states.iter().enumerate() {
-            graph.reserved.extend(self.plan.inner_ends[state.index()].iter().map(|(side, leg)| {
-                let x = if *side == Side::Right { size_of(*state).width } else { 0.0 };
-                (node, Point::new(x, self.gate_depths[*leg]))
-            }));
-        }
-        for leg in self.plan.legs_in[area].iter().map(|leg| &self.plan.legs[*leg]) {
-            let ends = [(leg.ends[0], Side::Left), (leg.ends[1], Side::Right)].map(|(end, side)| match end {
-                LegEnd::State { id, inner } => {
-                    let x = if side == Side::Left { size_of(id).width } else { 0.0 };
-                    let port = inner.map(|inner| Point::new(x, self.gate_depths[inner]));
-                    End { node: states.partition_point(|other| *other < id), port }
-                }
-                LegEnd::Gate => {
-                    graph.nodes.push(Node { size: Size::new(1.0, 1.0), gate: Some(side), ..Node::default() });
-                    End { node: graph.nodes.len() - 1, port: None }
-                }
-            });
-            let label = leg.label_of.map(|route| &self.done.labels[route]).filter(|label| !label.is_empty());
-            let transition = leg.label_of.map(|route| &self.outline.transitions[self.plan.routes[route].id.index()]);
-            graph.has_end_marks |= transition.is_some_and(|it| it.is_deferred || it.history != History::None);
-            graph.edges.push(Edge { ends, label: label.map(label_size) });
-        }
-        if graph.edges.is_empty() && self.outline.regions.get(area).is_some_and(|region| region.is_tree) {
-            return control::in_order(&graph, self.options.direction);
-        }
-        let mut candidates = control::place(self.engine, &graph, self.options.direction);
         if candidates.is_empty() {
             self.done.tangled.push(area);
-            candidates.push(control::grid(&graph));
+            candidates.push(control::grid(&graph, None));
         }
-        candidates
+        (graph, candidates)
     }
 
     /// One panel for each name of a dataflow region.

@@ -12,7 +12,7 @@ use crate::{DrawOptions, Fold};
 /// A region's index, or the number of regions for the space around the root.
 pub type Area = usize;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Left,
     Right,
@@ -35,6 +35,8 @@ pub struct Leg {
     pub is_reversed: bool,
     /// The route whose label it carries.
     pub label_of: Option<usize>,
+    /// The route whose target it reaches.
+    pub head_of: Option<usize>,
 }
 
 /// A transition that is in sight.
@@ -151,7 +153,7 @@ impl Plan {
         Self { folds, routes, inner_ends, legs: Vec::new(), legs_in: vec![Vec::new(); states_in.len()], states_in }
     }
 
-    /// Gives legs to every route that avoids the `tangled` areas, while `most_legs` allows.
+    /// Gives legs to every route that has a target and avoids the `tangled` areas, while `most_legs` allows.
     pub fn cut_routes(&mut self, outline: &Outline, tangled: &BTreeSet<Area>, most_legs: usize) {
         let mut depths = vec![0; outline.states.len()];
         for index in 0..depths.len() {
@@ -168,7 +170,8 @@ impl Plan {
         for route in 0..self.routes.len() {
             let chains = chains_to_common_area(outline, &depths, self.routes[route].ends);
             let is_clear = chains.iter().flatten().all(|state| !tangled.contains(&area_of(outline, *state)));
-            if is_clear && self.legs.len() + chains[0].len() + chains[1].len() <= most_legs {
+            let has_line = !outline.transitions[self.routes[route].id.index()].is_targetless;
+            if has_line && is_clear && self.legs.len() + chains[0].len() + chains[1].len() <= most_legs {
                 self.cut_route(outline, route, &chains, &order);
             }
         }
@@ -201,11 +204,14 @@ impl Plan {
         let [outwards, inwards] = halves;
         self.routes[route].legs = outwards.into_iter().chain(main).chain(inwards.into_iter().rev()).collect();
         self.routes[route].is_from_inside = is_from_inside;
+        if let Some(last) = self.routes[route].legs.last().filter(|_| !is_from_inside[1]) {
+            self.legs[*last].head_of = Some(route);
+        }
     }
 
     fn add_leg(&mut self, area: Area, ends: [LegEnd; 2], is_reversed: bool) -> usize {
         self.legs_in[area].push(self.legs.len());
-        self.legs.push(Leg { ends, is_reversed, label_of: None });
+        self.legs.push(Leg { ends, is_reversed, label_of: None, head_of: None });
         self.legs.len() - 1
     }
 

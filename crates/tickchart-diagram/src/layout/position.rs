@@ -26,10 +26,12 @@ struct Positions<'a> {
     lines: Vec<Vec<Point>>,
     /// For each route.
     label_bounds: Vec<Option<Rect>>,
+    /// For each route.
+    is_bundled: Vec<bool>,
 }
 
 pub fn position(outline: &Outline, options: &DrawOptions, plan: &Plan, measures: Measures) -> Diagram {
-    let Measures { states, labels, top, .. } = measures;
+    let Measures { states, labels, top, arrangement, .. } = measures;
     let mut positions = Positions {
         outline,
         plan,
@@ -37,6 +39,7 @@ pub fn position(outline: &Outline, options: &DrawOptions, plan: &Plan, measures:
         bounds: vec![Rect::default(); states.len()],
         lines: vec![Vec::new(); plan.legs.len()],
         label_bounds: vec![None; labels.len()],
+        is_bundled: vec![false; labels.len()],
     };
     let [width, height] = [top.size.width, top.size.height].map(|length| (length + 2.0 * PAGE_MARGIN).ceil());
     positions.area(outline.regions.len(), top, Point::new(PAGE_MARGIN, PAGE_MARGIN));
@@ -45,7 +48,7 @@ pub fn position(outline: &Outline, options: &DrawOptions, plan: &Plan, measures:
         shown.filter_map(|(index, (measured, fold))| Some(positions.state(StateId::new(index), measured, (*fold)?)));
     let states = states.collect();
     let transitions = plan.routes.iter().enumerate().map(|(index, route)| positions.arrow(index, route)).collect();
-    Diagram { width, height, theme: options.theme, states, transitions }
+    Diagram { width, height, theme: options.theme, states, transitions, arrangement }
 }
 
 fn shape(state: &State) -> StateShape {
@@ -64,12 +67,13 @@ impl Positions<'_> {
         for (state, bounds) in self.plan.states_in[area].iter().zip(placed.nodes) {
             self.bounds[state.index()] = bounds.moved(corner);
         }
-        for (index, Path { mut points, label, .. }) in self.plan.legs_in[area].iter().zip(placed.paths) {
+        for (index, Path { mut points, label, is_bundled, .. }) in self.plan.legs_in[area].iter().zip(placed.paths) {
             let leg = &self.plan.legs[*index];
             if leg.is_reversed {
                 points.reverse();
             }
             self.lines[*index] = points.into_iter().map(|point| point + corner).collect();
+            leg.head_of.iter().for_each(|route| self.is_bundled[*route] = is_bundled);
             if let Some(route) = leg.label_of {
                 self.label_bounds[route] = label.map(|label| label.moved(corner));
             }
@@ -78,7 +82,7 @@ impl Positions<'_> {
 
     fn state(&mut self, id: StateId, measured: MeasuredState, fold: Fold) -> StateBox {
         let (state, bounds) = (&self.outline.states[id.index()], self.bounds[id.index()]);
-        let texts = self.texts(&measured, bounds);
+        let texts = self.texts(&measured, bounds, measured.panels.is_empty() && state.parent.is_some());
         let corner = bounds.corner() + Point::new(REGION_MARGIN, measured.panels_top());
         let room = Size::new(bounds.width - 2.0 * REGION_MARGIN, bounds.bottom() - REGION_MARGIN - corner.y);
         let regions = measured.panels.into_iter().map(|panel| {
@@ -99,13 +103,14 @@ impl Positions<'_> {
         }
     }
 
-    fn texts(&mut self, measured: &MeasuredState, bounds: Rect) -> Vec<Text> {
-        let corner = match measured.panels[..] {
-            [] => bounds.centre() - Point::new(measured.text_size.width / 2.0, measured.text_size.height / 2.0),
-            _ => bounds.corner() + TEXT_MARGIN,
+    fn texts(&mut self, measured: &MeasuredState, bounds: Rect, is_centred: bool) -> Vec<Text> {
+        let corner = match is_centred {
+            true => bounds.centre() - Point::new(measured.text_size.width / 2.0, measured.text_size.height / 2.0),
+            false => bounds.corner() + TEXT_MARGIN,
         };
         let body = corner + Point::new(0.0, measured.title.size.height + TITLE_GAP);
-        let mut next = body + Point::new(0.0, measured.body.size.height);
+        // The text of a listed transition lines up with the actions.
+        let mut next = body + Point::new(-LABEL_MARGIN.x, measured.body.size.height);
         for route in &measured.listed {
             next.y = self.label_bounds[*route].insert(label_size(&self.labels[*route]).at(next)).bottom();
         }
@@ -144,6 +149,8 @@ impl Positions<'_> {
             points: corners(start.into_iter().chain(points()).chain(end)),
             label,
             texts: label.iter().flat_map(|label| self.labels[index].at(label.corner() + LABEL_MARGIN)).collect(),
+            is_bundled: self.is_bundled[index],
+            is_targetless: transition.is_targetless,
             kind: transition.kind,
             history: transition.history,
             is_immediate: transition.is_immediate,

@@ -1,5 +1,7 @@
 //! Takes needless bends out of ELK's layout, and rates what is left.
 
+use rustc_hash::FxHashSet;
+
 use super::graph::{End, Graph, Placed};
 use crate::geometry::{Point, Rect, Size, corners, segments};
 
@@ -96,6 +98,11 @@ fn slide(graph: &Graph, placed: &mut Placed, index: usize, End { node, port }: E
 pub fn clutter(placed: &Placed) -> f64 {
     let bends: usize = placed.paths.iter().map(|path| path.points.len().saturating_sub(2)).sum();
     let lines: Vec<Rect> = placed.paths.iter().flat_map(|path| segments(&path.points)).collect();
-    let crossed = |(index, line): (usize, &Rect)| lines[..index].iter().filter(|other| other.overlaps(*line)).count();
-    BEND_COST * bends as f64 + CROSSING_COST * lines.iter().enumerate().map(crossed).sum::<usize>() as f64
+    // The lines of a bundle lie on each other, and cross another only once.
+    let mut crossings = FxHashSet::default();
+    for (index, line) in lines.iter().enumerate() {
+        let crossed = lines[..index].iter().filter(|other| other.overlaps(*line));
+        crossings.extend(crossed.map(|other| [line.x.max(other.x), line.y.max(other.y)].map(f64::to_bits)));
+    }
+    BEND_COST * bends as f64 + CROSSING_COST * crossings.len() as f64
 }

@@ -1,8 +1,20 @@
-//! Made-up charts of any size, for the tests and the benchmark.
+//! The examples, and made-up charts of any size, for the tests and the benchmark.
 
 use std::fmt::Write;
+use std::path::Path;
+use std::{fs, io};
 
 use fastrand::Rng;
+
+pub fn example_names(repository: &Path) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(repository.join("examples"))? {
+        names.extend(entry?.file_name().into_string());
+    }
+    names.retain(|name| [".sctx", ".scxml", ".scmx", ".fsm", ".behavior"].iter().any(|end| name.ends_with(end)));
+    names.sort();
+    Ok(names)
+}
 
 pub fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[rng.usize(..choices.len())]

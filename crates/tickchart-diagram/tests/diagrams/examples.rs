@@ -3,29 +3,23 @@ use std::fs;
 use tickchart::{Program, StateId};
 use tickchart_diagram::{Direction, DrawOptions, Fold, Theme, draw, referencing_states};
 
-use crate::{checked, example, picture, repository, state};
+use crate::{checked, example, examples, picture, repository, state};
 
 #[test]
 fn every_example_is_drawn_whole_and_without_flaws() {
-    let mut drawn = 0;
-    for entry in fs::read_dir(repository().join("examples")).unwrap() {
-        let name = entry.unwrap().file_name().into_string().unwrap();
-        if ![".sctx", ".scxml", ".scmx", ".fsm", ".behavior"].iter().any(|extension| name.ends_with(extension)) {
-            continue;
-        }
+    assert!(examples().len() >= 8);
+    for name in examples() {
         let program = example(&name);
         for direction in [Direction::Auto, Direction::Right, Direction::Down] {
             let diagram = checked(&program, &DrawOptions { direction, ..DrawOptions::default() }, &name);
             let states = program.outline.states.iter().enumerate().filter(|(_, state)| !state.is_hidden);
             assert!(states.map(|(index, _)| diagram.state(StateId::new(index))).all(|it| it.is_some()), "{name}");
-            let lines = diagram.transitions.iter().filter(|arrow| arrow.points.len() >= 2);
+            let lines = diagram.transitions.iter().filter(|arrow| arrow.points.len() >= 2 || arrow.is_targetless);
             let written = program.outline.transitions.iter().filter(|transition| !transition.is_implied);
             assert_eq!(lines.count(), written.count(), "{name}");
             roxmltree::Document::parse(&diagram.svg()).unwrap();
         }
-        drawn += 1;
     }
-    assert!(drawn >= 8);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::charts::{flat, nested, pick};
 use crate::{checked, compile, picture};
 
 /// `TICKCHART_TEST_DIAGRAMS=100..500` asks for other charts of each kind.
-fn seeds() -> std::ops::Range<u64> {
+pub fn seeds() -> std::ops::Range<u64> {
     let range = std::env::var("TICKCHART_TEST_DIAGRAMS").unwrap_or("0..16".to_owned());
     let (first, end) = range.split_once("..").unwrap();
     first.parse().unwrap()..end.parse().unwrap()
@@ -50,19 +50,34 @@ fn flat_charts_have_no_flaws() {
 }
 
 /// In the XML formats a transition may join any two states.
+pub fn across_levels(rng: &mut Rng, states: usize) -> Program {
+    let mut program = compile(&nested(rng, states));
+    let states = program.outline.states.len();
+    for transition in &mut program.outline.transitions {
+        match rng.usize(..8) {
+            0 => transition.source = StateId::new(rng.usize(..states)),
+            1 | 2 => transition.target = StateId::new(rng.usize(..states)),
+            _ => {}
+        }
+    }
+    program
+}
+
 #[test]
 fn transitions_across_levels_have_no_flaws() {
     for seed in seeds() {
         let rng = &mut Rng::with_seed(seed);
-        let mut program = compile(&nested(rng, 2 + seed as usize % 16));
-        let states = program.outline.states.len();
-        for transition in &mut program.outline.transitions {
-            match rng.usize(..8) {
-                0 => transition.source = StateId::new(rng.usize(..states)),
-                1 | 2 => transition.target = StateId::new(rng.usize(..states)),
-                _ => {}
-            }
-        }
+        check_views(&across_levels(rng, 2 + seed as usize % 16), rng, seed);
+    }
+}
+
+#[test]
+fn bundles_across_levels_have_no_flaws() {
+    for seed in seeds() {
+        let rng = &mut Rng::with_seed(seed);
+        let mut program = across_levels(rng, 5 + seed as usize % 10);
+        let target = StateId::new(rng.usize(..program.outline.states.len()));
+        program.outline.transitions.iter_mut().filter(|_| rng.bool()).for_each(|it| it.target = target);
         check_views(&program, rng, seed);
     }
 }

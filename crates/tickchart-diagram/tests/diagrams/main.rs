@@ -2,17 +2,22 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
 
+mod actions;
+mod bundles;
 mod charts;
 mod check;
+mod edits;
 mod examples;
 mod generated;
 mod hostile;
 mod language;
+mod stability;
 mod stack;
 mod trees;
 
 use std::path::{Path, PathBuf};
 
+use charts::example_names;
 use tickchart::{LoadOptions, NoImports, Program, Severity, StateId};
 use tickchart_diagram::{Diagram, DrawOptions, draw};
 
@@ -20,12 +25,20 @@ fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+fn examples() -> Vec<String> {
+    example_names(&repository()).unwrap()
+}
+
 fn example(name: &str) -> Program {
     tickchart::compile_file(repository().join("examples").join(name), &LoadOptions::default()).unwrap().program.unwrap()
 }
 
 fn compile(text: &str) -> Program {
-    let compilation = tickchart::compile_with("made.sctx", text.as_bytes(), &LoadOptions::default(), &mut NoImports);
+    compile_as("made.sctx", text)
+}
+
+fn compile_as(name: &str, text: &str) -> Program {
+    let compilation = tickchart::compile_with(name, text.as_bytes(), &LoadOptions::default(), &mut NoImports);
     let compilation = compilation.unwrap();
     let rendered = compilation
         .diagnostics
@@ -44,12 +57,16 @@ fn state(program: &Program, name: &str) -> StateId {
 /// A picture that has passed the geometric check.
 #[track_caller]
 fn checked(program: &Program, options: &DrawOptions, name: &str) -> Diagram {
-    let diagram = draw(program, options).unwrap();
+    flawless(draw(program, options).unwrap(), &format!("{name} {:?}", options.direction))
+}
+
+#[track_caller]
+fn flawless(diagram: Diagram, name: &str) -> Diagram {
     let flaws = diagram.flaws();
     if !flaws.is_empty() {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("flawed {name}.svg"));
         std::fs::write(&path, diagram.svg()).unwrap();
-        panic!("{flaws:?} with {options:?}; see {}", path.display());
+        panic!("{flaws:?}; see {}", path.display());
     }
     diagram
 }
