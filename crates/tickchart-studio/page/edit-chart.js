@@ -9,7 +9,7 @@ import { stateOf, store } from "./store.js";
  *
  * @typedef {object} Facts What `src/editing.rs` adds to the document, by id.
  * @property {string | null} obstacle Why the chart cannot be edited.
- * @property {{isInitial: boolean, isFinal: boolean}[]} states
+ * @property {{isInitial: boolean, isFinal: boolean, isBranch: boolean}[]} states
  * @property {{location: Location, isImplied: boolean}[]} regions
  * @property {{kind: string}[]} transitions
  */
@@ -59,7 +59,12 @@ export function things() {
   /** @type {ReturnType<typeof things>[]} */
   const byState = states.map((state, id) => (id && !state.isImplied ? [{ kind: "state", id }] : []));
   transitions.forEach((it, id) => it.isImplied || byState[it.source].push({ kind: "transition", id }));
-  return byState.flat();
+  /** @type {number[][]} */
+  const children = states.map(() => []);
+  states.forEach((_, id) => id && children[ownerOf(regionAround(id))].push(id));
+  /** @type {(id: number) => ReturnType<typeof things>} */
+  const within = (id) => [...byState[id], ...children[id].flatMap(within)];
+  return states.length ? within(0) : [];
 }
 
 /**
@@ -125,12 +130,16 @@ export function regionsOf(state) {
 }
 
 /**
- * The transitions of the same state, by priority.
- * @param {number} transition
+ * The ids of a transition and the others of its state, or of the branches of a behaviour tree, in the order of the text.
+ * @param {Thing} thing
  */
-export function rivalsOf(transition) {
-  const { transitions } = chart();
-  return transitions.flatMap((it, id) => (it.source === transitions[transition].source && !it.isImplied ? [id] : []));
+export function rivalsOf(thing) {
+  const [own, isState] = [ownerOf(thing), thing.kind === "state"];
+  if (isState && !facts().states[own].isBranch) return [];
+  const isRival = (/** @type {Thing} */ it) => (isState ? areSiblings(it.id, own) : ownerOf(it) === own);
+  const rivals = things().filter((it) => it.kind === thing.kind && isRival(it));
+  rivals.sort((a, b) => locationOf(a).line - locationOf(b).line || locationOf(a).column - locationOf(b).column);
+  return rivals.map(({ id }) => id);
 }
 
 /**

@@ -78,13 +78,13 @@ function selectNext(step) {
  * @returns {Command}
  */
 function reordering(key, label, step) {
-  const position = (/** @type {Thing} */ { id }) => model.rivalsOf(id).indexOf(id) + step;
+  const position = (/** @type {Thing} */ thing) => model.rivalsOf(thing).indexOf(thing.id) + step;
   return {
     key,
     label,
     short: step < 0 ? "Earlier" : "Later",
-    scopes: ["transition"],
-    applies: (thing) => position(thing) in model.rivalsOf(thing.id),
+    scopes: ["state", "transition"],
+    applies: (thing) => position(thing) in model.rivalsOf(thing),
     run: (thing, at) => attempt({ do: "reorder", transition: spotOf(thing), position: position(thing) }, at),
   };
 }
@@ -111,6 +111,7 @@ export const COMMANDS = [
   { key: "P", label: "New parallel region", scopes: ["chart", "state"],
     run: (it, at) => dialogs.askName("Name of the new region", "Region", at, { do: "addRegion", parent: spotOf(it) }) },
   { key: "I", label: "Initial", short: "Initial", scopes: ["state"], isChecked: isInitial,
+    applies: ({ id }) => !facts().states[id].isBranch,
     run: (it, at) => attempt({ do: "setInitial", state: spotOf(it) }, at) },
   { key: "E", label: "Final", short: "Final", scopes: ["state"], isChecked: isFinal,
     run: (it, at) => attempt({ do: "setFinal", state: spotOf(it), isFinal: !isFinal(it) }, at) },

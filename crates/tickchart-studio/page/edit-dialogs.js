@@ -2,6 +2,7 @@
 
 /** @import {Thing} from "./edit-chart.js" */
 /** @import {FieldPlan} from "./edit-field.js" */
+/** @import {FormPlan} from "./edit-form.js" */
 /** @import {Point} from "./edit-popup.js" */
 /** @import {Gesture} from "./edit-requests.js" */
 import { show } from "./diagram.js";
@@ -10,9 +11,9 @@ import { chart, placeOf, placeUnder, spotOf, stateThing, titleOf } from "./edit-
 import { Form, attempt } from "./edit-form.js";
 import { openMenu, openPicker } from "./edit-lists.js";
 import { partsOf } from "./edit-requests.js";
-import { select, store } from "./store.js";
+import { identityOf, select, store, thingWith } from "./store.js";
 
-/** @typedef {{onDone?: () => unknown, onClose?: () => void}} Hooks */
+/** @typedef {Pick<FormPlan, "isDrawn" | "onDone" | "onClose">} Hooks */
 
 const GUARD = { name: "Guard", lead: "if", example: "always" };
 const EFFECTS = { name: "Effects", lead: "do", example: "nothing" };
@@ -57,25 +58,27 @@ function inOneRegion(place, at, next) {
  */
 export function addState(parent, at) {
   const ask = (/** @type {Thing} */ place) =>
-    askName("Name of the new state", "State", at, { do: "addState", parent: spotOf(place), from: null });
+    askName("Name of the new state", "State", at, { do: "addState", parent: spotOf(place) }, { isDrawn: true });
   inOneRegion(parent, at, ask);
 }
 
 /**
- * Adds a state with a transition to it, and goes on to the label of that.
+ * Adds a state, and goes on to a transition to it.
  * @param {number} source
  * @param {Thing} region
  * @param {Point} at
  * @param {() => void} [onClose]
  */
 export function addSuccessor(source, region, at, onClose) {
-  const gesture = { do: "addState", parent: spotOf(region), from: spotOf(stateThing(source)) };
+  const identity = identityOf({ kind: "state", id: source });
   const onDone = () => {
-    const made = store.selection?.kind === "state" ? store.selection.id : -1;
-    const id = chart().transitions.findIndex(({ target, isImplied }) => target === made && !isImplied);
-    return id >= 0 && editLabel({ kind: "transition", id }, 0, () => select({ kind: "state", id: made }));
+    const [from, made] = [thingWith(identity), store.selection];
+    const next = identityOf(made);
+    // The new state stays selected, so that a chain of them is quickly made.
+    if (from && made) addTransition(from.id, made.id, placeUnder(made), { onDone: () => select(thingWith(next)) });
   };
-  askName("Name of the new state", "State", at, gesture, { onDone, onClose });
+  const gesture = { do: "addState", parent: spotOf(region) };
+  askName("Name of the new state", "State", at, gesture, { isDrawn: true, onDone, onClose });
 }
 
 /**
@@ -83,9 +86,9 @@ export function addSuccessor(source, region, at, onClose) {
  * @param {number} from
  * @param {number} to
  * @param {Point} at
- * @param {() => void} [onClose]
+ * @param {Hooks} hooks
  */
-export function addTransition(from, to, at, onClose) {
+export function addTransition(from, to, at, hooks = {}) {
   const ends = { do: "addTransition", source: spotOf(stateThing(from)), target: spotOf(stateThing(to)) };
   /** @returns {Gesture} */
   const whole = () => ({ ...ends, guard: form.fields[0].text, effects: form.fields[1].text });
@@ -94,15 +97,14 @@ export function addTransition(from, to, at, onClose) {
     { ...EFFECTS, text: "", gesture: (/** @type {string} */ effects) => ({ ...whole(), effects }) },
   ];
   const title = `${chart().states[from].name} → ${chart().states[to].name}`;
-  const form = new Form({ title, at, fields, whole, hint: "Enter adds it.", onClose });
+  const form = new Form({ title, at, fields, whole, hint: "Enter adds it.", isDrawn: true, ...hooks });
 }
 
 /**
  * @param {Thing} thing
  * @param {number} focus
- * @param {() => void} [onDone]
  */
-export async function editLabel(thing, focus = 0, onDone) {
+export async function editLabel(thing, focus = 0) {
   let transition = spotOf(thing);
   const { guard, effects } = await partsOf(transition);
   /** @type {FieldPlan[]} */
@@ -110,7 +112,7 @@ export async function editLabel(thing, focus = 0, onDone) {
     { ...GUARD, text: guard, gesture: (text) => ({ do: "setGuard", transition, text }) },
     { ...EFFECTS, text: effects, gesture: (text) => ({ do: "setEffects", transition, text }) },
   ];
-  new Form({ title: "Label", at: placeOf(thing), fields, focus, onChange: () => (transition = spotOf(thing)), onDone });
+  new Form({ title: "Label", at: placeOf(thing), fields, focus, onChange: () => (transition = spotOf(thing)) });
 }
 
 /** @param {Thing} thing */

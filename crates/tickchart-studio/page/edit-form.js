@@ -15,6 +15,7 @@ import { guarded, perform, textVersion } from "./edit-requests.js";
  * @property {FieldPlan[]} fields
  * @property {number} [focus] The index of the field that gets it.
  * @property {() => Gesture} [whole] One gesture for all fields. Without it, each changed field makes its own.
+ * @property {boolean} [isDrawn] A press elsewhere keeps it even if nothing was typed.
  * @property {string} [hint] With it, the form shows its title too.
  * @property {() => unknown} [onChange] Follows each field's change, which moves the spots of the others.
  * @property {() => unknown} [onDone] Follows a change, unless the user has turned elsewhere. The form closes after it.
@@ -79,8 +80,9 @@ export class Form {
 
   /** A press elsewhere keeps what was typed. */
   #leave() {
-    if (!this.fields.some((field) => field.isChanged)) closePopup(this.box);
-    else if (!this.#problem.hasChildNodes()) this.#submit(undefined, false);
+    const { isDrawn = false } = this.#plan;
+    if (!isDrawn && !this.fields.some((field) => field.isChanged)) closePopup(this.box);
+    else if (!this.#problem.hasChildNodes()) this.#submit(undefined, isDrawn);
   }
 
   /** @param {string} [fix] */

@@ -100,7 +100,7 @@ function drawing({ id: source }, start) {
     aim: (under) => targetAt(source, under),
     show: (at) => stretchBand(start, at),
     drop(target, at, under) {
-      if (target) dialogs.addTransition(source, target.id, { x: at.x - 60, y: at.y + 28 }, hideBand);
+      if (target) dialogs.addTransition(source, target.id, { x: at.x - 60, y: at.y + 28 }, { onClose: hideBand });
       else dialogs.addSuccessor(source, regionFor(under), { x: at.x, y: at.y - 22 }, hideBand);
       stretchBand(start, at);
     },

@@ -143,8 +143,12 @@ pub fn facts(session: &Session) -> Json {
 
 fn state(outline: &Outline, id: StateId) -> Json {
     let state = &outline.states[id.index()];
-    let is_initial = state.parent.is_some_and(|region| outline.regions[region.index()].initial == id);
-    json!({"isInitial": is_initial, "isFinal": state.is_final})
+    let region = state.parent.map(|region| &outline.regions[region.index()]);
+    json!({
+        "isInitial": region.is_some_and(|region| region.initial == id),
+        "isFinal": state.is_final,
+        "isBranch": region.is_some_and(|region| region.is_tree),
+    })
 }
 
 /// A region that is not written has the place of a state, a clause or a declaration.

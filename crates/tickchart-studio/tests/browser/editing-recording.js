@@ -20,7 +20,12 @@ function showPointer() {
   const arrow = `<path d="M2 1v17l4.5-4 3 7 3-1.4-3-6.6H16z" fill="#fff" stroke="#000"/>`;
   document.body.insertAdjacentHTML("beforeend", `<svg id="pointer" viewBox="0 0 20 22">${arrow}</svg>`);
   const { style } = document.getElementById("pointer");
-  addEventListener("pointermove", ({ x, y }) => Object.assign(style, { left: `${x - 2}px`, top: `${y - 1}px` }), true);
+  addEventListener(
+    "pointermove",
+    ({ x, y }) => Object.assign(style, { left: `${x - 2}px`, top: `${y - 1}px`, opacity: 1 }),
+    true,
+  );
+  addEventListener("input", ({ target }) => target.matches("textarea") && (style.opacity = 0));
 }
 
 /** The page, with a mouse and keys that take frames as they go. */
@@ -43,9 +48,9 @@ function filmed(page, folder) {
   };
   const type = async (text) => {
     for (const letter of text) await page.keyboard.type(letter).then(() => shoot(0.04));
-    await shoot(0.2);
+    await shoot(0.32);
   };
-  return { frames, shoot, pace: { glide, type, rest: () => shoot(0.48) } };
+  return { frames, shoot, pace: { glide, type, rest: () => shoot(0.64) } };
 }
 
 test("a guard is drawn and run", async (t) => {

@@ -146,6 +146,29 @@ test("the menu adds regions and clauses, and extracts a chart", async (t) => {
   assert.doesNotMatch(read(), /int spare/);
 });
 
+test("a behaviour tree gets a branch, which is moved up, and a declaration is renamed", async (t) => {
+  const tree =
+    "scchart Day {\n  input bool fed\n\n  initial state Routine sequence {\n    state Eat until(fed)\n  }\n}\n";
+  const { editor, read } = await open(t, tree);
+  await editor.choose(editor.name("1. Eat"), "New state beside");
+  await editor.enter("Name of the new state", "Wake");
+  await editor.choose(editor.name("2. Wake"), "Try it earlier");
+  for (const key of ["Escape", "Shift+D", "Enter"]) await editor.press(key);
+  await editor.enter("New name", "full");
+  assert.match(read(), /sequence \{\s+state Wake\s+state Eat until\(full\)/);
+});
+
+test("what is drawn is kept by a click elsewhere, and dropped by Escape", async (t) => {
+  const { page, editor, read } = await open(t, LAMP);
+  const { name, point } = editor;
+  await editor.drawFrom("On", await point(name("Spare")));
+  await editor.press("Escape");
+  assert.equal(read(), LAMP);
+  await editor.drawFrom("On", await point(name("Spare")));
+  await editor.click(page.locator(".tc-title"));
+  assert.equal(read(), LAMP.replace("state On\n", "state On\n    go to Spare\n"));
+});
+
 test("several fields are kept at once, even if a fix moves their lines", async (t) => {
   const { page, editor, read } = await open(t, LAMP);
   await editor.doubleClick(await editor.point(editor.label("power")));
