@@ -6,11 +6,13 @@ import * as vscode from "vscode";
 import { TRACE_EXTENSIONS, nameOf, placeOf, positionOf } from "./files.js";
 import { reason } from "./program.js";
 import { Studio } from "./studio.js";
+import { Undo } from "./undo.js";
 import { fillPanel } from "./webview.js";
 
 export class Diagram {
   #chart;
   #studio;
+  #undo;
   /** The chart and its imports, as the page numbers them. @type {vscode.Uri[]} */
   #files = [];
   /** What waits for the page to start, or null once it has. @type {ToPage[] | null} */
@@ -28,8 +30,10 @@ export class Diagram {
     this.panel = panel;
     this.#chart = chart;
     this.#studio = new Studio(server, chart);
+    this.#undo = new Undo(chart);
     const parts = vscode.Disposable.from(
       this.#studio,
+      this.#undo,
       panel.webview.onDidReceiveMessage((message) =>
         this.#hear(message).catch((error) => vscode.window.showErrorMessage(`Tickchart: ${reason(error)}`)),
       ),
@@ -85,6 +89,8 @@ export class Diagram {
   /** @param {Question} question */
   async #answer(question) {
     if (question.kind === "saveTrace") return this.#saveTrace(question.name, question.text);
+    if (question.kind === "undo") return this.#takeStep(question.command);
+    if (question.path === "gesture") return this.#undo.during(this.#studio.post(question.path, question.body));
     if (question.path !== "view") return this.#studio.post(question.path, question.body);
     const view = await this.#studio.view(question.body, (error) =>
       this.#tell({ kind: "outage", reason: reason(error) }),
@@ -116,8 +122,16 @@ export class Diagram {
     return `Saved \`${nameOf(uri)}\`. The Testing view lists only \`${name}\`, so name this one to \`tickchart test\`.`;
   }
 
+  /** @param {"undo" | "redo"} command */
+  async #takeStep(command) {
+    await this.#undo.run(command, (document) => this.#showText(document, {}));
+    this.panel.reveal();
+  }
+
   /** @param {vscode.TextEditor | undefined} editor */
   #follow(editor) {
+    // A gesture moves the cursor too, while the diagram has the focus and selects what it has made.
+    if (editor !== vscode.window.activeTextEditor) return;
     const file = this.#files.findIndex((uri) => uri.toString() === editor?.document.uri.toString());
     if (!editor || file < 0 || this.#revealed?.isEqual(editor.selection.active)) return;
     this.#revealed = undefined;
@@ -127,15 +141,22 @@ export class Diagram {
   /** @param {Place} place */
   async #reveal({ file, line, column }) {
     const document = await vscode.workspace.openTextDocument(this.#files[file]);
+    this.#revealed = positionOf(document, line, column);
+    await this.#showText(document, {
+      selection: new vscode.Range(this.#revealed, this.#revealed),
+      preserveFocus: true,
+    });
+  }
+
+  /**
+   * @param {vscode.TextDocument} document
+   * @param {vscode.TextDocumentShowOptions} options
+   */
+  #showText(document, options) {
     const editors = vscode.window.visibleTextEditors.filter(({ viewColumn }) => viewColumn !== this.panel.viewColumn);
     const editor = editors.find((each) => each.document === document) ?? editors[0];
     // The text must not take the picture's place.
     const elsewhere = this.panel.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
-    this.#revealed = positionOf(document, line, column);
-    await vscode.window.showTextDocument(document, {
-      viewColumn: editor?.viewColumn ?? elsewhere,
-      selection: new vscode.Range(this.#revealed, this.#revealed),
-      preserveFocus: true,
-    });
+    return vscode.window.showTextDocument(document, { viewColumn: editor?.viewColumn ?? elsewhere, ...options });
   }
 }

@@ -4,7 +4,11 @@
  * A file is an index into those of the studio's document. Lines and columns count from 1, in characters.
  * @typedef {{file: number, line: number, column: number}} Place
  *
- * @typedef {{kind: "post", path: string, body: string} | {kind: "saveTrace", name: string, text: string}} Question
+ * @typedef {(
+ *   | {kind: "post", path: string, body: string}
+ *   | {kind: "saveTrace", name: string, text: string}
+ *   | {kind: "undo", command: "undo" | "redo"}
+ * )} Question
  *
  * @typedef {(
  *   | {kind: "ready"}

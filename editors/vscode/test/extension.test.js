@@ -125,6 +125,34 @@ test("the diagram follows the cursor and each keystroke, and a click reveals the
   assert.equal(await diagram.locator("#sheet img").count(), 0);
 });
 
+test("a gesture edits the unsaved text, and the editor's own undo takes it back", async () => {
+  await showDiagram("lamp.sctx", /^Off\nOn$/);
+  await code.goTo(4, 99);
+  await keys.type(" // unsaved");
+  await shows(code.lines, /unsaved/);
+  await keys.press("Escape");
+  await code.goTo(11, 4);
+  await shows(states(".is-chosen"), /^On$/);
+  await states().getByText("On").click({ button: "right" });
+  await diagram.getByRole("menuitem", { name: "New state beside" }).click();
+  await diagram.getByRole("textbox", { name: "Name of the new state" }).fill("Broken");
+  await keys.press("Enter");
+  await shows(states(".is-chosen"), /^Broken$/);
+  await shows(code.lines, /state Broken/);
+  assert.equal(code.read("lamp.sctx"), LAMP);
+
+  await diagram.locator(".edit-popup").waitFor({ state: "detached" });
+  await keys.press("Control+z");
+  await shows(states(), /^Off\nOn$/);
+  await lacks(code.lines, /Broken/);
+  await shows(code.lines, /unsaved/);
+  await diagram.getByRole("button", { name: "Redo" }).click();
+  await shows(code.lines, /state Broken/);
+  await code.focusText();
+  await keys.press("Control+z");
+  await shows(states(), /^Off\nOn$/);
+});
+
 test("the diagram reaches into imports, and outlasts hiding, a new server and a new window", async () => {
   await showDiagram("room.sctx", /Turning/);
   await states().getByText("Turning").click();

@@ -40,6 +40,9 @@ async function textOf(file) {
 host.post = async (path, body) => ask({ kind: "post", path, body: body instanceof Blob ? await textOf(body) : body });
 host.saveTrace = (name, text) =>
   ask({ kind: "saveTrace", name, text }).catch((/** @type {Error} */ error) => (toast(error.message, true), null));
+host.canEdit = async () => true;
+host.undo = () => ask({ kind: "undo", command: "undo" });
+host.redo = () => ask({ kind: "undo", command: "redo" });
 find("load", HTMLElement).onclick = () => tell({ kind: "chooseTrace" });
 
 const panels = make(
