@@ -43,9 +43,11 @@ impl<'a> Descriptions<'a> {
         });
         all.get(&range_of(definition.span).start()).cloned().unwrap_or_else(|| {
             let ty = definition.ty.as_ref().map_or("", type_name);
-            let is_input = Language::of(sources.path(file)) == Some(Language::Behavior);
+            let is_script = Language::of(sources.path(file)) == Some(Language::Behavior);
+            let is_input = is_script && definition.ty.is_some();
+            let doc = if is_script && !is_input { "An action of the game." } else { "" }.to_owned();
             let code = format!("{} {ty} {}", if is_input { "input" } else { "" }, definition.name);
-            Description { code: code.trim().to_owned(), is_input, ..Description::default() }
+            Description { code: code.trim().to_owned(), doc, is_input, ..Description::default() }
         })
     }
 }

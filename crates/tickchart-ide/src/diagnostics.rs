@@ -3,10 +3,11 @@
 use rustc_hash::FxHashSet;
 use tickchart_compiler::analysis::{Analysis, DefinitionKind};
 use tickchart_compiler::{Compilation, Severity, import_path};
-use tickchart_syntax::{TextRange, View, sctx};
+use tickchart_syntax::{Kind, Node, TextRange, View, sctx};
 
 use crate::change::range_of;
 use crate::files::file_name;
+use crate::syntax::enclosing;
 use crate::{Edit, Language, Place, Workspace};
 
 /// An error or a warning.
@@ -26,6 +27,8 @@ pub struct Diagnostic {
     pub related: Vec<(Place, String)>,
     pub(crate) suggestion: Option<String>,
     pub(crate) rewrites: Vec<Edit>,
+    /// Whether the mistake lies just behind the range.
+    pub(crate) is_unfinished: bool,
 }
 
 /// What is wrong with a file, in source order.
@@ -45,10 +48,26 @@ pub fn diagnostics(workspace: &Workspace, path: &str) -> Vec<Diagnostic> {
         found.extend(here.filter_map(|it| seen_from(path, it, &user)));
     }
     found.extend(broken_imports(workspace, path, &own).filter(|_| users.is_empty()));
+    if let Some(tree) = workspace.document(path).as_ref().and_then(|document| document.tree()) {
+        found.iter_mut().filter(|it| it.code == "syntax").for_each(|it| blame_unfinished_line(it, tree.root()));
+    }
     let mut seen = FxHashSet::default();
     found.retain(|diagnostic| seen.insert((diagnostic.code, diagnostic.range)));
     found.sort_by_key(|diagnostic| diagnostic.range.start());
     found
+}
+
+/// The parser only notices an unfinished line at the next word. If that begins something sound, the line is to blame.
+fn blame_unfinished_line(diagnostic: &mut Diagnostic, root: Node) {
+    let broken = |range| enclosing(root, range, Kind::Error).map(Node::range);
+    if let [(end, _)] = &diagnostic.related[..]
+        && end.range.end() <= diagnostic.range.start()
+        && broken(end.range).is_some_and(|line| line.end() == end.range.end())
+    {
+        (diagnostic.range, diagnostic.is_unfinished) = (end.range, true);
+        diagnostic.related.clear();
+        diagnostic.message = diagnostic.message.split(", found").next().unwrap_or_default().to_owned() + " after this";
+    }
 }
 
 /// The main files whose charts use the first chart of `path`.
@@ -88,6 +107,7 @@ fn seen_from(path: &str, whole: &tickchart_compiler::Diagnostic, compilation: &C
         range: range_of(whole.labels[main].span),
         help: whole.help.clone(),
         related: related.collect(),
+        is_unfinished: false,
         suggestion: whole.suggestion().filter(|_| main == 0).map(str::to_owned),
         rewrites: rewrites.map(|rewrite| Edit::replace(range_of(rewrite.span), &rewrite.text)).collect(),
     })
@@ -115,6 +135,7 @@ fn broken_imports(workspace: &Workspace, path: &str, own: &Compilation) -> impl 
             range: *range,
             help: Vec::new(),
             related: vec![(place, "here".to_owned())],
+            is_unfinished: false,
             suggestion: None,
             rewrites: Vec::new(),
         })

@@ -87,7 +87,12 @@ fn bindings(names: Names, root: Node) -> Vec<Hint> {
 fn implicit_inputs(names: Names, root: Node) -> Vec<Hint> {
     let definers = descendants(root).filter(|(node, _)| matches!(node.kind(), Kind::Variable | Kind::Behavior));
     let declared: rustc_hash::FxHashSet<_> = definers.filter_map(|(node, _)| name_of(node)).map(Node::range).collect();
-    let implicit = names.all().map(|id| range_of(names.get(id).span)).filter(|range| !declared.contains(range));
+    let implicit = names
+        .all()
+        .map(|id| names.get(id))
+        .filter(|it| it.ty.is_some())
+        .map(|it| range_of(it.span))
+        .filter(|range| !declared.contains(range));
     let tooltip = "This name is not declared, so the game sets it.";
     implicit.map(|range| before(range.start(), "input float".to_owned(), tooltip.to_owned())).collect()
 }

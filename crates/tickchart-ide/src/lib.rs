@@ -39,7 +39,7 @@ mod workspace;
 
 pub use change::{Change, Edit, Place, apply};
 pub use colours::{Colour, colours};
-pub use completion::{Completion, CompletionKind, Completions, completions, completions_after_space};
+pub use completion::{Completion, CompletionKind, Completions, completions, completions_after_sign};
 pub use diagnostics::{Diagnostic, diagnostics};
 pub use document::{Document, Language};
 pub use files::{Files, MemoryFiles};

@@ -76,7 +76,12 @@ pub fn indented(item: &str, indentation: &str) -> String {
 /// Moves an item in front of another, with its comments.
 pub fn move_before(text: &str, item: TextRange, next: TextSize) -> [Edit; 2] {
     match own_lines(text, item).filter(|lines| starts_line(text, next) && text[*lines].ends_with('\n')) {
-        Some(lines) => [Edit::insert(above_comments(text, next), &text[lines]), Edit::delete(lines)],
+        Some(lines) => {
+            let (old, new) = (indentation(text, item.start()), indentation(text, next));
+            let line = |line: &str| line.strip_prefix(old).map_or(line.to_owned(), |rest| format!("{new}{rest}"));
+            let moved: String = text[lines].split_inclusive('\n').map(line).collect();
+            [Edit::insert(above_comments(text, next), moved), Edit::delete(lines)]
+        }
         None => [insert_before(text, next, &text[item]), remove(text, item)],
     }
 }

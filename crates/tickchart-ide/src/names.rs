@@ -117,7 +117,10 @@ impl<'a> Names<'a> {
     pub fn following(self, path: &Path, at: TextSize) -> Vec<DefinitionId> {
         path.owners.iter().fold(self.visible(path.role, at), |candidates, name| {
             let owner = candidates.into_iter().map(|id| self.get(id)).find(|owner| owner.name == *name);
-            owner.map(|owner| owner.members.clone()).unwrap_or_default()
+            let members = owner.into_iter().flat_map(|owner| owner.members.iter().copied());
+            let is_state =
+                |id: DefinitionId| matches!(self.get(id).kind, DefinitionKind::State | DefinitionKind::Region);
+            members.filter(|id| is_state(*id) == (path.role != Role::Value)).collect()
         })
     }
 

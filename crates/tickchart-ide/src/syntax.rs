@@ -1,6 +1,6 @@
 //! Finding one's way in a tree.
 
-use tickchart_syntax::{Kind, Node, TextRange, TextSize, Token};
+use tickchart_syntax::{Kind, Node, TextRange, TextSize, Token, sctx};
 
 /// The nodes that hold a range, from `root` inwards. Where two touch an empty range, it is the later one.
 pub fn nodes_around(root: Node<'_>, range: TextRange) -> Vec<Node<'_>> {
@@ -89,5 +89,12 @@ pub fn run_at(text: &str, offset: TextSize, is_part: impl Fn(char) -> bool + Cop
 
 /// A name as `.sctx` spells it.
 pub fn escaped(name: &str) -> String {
-    format!("{}{name}", if tickchart_syntax::sctx::is_keyword(name) { "^" } else { "" })
+    format!("{}{name}", if sctx::is_keyword(name) { "^" } else { "" })
+}
+
+const SHAPES: [&str; 7] = ["sequence", "fallback", "reactive", "parallel", "race", "random", "best"];
+
+/// The clause that makes the states inside a behaviour tree's branches.
+pub fn shape(holder: Node<'_>) -> Option<sctx::Clause<'_>> {
+    holder.all::<sctx::Clause>().find(|clause| clause.word().is_some_and(|word| SHAPES.contains(&word)))
 }

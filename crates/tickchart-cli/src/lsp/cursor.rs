@@ -26,8 +26,8 @@ pub fn completion(
     params: CompletionParams,
 ) -> Answer<Vec<CompletionItem>> {
     let (path, text, at) = documents.cursor(&params.text_document_position_params)?;
-    let follows_space = params.context.and_then(|context| context.trigger_character).as_deref() == Some(" ");
-    let complete = if follows_space { ide::completions_after_space } else { ide::completions };
+    let follows_sign = params.context.is_some_and(|context| context.trigger_character.is_some());
+    let complete = if follows_sign { ide::completions_after_sign } else { ide::completions };
     let Completions { range, items } = complete(&documents.workspace, &path, at);
     let (range, ending) = (text.range(range), documents.line_ending(&path));
     let has_snippets = capabilities.has("textDocument.completion.completionItem.snippetSupport");

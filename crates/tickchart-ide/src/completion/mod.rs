@@ -4,6 +4,7 @@ mod behavior;
 mod items;
 mod sctx;
 mod strings;
+mod values;
 
 use serde::{Serialize, Serializer};
 use tickchart_compiler::analysis::DefinitionKind;
@@ -89,10 +90,17 @@ pub fn completions(workspace: &Workspace, path: &str, at: TextSize) -> Completio
     complete(workspace, path, at).unwrap_or_default()
 }
 
-/// For a list that opens by itself after a space: empty unless only names of one kind fit, as after `go to`.
-pub fn completions_after_space(workspace: &Workspace, path: &str, at: TextSize) -> Completions {
+/// For a list that opens by itself when a sign is typed. After a space it is empty unless only names of one kind fit, as
+/// after `go to`, and after a `/` unless that is in a path.
+pub fn completions_after_sign(workspace: &Workspace, path: &str, at: TextSize) -> Completions {
     let Some(document) = workspace.document(path) else { return Completions::default() };
-    let before = document.text()[..document.clamp(at).into()].trim_end_matches(' ');
+    let before = &document.text()[..document.clamp(at).into()];
+    if !before.ends_with(' ') {
+        let mut found = completions(workspace, path, at);
+        found.items.retain(|item| item.kind == CompletionKind::File || !before.ends_with('/'));
+        return found;
+    }
+    let before = before.trim_end_matches(' ');
     let word = &before[before.trim_end_matches(is_name_part).len()..];
     let found = ["to", "is", "runs", "extends", "stack", "switch", "set"].contains(&word);
     let found = found.then(|| completions(workspace, path, at));

@@ -1,18 +1,19 @@
 //! Completion in SCCharts.
 
 use tickchart_compiler::analysis::{DefinitionId, Type};
-use tickchart_syntax::{Kind, TextRange, Token};
+use tickchart_syntax::{Kind, Node, TextRange, Token};
 
 use super::CompletionKind::{self, Annotation, Keyword};
+use super::values::{built_in_members, effects, expected_type, values};
 use super::{Cursor, Items};
-use crate::DefinitionKind::{self, Chart, Constant, Enumeration, Function, Label, Method, Record, Signal, State};
-use crate::names::{Path, Role, without_indices};
+use crate::DefinitionKind::{self, Chart, Enumeration, Function, Label, Method, Region, Signal, State};
+use crate::names::{Path, Role};
 use crate::signature::open_call;
-use crate::syntax::{escaped, nodes_around};
-use crate::vocabulary::functions;
+use crate::syntax::{enclosing, escaped, nodes_around, words};
+use crate::vocabulary::label;
 use crate::vocabulary::sctx::{
-    ACTIONS, ANNOTATIONS, ARRIVALS, ARROWS, CHART_ANNOTATIONS, CLAUSES, DECLARATIONS, EFFECTS, FILE, SIZES, STATEMENTS,
-    STATES, TRANSITIONS, TYPES, VALUES,
+    ACTIONS, ANNOTATIONS, ARRIVALS, ARROWS, CHART_ANNOTATIONS, CLAUSES, DECLARATIONS, FILE, STATEMENTS, STATES,
+    TRANSITIONS, TYPES,
 };
 
 /// What the innermost braces hold.
@@ -35,13 +36,30 @@ pub fn complete(cursor: &Cursor, items: &mut Items) {
             .filter(|id| kinds.contains(&names.get(*id).kind))
             .collect()
     };
-    if path.role != Role::Value || !path.owners.is_empty() {
-        items.names(names.following(&path, cursor.anchor));
+    if path.owners == ["super"] {
+        return items.names(names.all().filter(|id| matches!(names.get(*id).kind, Method | Region)));
+    } else if path.role != Role::Value || !path.owners.is_empty() {
+        // No chart can use itself.
+        let own = root(cursor).and_then(|root| enclosing(root, TextRange::empty(cursor.anchor), Kind::Chart));
+        let own = own.and_then(crate::descriptions::name_of).and_then(|name| names.at(name.range().start()));
+        let is_own = |id: &DefinitionId| cursor.back(1) != "scchart" && own.is_some_and(|(_, own)| own == *id);
+        items.names(names.following(&path, cursor.anchor).into_iter().filter(|id| !is_own(id)));
         return built_in_members(cursor, &path, items);
     }
     match cursor.back(0) {
         "@" if enclosure == Enclosure::File => items.phrases(CHART_ANNOTATIONS, Annotation),
-        "@" => items.phrases(ANNOTATIONS, Annotation),
+        "@" => {
+            let mut later = root(cursor).into_iter().flat_map(words).filter(|word| word.start > cursor.start);
+            let subject = later.find(|word| word.kind == Kind::Keyword).map_or("", |word| word.text);
+            let is_variable = !matches!(subject, "initial" | "final" | "connector" | "state" | "region");
+            let fitting = ANNOTATIONS.iter().filter(|(text, _)| is_variable || label(text) == "Was");
+            // Above the first state, a declaration may be about to be typed.
+            fitting.chain(ANNOTATIONS).for_each(|(text, doc)| items.phrase(text, doc, Annotation));
+        }
+        "TimeUnit" if cursor.back(1) == "@" => items.keywords(&["s", "ms", "us", "min"]),
+        "override" => items.keywords(&["region", "method"]),
+        "region" if cursor.back(1) == "override" => items.names(names.all().filter(|id| names.get(*id).kind == Region)),
+        ";" if cursor.line.first().is_some_and(|first| first.text == "for") => values(cursor, None, items),
         "go" | "abort" | "join" | "fail" => items.keywords(&["to"]),
         "initial" | "final" | "failed" | "connector" | "violation" => items.keywords(&["state", "final", "connector"]),
         "state" => missing_states(cursor, items),
@@ -80,22 +98,69 @@ pub fn complete(cursor: &Cursor, items: &mut Items) {
                 items.phrases(STATEMENTS, Keyword);
                 types(visible(&[Enumeration]), items);
             }
+            Enclosure::Body => start_of_item(cursor, visible(&[Enumeration]), items),
             _ => {
-                let tables =
-                    [TRANSITIONS, STATES, ARROWS, ACTIONS].into_iter().filter(|_| enclosure == Enclosure::Body);
-                tables.chain([DECLARATIONS]).for_each(|table| items.phrases(table, Keyword));
-                items.keywords(if enclosure == Enclosure::Body { &["do"] } else { &[] });
+                items.phrases(DECLARATIONS, Keyword);
                 types(visible(&[Enumeration]), items);
             }
         },
     }
 }
 
+fn root<'a>(cursor: &Cursor<'a>) -> Option<Node<'a>> {
+    Some(cursor.names.document.tree()?.root())
+}
+
+/// The nodes that are still open behind the last token, from the root inwards.
+fn around<'a>(cursor: &Cursor<'a>) -> Vec<Node<'a>> {
+    let last = cursor.before.last().map_or(TextRange::empty(cursor.anchor), Token::range);
+    let mut nodes = root(cursor).map(|root| nodes_around(root, last)).unwrap_or_default();
+    nodes.pop_if(|_| cursor.back(0) == "}");
+    nodes
+}
+
+/// A body holds declarations, then actions, then states with their transitions, or regions.
+fn start_of_item(cursor: &Cursor, enumerations: Vec<DefinitionId>, items: &mut Items) {
+    let around = around(cursor);
+    let level = around.iter().rposition(|node| node.kind() == Kind::Body);
+    let (holder, body) = (level.and_then(|level| around.get(level.checked_sub(1)?)), level.map(|level| around[level]));
+    let earlier = body.into_iter().flat_map(Node::children).take_while(|node| node.range().start() < cursor.start);
+    let last = earlier.map(Node::kind).filter(|kind| matches!(kind, Kind::Action | Kind::State | Kind::Region)).last();
+    let is_tree = holder.is_some_and(|holder| crate::syntax::shape(*holder).is_some());
+    let states = |items: &mut Items, is_wanted: fn(&str) -> bool| {
+        let fitting = STATES.iter().filter(|(text, _)| is_wanted(label(text)) && (!is_tree || label(text) == "state"));
+        fitting.for_each(|(text, doc)| items.phrase(text, doc, Keyword));
+    };
+    let declarations = |items: &mut Items| {
+        items.phrases(DECLARATIONS, Keyword);
+        types(enumerations.clone(), items);
+    };
+    match last {
+        Some(Kind::Region) => states(items, |word| !word.ends_with("state")),
+        Some(Kind::State) if is_tree => states(items, |_| true),
+        Some(Kind::State) => {
+            items.phrases(TRANSITIONS, Keyword);
+            states(items, |word| word.ends_with("state"));
+            items.phrases(ARROWS, Keyword);
+            items.keywords(&["do"]);
+        }
+        None if holder.is_some_and(|holder| holder.kind() == Kind::Chart) => {
+            declarations(items);
+            states(items, |_| true);
+            items.phrases(ACTIONS, Keyword);
+        }
+        _ => {
+            states(items, if is_tree { |_| true } else { |_| false });
+            items.phrases(ACTIONS, Keyword);
+            states(items, |_| true);
+            declarations(items);
+        }
+    }
+}
+
 fn enclosure(cursor: &Cursor) -> Enclosure {
-    let root = cursor.names.document.tree().map(|tree| tree.root());
-    let around = root.map(|root| nodes_around(root, TextRange::empty(cursor.anchor))).unwrap_or_default();
+    let around = around(cursor);
     let enclosure = around.windows(2).rev().find_map(|pair| match (pair[0].kind(), pair[1].kind()) {
-        _ if pair[1].range().start() == cursor.anchor => None,
         (_, Kind::Block) => Some(Enclosure::Statements),
         (_, Kind::Enumeration) if pair[1].has("{") => Some(Enclosure::EnumValues),
         (Kind::Record, Kind::Body) => Some(Enclosure::Members),
@@ -151,7 +216,14 @@ fn begins_action(token: &Token) -> bool {
 fn rest_of(item: &[Token], items: &mut Items) {
     let has = |word: &str| item.iter().any(|token| token.text == word);
     match item[0].text {
-        "state" | "scchart" => items.phrases(CLAUSES, Keyword),
+        "state" | "scchart" => {
+            let has_inside = ["is", "extends", "runs"].into_iter().any(has);
+            let is_open = |word: &str| !has(word) && !(has_inside && matches!(word, "is" | "extends" | "runs"));
+            CLAUSES
+                .iter()
+                .filter(|(text, _)| is_open(label(text)))
+                .for_each(|(text, doc)| items.phrase(text, doc, Keyword));
+        }
         "to" => items.phrases(ARRIVALS, Keyword),
         "immediate" => {
             items.keywords(&["if", "do", "during", "suspend"]);
@@ -188,71 +260,4 @@ fn formals(chart: DefinitionId, items: &mut Items) {
     for (name, _) in items.describe(chart).parameters {
         items.word(&escaped(&name), CompletionKind::Name(DefinitionKind::Parameter));
     }
-}
-
-/// The components of a vector, and what arrays and lists have.
-fn built_in_members(cursor: &Cursor, path: &Path, items: &mut Items) {
-    let Some((_, tokens)) = cursor.before.split_last().filter(|_| path.role == Role::Value) else { return };
-    let Some(id) = cursor.names.last_of(without_indices(tokens)) else { return };
-    let (owner, variable) = (cursor.names.get(id), CompletionKind::Name(DefinitionKind::Variable));
-    if !owner.shape.is_empty() && !path.is_indexed {
-        items.phrases(SIZES, variable);
-        for (text, doc) in functions(true).into_iter().filter(|_| items.describe(id).is_list).collect::<Vec<_>>() {
-            items.phrase(&text, doc, CompletionKind::Name(Method));
-        }
-    } else if let Some(ty @ (Type::Vec2 | Type::Vec3)) = &owner.ty {
-        ["x", "y", "z"].iter().take(if *ty == Type::Vec2 { 2 } else { 3 }).for_each(|it| items.word(it, variable));
-    }
-}
-
-fn effects(cursor: &Cursor, items: &mut Items) {
-    for id in cursor.names.visible(Role::Value, cursor.anchor) {
-        let (kind, description) = (cursor.names.get(id).kind, items.describe(id));
-        if !matches!(kind, Chart | Constant | Enumeration) && !description.is_task && !description.is_input {
-            items.name("", id, true);
-        }
-    }
-    counters(cursor, items);
-    items.phrases(EFFECTS, Keyword);
-}
-
-/// The counter of a `for` whose head is still being typed, which the analysis leaves out.
-fn counters(cursor: &Cursor, items: &mut Items) {
-    for head in cursor.line.windows(4).filter(|head| [head[0].text, head[1].text, head[2].text] == ["for", "(", "int"])
-    {
-        items.word(head[3].text, CompletionKind::Name(DefinitionKind::Variable));
-    }
-}
-
-/// The type of the other side of a comparison or an assignment, or that of the parameter.
-fn expected_type(cursor: &Cursor, items: &mut Items) -> Option<Type> {
-    let names = cursor.names;
-    let (last, rest) = cursor.before.split_last()?;
-    if matches!(last.text, "=" | "==" | "!=") {
-        let left = without_indices(rest);
-        let declared = || names.last_of(&left[..left.len().checked_sub(1)?]).map(|id| names.get(id));
-        let declared = declared().filter(|ty| ty.kind == Enumeration).map(|ty| Type::Enum(ty.name.clone()));
-        return declared.or_else(|| names.get(names.last_of(left)?).ty.clone());
-    }
-    let call = open_call(cursor.before).filter(|_| matches!(last.text, "(" | ","))?;
-    let (_, parameter) = items.describe(call.definition(names)?).parameters.into_iter().nth(call.position)?;
-    let mut enumerations = names.all().map(|id| names.get(id)).filter(|it| it.kind == Enumeration);
-    enumerations.find(|it| parameter.split(' ').any(|word| word == it.name)).map(|it| Type::Enum(it.name.clone()))
-}
-
-/// Those of the `expected` type come first.
-fn values(cursor: &Cursor, expected: Option<Type>, items: &mut Items) {
-    let (names, mut visible) = (cursor.names, cursor.names.visible(Role::Value, cursor.anchor));
-    if let Some(Type::Enum(name)) = &expected
-        && let Some(ty) = visible.iter().map(|id| names.get(*id)).find(|it| it.kind == Enumeration && it.name == *name)
-    {
-        ty.members.iter().for_each(|value| items.name(&format!("{}.", escaped(name)), *value, false));
-    }
-    let is_running = cursor.line.iter().any(|token| token.text == "runs") && open_call(cursor.line).is_none();
-    visible.retain(|id| names.get(*id).kind != Chart && items.describe(*id).is_task == is_running);
-    visible.sort_by_key(|id| (expected.is_some() && names.get(*id).ty != expected, matches!(names.get(*id).kind, Record | Enumeration | Function | Method)));
-    counters(cursor, items);
-    items.names(visible);
-    functions(false).iter().for_each(|(text, doc)| items.phrase(text, doc, CompletionKind::Name(Function)));
-    items.phrases(VALUES, CompletionKind::Name(Constant));
 }

@@ -1,18 +1,21 @@
 //! Cures that declare a missing name, or import the file that has it.
 
 use tickchart_compiler::folder_of;
-use tickchart_syntax::{Kind, Node, TextSize, View, behavior, sctx};
+use tickchart_program::suggest::closest;
+use tickchart_syntax::{Kind, Node, View, sctx};
 
 use super::Proposals;
 use crate::Edit;
 use crate::descriptions::{code, name_of, type_name};
-use crate::lines::{INDENT, insert_after, insert_before, last_alike};
+use crate::files::file_name;
+use crate::lines::{insert_after, insert_before, last_alike};
 use crate::names::Names;
-use crate::syntax::{enclosing, nodes_around, words};
+use crate::syntax::{descendants, enclosing, nodes_around, words};
 
-pub fn propose_for_chart(p: &mut Proposals) -> Option<()> {
+pub fn propose(p: &mut Proposals) -> Option<()> {
     let declarations = match p.diagnostic.code {
         "unknown-chart" | "unknown-type" => return import(p),
+        "import" => return similar_file(p),
         "unknown-member" => return enum_value(p),
         "unknown-name" => {
             import(p);
@@ -55,8 +58,25 @@ fn guessed(p: &Proposals) -> Option<Vec<String>> {
     let each = |heads: &[&str]| heads.iter().map(|head| format!("{head} {name}")).collect();
     let other_side = || user.children().find(|child| child.range() != place.range()).and_then(|it| type_of(p, it));
     let is_task = around.iter().any(|node| node.kind() == Kind::Clause && node.has("runs"));
+    let is_emission =
+        |(node, parent): (Node, Node)| parent.kind() == Kind::Evaluation && &p.text()[node.range()] == name;
+    let is_emitted = descendants(enclosing(around[0], p.diagnostic.range, Kind::Chart)?).any(is_emission);
+    let member = place.first::<sctx::Member>().and_then(sctx::Member::name).map(|it| &p.text()[it.range()]);
     Some(match user.kind() {
-        _ if place.children().count() > 1 => each(&["input vec2", "input vec3"]),
+        _ if matches!(member, Some("x" | "y")) => each(&["input vec2", "input vec3"]),
+        _ if member == Some("z") => each(&["input vec3"]),
+        _ if let Some(member) = member => match name.starts_with(char::is_uppercase) {
+            true => vec![format!("enum {name} {{ {member} }}")],
+            false => vec![format!("input signal {name}({} {member})", other_side().as_deref().unwrap_or("float"))],
+        },
+        _ if place.children().count() > 1 => Vec::new(),
+        Kind::Trigger | Kind::Prefix | Kind::Binary | Kind::Parenthesised if is_emitted => {
+            each(&["signal", "output signal"])
+        }
+        Kind::Assignment | Kind::Binary if !is_first && name.len() > 1 && !name.contains(char::is_lowercase) => {
+            let number = other_side().filter(|ty| ty == "int").unwrap_or_else(|| "float".to_owned());
+            vec![format!("const {number} {name} = 0"), format!("@Param input {number} {name}")]
+        }
         Kind::Message => each(&["input entity"]),
         Kind::Evaluation if is_task => vec![format!("extern task {name}()")],
         Kind::Evaluation => each(&["output signal", "signal"]),
@@ -102,7 +122,7 @@ fn guessed(p: &Proposals) -> Option<Vec<String>> {
 }
 
 /// The analysis stops at an unknown name, so the other operands may have no recorded type.
-fn type_of(p: &Proposals, node: Node) -> Option<String> {
+pub fn type_of(p: &Proposals, node: Node) -> Option<String> {
     let analysis = p.workspace.analysis(p.path)?;
     let (names, last) = (Names::new(&analysis, p.document), words(node).last()?);
     let recorded =
@@ -172,76 +192,19 @@ fn import(p: &mut Proposals) -> Option<()> {
     Some(())
 }
 
+fn similar_file(p: &mut Proposals) -> Option<()> {
+    let written = p.written().trim_matches('"');
+    let neighbours = p.workspace.neighbours(&tickchart_compiler::import_path(p.path, written));
+    let names =
+        neighbours.iter().filter(|path| *path != p.path).filter_map(|path| file_name(path).strip_suffix(".sctx"));
+    let wrong = file_name(written).trim_end_matches(".sctx");
+    let meant = format!("\"{}{}\"", written.strip_suffix(file_name(written))?, closest(wrong, names)?);
+    p.add(format!("Change to `{meant}`"), [Edit::replace(p.diagnostic.range, meant)]);
+    Some(())
+}
+
 fn relative(folder: &str, path: &str) -> String {
     let (from, to): (Vec<&str>, Vec<&str>) = (folder.split_terminator('/').collect(), path.split('/').collect());
     let shared = from.iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
     "../".repeat(from.len() - shared) + &to[shared..].join("/")
-}
-
-pub fn propose_for_behavior(p: &mut Proposals) -> Option<()> {
-    let (root, text, name) = (p.root()?, p.text(), p.written());
-    let file = behavior::File::cast(root)?;
-    let global = |p: &mut Proposals, declaration: String| {
-        let edit = match (file.declarations().last(), file.behaviors().next()) {
-            (Some(last), _) => insert_after(text, last.range(), &declaration, false),
-            (None, first) => insert_before(
-                text,
-                first.map_or(TextSize::new(0), |it| it.range().start()),
-                &format!("{declaration}\n"),
-            ),
-        };
-        p.add(format!("Declare `{declaration}`"), [edit]);
-    };
-    match p.diagnostic.code {
-        "unknown-name" if let Some(set) = enclosing(root, p.diagnostic.range, Kind::Assignment) => {
-            let value = behavior::Assignment::cast(set)?.value().and_then(|value| type_of(p, value.node()));
-            let ty = value.map_or("float".to_owned(), |ty| ty.replace("int", "integer"));
-            local(p, &format!("{ty} {name}"));
-            global(p, format!("output {ty} {name}"));
-        }
-        "unknown-state" => {
-            let new = format!("behavior {}\nbegin\n{INDENT}sequence\n{INDENT}{INDENT}idle 1\nend", bare(name));
-            let title = format!("Create the behavior `{}`", name.trim_matches('"'));
-            let last = file.behaviors().last()?.range();
-            p.add(title, [insert_after(text, last, &new, true)]);
-        }
-        "not-assignable" => {
-            let (declared, _) = p.diagnostic.related.first()?;
-            let declaration = behavior::Declaration::cast(enclosing(root, declared.range, Kind::Declaration)?)?;
-            let word = behavior::first_word(declaration).filter(|_| declaration.variables().count() == 1)?;
-            p.add(format!("Make `{name}` an output"), [Edit::replace(word.range(), "output")]);
-        }
-        "implicit-input" => global(p, format!("input float {name}")),
-        "type" => {
-            let declared = |help: &String| Some(help.split_once("; declare `")?.1.trim_end_matches('`').to_owned());
-            global(p, p.diagnostic.help.iter().find_map(declared)?);
-        }
-        _ => {}
-    }
-    Some(())
-}
-
-/// Without its quotes, if it is a plain word.
-fn bare(name: &str) -> &str {
-    let inside = name.trim_matches('"');
-    if inside.starts_with(char::is_uppercase) && inside.chars().all(|it| it.is_ascii_alphanumeric()) {
-        inside
-    } else {
-        name
-    }
-}
-
-fn local(p: &mut Proposals, declaration: &str) -> Option<()> {
-    let (text, owner) =
-        (p.text(), behavior::Behavior::cast(enclosing(p.root()?, p.diagnostic.range, Kind::Behavior)?)?);
-    let edit = match owner.sections().flat_map(behavior::Section::declarations).last() {
-        Some(last) => insert_after(text, last.range(), declaration, false),
-        None => {
-            let first = owner.sections().next()?.range().start();
-            let gap = if crate::syntax::starts_line(text, first) { format!("\n{INDENT}") } else { " ".to_owned() };
-            insert_before(text, first, &format!("variable{gap}{declaration}"))
-        }
-    };
-    p.add(format!("Declare the variable `{declaration}`"), [edit]);
-    Some(())
 }

@@ -1,7 +1,10 @@
 //! Quick fixes. Each kind of diagnostic proposes changes, and those are offered that cure it when they are tried.
 
 mod declarations;
+mod placement;
+mod scripts;
 mod structure;
+mod syntax;
 mod words;
 
 use tickchart_compiler::Severity;
@@ -79,9 +82,9 @@ pub fn fixes(workspace: &Workspace, path: &str, range: TextRange) -> Vec<Fix> {
         match document.language() {
             Some(Language::Sctx) => {
                 structure::propose(&mut proposals);
-                declarations::propose_for_chart(&mut proposals);
+                declarations::propose(&mut proposals);
             }
-            Some(Language::Behavior) => _ = declarations::propose_for_behavior(&mut proposals),
+            Some(Language::Behavior) => _ = scripts::propose(&mut proposals),
             _ => {}
         }
         let tried = proposals.found.into_iter().zip(tries.by_ref()).map(|(proposal, _)| proposal);
@@ -108,7 +111,11 @@ fn cures(workspace: &Workspace, path: &str, change: &Change, cured: &Diagnostic,
         edits.iter().map(|edit| edit.range).chain([cured.range]).map(|range| moved(range, edits)).collect();
     let is_new_error = |other: &Diagnostic| {
         // A word that is spelt right at last can only then be found wrong in other ways.
-        let was_hidden = cured.suggestion.is_some() && ![cured.code, "syntax", "type"].contains(&other.code);
+        let was_hidden = (cured.suggestion.is_some() && ![cured.code, "syntax", "type"].contains(&other.code))
+            // Only a chart that is found can lack bindings, and one that it lacks is reported at a time.
+            || (other.code == "binding" && matches!(cured.code, "binding" | "unknown-chart"))
+            // Only what can be read can be found to stand in the wrong place.
+            || (cured.code == "syntax" && other.code == "syntax" && !other.message.starts_with("expected"));
         other.severity == Severity::Error
             && !was_hidden
             && count(&after, other) > count(before, other)

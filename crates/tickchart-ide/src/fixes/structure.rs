@@ -4,7 +4,7 @@ use tickchart_syntax::{Kind, Node, TextRange, View, sctx};
 
 use super::Proposals;
 use crate::descriptions::name_of;
-use crate::lines::{INDENT, insert_after, move_before, own_lines, remove};
+use crate::lines::{insert_after, move_before, own_lines, remove};
 use crate::syntax::{descendants, enclosing, indentation, line_end, nodes_around};
 use crate::{Edit, Severity, definitions};
 
@@ -51,7 +51,7 @@ pub fn propose(p: &mut Proposals) -> Option<()> {
         }
         "combine" => p.add("Remove `combine`", [remove(text, enclosing(root, range, Kind::Combiner)?.range())]),
         "syntax" if p.written() == "{" => _ = close_brace(p, root),
-        "syntax" => _ = move_above_states(p, root),
+        "syntax" => _ = super::placement::propose(p, root),
         _ => {}
     }
     Some(())
@@ -169,24 +169,5 @@ fn close_brace(p: &mut Proposals, root: Node) -> Option<()> {
         false => Edit::insert(last, " }"),
     };
     p.add("Add the missing `}`", [edit]);
-    Some(())
-}
-
-/// An action or a declaration that follows a state belongs into it, or above all states.
-fn move_above_states(p: &mut Proposals, root: Node) -> Option<()> {
-    let (text, around) = (p.text(), nodes_around(root, p.diagnostic.range));
-    let level = around.iter().rposition(|node| node.kind() == Kind::Body)?;
-    let (body, item) = (sctx::Body::cast(around[level])?, around.get(level + 1)?.range());
-    let is_above = |state: &sctx::State| state.range().end() <= item.start();
-    let (first, owner) = (body.states().next().filter(is_above)?, body.states().take_while(is_above).last()?);
-    if !matches!(around[level + 1].kind(), Kind::Error | Kind::State | Kind::Transition | Kind::Region) {
-        if owner.body().is_none() && owner.transitions().next().is_none() && owner.reference().is_none() {
-            let outer = indentation(text, owner.range().start());
-            let braces = format!(" {{\n{outer}{INDENT}{}\n{outer}}}", &text[item]);
-            let title = format!("Move it into `{}`", owner.name()?.text());
-            p.add(title, [Edit::insert(owner.range().end(), braces), remove(text, item)]);
-        }
-        p.add("Move it above the first state", move_before(text, item, first.range().start()));
-    }
     Some(())
 }

@@ -5,21 +5,8 @@ use tickchart_syntax::{Kind, TextRange, TextSize};
 
 use super::Proposals;
 use crate::lines::remove;
-use crate::syntax::{enclosing, escaped, is_name_part, line_end, line_start, nodes_around, run_at, words};
+use crate::syntax::{enclosing, escaped, is_name_part, line_start, nodes_around, run_at, words};
 use crate::{Edit, Language};
-
-/// What people write from habit, and what the language has for it.
-const SCTX_HABITS: &[(&str, &str)] = &[
-    ("goto", "go to"),
-    ("->", "go to"),
-    ("to", "go to"),
-    ("=", "=="),
-    ("==", "="),
-    ("and", "&&"),
-    ("or", "||"),
-    (",", ";"),
-];
-const BEHAVIOR_HABITS: &[(&str, &str)] = &[("&&", "and"), ("||", "or"), ("!", "not "), ("{", "begin"), ("}", "end")];
 
 /// For a code, words of the construct at the diagnostic, and what to write for them. Nothing removes them.
 const REPLACEMENTS: &[(&str, &str, &str)] = &[
@@ -50,7 +37,7 @@ pub fn propose(p: &mut Proposals) {
     }
     match (p.document.language(), p.diagnostic.code) {
         (Some(Language::Xml | Language::Fsm), _) => {}
-        (_, "syntax") => syntax(p),
+        (_, "syntax") => super::syntax::propose(p),
         (Some(Language::Sctx), "reserved-word") => _ = escape(p),
         (_, "number") => number(p),
         (Some(Language::Sctx), _) => _ = replacements(p),
@@ -89,41 +76,6 @@ fn suggestion(p: &mut Proposals) {
         if is_name && escaped(meant) != meant {
             p.add(&title, [Edit::replace(word, escaped(meant))]);
         }
-    }
-}
-
-fn syntax(p: &mut Proposals) {
-    let (text, range) = (p.text(), p.diagnostic.range);
-    let is_sctx = p.document.language() == Some(Language::Sctx);
-    let Some(root) = p.root() else { return };
-    let token = root.all_tokens().find(|token| token.range().contains(range.start()));
-    let (written, whole) = token.map_or(("", range), |token| (token.text, token.range()));
-    let habits = if is_sctx { SCTX_HABITS } else { BEHAVIOR_HABITS };
-    if let Some((_, meant)) = habits.iter().find(|(habit, _)| *habit == written) {
-        p.add(format!("Change to `{}`", meant.trim()), [Edit::replace(whole, *meant)]);
-    }
-    let other_quotes = ['“', '”', '„', '‘', '’', '\''];
-    if written.starts_with(other_quotes) {
-        p.add("Use plain quotes", [Edit::replace(whole, format!("\"{}\"", written.trim_matches(other_quotes)))]);
-    } else if written.starts_with('"') && token.is_some_and(|token| token.kind == Kind::Invalid) {
-        p.add("Close the string", [Edit::insert(whole.start() + TextSize::of(written.trim_end()), "\"")]);
-    } else if written.starts_with("/*") {
-        p.add("Close the comment", [Edit::insert(line_end(text, whole.start()), " */")]);
-    } else if matches!(written, ";" | "#" | "else" | "}") || token.is_some_and(|token| token.kind == Kind::Stray) {
-        let is_surplus = written != "}" || p.diagnostic.message.contains("closes nothing");
-        is_surplus.then(|| p.add(format!("Remove `{}`", written.escape_debug()), [remove(text, whole)]));
-    }
-    let Some(previous) = words(root).take_while(|token| token.range().end() <= range.start()).last() else { return };
-    let expected = p.diagnostic.message.strip_prefix("expected `").and_then(|rest| rest.split_once("`, found"));
-    let line = &text[TextRange::new(line_start(text, previous.start), line_end(text, previous.start))];
-    let after_effect = p.diagnostic.help.iter().any(|help| help.contains("`;` between")).then_some((";", ""));
-    if let Some((word @ (";" | ")" | "]" | "do" | "to" | "then" | "times" | "state" | "fallback"), _)) =
-        after_effect.or(expected)
-        && p.diagnostic.suggestion.is_none()
-        && (word != ")" || line.matches('(').count() > line.matches(')').count())
-    {
-        let space = if word.len() > 1 { " " } else { "" };
-        p.add(format!("Add `{word}`"), [Edit::insert(previous.range().end(), format!("{space}{word}"))]);
     }
 }
 

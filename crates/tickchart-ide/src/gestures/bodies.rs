@@ -6,15 +6,8 @@ use super::draft::{Draft, KEPT_BREAK, MADE, Mark};
 use super::spots::{Found, anchor};
 use super::{Result, SpotKind};
 use crate::lines::{INDENT, ends_line, indented, insert_after, own_lines, remove};
-use crate::syntax::{descendants, escaped, indentation, line_end, starts_line};
+use crate::syntax::{descendants, escaped, indentation, line_end, shape, starts_line};
 use crate::{Edit, definitions};
-
-const SHAPES: [&str; 7] = ["sequence", "fallback", "reactive", "parallel", "race", "random", "best"];
-
-/// The clause that makes the states inside a behaviour tree's branches.
-pub fn shape(holder: Node<'_>) -> Option<sctx::Clause<'_>> {
-    holder.all::<sctx::Clause>().find(|clause| clause.word().is_some_and(|word| SHAPES.contains(&word)))
-}
 
 /// All that is written in a chart, a state or a region.
 pub fn contents(holder: Node<'_>) -> impl Iterator<Item = Node<'_>> {

@@ -45,7 +45,8 @@ fn first_error(draft: &Draft, main: &str) -> Result<Option<(String, Diagnostic)>
     };
     let path = compilation.sources.path(error.span().file());
     let mut known = diagnostics(&draft.workspace, path).into_iter();
-    let found = known.find(|it| (it.code, it.range) == (error.code, range_of(error.span())));
+    let is_it = |it: &Diagnostic| it.range == range_of(error.span()) || it.is_unfinished;
+    let found = known.find(|it| it.code == error.code && is_it(it));
     found.map(|found| Some((path.to_owned(), found))).ok_or_else(|| sentence(&error.message, error.help.first()))
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tickchart_compiler::analysis::{Definition, DefinitionKind, ImplicitBinding};
 use tickchart_syntax::{Kind, Node, TextRange, TextSize, View, sctx};
 
-use super::bodies::{contents, head_end, level, lifted, shape, spelt, take_out};
+use super::bodies::{contents, head_end, level, lifted, spelt, take_out};
 use super::draft::{Draft, KEPT_BREAK};
 use super::paths::Paths;
 use super::spots::Found;
@@ -16,7 +16,7 @@ use crate::descriptions::{Descriptions, type_name};
 use crate::lines::{indented, insert_after, insert_before, remove};
 use crate::names::Names;
 use crate::navigation::is_in_main_file;
-use crate::syntax::{enclosing, escaped, head, indentation, nodes_around};
+use crate::syntax::{enclosing, escaped, head, indentation, nodes_around, shape};
 
 pub fn extract(draft: &mut Draft, state: &Spot, name: &str) -> Result {
     let (name, state) = (spelt(name)?, draft.find(state)?);

@@ -3,7 +3,7 @@
 use tickchart_syntax::{Kind, Node, TextRange, View, sctx};
 
 use super::bodies::{
-    append, close_if_empty, home_of_states, inside, level, lifted, open_up, shape, spelt, states_of, take_out,
+    append, close_if_empty, home_of_states, inside, level, lifted, open_up, spelt, states_of, take_out,
 };
 use super::draft::{Draft, MADE, Mark};
 use super::paths::{Paths, written_name};
@@ -14,7 +14,7 @@ use crate::Edit;
 use crate::descriptions::name_of;
 use crate::lines::{indented, own_lines};
 use crate::rename::former::add_former_name;
-use crate::syntax::{indentation, line_end};
+use crate::syntax::{indentation, line_end, shape};
 
 /// A save finds a state that has moved by its name, unless another has that too.
 fn former_path(found: &Found, state: Node, [before, after]: [&Paths; 2]) -> Vec<Edit> {

@@ -2,13 +2,14 @@
 
 use tickchart_syntax::{Kind, Node, TextRange, View, sctx};
 
-use super::bodies::{append, close_if_empty, home_of_states, open_up, shape, spelt, states_of, take_out};
+use super::bodies::{append, close_if_empty, home_of_states, open_up, spelt, states_of, take_out};
 use super::draft::{Draft, MADE, Mark};
 use super::paths::Paths;
 use super::spots::{Found, own_start};
 use super::{Result, Spot, SpotKind, transitions};
 use crate::Edit;
 use crate::lines::remove;
+use crate::syntax::shape;
 
 pub fn add(draft: &mut Draft, parent: &Spot, name: &str, from: Option<&Spot>) -> Result {
     let (name, parent, from) = (spelt(name)?, draft.find(parent)?, from.map(|from| draft.find(from)).transpose()?);

@@ -62,7 +62,10 @@ fn refuse_new_mistake(
 ) -> Result<(), String> {
     let counts = |it: &&Diagnostic| it.severity == Severity::Error || it.code == "duplicate-chart";
     let mut known: Vec<&str> = earlier.iter().filter(counts).map(|it| it.code).collect();
-    for mistake in later.iter().filter(counts) {
+    let mut later: Vec<&Diagnostic> = later.iter().filter(counts).collect();
+    // Other mistakes may only follow from a name's being taken.
+    later.sort_by_key(|mistake| !mistake.code.starts_with("duplicate"));
+    for mistake in later {
         let Some(position) = known.iter().position(|code| *code == mistake.code) else {
             let line = line_of(after, &Place::of(mistake.span(), sources));
             return Err(format!("`{new}` would be a mistake at {line}: {}", mistake.message));

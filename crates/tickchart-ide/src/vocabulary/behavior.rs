@@ -39,9 +39,6 @@ pub const STATEMENTS: &[Phrase] = &[
 
 pub const OPERANDS: &[&str] = &["not", "true", "false"];
 
-/// What can follow a value on its line.
-pub const CONNECTIVES: &[&str] = &["then", "and", "or", "to", "do", "times", "else"];
-
 /// A statement that is a word and what it takes: those two, and what it does.
 pub fn statement(word: &str) -> Option<(&'static str, &'static str, &'static str)> {
     let has_one_part = |text: &str| !text.contains("$0") && !text.contains("${2");

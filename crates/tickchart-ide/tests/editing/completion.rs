@@ -1,4 +1,4 @@
-use tickchart_ide::{Completion, completions, completions_after_space};
+use tickchart_ide::{Completion, completions, completions_after_sign};
 
 use crate::project;
 
@@ -85,7 +85,7 @@ fn what_has_the_expected_type_comes_first() {
 #[test]
 fn a_word_says_what_can_follow_it() {
     check("initial state A runs ‸", "walkTo");
-    check("initial state A is ‸", "Guard | Blow");
+    check("initial state A is ‸", "Blow");
     check("initial state A is Blow(3 to ‸", "force | hasLanded");
     check("initial state A ‸", "is | extends | runs | sequence …");
     check("initial state A if hit ‸", "go to | abort to | join to | fail to | do");
@@ -96,8 +96,23 @@ fn a_word_says_what_can_follow_it() {
     check("signal ping(‸", "bool | int …");
     check("@‸", "Param | Range | Was …");
     check("initial state A go to Flee\nstate ‸", "Flee");
-    check("initial state A\n‸", "if | immediate | state | initial state …");
+    check("@TimeUnit ‸", "s | ms | us | min");
+    check("override ‸", "region | method");
+    check("const int MOST = 3\nconst int LEAST = ‸", "MOST …");
+    check("initial state A runs walkTo(post) ‸", "sequence …");
+    check("ref Blow blow(1, true)\nduring if blow.‸", "force | hasLanded");
     check("method void f(int count) {\n  ‸", "count …");
+}
+
+#[test]
+fn a_line_starts_with_what_can_stand_there() {
+    check("‸", "input | output | signal …");
+    check("initial state A {\n  ‸\n}", "entry do | exit do | during do …");
+    check("initial state A sequence {\n  state B\n  ‸\n}", "state");
+    check("region { initial state A }\n‸", "region | dataflow");
+    let after_state = "if | immediate | state | initial state | final state | failed state | connector state | go to …";
+    check("initial state A\n‸", after_state);
+    assert!(!labels(in_guard("initial state A\n‸\n}")).contains(&"input".to_owned()));
 }
 
 #[test]
@@ -155,6 +170,8 @@ fn a_script_has_its_behaviors_variables_and_statements() {
     assert_eq!(labels(script("set ‸")), ["isTired", "loads"]);
     assert_eq!(labels(script("idle fe‸"))[..4], ["isTired", "fear", "loads", "not"]);
     assert_eq!(labels(script("if fear > 1 ‸"))[0], "then");
+    assert_eq!([labels(script("set loads ‸")), labels(script("do 3 ‸"))], [["to"], ["times"]]);
+    assert_eq!(labels(script("do ‸"))[0], "forever");
     let statements = labels(script("wa‸"));
     assert!(
         statements.contains(&"dig".into()) && statements.contains(&"idle".into()) && !statements.contains(&"wa".into())
@@ -163,8 +180,10 @@ fn a_script_has_its_behaviors_variables_and_statements() {
 
 #[test]
 fn a_space_opens_the_list_only_for_names_of_one_kind() {
-    for (text, count) in [("initial state A go to ‸", 1), ("initial state A ‸", 0), ("initial state A if ‸", 0)] {
+    for (text, count) in
+        [("initial state A go to ‸", 1), ("int n = 1 /‸", 0), ("initial state A ‸", 0), ("initial state A if ‸", 0)]
+    {
         let (workspace, at) = project(&[("a.sctx", &format!("scchart C {{ {text} }}"))]);
-        assert_eq!(completions_after_space(&workspace, "a.sctx", at).items.len(), count, "{text}");
+        assert_eq!(completions_after_sign(&workspace, "a.sctx", at).items.len(), count, "{text}");
     }
 }

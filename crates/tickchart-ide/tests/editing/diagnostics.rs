@@ -38,6 +38,17 @@ fn an_error_in_another_file_shows_at_the_import() {
 }
 
 #[test]
+fn an_unfinished_line_is_blamed_and_not_the_next() {
+    let chart = |line| format!("scchart A {{\n  int hp\n  initial state B\n    {line}\n\n  // Last.\n  state C\n}}");
+    for (line, expected) in [("if hp > 0 do hp--", "--"), ("if", "if"), ("go to", "to"), ("go to C\n  stat D", "stat")]
+    {
+        assert_eq!(found(&project(&[("a.sctx", &chart(line))]).0, "a.sctx"), [format!("syntax at {expected}")]);
+    }
+    let (workspace, _) = project(&[("a.behavior", "behavior A begin sequence\n  if 1 > 0\n  idle 1\nend")]);
+    assert_eq!(diagnostics(&workspace, "a.behavior")[0].message, "expected `then` after this");
+}
+
+#[test]
 fn a_new_unsaved_file_is_part_of_its_folder() {
     let (mut workspace, _) = project(&[("main.sctx", &MAIN.replace("\"lamp\"", "\"parts/*\""))]);
     assert_eq!(found(&workspace, "main.sctx"), ["unknown-chart at Lamp"]);
