@@ -15,6 +15,7 @@ use crate::load::Compiling;
 #[command(after_help = "\
 Examples:
   tickchart draw door.sctx -o door.svg
+  tickchart draw character.sctx --chart Facing -o facing.svg
   tickchart draw guard.sctx --collapse OnDuty.Fighting --theme light -o guard.svg")]
 pub struct Draw {
     /// A source file or a .tick file

@@ -12,6 +12,9 @@ use crate::native;
 
 #[derive(Args, Clone)]
 pub struct Compiling {
+    /// Take this chart of a .sctx file [default: the first]
+    #[arg(long, value_name = "NAME")]
+    chart: Option<String>,
     /// Give a host constant; it is ignored if the chart does not use it
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = parse_define)]
     pub defines: Vec<(String, String)>,
@@ -81,6 +84,7 @@ pub fn path_ending_in(wanted: &'static str) -> impl Fn(&str) -> Result<PathBuf, 
 impl Compiling {
     pub fn options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
+        options.chart.clone_from(&self.chart);
         options.defines.clone_from(&self.defines);
         options.root = Some(self.root.clone());
         options.single_precision = self.single_precision;

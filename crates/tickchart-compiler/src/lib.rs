@@ -35,6 +35,8 @@ use crate::stack::on_deep_stack;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
+    /// The name of the chart to run, among those of a `.sctx` file. By default it is the first.
+    pub chart: Option<String>,
     /// Host constants as name and C literal. Of two with one name the later wins; unused ones are ignored.
     pub defines: Vec<(String, String)>,
     /// The states that a `.fsm` machine can remember, and the behaviors that a `.behavior` stack holds. It is
@@ -51,6 +53,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            chart: None,
             defines: Vec::new(),
             stack_depth: 16,
             steps_per_tick: 1,

@@ -16,6 +16,8 @@ pub struct LoadOptions {
     pub backend: Backend,
     /// Makes floats and clocks 32 bits wide, as `@SinglePrecision` does.
     pub single_precision: bool,
+    /// The name of the chart to run, among those of a `.sctx` file. By default it is the first.
+    pub chart: Option<String>,
     /// Host constants, as name and C literal.
     pub defines: Vec<(String, String)>,
     /// A folder in which imports and headers may lie, beside that of the main file. `/` allows any path. By default
@@ -56,6 +58,7 @@ impl Default for LoadOptions {
         Self {
             backend: Backend::Auto,
             single_precision: false,
+            chart: None,
             defines: Vec::new(),
             root: None,
             seed: 0,

@@ -49,6 +49,10 @@ pub fn compile_with(
     } else {
         tickchart_compiler::compile(name, bytes, &compiler_options(options)?, resolver)
     };
+    let root = compilation.program.as_ref().and_then(|program| program.outline.states.first());
+    if let Some((root, wanted)) = root.zip(options.chart.as_ref()).filter(|(root, wanted)| root.name != **wanted) {
+        return Err(Error::InvalidArgument(format!("{name} holds only the chart `{}`, not `{wanted}`", root.name)));
+    }
     if let Some(program) = compilation.program.as_mut().filter(|_| options.single_precision) {
         program.precision = tickchart_program::Precision::Single;
     }
@@ -61,6 +65,7 @@ fn compiler_options(options: &LoadOptions) -> Result<Options> {
         if range.contains(&value) { Ok(value) } else { Err(Error::InvalidArgument(refusal())) }
     };
     let mut chosen = Options::default();
+    chosen.chart.clone_from(&options.chart);
     chosen.defines.clone_from(&options.defines);
     chosen.root = options.root.as_ref().map(|root| root.to_string_lossy().into_owned());
     chosen.stack_depth = within("the stack depth", options.stack_depth, limits::STACK_DEPTH)?;

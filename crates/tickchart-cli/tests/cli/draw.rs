@@ -36,6 +36,24 @@ fn options_choose_what_is_shown() {
 }
 
 #[test]
+fn any_chart_of_a_file_can_be_chosen() {
+    let nap =
+        "scchart Nap { input bool tired\noutput int depth\ninitial state Dozing if tired do depth++ go to Dozing }";
+    let folder = Folder::new().with("house.sctx", format!("{HOUSE}{nap}"));
+    let shown = |chart: &str| {
+        let svg = folder.run(&format!("draw house.sctx --chart {chart}")).fine();
+        ["Cooking", "Dreaming", "Dozing"].map(|text| svg.contains(text))
+    };
+    assert_eq!(["House", "Sleep", "Nap"].map(shown), [[true, true, false], [false, true, false], [false, false, true]]);
+    let missing = "house.sctx:1:1: error[main-chart]: this file has no chart named `Garden`";
+    folder.run("draw house.sctx --chart Garden").fails(1, missing);
+
+    folder.run("build house.sctx --chart Nap -o nap.tick").fine();
+    assert!(folder.run("draw nap.tick --chart Nap").fine().contains("Dozing"));
+    folder.run("draw nap.tick --chart House").fails(2, "error: nap.tick holds only the chart `Nap`, not `House`");
+}
+
+#[test]
 fn a_failed_drawing_loses_nothing() {
     let folder = Folder::new().with("broken.sctx", "scchart {").with("old.svg", "old");
     folder.run("draw broken.sctx -o old.svg").fails(1, "broken.sctx:1:");

@@ -6,14 +6,18 @@ use tickchart_program::FileId;
 use super::ast::{Chart, File, Name};
 use super::host_text::{HostConstants, includes};
 use super::read::read;
+use crate::draft::{brief, suggesting};
 use crate::report::Report;
 use crate::resolver::{Roots, beside, import_path, normalise};
 use crate::stack::on_deep_stack;
+use crate::suggest::listing;
 use crate::{Diagnostic, Options, Resolver, Sources, Span, decode_text, limits};
 
 #[derive(Debug)]
 pub struct Library {
     main: FileId,
+    /// The name of the main chart, if the host has chosen one.
+    chosen: Option<String>,
     /// The main file first.
     files: Vec<File>,
     /// The file and the position of the first chart with each name.
@@ -58,7 +62,8 @@ impl Library {
     ) -> Option<Self> {
         let constants = HostConstants::new(&options.defines);
         let (files, by_name, by_id) = Default::default();
-        let library = Self { main, files, by_name, by_id, has_file_members: false, constants, lacks_a_file: false };
+        let (chosen, has_file_members, lacks_a_file) = (options.chart.clone(), false, false);
+        let library = Self { main, chosen, files, by_name, by_id, has_file_members, constants, lacks_a_file };
         let seen = FxHashSet::from_iter([normalise(sources.path(main))]);
         let roots = Roots::new(sources.path(main), options.root.as_deref());
         let (files, folders) = Default::default();
@@ -93,7 +98,19 @@ impl Library {
             let diagnostic = Diagnostic::error("syntax", "this file has no chart", Span::new(self.main, 0..0));
             report.push(diagnostic.help("the smallest is `scchart Door { initial state Closed }`"));
         }
-        self.files[0].charts.first().filter(|_| !self.files[0].lacks_main_chart)
+        let charts = self.main_file_charts();
+        let Some(name) = &self.chosen else { return charts.first().filter(|_| !self.files[0].lacks_main_chart) };
+        let found = charts.iter().find(|chart| chart.name.text == *name);
+        if found.is_none() && !report.has_errors() {
+            let message = format!("this file has no chart named `{}`", brief(name));
+            let diagnostic = Diagnostic::error("main-chart", message, Span::new(self.main, 0..0));
+            let names = || charts.iter().map(|chart| chart.name.text.as_str());
+            report.push(match self.chart(name) {
+                Some(imported) => diagnostic.also(imported.name.span, "it is in this file, so load that"),
+                None => suggesting(diagnostic, name, names(), || format!("it has {}", listing(names()))),
+            });
+        }
+        found
     }
 
     pub fn file(&self, id: FileId) -> Option<&File> {

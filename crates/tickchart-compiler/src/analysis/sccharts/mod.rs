@@ -1,6 +1,6 @@
 //! The analysis of SCCharts.
 //!
-//! [`Library`] reads a file and its imports. [`check`] then goes through the first chart: `structure` makes its states
+//! [`Library`] reads a file and its imports. [`check`] then goes through the main chart: `structure` makes its states
 //! and regions, `declarations` gives names their meanings, and `code` gives expressions their types. The result is a
 //! [`Checked`] chart. A function here that returns `None` has reported an error; its caller goes on with the next part.
 
@@ -103,7 +103,7 @@ fn check_other_charts(
 ) {
     let used_by = |chart| library.used_by(chart).into_iter().map(|chart| chart.name.span);
     let (mut checked, mut work): (FxHashSet<Span>, usize) = (main.into_iter().flat_map(used_by).collect(), 0);
-    for chart in library.main_file_charts().iter().skip(usize::from(main.is_some())) {
+    for chart in library.main_file_charts().iter().filter(|it| main.is_none_or(|main| main.name.span != it.name.span)) {
         let is_unused = !checked.contains(&chart.name.span);
         if !(is_unused || recorder.is_on()) || work > limits::WORK {
             continue;
