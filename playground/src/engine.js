@@ -76,7 +76,7 @@ export class Engine {
       else if ("refusal" in data) this.#waiting.shift()?.reject(new Error(data.refusal));
       else {
         const request = this.#waiting.at(0)?.request;
-        notice(`${explain(data.trap)}. The compiler was restarted, and your text is intact.`);
+        notice(`${explain(data.trap)}. The compiler was restarted, and your text is intact.`, true);
         this.stop(`${explain(data.trap)}.`);
         this.onTrap(request);
       }

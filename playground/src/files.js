@@ -7,6 +7,7 @@ import { EditorState } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { find } from "#page/dom.js";
 import { keep, start } from "./drafts.js";
+import { outdateNotice } from "./notice.js";
 
 export const { project: first, isExample } = await start();
 export const { main } = first;
@@ -43,6 +44,7 @@ export function project() {
 }
 
 function textsChanged() {
+  outdateNotice();
   keep(project());
   listeners.texts.forEach((listener) => listener());
 }

@@ -212,6 +212,7 @@ test("a chart that overflows the stack restarts the worker, and the text stays",
   assert.equal(await tab.source(), deep);
   await tab.write(LAMP);
   await tab.showsStates(".state", ["Dark", "Lit"]);
+  await tab.page.locator("#notice").waitFor({ state: "hidden" });
   await tab.press("Step");
   await tab.shows("#moment", /^tick 0/);
 });

@@ -8,5 +8,8 @@ use wasm_bindgen_cli_support::Bindgen;
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let [module, folder] = &arguments[..] else { return Err("give a module and a folder".into()) };
-    Ok(Bindgen::new().input_path(module).out_name("tickchart").web(true)?.typescript(true).generate(folder)?)
+    let mut bindgen = Bindgen::new();
+    // Cargo's `strip` would also take away the list of features, which this reads.
+    bindgen.remove_name_section(true).remove_producers_section(true);
+    Ok(bindgen.input_path(module).out_name("tickchart").web(true)?.typescript(true).generate(folder)?)
 }
