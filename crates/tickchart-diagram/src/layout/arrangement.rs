@@ -1,7 +1,7 @@
 //! What a picture tells the next one, and which of its states and regions are those of the edited chart.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use tickchart_program::{Outline, State, StateId};
@@ -39,6 +39,14 @@ struct KnownState {
 /// The place of a state's region among those of its parent, and the state's own number.
 type Position = (Option<usize>, i32);
 
+/// What a state whose key has changed is found by. The numbers are those of its parent.
+#[derive(PartialEq, Eq, Hash)]
+enum Sign<'a> {
+    Child(Option<usize>, &'a str),
+    Name(&'a str),
+    At(Option<usize>, Position),
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct AreaLayout {
     pub graph: Graph,
@@ -69,25 +77,26 @@ impl Arrangement {
     fn origins(&self, outline: &Outline) -> Vec<Option<usize>> {
         let mut by_key: FxHashMap<&str, usize> = self.states.iter().map(|it| it.key.as_str()).zip(0..).collect();
         let mut origins: Vec<_> = outline.states.iter().map(|state| by_key.remove(state.key.as_str())).collect();
-        let mut gone: BTreeMap<usize, &KnownState> = by_key.into_values().map(|it| (it, &self.states[it])).collect();
-        let (mut by_name, mut by_position): (FxHashMap<&str, Vec<usize>>, FxHashMap<_, usize>) = Default::default();
-        for (index, state) in &gone {
-            [&state.name, &state.path].into_iter().for_each(|name| by_name.entry(name).or_default().push(*index));
-            by_position.insert((state.parent, state.position), *index);
+        let mut gone: BTreeSet<usize> = by_key.into_values().collect();
+        // Each list has its first state last.
+        let mut by_sign: FxHashMap<Sign<'_>, Vec<usize>> = FxHashMap::default();
+        for index in gone.iter().rev() {
+            let KnownState { name, path, parent, position, .. } = &self.states[*index];
+            let signs = [Sign::Child(*parent, name), Sign::Name(name), Sign::Name(path), Sign::At(*parent, *position)];
+            signs.into_iter().for_each(|sign| by_sign.entry(sign).or_default().push(*index));
         }
         // One that has moved keeps its name. One that was renamed without a trace keeps its position.
         for is_by_position in [false, true] {
             for (index, (state, position)) in outline.states.iter().zip(positions(outline)).enumerate() {
-                if origins[index].is_some() {
-                    continue;
-                }
                 let parent = outline.parent(StateId::new(index)).and_then(|parent| origins[parent.index()]);
-                let names = state.former_names.iter().chain([&state.name]);
-                let named = names.filter_map(|name| by_name.get(name.as_str())).flatten();
-                let in_place = by_position.get(&(parent, position)).filter(|_| is_by_position);
-                let candidates = named.chain(in_place).filter(|it| gone.contains_key(it));
-                origins[index] = candidates.min_by_key(|it| self.states[**it].parent != parent).copied();
-                origins[index].and_then(|origin| gone.remove(&origin));
+                let names = || state.former_names.iter().chain([&state.name]).map(String::as_str);
+                let by_name = names().map(|name| Sign::Child(parent, name)).chain(names().map(Sign::Name));
+                let mut signs = by_name.chain(is_by_position.then_some(Sign::At(parent, position)));
+                let claim = |sign| {
+                    let states = by_sign.get_mut(&sign)?;
+                    std::iter::from_fn(|| states.pop()).find(|state| gone.remove(state))
+                };
+                origins[index] = origins[index].or_else(|| signs.find_map(claim));
             }
         }
         origins

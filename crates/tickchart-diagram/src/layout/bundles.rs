@@ -26,7 +26,8 @@ pub struct Bundled {
 impl Bundled {
     pub fn new(graph: &Graph, direction: Direction) -> Self {
         let (own_nodes, own_edges) = (graph.nodes.len(), graph.edges.len());
-        let mut bundled = Self { graph: graph.clone(), own_nodes, own_edges, trunks: FxHashMap::default() };
+        let plain = || Self { graph: graph.clone(), own_nodes, own_edges, trunks: FxHashMap::default() };
+        let mut bundled = plain();
         let mut groups: BTreeMap<(usize, Head), Vec<usize>> = BTreeMap::new();
         for (index, edge) in graph.edges.iter().enumerate().filter(|(_, edge)| !edge.is_loop()) {
             edge.head.iter().for_each(|head| groups.entry((edge.ends[head.end].node, *head)).or_default().push(index));
@@ -43,7 +44,8 @@ impl Bundled {
                 bundled.add_trunk(target, end, by_distance.into_values(), direction);
             }
         }
-        bundled
+        // The junctions can take a large graph over the limit.
+        if bundled.trunks.is_empty() || bundled.graph.bounded_effort().is_some() { bundled } else { plain() }
     }
 
     /// Each group of `branches` gets a junction, the first nearest to the target. That is at their end `head`.

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use tickchart_diagram::{Diagram, DrawOptions, draw};
+use tickchart_diagram::{Diagram, DrawOptions, redraw};
 
 use crate::compile;
 
@@ -10,9 +10,13 @@ use crate::compile;
 const MOST: usize = 2000;
 
 fn drawn(body: &str) -> Diagram {
+    drawn_after(Diagram::default(), body)
+}
+
+fn drawn_after(previous: Diagram, body: &str) -> Diagram {
     let program = compile(&format!("scchart Large {{ input bool near\n{body} }}"));
     let work = move || {
-        let diagram = draw(&program, &DrawOptions::default()).unwrap();
+        let diagram = redraw(&program, &DrawOptions::default(), &previous).unwrap();
         assert!(diagram.svg().contains("data-state"));
         diagram
     };
@@ -39,7 +43,9 @@ fn states_nested_to_the_limit() {
 
 #[test]
 fn the_longest_chain_with_lines() {
-    assert_eq!(lines(&drawn(&chain(MOST / 2))), MOST / 2 - 1);
+    let diagram = drawn(&chain(MOST / 2));
+    assert_eq!(lines(&diagram), MOST / 2 - 1);
+    assert_eq!(lines(&drawn_after(diagram, &chain(MOST / 2 - 1))), MOST / 2 - 2);
 }
 
 #[test]
