@@ -188,11 +188,11 @@ fn successors(old: &Model, new: &Program) -> Option<Vec<(usize, usize)>> {
     Some((0..old.outline().states.len()).filter_map(successor).collect())
 }
 
-/// For each state: the one around it, which of that one's regions it is in, its number there, and that region's size.
-fn places(
-    outline: &Outline,
-    identity: impl Fn(usize) -> Option<Identity>,
-) -> Vec<Option<(Option<Identity>, usize, i32, usize)>> {
+/// The state around a state, which of that one's regions it is in, its number there, and that region's size.
+type Place = (Option<Identity>, usize, i32, usize);
+
+/// A state has none until the one around it has an identity.
+fn places(outline: &Outline, identity: impl Fn(usize) -> Option<Identity>) -> Vec<Option<Place>> {
     let place = |state: &State| {
         let Some(id) = state.parent else { return Some((None, 0, 0, 0)) };
         let region = &outline.regions[id.index()];
