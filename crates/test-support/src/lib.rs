@@ -3,5 +3,6 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests")]
 
 pub mod c_compiler;
+pub mod chances;
 pub mod patching;
 pub mod random;

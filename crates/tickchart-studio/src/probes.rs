@@ -7,6 +7,7 @@ mod formula;
 mod guards;
 mod moves;
 mod parts;
+mod terms;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tickchart::program::{

@@ -119,8 +119,7 @@ fn words(frame: &Frame, id: TransitionId, fate: &Fate<'_>, parts: &[PartValue]) 
         }
         Reason::Blocked => (Verdict::Blocked, "Its guard held, but what it leads to could not be done.".to_owned()),
         Reason::Outranked(rival) => {
-            let is_unknown = fate.attempt.holds().is_none() && transition.trigger != *events;
-            let caveat = if is_unknown { " Its own guard was not tested." } else { "" };
+            let caveat = if fate.is_doubtful { " Its own trigger was not tested." } else { "" };
             (Verdict::Outranked, outranking(frame, id, rival) + caveat)
         }
         Reason::Untried(Some(rival)) => {
@@ -133,6 +132,7 @@ fn words(frame: &Frame, id: TransitionId, fate: &Fate<'_>, parts: &[PartValue]) 
         Reason::Untried(None) => {
             (Verdict::Untried, format!("It was not tested, since `{name}` did not get to it in this tick."))
         }
+        Reason::Closed => (Verdict::Blocked, "This way is closed, since a region must start inside itself.".to_owned()),
         Reason::Impossible => {
             (Verdict::Untried, "It is never tested: its guard can never hold, or it can never be taken.".to_owned())
         }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use tickchart_test_support::random::Choose;
 
-use crate::document::{Action, Condition, Document, Kind, Node, Transition, VARIABLES};
+use super::document::{Action, Condition, Document, Kind, Node, Transition, VARIABLES};
 
 pub const EVENTS: [&str; 6] = ["a", "a.x", "b", "c", "d.y", "e"];
 

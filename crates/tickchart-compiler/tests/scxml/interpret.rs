@@ -1,8 +1,11 @@
 //! The algorithm in appendix D of the W3C Recommendation, with sets and lists and nothing worked out ahead.
 
+#[path = "chances.rs"]
+mod chances;
+
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use crate::document::{Action, Condition, Document, Kind, Transition, VARIABLES};
+use super::document::{Action, Condition, Document, Kind, Transition, VARIABLES};
 
 /// More rounds in a tick, or more events in a queue, than the tests let a chart have.
 pub const ROUNDS: usize = 60;
@@ -33,6 +36,8 @@ pub struct Interpreter<'a> {
     pub has_run_wild: bool,
     /// What happened in the last tick.
     pub story: Vec<String>,
+    /// What became of the transitions, unless it is `None`.
+    pub chances: Option<chances::Notes<'a>>,
     history: BTreeMap<usize, Vec<usize>>,
     internal: VecDeque<Event>,
     external: VecDeque<Event>,
@@ -40,6 +45,14 @@ pub struct Interpreter<'a> {
     event: Event,
     now: f64,
     rounds: usize,
+}
+
+fn is_selected_by(transition: &Transition, event: Option<&str>) -> bool {
+    let matches = |descriptor: &String, name: &str| {
+        let prefix = descriptor.strip_suffix(".*").unwrap_or(descriptor);
+        descriptor == "*" || name == prefix || name.starts_with(&format!("{prefix}."))
+    };
+    event.map_or(transition.events.is_empty(), |name| transition.events.iter().any(|it| matches(it, name)))
 }
 
 impl<'a> Interpreter<'a> {
@@ -52,6 +65,7 @@ impl<'a> Interpreter<'a> {
             is_finished: false,
             has_run_wild: false,
             story,
+            chances: None,
             history,
             internal,
             external,
@@ -101,10 +115,12 @@ impl<'a> Interpreter<'a> {
             self.rounds += 1;
             self.has_run_wild |= self.rounds > ROUNDS;
             let mut enabled = self.select(None);
+            chances::note(self, None, &enabled);
             if enabled.is_empty() {
                 let Some(event) = self.internal.pop_front().or_else(|| self.external.pop_front()) else { break };
-                self.event = event;
-                enabled = self.select(Some(&self.event.name));
+                self.event = event.clone();
+                enabled = self.select(Some(&event.name));
+                chances::note(self, Some(&event.name), &enabled);
             }
             self.microstep(&enabled);
         }
@@ -112,15 +128,10 @@ impl<'a> Interpreter<'a> {
 
     fn select(&self, event: Option<&str>) -> Vec<&'a Transition> {
         let (document, mut enabled) = (self.document, Vec::<&Transition>::new());
-        let matches = |descriptor: &String, name: &str| {
-            let prefix = descriptor.strip_suffix(".*").unwrap_or(descriptor);
-            descriptor == "*" || name == prefix || name.starts_with(&format!("{prefix}."))
-        };
         for state in self.configuration.iter().filter(|state| document.0[**state].children.is_empty()) {
             let lineage = [*state].into_iter().chain(document.ancestors(*state));
             let found = lineage.flat_map(|state| &document.0[state].transitions).find(|it| {
-                event.map_or(it.events.is_empty(), |name| it.events.iter().any(|descriptor| matches(descriptor, name)))
-                    && it.condition.as_ref().is_none_or(|condition| self.holds(condition))
+                is_selected_by(it, event) && it.condition.as_ref().is_none_or(|condition| self.holds(condition))
             });
             enabled.extend(found.filter(|found| !enabled.iter().any(|known| std::ptr::eq(*known, *found))));
         }

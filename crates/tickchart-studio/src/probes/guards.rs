@@ -10,6 +10,7 @@ use tickchart::program::{
 use tickchart::{Program, StateId, TransitionId};
 
 use super::formula::Formula;
+use super::moves::crossings;
 
 /// A part that is larger than this, with its temporaries filled in, gets no preview.
 const MOST_TERMS: usize = 128;
@@ -36,6 +37,7 @@ pub struct Guards {
     pub closed: FxHashSet<TransitionId>,
     /// The test whether a state has succeeded, or with `true`, failed.
     ends: FxHashMap<(StateId, bool), Expr>,
+    crossings: FxHashMap<RegisterId, TransitionId>,
     /// The parts that the code tests. Some are dropped with a constant beside them.
     tested: FxHashSet<ProbeId>,
     /// What the temporaries hold at the place that the walk has come to.
@@ -46,6 +48,7 @@ pub struct Guards {
 impl Guards {
     pub fn of(program: &Program) -> Self {
         let mut guards = Self { precision: program.precision, owners: outermost_probes(program), ..Self::default() };
+        guards.crossings = crossings(program);
         for routine in &program.routines {
             guards.block(program, &routine.body, None);
             guards.values.clear();
@@ -78,7 +81,8 @@ impl Guards {
     }
 
     pub fn formula(&self, expr: &Expr) -> Formula {
-        if let Some(Constant::Bool(value)) = constant(expr, self.precision) {
+        let filled = if let Expr::Read(register) = expr { self.values.get(register) } else { None };
+        if let Some(Constant::Bool(value)) = constant(filled.unwrap_or(expr), self.precision) {
             return Formula::Other(Some(value));
         }
         match expr {
@@ -112,8 +116,11 @@ impl Guards {
                 }
                 Stmt::If(test, then, _) => {
                     let formula = self.formula(test);
-                    let taken =
-                        then.iter().find_map(|it| if let Stmt::Mark(Mark::Taken(id)) = it { Some(*id) } else { None });
+                    let taken = then.iter().find_map(|statement| match statement {
+                        Stmt::Mark(Mark::Taken(id)) => Some(*id),
+                        Stmt::Assign(flag, value) if *value == Expr::bool(true) => self.crossings.get(flag).copied(),
+                        _ => None,
+                    });
                     self.closed.extend(taken.filter(|_| formula == Formula::Other(Some(false))));
                     taken.inspect(|id| self.note_end(program, test, *id));
                     formula
@@ -128,12 +135,19 @@ impl Guards {
                 self.block(program, inner, Some((&condition, holds)));
                 self.forget(inner);
             }
-            statement.written().iter().for_each(|register| _ = self.values.remove(register));
+            self.forget_own(statement);
         }
     }
 
     fn forget(&mut self, block: &Block) {
-        Stmt::visit_all(block, &mut |inner| inner.written().iter().for_each(|it| _ = self.values.remove(it)));
+        Stmt::visit_all(block, &mut |inner| self.forget_own(inner));
+    }
+
+    fn forget_own(&mut self, statement: &Stmt) {
+        if let Stmt::Run(_) = statement {
+            self.values.clear();
+        }
+        statement.written().iter().for_each(|register| _ = self.values.remove(register));
     }
 
     fn assign(&mut self, program: &Program, register: RegisterId, value: &Expr, around: Option<(&Formula, bool)>) {
@@ -146,13 +160,14 @@ impl Guards {
             }
             return;
         }
+        let (before, formula) = (self.formula(&Expr::Read(register)), self.formula(value));
         match self.plain_form(program, value) {
             Some(plain) => self.values.insert(register, plain),
             None => self.values.remove(&register),
         };
         // An `and` or an `or` whose right side needs code of its own is `t = left; if t { …; t = right }`.
-        let formula = match (around, self.formula(value)) {
-            (Some((left, holds)), right) if self.junctions.get(&register) == Some(left) => {
+        let formula = match (around, formula) {
+            (Some((left, holds)), right) if before == *left && before != Formula::Other(None) => {
                 Formula::join(if holds { BinaryOp::And } else { BinaryOp::Or }, left.clone(), right)
             }
             (_, whole) => whole,

@@ -1,7 +1,7 @@
 //! Where the code leaves states and takes transitions.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tickchart::program::{Block, Mark, Outline, Stmt};
+use tickchart::program::{Block, Expr, Mark, Outline, RegisterId, Stmt};
 use tickchart::{Program, StateId, TransitionId};
 
 /// What a piece of code does, with the routines that it runs.
@@ -80,6 +80,24 @@ impl<'a> Moves<'a> {
         let is_outermost = |state: &StateId| self.outline.ancestors(*state).all(|it| all.binary_search(&it).is_err());
         all.iter().copied().filter(is_outermost).collect()
     }
+}
+
+/// A transition across levels raises a flag, and a state around its source then takes it.
+pub fn crossings(Program { routines, outline, .. }: &Program) -> FxHashMap<RegisterId, TransitionId> {
+    let mut flags = FxHashMap::default();
+    let mut note = |statement: &Stmt| {
+        let Stmt::If(Expr::Read(flag), then, _) = statement else { return };
+        let Some(Stmt::Mark(Mark::Taken(id))) = then.iter().find(|it| matches!(it, Stmt::Mark(Mark::Taken(_)))) else {
+            return;
+        };
+        let transition = &outline.transitions[id.index()];
+        let region = outline.states[transition.source.index()].parent;
+        if outline.self_and_ancestors(transition.target).all(|state| outline.states[state.index()].parent != region) {
+            flags.insert(*flag, *id);
+        }
+    };
+    routines.iter().for_each(|routine| Stmt::visit_all(&routine.body, &mut note));
+    flags
 }
 
 /// The transitions that are not `coded`, although none that always fires comes before them.

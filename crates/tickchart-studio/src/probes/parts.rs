@@ -5,12 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
-use tickchart::program::{
-    BinaryOp, Constant, EnumId, Expr, Probe, ProbeId, ProbeKind, RegisterId, Role, Stmt, Type, UnaryOp,
-};
+use tickchart::program::{Constant, EnumId, Expr, Probe, ProbeId, ProbeKind, RegisterId, Role, Stmt, Type};
 use tickchart::{Program, StateId, ValueType, VariableKind};
 
 use super::guards::Guards;
+use super::terms::{bare, comparison, decided_by, has_step};
 
 /// A guard with more values than this is told in part.
 pub const MOST_VALUES: usize = 256;
@@ -106,7 +105,7 @@ impl<'a> Parts<'a> {
         let mut origins = FxHashMap::<_, Vec<_>>::default();
         for routine in &program.routines {
             Stmt::visit_all(&routine.body, &mut |statement| {
-                for register in statement.written().iter().filter(|it| !variables.contains_key(it)) {
+                for register in decided_by(statement).iter().filter(|it| !variables.contains_key(it)) {
                     let known = origins.entry(*register).or_default();
                     statement.expressions().for_each(|expr| expr.visit_reads(&mut |read| known.push(read)));
                 }
@@ -144,18 +143,19 @@ impl<'a> Parts<'a> {
         expr.visit_probes(&mut |inner, value| {
             told.push((&self.program.outline.probes[inner.index()].text, value.clone()))
         });
+        let probed = told.len();
         for register in self.variables_behind(expr) {
             let variable = &self.variables[&register];
             if told.iter().all(|(_, value)| *bare(value) != Expr::Read(register)) {
                 told.extend(variable.name_in(text).map(|name| (name, Expr::Read(register))));
             }
         }
-        for (name, value) in &told {
+        for (position, (name, value)) in told.iter().enumerate() {
             if name == text || part.details.iter().any(|(known, _)| known == name) || arguments.0.len() >= MOST_VALUES {
                 continue;
             }
             let vector = if let Expr::Read(id) = value { self.variables.get(id) } else { None };
-            let operand = match vector.filter(|it| it.cells.len() > 1) {
+            let operand = match vector.filter(|it| position >= probed && it.cells.len() > 1) {
                 Some(Variable { cells, .. }) => {
                     arguments.0.extend(cells.iter().copied().map(Expr::Read));
                     Operand { slots: arguments.0.len() - cells.len()..arguments.0.len(), ty: ValueType::Float }
@@ -252,34 +252,6 @@ impl Variable<'_> {
         let is_in_whole = self.name.rsplit_once('.').is_some_and(|(whole, _)| has_word(text, whole));
         let mut names = std::iter::successors(Some(&*self.name), |name| Some(name.split_once('.')?.1));
         names.find(|name| is_in_whole || has_word(text, name)).or(self.is_parameter.then_some(&self.name))
-    }
-}
-
-/// What `expr` or its negation compares. The tolerance of a wait is left out, since the author did not write it.
-fn comparison(expr: &Expr, is_wait: bool) -> Option<(&Expr, BinaryOp, &Expr)> {
-    match bare(expr) {
-        Expr::Unary(UnaryOp::Not, operand) => comparison(operand, is_wait),
-        Expr::Binary(op, left, right) if op.is_comparison() => Some(match &**right {
-            Expr::Binary(BinaryOp::Multiply, time, _) if is_wait => (left, *op, time),
-            _ => (left, *op, right),
-        }),
-        _ => None,
-    }
-}
-
-/// Whether a side of a comparison can jump when a value in it changes a little.
-fn has_step(expr: &Expr) -> bool {
-    use UnaryOp::{Ceil, Floor, Round, ToInt};
-    let is_step = matches!(expr, Expr::Unary(Floor | Ceil | Round | ToInt, _) | Expr::Select(..))
-        || matches!(expr, Expr::Binary(BinaryOp::Remainder, ..));
-    is_step || expr.operands().any(has_step)
-}
-
-/// Without what the author cannot see: probes and conversions.
-fn bare(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Probe(_, inner) | Expr::Unary(UnaryOp::ToFloat, inner) => bare(inner),
-        _ => expr,
     }
 }
 

@@ -23,6 +23,8 @@ pub enum Reason {
     JustEntered,
     /// No code tests it.
     Impossible,
+    /// It leads out of the region that its source is passed to enter.
+    Closed,
     Suspended(StateId),
     /// Its parts say why.
     False,
@@ -37,11 +39,13 @@ pub struct Fate<'a> {
     pub reason: Reason,
     /// Its guard, or else the suspend that holds it back.
     pub attempt: Attempt<'a>,
+    /// Whether something of its own may have stood in its way too.
+    pub is_doubtful: bool,
 }
 
 impl From<Reason> for Fate<'_> {
     fn from(reason: Reason) -> Self {
-        Self { reason, attempt: Attempt::default() }
+        Self { reason, attempt: Attempt::default(), is_doubtful: false }
     }
 }
 
@@ -81,9 +85,10 @@ impl<'a, 's> Chance<'a, 's> {
         }
         let is_impossible = self.model.probes.impossible.contains(&self.id);
         let rival = self.winner().filter(|winner| !is_impossible && self.yields_to(*winner));
-        let attempt = tested.or_else(|| self.preview(rival?)).unwrap_or_default();
+        let formula = self.model.probes.formulas.get(&owner);
+        let attempt = tested.or_else(|| self.preview(rival?)).unwrap_or(Attempt::new(formula, []));
         if attempt.holds() == Some(false) {
-            return Fate { reason: Reason::False, attempt };
+            return Fate { reason: Reason::False, attempt, is_doubtful: false };
         }
         let awaits_end = self.transition.kind.awaits_end();
         if let Some(fate) = self.suspended(self.transition.source, ConditionKind::WeakSuspend).filter(|_| awaits_end) {
@@ -105,19 +110,25 @@ impl<'a, 's> Chance<'a, 's> {
         let is_unfinished =
             rival.is_none_or(has_ended_otherwise) || previewed(|test| test.has_ended).is_some_and(|it| *it == false);
         let has_guard = self.transition.trigger != self.transition.events;
+        let has_held = attempt.holds() == Some(true) || formula.is_none() && rival.is_none() && !visit.is_fresh;
         let reason = match rival {
             None if has_guard && is_impossible => Reason::Impossible,
             _ if awaits_end && is_unfinished => Reason::Unfinished,
-            _ if attempt.holds() == Some(true) && self.transition.count.is_some_and(is_short) => Reason::Uncounted,
+            _ if has_held && self.transition.count.is_some_and(is_short) => Reason::Uncounted,
             Some(rival) if !(self.model.probes.is_outer_first && is_turned_back()) => Reason::Outranked(rival),
             _ if self.model.probes.is_outer_first && (is_tested || self.transition.trigger.is_empty()) => {
                 Reason::Blocked
             }
-            _ if has_guard && !is_tested && !self.model.probes.formulas.contains_key(&owner) => Reason::Impossible,
+            _ if self.model.probes.is_outer_first && self.model.state(self.transition.source).is_connector => {
+                Reason::Closed
+            }
+            _ if has_guard && !is_tested && formula.is_none() => Reason::Impossible,
             _ if visit.is_fresh && !is_tested => Reason::JustEntered,
             _ => Reason::Untried(None),
         };
-        Fate { reason, attempt }
+        let is_doubtful =
+            has_guard && attempt.holds().is_none() || awaits_end && previewed(|test| test.has_ended).is_none();
+        Fate { reason, attempt, is_doubtful }
     }
 
     /// Where events are dispatched, a round tries only some transitions, and only from the states that it begins with.
@@ -139,7 +150,7 @@ impl<'a, 's> Chance<'a, 's> {
 
     fn suspended(&self, state: StateId, kind: ConditionKind) -> Option<Fate<'a>> {
         let attempt = self.story.suspension(state, kind, self.visit)?;
-        Some(Fate { reason: Reason::Suspended(state), attempt })
+        Some(Fate { reason: Reason::Suspended(state), attempt, is_doubtful: false })
     }
 
     /// The guard as it was when `rival` was chosen. An aborted state's inside does not run, so it is unknown what its
@@ -223,7 +234,7 @@ impl<'a, 's> Chance<'a, 's> {
             let Some((_, wanted)) = ways.iter().find(|(id, _)| *id == self.id) else { continue };
             let attempt = Attempt::new(Some(formula), [(test, values)]);
             if values[outcome] != *wanted && attempt.holds() == Some(!wanted) {
-                nearest = Fate { reason: Reason::False, attempt };
+                nearest = Fate { reason: Reason::False, attempt, is_doubtful: false };
             }
         }
         nearest

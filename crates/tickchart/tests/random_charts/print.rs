@@ -60,7 +60,7 @@ fn literal(ty: Type, value: Value) -> String {
 }
 
 /// Prints one chart.
-struct Printer<'a> {
+pub struct Printer<'a> {
     tree: &'a Tree,
     text: String,
     /// The charts that this one refers to.
@@ -72,7 +72,7 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(tree: &'a Tree, level: usize) -> Self {
+    pub fn new(tree: &'a Tree, level: usize) -> Self {
         Self { tree, text: String::new(), referenced: String::new(), level, mentioned: BTreeMap::new() }
     }
 
@@ -80,7 +80,7 @@ impl<'a> Printer<'a> {
         self.text += &format!("{}{text}\n", "  ".repeat(indent));
     }
 
-    fn name(&mut self, var: Var, is_written: bool) -> String {
+    pub fn name(&mut self, var: Var, is_written: bool) -> String {
         match self.tree.variables[var].role {
             Role::Payload { signal, field: None, .. } => format!("val({})", self.name(signal, false)),
             Role::Payload { signal, field: Some(field), .. } => format!("{}.p{field}", self.name(signal, false)),
@@ -266,7 +266,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Always an atom, so that precedence plays no part.
-    fn expr(&mut self, expr: &Expr, state: &State) -> String {
+    pub fn expr(&mut self, expr: &Expr, state: &State) -> String {
         match expr {
             Expr::Literal(ty, value) => literal(*ty, *value),
             Expr::Read(place) => self.place(place, false, state),

@@ -38,12 +38,17 @@ pub struct Machine<'a> {
     pub inputs: [bool; INPUTS.len()],
     /// The last tick's calls and faults.
     pub events: Vec<String>,
+    /// Its `if`s and changes of behavior, each with the `n` that it saw and whether it held or was carried out.
+    pub decisions: Vec<(&'a Statement, usize, bool)>,
+    /// The behaviors whose turn it was, and with `true` those that it entered.
+    pub visits: Vec<(usize, bool)>,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(script: &'a [Behavior], depth: usize) -> Self {
-        let (frames, inputs, events) = Default::default();
-        let mut machine = Self { script, depth, frames, has_started: false, seconds: 1, inputs, events };
+        let (frames, inputs, events, decisions, visits) = Default::default();
+        let mut machine =
+            Self { script, depth, frames, has_started: false, seconds: 1, inputs, events, decisions, visits };
         machine.begin(0);
         machine
     }
@@ -70,8 +75,16 @@ impl<'a> Machine<'a> {
         }
     }
 
+    fn decide(&mut self, statement: &'a Statement, condition: Condition) -> bool {
+        let (n, holds) = (self.top().n, self.holds(condition));
+        self.decisions.push((statement, n, holds));
+        holds
+    }
+
     pub fn tick(&mut self, done: bool) {
         self.events.clear();
+        self.decisions.clear();
+        self.visits.clear();
         if !std::mem::replace(&mut self.has_started, true) && done {
             self.step(false);
             self.seconds = 0;
@@ -85,6 +98,7 @@ impl<'a> Machine<'a> {
             if let (Wait::Action(_), true) = (frame.wait, done) {
                 frame.wait = Wait::Nothing;
             }
+            self.visits.push((frame.behavior, false));
             let transition = &self.script[frame.behavior].transition;
             _ = self.react(transition).and_then(|()| self.resume());
         }
@@ -93,7 +107,7 @@ impl<'a> Machine<'a> {
     fn react(&mut self, block: &'a [Statement]) -> Result<(), Stop> {
         block.iter().try_for_each(|statement| match statement {
             Statement::If(test, then, otherwise) => {
-                let block = if self.holds(*test) { then } else { otherwise };
+                let block = if self.decide(statement, *test) { then } else { otherwise };
                 self.react(block)
             }
             _ => self.simple(statement),
@@ -106,8 +120,13 @@ impl<'a> Machine<'a> {
     }
 
     /// A statement that means the same in both sections.
-    fn simple(&mut self, statement: &Statement) -> Result<(), Stop> {
+    fn simple(&mut self, statement: &'a Statement) -> Result<(), Stop> {
         let n = self.top().n;
+        self.decisions.push((
+            statement,
+            n,
+            !matches!(statement, Statement::Stack(_)) || self.frames.len() < self.depth,
+        ));
         match *statement {
             Statement::Count => self.top().n += 1,
             Statement::Log(mark) => self.events.push(format!("log {mark} {n}")),
@@ -128,6 +147,7 @@ impl<'a> Machine<'a> {
         }
         self.frames.pop_if(|_| pops);
         pushed.inspect(|behavior| self.begin(*behavior));
+        self.visits.extend(self.frames.last().map(|frame| (frame.behavior, true)));
         Err(Stop)
     }
 
@@ -187,7 +207,7 @@ impl<'a> Machine<'a> {
     fn run(&mut self, statement: &'a Statement) -> Result<(), Stop> {
         match statement {
             Statement::If(test, then, otherwise) => {
-                let block = if self.holds(*test) { then } else { otherwise };
+                let block = if self.decide(statement, *test) { then } else { otherwise };
                 self.plan(block);
             }
             Statement::Loop(repeat, body) => self.test(repeat, body, 0),

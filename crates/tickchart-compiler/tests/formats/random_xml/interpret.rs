@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use tickchart_test_support::chances::{Chance, Key, Obstacle};
+
 use super::tree::{Kind, PROPERTIES, Tree};
 
 /// In the order of a step's phases.
@@ -23,6 +25,8 @@ pub struct Machine {
     pub events: BTreeSet<String>,
     /// The events that a pseudo-state on the way into the initial states waits for.
     pub awaited: BTreeSet<String>,
+    /// What became of the transitions, unless it is `None`.
+    pub chances: Option<Vec<Chance>>,
 }
 
 /// What going somewhere passes and enters.
@@ -117,7 +121,7 @@ impl Step<'_> {
         Some(Candidate { transition, scope, restarts, way })
     }
 
-    fn happenings(&self) -> Vec<Happening> {
+    fn winners(&self) -> Vec<Candidate> {
         let tree = self.tree;
         let of_leaf = |leaf| {
             let states: Vec<_> = tree.ancestors(leaf).collect();
@@ -131,12 +135,77 @@ impl Step<'_> {
                 winners.push(candidate);
             }
         }
+        winners
+    }
+
+    fn happenings(&self) -> Vec<Happening> {
+        let (tree, winners) = (self.tree, self.winners());
         let fate = |state: usize| {
             let leaves =
                 |winner: &Candidate| tree.contains(winner.scope, state) && (winner.restarts || winner.scope != state);
             if winners.iter().any(leaves) { Happening::Exited(state) } else { Happening::Stayed(state) }
         };
         self.machine.active.iter().copied().map(fate).chain(winners.iter().flat_map(|it| it.way.clone())).collect()
+    }
+
+    fn key(&self, at: usize) -> Key {
+        let (all, source) = (&self.tree.transitions, self.tree.transitions[at].source);
+        let is_earlier = |other: &&usize| (all[**other].priority, **other) < (all[at].priority, at);
+        (format!("S{source}"), self.tree.nodes[source].transitions.iter().filter(is_earlier).count())
+    }
+
+    /// `winners` fire in its place, if its event and property hold.
+    fn chance(&self, at: usize, is_blocked: bool, winners: impl IntoIterator<Item = usize>) -> Chance {
+        let (transition, machine) = (&self.tree.transitions[at], self.machine);
+        let is_enabled = self.enabled(transition.source).contains(&at);
+        let mut chance = Chance::new(
+            self.key(at),
+            if is_enabled { is_blocked.then_some(Obstacle::Blocked) } else { Some(Obstacle::Guard) },
+        );
+        chance.winners.extend(winners.into_iter().map(|winner| self.key(winner)));
+        chance.values.extend(transition.event.iter().map(|it| (it.clone(), machine.events.contains(it).into())));
+        chance.values.extend(transition.property.map(|it| (PROPERTIES[it].to_owned(), machine.properties[it].into())));
+        chance
+    }
+
+    /// What becomes of the transitions of the states that are active, passed or entered.
+    fn chances(&self, happenings: &[Happening]) -> Vec<Chance> {
+        let (tree, winners, mut chances) = (self.tree, self.winners(), Vec::new());
+        for happening in happenings {
+            match *happening {
+                Happening::Exited(state) | Happening::Stayed(state) => {
+                    let is_over = |it: &&Candidate| {
+                        tree.contains(it.scope, state) || tree.contains(tree.transitions[it.transition].source, state)
+                    };
+                    let rivals = || winners.iter().filter(is_over).map(|winner| winner.transition);
+                    chances.extend(
+                        tree.nodes[state]
+                            .transitions
+                            .iter()
+                            .map(|at| self.chance(*at, self.candidate(*at).is_none(), rivals())),
+                    );
+                }
+                Happening::Taken(pseudo, target) if tree.nodes[pseudo].kind == Kind::Pseudo => {
+                    let winner =
+                        self.enabled(pseudo).into_iter().find(|at| tree.transitions[*at].target == target).unwrap();
+                    let chance = |at: &usize| {
+                        let is_earlier = self.key(*at) < self.key(winner);
+                        self.chance(*at, is_earlier, (!is_earlier).then_some(winner))
+                    };
+                    chances.extend(tree.nodes[pseudo].transitions.iter().map(chance));
+                }
+                Happening::Entered(state) => {
+                    chances.extend(
+                        tree.nodes[state]
+                            .transitions
+                            .iter()
+                            .map(|at| Chance::new(self.key(*at), [Obstacle::JustEntered])),
+                    );
+                }
+                _ => {}
+            }
+        }
+        chances
     }
 }
 
@@ -167,6 +236,8 @@ impl Machine {
 
     fn apply(&mut self, tree: &Tree, mut happenings: Vec<Happening>) -> Vec<Happening> {
         happenings.sort_unstable();
+        let chances = self.chances.is_some().then(|| Step { tree, machine: self }.chances(&happenings));
+        self.chances.iter_mut().zip(chances).for_each(|(all, more)| all.extend(more));
         self.events.clear();
         for happening in &happenings {
             let (is_change, verb, state) = match *happening {

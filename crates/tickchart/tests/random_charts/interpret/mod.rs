@@ -1,6 +1,7 @@
 //! A second opinion on the language: it walks the tree, and schedules nothing ahead of time.
 
 mod arithmetic;
+pub mod chances;
 mod code;
 mod gates;
 mod hearing;
@@ -15,6 +16,7 @@ use hearing::Hearing;
 use react::{Arrival, Step};
 use store::{Log, Store};
 use tickchart::FaultKind;
+use tickchart_test_support::chances::Chance;
 
 use crate::host::Stimulus;
 use crate::tree::{Port, Role, State, Tree, Value, Var};
@@ -112,6 +114,7 @@ struct Pass<'a> {
     crossings: Vec<Step<'a>>,
     happenings: Vec<Happening>,
     notes: Vec<&'static str>,
+    chances: Option<chances::Notes>,
 }
 
 impl Pass<'_> {
@@ -158,6 +161,8 @@ pub struct Interpreter<'a> {
     /// By variable and element.
     pub values: Vec<Vec<Value>>,
     pub sleep: f64,
+    /// What became of the transitions, unless it is `None`.
+    pub chances: Option<Vec<Chance<chances::Piece>>>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -195,6 +200,7 @@ impl<'a> Interpreter<'a> {
             is_finished: false,
             values,
             sleep: LONGEST_SLEEP,
+            chances: None,
         }
     }
 
@@ -279,6 +285,7 @@ impl<'a> Interpreter<'a> {
                 crossings: Vec::new(),
                 happenings: Vec::new(),
                 notes: Vec::new(),
+                chances: self.chances.is_some().then(Default::default),
             };
             let ends = pass.run(!self.has_started);
             if pass.store.log != previous {
@@ -290,6 +297,7 @@ impl<'a> Interpreter<'a> {
             for (var, values) in self.values.iter_mut().enumerate() {
                 values.iter_mut().enumerate().for_each(|(element, value)| *value = pass.store.read(var, element));
             }
+            self.chances.iter_mut().zip(pass.chances).for_each(|(all, notes)| all.extend(notes.finish(self.tree)));
             (self.memory, self.sleep, self.has_started, self.is_finished) = (pass.memory, pass.sleep, true, ends);
             return pass.happenings;
         }

@@ -1,6 +1,9 @@
 //! How states and regions react.
 
+use tickchart_test_support::chances::Obstacle;
+
 use super::arithmetic::{convert, float};
+use super::chances::{note, note_inside, note_rest, note_suspend};
 use super::gates::Gate;
 use super::hearing::{Phase, address};
 use super::store::Change;
@@ -70,7 +73,9 @@ impl<'a> Pass<'a> {
             Some(arrival) => self.begin(state, arrival),
             None => self.begin_tick(state),
         }
+        self.chances.iter_mut().for_each(|notes| notes.begin_visit(state));
         if arrival.is_some_and(Arrival::is_deferred) {
+            note_rest(self, state, true, &|_| Some(Obstacle::JustEntered));
             self.note("deferred entries");
             self.run_inside(state, arrival);
             self.lower_sleep(state);
@@ -80,30 +85,38 @@ impl<'a> Pass<'a> {
         if self.is_suspended(state, false, is_fresh) {
             self.note("suspensions");
             arrival.inspect(|arrival| self.enter_only(state, *arrival, true));
+            note_inside(self, state, is_fresh, Some(&Obstacle::Suspended(state.name.clone())));
             return None;
         }
         if !is_fresh {
-            self.advance_time(state);
+            self.memory.timers[state.id].elapsed += self.delta_time;
         }
         let live = || state.transitions.iter().filter(|transition| transition.is_immediate || !is_fresh);
         if let Some(abort) = live().find(|it| it.kind == Kind::Abort && self.is_triggered(it, state)) {
             self.note_if(is_fresh && !state.regions.is_empty(), "aborts on entry");
             arrival.inspect(|arrival| self.enter_only(state, *arrival, false));
+            note_inside(self, state, is_fresh, None);
             return Some(step(abort));
         }
         if is_fresh {
             self.run_actions(&state.entries, true, state);
+        } else {
+            self.advance_clocks(state);
         }
         let before = state.suspend.as_ref().map(|_| self.memory.clone());
         self.run_inside(state, arrival);
         self.lower_sleep(state);
         let is_held = self.is_suspended(state, true, is_fresh);
+        let held =
+            |it: &Transition| (is_held && it.kind == Kind::Join).then(|| Obstacle::Suspended(state.name.clone()));
         if self.crossings.len() > earlier_crossings {
+            note_rest(self, state, is_fresh, &held);
             return self.crossing_that_ends_at(state, earlier_crossings);
         }
         let can_join = !is_held && self.has_terminated(state);
         let taken = live()
             .find(|it| (it.kind == Kind::Go || it.kind == Kind::Join && can_join) && self.is_triggered(it, state));
+        note_rest(self, state, is_fresh, &held);
         if let Some(before) = before.filter(|_| is_held && taken.is_none()) {
             self.note_if(before.positions != self.memory.positions, "rewinds");
             self.memory.positions = before.positions;
@@ -182,10 +195,12 @@ impl<'a> Pass<'a> {
     fn is_suspended(&mut self, state: &State, weakly: bool, is_fresh: bool) -> bool {
         let suspend = state.suspend.as_ref().filter(|it| it.is_weak == weakly && (it.is_immediate || !is_fresh));
         let turn = (state.id, if weakly { Phase::After } else { Phase::Before });
+        suspend.inspect(|_| note_suspend(self, state, turn.1));
         suspend.is_some_and(|suspend| self.in_turn(turn, suspend, |pass| pass.holds(suspend.trigger.as_ref(), state)))
     }
 
     fn is_triggered(&mut self, transition: &Transition, state: &State) -> bool {
+        note(self, state, transition, Vec::new());
         let is_due = transition.bound.is_none_or(|(clock, bound)| float(self.store.read(clock, 0)) >= bound);
         let turn = (state.id, if transition.kind == Kind::Abort { Phase::Before } else { Phase::After });
         if !self.in_turn(turn, &transition.trigger, |pass| is_due && pass.holds(transition.trigger.as_ref(), state)) {
@@ -203,8 +218,7 @@ impl<'a> Pass<'a> {
         state.equations.is_empty() && state.regions.iter().all(is_done)
     }
 
-    fn advance_time(&mut self, state: &State) {
-        self.memory.timers[state.id].elapsed += self.delta_time;
+    fn advance_clocks(&mut self, state: &State) {
         for &var in &state.variables {
             let has_owner = self.owned_clocks.iter().any(|clocks| clocks.contains(&var));
             if self.tree.variables[var].role == Role::Clock && !has_owner {
@@ -304,6 +318,7 @@ impl<'a> Pass<'a> {
             let way = self.tree.route(source.id, transition).way;
             let target = way[way.len() - 1];
             self.note_transition(transition, source);
+            self.chances.iter_mut().for_each(|notes| notes.take(source, transition, left));
             self.note_if(source.id != left, "ways out");
             self.note_if(way.len() > 1, "ways in");
             self.happenings.push(Happening::Transition(source.name.clone(), target.name.clone()));
@@ -318,6 +333,8 @@ impl<'a> Pass<'a> {
 
     fn await_late_start(&mut self, region: &Region) {
         self.memory.positions[region.id] = Position::Late;
+        self.chances.iter_mut().for_each(|notes| notes.begin_visit(&region.states[region.initial]));
+        note_rest(self, &region.states[region.initial], true, &|_| Some(Obstacle::Unstarted));
         region.states[region.initial].regions.iter().for_each(|inner| self.await_late_start(inner));
     }
 

@@ -6,7 +6,7 @@ use super::tree::{Change, Effect, Int, LISTS, List, Test};
 
 pub const OWN_ENTITY: u64 = 77;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Data {
     pub flags: [bool; 3],
     pub ping: bool,

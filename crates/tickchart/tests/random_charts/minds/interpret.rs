@@ -1,5 +1,6 @@
 //! Walks a mind as its documentation says. A tree is a tree here, and is not turned into transitions.
 
+use super::chances::Notes;
 use super::data::Data;
 use super::tree::Outcome::{Failure, Success};
 use super::tree::{Int, Kind, Mind, Outcome, Shape, State, Transition};
@@ -64,13 +65,16 @@ pub struct Interpreter<'a> {
     pub has_started: bool,
     pub is_finished: bool,
     pub active: Vec<&'a State>,
+    /// What became of the transitions, unless it is `None`.
+    pub chances: Option<Notes>,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(mind: &'a Mind, dice: &'a [f64]) -> Self {
         let (runs, dice) = (vec![Run::default(); mind.ids], dice.iter());
         let (now, crossings, last_ticket, has_started, is_finished, active) = Default::default();
-        Self { mind, data: Data::new(), runs, now, dice, crossings, last_ticket, has_started, is_finished, active }
+        let (data, chances) = (Data::new(), None);
+        Self { mind, data, runs, now, dice, crossings, last_ticket, has_started, is_finished, active, chances }
     }
 
     pub fn react(&mut self, quarters: i32) {
@@ -154,7 +158,19 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    /// Notes the transitions of a state that is about to be left before it runs, and of the active states in it.
+    fn weigh_inside(&mut self, state: &State, kinds: fn(Kind) -> bool) {
+        let Some(notes) = &mut self.chances else { return };
+        notes.weigh(&self.data, state, kinds, (false, None));
+        for (region, spot) in state.regions.iter().zip(self.runs[state.id].spots.clone()) {
+            if let Spot::In(index) = spot {
+                self.weigh_inside(&region[index], |_| true);
+            }
+        }
+    }
+
     fn leave(&mut self, state: &State) {
+        self.chances.iter_mut().for_each(|notes| notes.leave(state));
         self.end_round(state);
         if let Some(time) = &state.clauses.cooldown {
             self.runs[state.id].cools_at = self.now + self.data.int(time);
@@ -271,7 +287,7 @@ impl<'a> Interpreter<'a> {
         loop {
             let (index, is_fresh) = match step {
                 Step::Stay(index) => (index, false),
-                Step::Try(index) if !self.admits(&states[index]) => {
+                Step::Try(index) if !self.lets_in(&states[index]) => {
                     step = self.after_branch(parent, states, index, Failure);
                     continue;
                 }
@@ -303,31 +319,39 @@ impl<'a> Interpreter<'a> {
     ) -> Result<Step, Option<Outcome>> {
         let (states, crossings) = (&parent.regions[region], self.crossings.len());
         let state = &states[index];
+        let (is_abort, is_weak) = (|kind| kind == Kind::Abort, |kind| kind != Kind::Abort);
+        self.chances.iter_mut().for_each(|notes| notes.weigh(&self.data, state, is_abort, (is_fresh, None)));
         if !is_fresh {
             if let Some(Shape::Best(margin)) = parent.shape {
                 let bar = self.data.int(state.clauses.worth.as_ref().unwrap()) + margin;
                 if let Some(better) = self.best(states, bar, Some(index)) {
                     self.data.notes.push("changes to a better branch");
+                    self.weigh_inside(state, is_weak);
                     self.leave(state);
                     return Ok(Step::Enter(better));
                 }
             }
-            if let Some(abort) = self.triggered(state, |kind| kind == Kind::Abort, false) {
+            if let Some(abort) = self.triggered(state, is_abort, false) {
+                self.weigh_inside(state, is_weak);
                 return self.take(parent, region, state, abort);
             }
             let earlier = if parent.shape == Some(Shape::Reactive) { &states[..index] } else { &[] };
             if let Some(earlier) = earlier.iter().position(|branch| self.admits(branch)) {
                 self.data.notes.push("interruptions");
+                self.weigh_inside(state, is_weak);
                 self.leave(state);
                 return Ok(Step::Enter(earlier));
             }
             if state.clauses.as_long_as.as_ref().is_some_and(|test| !self.data.holds(test)) {
                 self.data.notes.push("while");
+                self.weigh_inside(state, is_weak);
                 self.leave(state);
                 return Ok(self.after_branch(parent, states, index, Failure));
             }
         }
         let outcome = self.run(state, is_fresh);
+        let standing = (is_fresh, (self.crossings.len() == crossings).then_some(outcome));
+        self.chances.iter_mut().for_each(|notes| notes.weigh(&self.data, state, is_weak, standing));
         if self.crossings.len() > crossings {
             // One that leads further out wins, and of the others the first.
             let own: Vec<_> = self.crossings.extract_if(crossings.., |it| it.left == state.id).collect();
@@ -377,8 +401,16 @@ impl<'a> Interpreter<'a> {
             self.crossings.push(transition);
             return Err(None);
         }
+        self.chances.iter_mut().for_each(|notes| notes.take(state, transition));
         self.data.apply(&transition.effects);
         Ok(Step::Enter(parent.regions[region].iter().position(|it| it.id == transition.target).unwrap()))
+    }
+
+    /// When the turn of a branch comes.
+    fn lets_in(&mut self, branch: &State) -> bool {
+        let is_admitted = self.admits(branch);
+        self.chances.iter_mut().for_each(|notes| notes.turn(&self.data, branch, !is_admitted));
+        is_admitted
     }
 
     fn admits(&mut self, branch: &State) -> bool {

@@ -1,5 +1,6 @@
 //! Tasks, failure, behaviour trees, lists and messages: each way to run them does what a plain interpreter does.
 
+mod chances;
 mod data;
 mod game;
 mod generate;
