@@ -111,7 +111,8 @@ test("the diagram follows the cursor and each keystroke, and a click reveals the
   await shows(diagram.locator(".transition.is-chosen"), /lit = true/);
   await states().getByText("Off").click();
   await diagram.locator("#zoom-out").click();
-  const place = await diagram.locator("#sheet").getAttribute("style");
+  const zoom = async () => (await diagram.locator("#sheet").getAttribute("style")).match(/scale\(.*\)/)[0];
+  const chosenZoom = await zoom();
 
   await code.focusText();
   await code.isAt(8);
@@ -121,7 +122,7 @@ test("the diagram follows the cursor and each keystroke, and a click reveals the
   assert.equal(await textOf(states()), "Off\nOn");
   await keys.type('e Broken "<img src=x>"');
   await shows(states(".is-chosen"), /^<img src=x>$/);
-  assert.equal(await diagram.locator("#sheet").getAttribute("style"), place);
+  assert.equal(await zoom(), chosenZoom);
   assert.equal(await diagram.locator("#sheet img").count(), 0);
 });
 

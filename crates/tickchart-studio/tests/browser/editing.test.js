@@ -150,7 +150,7 @@ test("a behaviour tree gets a branch, which is moved up, and a declaration is re
   const tree =
     "scchart Day {\n  input bool fed\n\n  initial state Routine sequence {\n    state Eat until(fed)\n  }\n}\n";
   const { editor, read } = await open(t, tree);
-  await editor.choose(editor.name("1. Eat"), "New state beside");
+  await editor.choose(editor.name("Eat"), "New state beside");
   await editor.enter("Name of the new state", "Wake");
   await editor.choose(editor.name("2. Wake"), "Try it earlier");
   for (const key of ["Escape", "Shift+D", "Enter"]) await editor.press(key);
