@@ -134,7 +134,7 @@ fn words(frame: &Frame, id: TransitionId, fate: &Fate<'_>, parts: &[PartValue]) 
         }
         Reason::Closed => (Verdict::Blocked, "This way is closed, since a region must start inside itself.".to_owned()),
         Reason::Impossible => {
-            (Verdict::Untried, "It is never tested: its guard can never hold, or it can never be taken.".to_owned())
+            (Verdict::Untried, "It is never tested: its guard is constant, or it can never be taken.".to_owned())
         }
     }
 }

@@ -110,9 +110,9 @@ impl<'a, 's> Chance<'a, 's> {
         let is_unfinished =
             rival.is_none_or(has_ended_otherwise) || previewed(|test| test.has_ended).is_some_and(|it| *it == false);
         let has_guard = self.transition.trigger != self.transition.events;
-        let has_held = attempt.holds() == Some(true) || formula.is_none() && rival.is_none() && !visit.is_fresh;
+        let has_held = attempt.holds() == Some(true);
         let reason = match rival {
-            None if has_guard && is_impossible => Reason::Impossible,
+            None if has_guard && (is_impossible || formula.is_none() && !is_tested) => Reason::Impossible,
             _ if awaits_end && is_unfinished => Reason::Unfinished,
             _ if has_held && self.transition.count.is_some_and(is_short) => Reason::Uncounted,
             Some(rival) if !(self.model.probes.is_outer_first && is_turned_back()) => Reason::Outranked(rival),
@@ -122,7 +122,6 @@ impl<'a, 's> Chance<'a, 's> {
             _ if self.model.probes.is_outer_first && self.model.state(self.transition.source).is_connector => {
                 Reason::Closed
             }
-            _ if has_guard && !is_tested && formula.is_none() => Reason::Impossible,
             _ if visit.is_fresh && !is_tested => Reason::JustEntered,
             _ => Reason::Untried(None),
         };

@@ -174,9 +174,7 @@ impl Judge {
             match &obstacle {
                 _ if kind == "taken" || has_fired(chance) => kind == "taken" && has_fired(chance),
                 _ if chance.obstacles.contains(&Obstacle::Unstarted) => true,
-                _ if kind == "never tested" => {
-                    chance.obstacles.iter().any(|it| !is_remote(it) && *it != Obstacle::Uncounted)
-                }
+                _ if kind == "never tested" => !chance.obstacles.iter().all(is_remote),
                 Some(Obstacle::Unfinished) if chance.obstacles.contains(&Obstacle::UnknownEnd) => true,
                 Some(obstacle) => {
                     chance.obstacles.contains(obstacle) && rival.is_none_or(|it| chance.winners.contains(it))

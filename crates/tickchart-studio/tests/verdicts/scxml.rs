@@ -25,7 +25,7 @@ const EXPECTED: [(&str, usize); 8] = [
     ("inactive", 15000),
     ("just entered", 60),
     ("event absent", 4000),
-    ("event too late", 20),
+    ("event too late", 5),
     ("guard false", 500),
     ("(false, and another fired)", 100),
     ("outranked", 600),

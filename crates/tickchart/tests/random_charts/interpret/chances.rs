@@ -108,10 +108,13 @@ pub(super) fn note(pass: &mut Pass<'_>, state: &State, transition: &Transition, 
         }
         let is_short = pass.memory.counts[transition.id] + 1 < transition.count.unwrap_or(1);
         let is_unfinished = transition.kind == Kind::Join && !pass.has_terminated(state);
+        // A transition across levels has left a region that a join does not wait for.
+        let is_crossed =
+            state.regions.iter().any(|it| it.is_final && matches!(pass.memory.positions[it.id], Position::Left(_)));
         let found = [
             (!holds, Obstacle::Guard),
             (holds && is_short, Obstacle::Uncounted),
-            (is_unfinished, Obstacle::Unfinished),
+            (is_unfinished, if is_crossed { Obstacle::UnknownEnd } else { Obstacle::Unfinished }),
         ];
         chance.obstacles.extend(found.into_iter().filter(|(is_so, _)| *is_so).map(|(_, obstacle)| obstacle));
     }
