@@ -30,6 +30,7 @@ use lsp_server::Message;
 use tickchart_ide::Workspace;
 
 use crate::failure::{Failure, Outcome};
+use crate::saved_files::SavedFiles;
 use crate::stack::STACK_BYTES;
 use disk::Disk;
 use inbox::{Event, Inbox};
@@ -45,7 +46,8 @@ pub struct Lsp {
 impl Lsp {
     pub fn execute(self) -> Outcome {
         let disk = Disk::default();
-        let workspace = Workspace::new(disk.clone());
+        let settings = disk.clone();
+        let workspace = Workspace::new(SavedFiles(move |path: &str| settings.options(path)));
         let inbox = Arc::new(Inbox::new(workspace.cancellation().clone()));
         let for_reader = Arc::clone(&inbox);
         spawn(move || read_messages(&for_reader)).map_err(Failure::Usage)?;

@@ -18,6 +18,7 @@ mod native;
 mod new;
 mod replacement;
 mod run;
+mod saved_files;
 mod searching;
 mod stack;
 mod studio;

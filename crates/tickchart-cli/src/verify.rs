@@ -158,7 +158,7 @@ pub fn place_of(property: &Property, outline: &Outline, is_shown: impl Fn(&str) 
 
 /// The counterexample to the property with this title, as a `.jsonl` file.
 pub fn trace_of(run: &Counterexample, title: &str) -> String {
-    run.to_trace(&format!("This does not hold: {title}"))
+    run.to_trace(&format!("{}{title}", tickchart_trace::Notes::PROPERTY))
 }
 
 impl Tally<'_> {

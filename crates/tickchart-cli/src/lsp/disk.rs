@@ -8,13 +8,12 @@ use gen_lsp_types::Uri;
 use ignore::{DirEntry, WalkBuilder};
 use parking_lot::Mutex;
 use serde_json::Value as Json;
-use tickchart::{FileResolver, Resolver};
 use tickchart_compiler::{Options, beside};
-use tickchart_ide::{Files, Language};
+use tickchart_ide::Language;
 use tickchart_trace::defines_beside;
 use url::Url;
 
-/// The file system. Its clones share the host constants from the editor's settings.
+/// What saved charts are compiled with. Its clones share the host constants from the editor's settings.
 #[derive(Clone, Default)]
 pub struct Disk(Arc<Mutex<Vec<(String, String)>>>);
 
@@ -26,24 +25,8 @@ impl Disk {
             *self.0.lock() = defines.iter().map(|(name, value)| (name.clone(), literal(value))).collect();
         }
     }
-}
 
-impl Resolver for Disk {
-    fn read(&mut self, path: &str) -> Result<Option<Vec<u8>>, String> {
-        FileResolver.read(path)
-    }
-
-    fn list(&mut self, folder: &str) -> Result<Vec<String>, String> {
-        FileResolver.list(folder)
-    }
-
-    fn is_inside(&mut self, path: &str, folder: &str) -> bool {
-        FileResolver.is_inside(path, folder)
-    }
-}
-
-impl Files for Disk {
-    fn options(&mut self, path: &str) -> Options {
+    pub fn options(&self, path: &str) -> Options {
         let mut options = Options::default();
         options.root = Some("/".to_owned());
         // If the file beside the chart cannot be read, the chart reports the constants that it lacks.

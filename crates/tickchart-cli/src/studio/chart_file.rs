@@ -5,19 +5,20 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 use tickchart::program::FileId;
-use tickchart::{Compilation, FileResolver, LoadOptions, Resolver};
+use tickchart::{Compilation, LoadOptions};
 use tickchart_compiler::{Options, decode_text};
 use tickchart_ide::format::saved_like;
-use tickchart_ide::{Change, Files, Workspace, apply};
+use tickchart_ide::{Change, Workspace, apply};
 use tickchart_studio::{EDITING_PATHS, Studio};
 
 use super::rewrites::{History, Rewrite};
 use super::shared::Shared;
 use super::watcher::{Watcher, read};
+use crate::saved_files::SavedFiles;
 
 pub struct ChartFile {
     pub watcher: Watcher,
-    disk: Disk,
+    options: Options,
     /// What the studio was last given, unless the file could not be read.
     shown: Option<Compilation>,
     history: History,
@@ -36,7 +37,7 @@ impl ChartFile {
         let mut compiling = Options::default();
         compiling.defines.clone_from(&options.defines);
         compiling.root = options.root.as_ref().map(|root| root.to_string_lossy().into_owned());
-        Ok(Self { watcher, disk: Disk(compiling), shown: Some(compilation), history: History::default() })
+        Ok(Self { watcher, options: compiling, shown: Some(compilation), history: History::default() })
     }
 
     /// Shows the files as they are now. The watcher also reports the studio's own writes, which are on show already.
@@ -75,7 +76,9 @@ impl ChartFile {
 
     /// Reads each file once, so that a change is made for the very bytes that it replaces.
     fn snapshot(&self) -> (Workspace, Contents) {
-        let (mut workspace, mut contents) = (Workspace::new(self.disk.clone()), Contents::new());
+        let options = self.options.clone();
+        let (mut workspace, mut contents) =
+            (Workspace::new(SavedFiles(move |_: &str| options.clone())), Contents::new());
         for path in self.shown.iter().flat_map(|shown| shown.sources.paths()) {
             if let Ok(bytes) = read(Path::new(path))
                 && let Ok(text) = decode_text(&bytes)
@@ -85,30 +88,6 @@ impl ChartFile {
             }
         }
         (workspace, contents)
-    }
-}
-
-/// The saved files, with the options that the studio was started with.
-#[derive(Clone)]
-struct Disk(Options);
-
-impl Resolver for Disk {
-    fn read(&mut self, path: &str) -> Result<Option<Vec<u8>>, String> {
-        FileResolver.read(path)
-    }
-
-    fn list(&mut self, folder: &str) -> Result<Vec<String>, String> {
-        FileResolver.list(folder)
-    }
-
-    fn is_inside(&mut self, path: &str, folder: &str) -> bool {
-        FileResolver.is_inside(path, folder)
-    }
-}
-
-impl Files for Disk {
-    fn options(&mut self, _path: &str) -> Options {
-        self.0.clone()
     }
 }
 

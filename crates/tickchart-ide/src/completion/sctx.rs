@@ -218,7 +218,7 @@ fn rest_of(item: &[Token], items: &mut Items) {
     match item[0].text {
         "state" | "scchart" => {
             let has_inside = ["is", "extends", "runs"].into_iter().any(has);
-            let is_open = |word: &str| !has(word) && !(has_inside && matches!(word, "is" | "extends" | "runs"));
+            let is_open = |word: &str| !(has(word) || has_inside && matches!(word, "is" | "extends" | "runs"));
             CLAUSES
                 .iter()
                 .filter(|(text, _)| is_open(label(text)))

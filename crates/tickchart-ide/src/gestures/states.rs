@@ -8,7 +8,7 @@ use super::paths::Paths;
 use super::spots::{Found, own_start};
 use super::{Result, Spot, SpotKind, transitions};
 use crate::Edit;
-use crate::lines::remove;
+use crate::lines::{insert_before, remove};
 use crate::syntax::shape;
 
 pub fn add(draft: &mut Draft, parent: &Spot, name: &str, from: Option<&Spot>) -> Result {
@@ -22,8 +22,16 @@ pub fn add(draft: &mut Draft, parent: &Spot, name: &str, from: Option<&Spot>) ->
     draft.edit(&found.path, paths.respelt()?);
     open_up(draft, home)?;
     let found = draft.get(home)?;
-    let initial = if needs_initial(found.node()?) { "initial " } else { "" };
-    let state = draft.make(&found.path, SpotKind::State, [append(&found, &format!("{initial}state {MADE}{name}"))?]);
+    let (holder, state) = (found.node()?, format!("state {MADE}{name}"));
+    // In these trees a branch needs a clause, and gets one for the user to fill in.
+    let edit = match (shape(holder).and_then(sctx::Clause::word), states_of(holder).last()) {
+        (Some("reactive"), Some(last)) => {
+            insert_before(found.text(), last.range().start(), &format!("{state} when(false)"))
+        }
+        (Some("best"), _) => append(&found, &format!("{state} score(0)"))?,
+        _ => append(&found, &format!("{}{state}", if needs_initial(holder) { "initial " } else { "" }))?,
+    };
+    let state = draft.make(&found.path, SpotKind::State, [edit]);
     if let Some(from) = from {
         transitions::add(draft, [from, state], "", "")?;
     }

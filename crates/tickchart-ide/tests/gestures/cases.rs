@@ -151,6 +151,15 @@ fn what_goes_into_a_reference_goes_into_its_chart_and_a_branch_is_not_initial() 
 }
 
 #[test]
+fn a_new_branch_has_the_clause_that_its_tree_needs() {
+    let added = |text: &str| after(text, json!([{"do": "addState", "parent": "@scchart A", "name": "New"}]));
+    let text = "scchart A reactive fallback {\n  state Idle\n}\n";
+    assert_eq!(added(text), text.replace("  state", "  state New when(false)\n  state"));
+    let text = "scchart A best {\n  state Idle score(1)\n}\n";
+    assert_eq!(added(text), text.replace("}", "  state New score(0)\n}"));
+}
+
+#[test]
 fn a_refusal_says_why() {
     let refused = |gesture| attempt(GUARD, gesture).unwrap_err();
     let guard = |text| refused(json!({"do": "setGuard", "transition": "@transition if !seen", "text": text}));

@@ -81,6 +81,7 @@ impl<'a> Mapping<'a> {
         let names = [old, new].map(|schema| schema.entries.iter().map(Entry::full_name).collect::<Vec<_>>());
         if mapping.goes_by_keys() {
             mapping.pair_by_keys();
+            mapping.pair_histories();
         } else {
             mapping.pair_by_owners(&names);
         }
@@ -129,6 +130,24 @@ impl<'a> Mapping<'a> {
             let is_sure = |to: &&usize| !matches!(self.new.entries[**to].owner, Owner::Occupant(it) if displaced.contains(&it.index()));
             if let Some(to) = keys.get(&entry.key).filter(is_sure) {
                 self.link(from, *to);
+            }
+        }
+    }
+
+    /// The key of a history changes with the names around it. It goes where the states that it remembers have gone.
+    fn pair_histories(&mut self) {
+        let region_of = |entry: &Entry| match (entry.role, entry.meaning) {
+            (Role::History, Meaning::State(region)) if entry.name.now.starts_with("#history") => Some(region),
+            _ => None,
+        };
+        let taken: FxHashSet<usize> = self.entries.iter().flatten().copied().collect();
+        let free = self.new.entries.iter().zip(0..).filter(|(_, to)| !taken.contains(to));
+        let mut histories: FxHashMap<usize, usize> = free.filter_map(|(it, to)| Some((region_of(it)?, to))).collect();
+        for (from, entry) in self.old.entries.iter().enumerate() {
+            let image =
+                region_of(entry).filter(|_| self.entries[from].is_none()).and_then(|it| self.images.regions[it]);
+            if let Some(to) = image.and_then(|region| histories.remove(&region)) {
+                self.link(from, to);
             }
         }
     }

@@ -174,3 +174,17 @@ fn a_save_of_any_version_outlasts_edits() {
         assert_kettle_goes_on(&mut chart, instance);
     }
 }
+
+#[test]
+fn a_history_outlasts_the_renaming_of_what_is_around_it() {
+    let state = [("initial state Working", "@Was \"Working\" initial state Busy"), ("to Working", "to Busy")];
+    let region = [("region Hands", "@Was \"Hands\" region Arms")];
+    for (edits, expected) in [(&state[..], "Busy.Forging"), (&region, "Working.Forging")] {
+        let mut chart = edited("smith.sctx", &[edits, &[(" && hasCoal(val(order))", "")]].concat());
+        let (instance, unmapped) = load_save(&mut chart, FOLDERS[0], "smith.save").unwrap();
+        assert_eq!(unmapped, []);
+        chart.send(instance, chart.find_signal("calm").unwrap(), &[]).unwrap();
+        chart.tick(instance, 0.25).unwrap();
+        assert_eq!(active(&chart, instance), expected);
+    }
+}

@@ -188,3 +188,40 @@ fn a_link_and_the_permissions_stay() {
     assert_eq!(text(&client, "elsewhere/real.sctx"), LONGER);
     assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o664);
 }
+
+#[test]
+fn seeded_gestures_on_real_charts_are_undone_exactly() {
+    let mut random = fastrand::Rng::with_seed(23);
+    for name in ["guard.sctx", "player.sctx", "enemy.sctx", "elevator.sctx"] {
+        let saved = fs::read_to_string(format!("../../examples/{name}")).unwrap().replace('\n', "\r\n");
+        let client = Client::start(Folder::new().with(name, &saved), name);
+        let mut versions = vec![saved];
+        for number in 0..16 {
+            let states = client.view()["document"]["chart"]["states"].as_array().unwrap().clone();
+            let [state, other] = [(); 2].map(|()| {
+                let at = &random.choice(&states).unwrap()["location"];
+                json!({"kind": "state", "path": name, "line": at["line"], "column": at["column"]})
+            });
+            let new = format!("New{number}");
+            let gestures = [
+                json!({"do": "addState", "parent": state, "name": new}),
+                json!({"do": "rename", "at": state, "name": new}),
+                json!({"do": "wrap", "states": [state], "name": new}),
+                json!({"do": "move", "state": state, "into": other}),
+                json!({"do": "extract", "state": state, "name": new}),
+                json!({"do": "addTransition", "source": state, "target": other, "guard": "after(9)", "effects": ""}),
+                json!({"do": "addRegion", "parent": state, "name": new}),
+                json!({"do": "delete", "at": state}),
+            ];
+            match perform(&client, gestures[number % 8].clone()).unwrap()["isChanged"] == true {
+                true => versions.push(text(&client, name)),
+                false => assert_eq!(Some(&text(&client, name)), versions.last()),
+            }
+        }
+        assert!(versions.len() > 5, "{name}");
+        for earlier in versions.iter().rev().skip(1) {
+            client.post("undo", "").unwrap();
+            assert_eq!(text(&client, name), *earlier);
+        }
+    }
+}

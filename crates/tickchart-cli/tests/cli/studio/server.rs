@@ -54,7 +54,9 @@ fn it_serves_no_file_but_the_chart_and_its_imports() {
         .with("other.jsonl", "{}");
     let other = folder.0.path().join("other.sctx");
     let client = Client::start(folder, "main.sctx");
-    for path in ["other.sctx", "../Cargo.toml", "..%2fCargo.toml", "Cargo.toml", "package.json", &other.to_string_lossy()] {
+    for path in
+        ["other.sctx", "../Cargo.toml", "..%2fCargo.toml", "Cargo.toml", "package.json", &other.to_string_lossy()]
+    {
         assert_eq!(client.request("GET", path, "").status, 404, "{path}");
     }
     let by_name = client.post(&format!("trace/{}", other.with_extension("jsonl").display()), "");

@@ -3,7 +3,9 @@
 use super::annotations::{Subject, annotations};
 use super::charts::bindings;
 use super::expressions::expression;
-use super::names::{at_name, at_named_type, at_type, at_type_rather_than_new_name, extended_name, is_renamed_variable, name};
+use super::names::{
+    at_name, at_named_type, at_type, at_type_rather_than_new_name, extended_name, is_renamed_variable, name,
+};
 use super::statements::block;
 use super::{
     Enclosure, Parser, bare_label, close_brace, enclosed, expected_word, label, open_brace, parenthesised, refuse,
