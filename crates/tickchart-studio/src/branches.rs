@@ -26,6 +26,7 @@ pub fn title(outline: &Outline, transition: &Transition) -> String {
     let clauses = &outline.states[outline.written_state(transition.source).index()].clauses;
     let is_timeout = transition.trigger.starts_with("timeout") && clauses.contains(&transition.trigger);
     match transition.kind {
+        _ if transition.is_targetless => format!("In {source}"),
         _ if !transition.is_implied => format!("{source} → {target}"),
         _ if is_interruption(outline, transition) => format!("{target} interrupts {source}"),
         TransitionKind::Abort if transition.source == transition.target => format!("{source} chooses again"),

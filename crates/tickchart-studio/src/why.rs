@@ -118,10 +118,12 @@ fn words(frame: &Frame, id: TransitionId, fate: &Fate<'_>, parts: &[PartValue]) 
             (Verdict::Blocked, format!("Its guard held, but there is no way on from `{}`.", target.name))
         }
         Reason::Blocked => (Verdict::Blocked, "Its guard held, but what it leads to could not be done.".to_owned()),
-        Reason::Outranked(rival) => {
-            let caveat = if fate.is_doubtful { " Its own trigger was not tested." } else { "" };
-            (Verdict::Outranked, outranking(frame, id, rival) + caveat)
+        // Its own trigger may have been false, so it cannot be said to have lost.
+        Reason::Outranked(rival) if fate.is_doubtful => {
+            let rival = branches::title(outline, model.transition(rival));
+            (Verdict::Untried, format!("Its trigger was not tested, since something else came first: {rival}."))
         }
+        Reason::Outranked(rival) => (Verdict::Outranked, outranking(frame, id, rival)),
         Reason::Untried(Some(rival)) => {
             let rival = branches::title(outline, model.transition(rival));
             (Verdict::Untried, format!("The script did not reach it, since {rival} ended its turn."))

@@ -286,7 +286,7 @@ fn a_loser_is_judged_before_the_winner_acts_and_asks_the_game_nothing() {
       state B  state C  state D  state E }";
     let view = second_tick(chart, json!({"set": {"go1": true}}));
     assert_eq!(view.why("A", "C"), "guard: `n == 0` is false (n = 1).");
-    let unknown = "outranked: It was outranked by `A` → `B`, which has priority. Its own trigger was not tested.";
+    let unknown = "untried: Its trigger was not tested, since something else came first: A → B.";
     assert_eq!(view.why("A", "D"), unknown);
     assert_eq!(view.why("A", "E"), "guard: `n > 5` is false (n = 1).");
     assert!(!view.0["frame"]["events"].to_string().contains("canSee"));

@@ -38,7 +38,7 @@ fn claim(explanation: &Json) -> (&'static str, Option<Obstacle>) {
     let sentence = text(&explanation["sentence"]);
     let (kind, obstacle) = match text(&explanation["verdict"]) {
         "taken" => return ("taken", None),
-        "outranked" if sentence.ends_with("was not tested.") => return ("outranked, not tested", None),
+        "untried" if sentence.contains("something else came first") => return ("not tested", None),
         "outranked" => return ("outranked", None),
         "absent" if sentence.contains("came only after") => ("event too late", Obstacle::LateEvent),
         "absent" if items(&explanation["parts"]).next().is_none() => ("event absent", Obstacle::NoEvent),
@@ -168,7 +168,7 @@ impl Judge {
         let nearest = ranks.into_iter().find(|rank| chances.iter().any(rank)).ok_or("its source was not active")?;
         let is_true = |chance: &&Chance| {
             let is_unknown = |it: &Obstacle| match it {
-                Obstacle::Guard | Obstacle::Uncounted | Obstacle::Unfinished => kind == "outranked, not tested",
+                Obstacle::Guard | Obstacle::Uncounted | Obstacle::Unfinished => kind == "not tested",
                 _ => matches!(it, Obstacle::Blocked | Obstacle::UnknownEnd),
             };
             match &obstacle {
@@ -184,7 +184,7 @@ impl Judge {
         };
         let is_near = |chance: &&Chance| {
             nearest(chance)
-                || kind == "outranked, not tested"
+                || kind == "not tested"
                 || !chances.iter().any(is_free) && !obstacle.as_ref().is_some_and(is_remote)
         };
         let fitting: Vec<&Chance> = chances.iter().copied().filter(|it| is_near(it) && is_true(it)).collect();
@@ -194,7 +194,7 @@ impl Judge {
         } else if !fitting.iter().any(|it| is_unstarted(it) || items(parts).all(|part| self.agrees(part, it))) {
             return Err("a value is wrong");
         }
-        if kind == "outranked, not tested" && !fitting.iter().any(is_free) {
+        if kind == "not tested" && !fitting.iter().any(is_free) {
             self.count("(of those, false)");
         } else if obstacle == Some(Obstacle::Guard) && fitting.iter().all(|it| !it.winners.is_empty()) {
             self.count("(false, and another fired)");
