@@ -21,8 +21,17 @@ pub fn own_lines(text: &str, item: TextRange) -> Option<TextRange> {
         .then(|| TextRange::new(above_comments(text, item.start()), end))
 }
 
-/// The start of the line of `offset`, or of the first of the comments directly above that.
+/// The start of the line of `offset`, or of the first of the comments directly above that. Code that has been commented
+/// out says nothing about the item below it.
 fn above_comments(text: &str, offset: TextSize) -> TextSize {
+    let (own, first) = (line_start(text, offset), first_comment(text, offset));
+    let lines = text[TextRange::new(first, own)].lines().map(|line| line.trim_start().trim_start_matches("//"));
+    let tree = sctx::parse(&format!("scchart Any {{\n{}\n}}", lines.collect::<Vec<_>>().join("\n")));
+    let is_code = tree.errors().is_empty() && words(tree.root()).nth(3).is_some_and(|word| sctx::is_keyword(word.text));
+    if is_code { own } else { first }
+}
+
+fn first_comment(text: &str, offset: TextSize) -> TextSize {
     let mut start = usize::from(line_start(text, offset));
     loop {
         let before = &text[..start.saturating_sub(1)];

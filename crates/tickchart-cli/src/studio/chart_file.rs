@@ -84,6 +84,8 @@ impl ChartFile {
                 && let Ok(text) = decode_text(&bytes)
             {
                 workspace.set_text(path, &text);
+                // The charts beside it may use it too.
+                workspace.neighbours(path).iter().for_each(|neighbour| workspace.file_changed(neighbour));
                 contents.insert(path.to_owned(), (bytes, text));
             }
         }

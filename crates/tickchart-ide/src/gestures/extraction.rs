@@ -8,7 +8,7 @@ use tickchart_syntax::{Kind, Node, TextRange, TextSize, View, sctx};
 use super::bodies::{contents, head_end, level, lifted, spelt, take_out};
 use super::draft::{Draft, KEPT_BREAK};
 use super::paths::Paths;
-use super::spots::Found;
+use super::spots::{Found, is_item};
 use super::{Result, Spot, SpotKind};
 use crate::Edit;
 use crate::change::range_of;
@@ -31,6 +31,15 @@ pub fn extract(draft: &mut Draft, state: &Spot, name: &str) -> Result {
         return Err(format!("there is already a chart named `{name}`"));
     }
     refuse_leaving(&found, node)?;
+    // Such a clause ends and restarts the states inside, but not the state's own variables and actions.
+    let restarts = |word: &&str| ["repeat", "retry", "until", "timeout"].contains(word);
+    if let Some(word) = node.all::<sctx::Clause>().filter_map(sctx::Clause::word).find(restarts)
+        && contents(node).any(is_item)
+    {
+        return Err(format!(
+            "`{word}` would then act on its variables and actions too; wrap its states, and extract that"
+        ));
+    }
     let (mut declarations, mut enumerations) = (Vec::new(), Vec::new());
     for (definition, is_written) in needs(names, chart, body) {
         let own = range_of(definition.span);
@@ -94,8 +103,9 @@ fn needs<'a>(names: Names<'a>, chart: Node, body: Node) -> Vec<(&'a Definition, 
         let own = range_of(definition.span);
         if !needed.contains_key(&own.start()) {
             // The enums that its declaration names are needed too.
-            let declaration = nodes_around(chart, own).into_iter().rfind(|node| sctx::Declared::cast(*node).is_some());
-            let named = index.references.iter().filter(|it| declaration.is_some_and(|node| is_in(node, it.span)));
+            let [.., declaration, node, _] = nodes_around(chart, own)[..] else { continue };
+            let parts = [Some(node), declaration.first::<sctx::DeclarationHead>().map(View::node)];
+            let named = index.references.iter().filter(|it| parts.iter().flatten().any(|part| is_in(*part, it.span)));
             uses.extend(
                 named
                     .map(|it| (it.definition, false))

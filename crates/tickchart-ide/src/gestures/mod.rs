@@ -62,7 +62,7 @@ pub enum Gesture {
     SetClauses { state: Spot, text: String },
     /// With one state. States that stand in the parent itself first get a region of their own.
     AddRegion { parent: Spot, name: String },
-    /// Behind the source's other transitions. The texts have no `if` and `do`, and may be empty.
+    /// Behind the source's other transitions, but for one that is always taken. The texts have no `if` and `do`, and may be empty.
     AddTransition { source: Spot, target: Spot, guard: String, effects: String },
     /// Gives a transition another target.
     Retarget { transition: Spot, target: Spot },
@@ -138,8 +138,26 @@ pub fn perform_checked(
         return Err("the text has errors; mend those first".to_owned().into());
     }
     let mut draft = drafted(workspace, main, gesture)?;
-    checks::compiles(&mut draft, main, fixes)?;
+    let is_typed = {
+        use Gesture::{AddItem, AddTransition, SetClauses, SetEffects, SetGuard, SetItem};
+        matches!(
+            gesture,
+            AddItem { .. }
+                | AddTransition { .. }
+                | SetClauses { .. }
+                | SetEffects { .. }
+                | SetGuard { .. }
+                | SetItem { .. }
+        )
+    };
+    checks::compiles(&mut draft, main, fixes, is_typed)?;
+    checks::importers(&draft, main)?;
     checks::properties(&draft, main)?;
+    let mut notes = checks::new_warnings(&draft, main);
+    if matches!(gesture, Gesture::Wrap { .. } | Gesture::Move { .. } | Gesture::Delete { .. }) {
+        notes.extend(checks::stale_traces(&draft, main));
+    }
+    draft.notes.extend(notes);
     Ok(draft.finish())
 }
 

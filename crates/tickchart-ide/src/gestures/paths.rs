@@ -84,6 +84,11 @@ impl<'t> Paths<'t> {
         std::iter::successors(Some(holder), |inner| self.holders[*inner].parent)
     }
 
+    /// Itself, or for a region the state or the chart around it.
+    pub fn state_of(&self, holder: usize) -> usize {
+        self.outwards(holder).find(|it| self.holders[*it].is_state).unwrap_or(0)
+    }
+
     pub fn is_within(&self, inner: usize, outer: usize) -> bool {
         self.outwards(inner).any(|holder| holder == outer)
     }

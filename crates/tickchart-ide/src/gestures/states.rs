@@ -67,7 +67,9 @@ pub fn flag(text: &str, state: Node, word: &str, is_wanted: bool) -> Option<Edit
 pub fn successor(leaving: &Found) -> Result<Option<Edit>> {
     let (state, holder) = (leaving.node()?, leaving.holder()?);
     let others = || states_of(holder).filter(|other| other.range() != state.range());
-    let next = others().find(|other| other.range().start() > state.range().start()).or_else(|| others().next());
+    let is_end =
+        |other: Node| sctx::State::cast(other).is_some_and(|it| it.flags().is_final || it.flags().is_violation);
+    let next = others().min_by_key(|other| (is_end(*other), other.range().start() < state.range().start()));
     Ok(next.filter(|_| state.has("initial")).and_then(|next| flag(leaving.text(), next, "initial", true)))
 }
 

@@ -7,7 +7,7 @@ use super::draft::{Draft, MADE, Mark, typed};
 use super::paths::Paths;
 use super::spots::{Found, anchor};
 use super::{Result, Spot, SpotKind, TransitionKind};
-use crate::lines::{ends_line, own_lines};
+use crate::lines::{ends_line, insert_before, own_lines};
 use crate::syntax::{descendants, indentation, line_end, starts_line};
 use crate::{Edit, apply};
 
@@ -39,7 +39,12 @@ pub fn add(draft: &mut Draft, [source, target]: [Mark; 2], guard: &str, effects:
     let parts =
         [("if", guard), ("do", effects)].map(|(word, text)| part(word, text).map_or(String::new(), |it| it + " "));
     let line = format!("{MADE}{}go to {}", parts.concat(), path(&found, &draft.get(target)?)?);
+    // Behind a transition that is always taken, it would never be.
+    let always = found.state()?.transitions().find(|it| it.trigger().is_none() && it.node().has("go"));
     let edit = match starts_line(text, state.start()) && ends_line(text, state.end()) {
+        _ if let Some(always) = always.filter(|_| !parts[0].is_empty()) => {
+            insert_before(text, always.range().start(), &line)
+        }
         true => Edit::insert(line_end(text, state.end()), format!("\n{}{line}", margin(&found)?)),
         false => Edit::insert(state.end(), format!(" {line}")),
     };

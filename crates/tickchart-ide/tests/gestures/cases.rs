@@ -102,7 +102,7 @@ fn each_gesture_is_a_small_diff() {
     let gestures = json!([
         {"do": "move", "state": "@state Patrol", "into": "@state Fight"},
         {"do": "move", "state": "@state Aim", "into": "@state Patrol"},
-        {"do": "wrap", "states": ["@state Patrol", "@state Down"], "name": "Calm"},
+        {"do": "wrap", "states": ["@state Patrol"], "name": "Calm"},
         {"do": "extract", "state": "@state Fight", "name": "Fighting"},
         {"do": "delete", "at": "@state Patrol"},
         {"do": "delete", "at": "@state Aim"},
@@ -157,6 +157,52 @@ fn a_new_branch_has_the_clause_that_its_tree_needs() {
     assert_eq!(added(text), text.replace("  state", "  state New when(false)\n  state"));
     let text = "scchart A best {\n  state Idle score(1)\n}\n";
     assert_eq!(added(text), text.replace("}", "  state New score(0)\n}"));
+}
+
+#[test]
+fn a_gesture_changes_no_meaning_on_the_side() {
+    let chart = |body: &str| format!("scchart C {{ input bool b output int n int k {body} }}");
+    let done =
+        |body: &str, gesture, expected: &str| assert_eq!(attempt(&chart(body), gesture).unwrap(), chart(expected));
+    let refused = |body: &str, gesture, reason: &str| {
+        let message = attempt(&chart(body), gesture).unwrap_err().message;
+        assert!(message.contains(reason), "{message}");
+    };
+    let wrap = |state: &str| json!({"do": "wrap", "states": [format!("@state {state}")], "name": "W"});
+    let ending = "initial state P { initial state A go to F final state F } join to Q state Q";
+    refused(ending, wrap("F"), "no longer end its region");
+    let region = attempt(&chart(ending), json!({"do": "addRegion", "parent": "@state P", "name": "R"})).unwrap();
+    assert!(region.contains("final region R"), "{region}");
+    let repeating = "initial state T sequence repeat { int i state A waits(1) { entry do i++ } }";
+    refused(repeating, json!({"do": "extract", "state": "@state T", "name": "E"}), "`repeat` would then act");
+    let hiding = "initial state A { entry do n = k } state P { int k = 7 initial state Y }";
+    refused(hiding, json!({"do": "move", "state": "@state A", "into": "@state P"}), "another `k`");
+    let weighted = attempt(&chart("initial state T random { state A weight(9) waits(1) state B }"), wrap("A")).unwrap();
+    assert!(weighted.contains("state W weight(9) sequence {") && weighted.contains("state A waits(1)"), "{weighted}");
+    let delete = json!({"do": "delete", "at": "@state A"});
+    done("initial state A final state F state B", delete.clone(), "final state F initial state B");
+    done(
+        "initial state B\n// state Old\n//   go to B\nstate A\n",
+        delete,
+        "initial state B\n// state Old\n//   go to B\n",
+    );
+    let guarded =
+        json!({"do": "addTransition", "source": "@state A", "target": "@state A", "guard": "b", "effects": ""});
+    done("initial state A go to Z state Z", guarded, "initial state A if b go to A go to Z state Z");
+}
+
+#[test]
+fn what_else_depends_on_the_chart_is_minded() {
+    let text = "scchart Part { initial state A go to B state B }";
+    let mut project = workspace(text);
+    project.set_text("a.jsonl", r#"{"expect": {"active": ["A"]}}"#);
+    project.set_text("user.sctx", "import \"a\" scchart User { initial state P is Part state Q go to P.B }");
+    let attempt = |gesture| perform_checked(&project, PATH, &serde_json::from_value(read(text, gesture)).unwrap(), &[]);
+    let wrap = |state| attempt(json!({"do": "wrap", "states": [state], "name": "W"}));
+    assert_eq!(wrap("@state A").unwrap().notes, ["The trace `a.jsonl` still names `A`."]);
+    assert!(wrap("@state B").unwrap_err().message.starts_with("`user.sctx` uses this too"));
+    let second = json!({"do": "addTransition", "source": "@state A", "target": "@state A", "guard": "", "effects": ""});
+    assert_eq!(attempt(second).unwrap().notes, ["Now this transition can never be taken."]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use tickchart_ide::gestures::{Gesture, Outcome, SpotKind, TransitionKind, parts,
 use tickchart_ide::{Document, Workspace, format};
 use tickchart_syntax::{Kind, Node, View, sctx};
 use tickchart_test_support::random::{ShowOnFailure, chosen_seeds};
+use tickchart_trace::{DEFAULT_DELTA_TIME, Player, Trace};
 
 use crate::corpus::{self, Disk};
 use crate::facts::{Facts, comments, differences, facts, line_of, name_start, nodes, tag, tagged};
@@ -15,10 +16,10 @@ use crate::{PATH, random_charts, spot, workspace};
 
 /// The reasons for which a gesture may be refused.
 #[rustfmt::skip]
-const REFUSALS: [&str; 15] = [
+const REFUSALS: [&str; 16] = [
     "no path leads", "into itself", "already a", "within its chart", "another chart's text", "tests it", "from inside",
     "inside of its own", "behaviour tree", "side by side", "cannot be passed", "would be a mistake", "would then",
-    "would mean", "one region",
+    "would mean", "one region", "one at a time",
 ];
 
 /// A gesture, with what it may change.
@@ -251,6 +252,16 @@ fn check(before: &Workspace, path: &str, trial: &Trial) -> &'static str {
             "{}",
             undone.document(path).unwrap().text()
         );
+    }
+    // A recording of the first format starts with a save that knows a state's inside only by its keys.
+    if matches!(gesture, Gesture::Extract { .. }) && !path.contains("released") {
+        for trace in tickchart_trace::traces_beside(path.as_ref()).unwrap() {
+            let passes = |workspace: &Workspace| {
+                let mut player = Player::new(loaded(workspace, path)?, DEFAULT_DELTA_TIME).ok()?;
+                player.replay(Trace::open(&trace).ok()?).ok().map(drop)
+            };
+            assert_eq!(passes(&after), passes(before), "{}", trace.display());
+        }
     }
     use Gesture::{AddRegion, AddState, Extract, Move, Rename, Wrap};
     if matches!(
