@@ -25,3 +25,12 @@ fn another_chart_or_a_missing_file_is_no_success() {
     folder.run("check-saves lamp.sctx torch.sctx").fails(1, "torch.sctx:1:9: error: ");
     folder.run("check-saves gone.tick lamp.sctx").fails(2, "error: cannot read gone.tick: ");
 }
+
+#[test]
+fn a_state_with_a_namesake_is_found_where_it_stayed() {
+    let (moved, stayed) = ("initial state A { initial state B state G } state B", "state G");
+    let folder = Folder::new()
+        .with("old.sctx", format!("scchart C {{ {moved} {stayed} }}"))
+        .with("new.sctx", format!("scchart C {{ initial state W {{ {moved} }} {stayed} }}"));
+    assert_eq!(folder.run("check-saves old.sctx new.sctx").stdout, "new.sctx: every save of old.sctx loads whole\n");
+}

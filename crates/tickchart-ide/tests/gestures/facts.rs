@@ -70,8 +70,9 @@ pub fn facts(workspace: &Workspace, main: &str, path: &str) -> Facts {
                 waiting.extend(node.children().collect::<Vec<_>>().into_iter().rev().map(|child| (child, own.clone())));
             }
             Kind::File | Kind::Body | Kind::Region => {
-                waiting
-                    .extend(node.children().collect::<Vec<_>>().into_iter().rev().map(|child| (child, owner.clone())));
+                // A region's head goes with its last state.
+                let inside = node.children().filter(|it| node.kind() != Kind::Region || it.kind() == Kind::Body);
+                waiting.extend(inside.collect::<Vec<_>>().into_iter().rev().map(|child| (child, owner.clone())));
             }
             Kind::Name | Kind::Annotations => {}
             Kind::Transition => add(&owner, "transitions", spelt(node)),

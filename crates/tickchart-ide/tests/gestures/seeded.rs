@@ -246,12 +246,10 @@ fn check(before: &Workspace, path: &str, trial: &Trial) -> &'static str {
     if let Some(back) = opposite(gesture, before, &outcome) {
         let undone = after.after(&perform(&after, path, &back).unwrap().change);
         assert_eq!(differences(&was, &facts(&undone, path, path)), [].into());
+        // Braces that were on one line stay apart.
+        let was_opened = edits.iter().any(|edit| old.text()[edit.range].contains('}'));
         let is_exact = undone.document(path).unwrap().text() == old.text();
-        assert!(
-            is_exact || matches!(gesture, Gesture::AddState { .. }) || !is_formatted(&old),
-            "{}",
-            undone.document(path).unwrap().text()
-        );
+        assert!(is_exact || was_opened || !is_formatted(&old), "{}", undone.document(path).unwrap().text());
     }
     // A recording of the first format starts with a save that knows a state's inside only by its keys.
     if matches!(gesture, Gesture::Extract { .. }) && !path.contains("released") {

@@ -205,6 +205,16 @@ impl Search<'_> {
             let found = self.nearest(state, namesakes, self.new_states.get(name).filter(|_| !name.starts_with('#'))?);
             found.filter(|found| !self.is_taken[*found] || old.source == Source::OldSave)
         };
+        // It has stayed where it was, while most of its region has gone into a new state.
+        let by_path = || {
+            let path = old.path(state, false);
+            let only = |schema: &Schema, states: &[usize]| {
+                let mut alike = states.iter().copied().filter(|it| schema.path(*it, false) == path);
+                alike.next().filter(|_| alike.next().is_none())
+            };
+            let candidates = self.new_states.get(name).filter(|it| it.len() <= NAMESAKES && !name.starts_with('#'))?;
+            only(old, namesakes).and(only(new, candidates)).filter(|found| !self.is_taken[*found])
+        };
         // A state that took another's place by `@Was`, and has no inside, stands for all that was in there.
         let by_parent = || {
             let outer = old.lineage(state).skip(1).find(|outer| !self.images.is_absorbed(old, *outer))?;
@@ -218,7 +228,8 @@ impl Search<'_> {
             let mut others = new.regions[self.images.regions[it.region?]?].states.iter().copied();
             others.find(|other| new.states[*other].name.now == name && !self.is_taken[*other])
         };
-        let found = (namesakes.len() <= NAMESAKES).then(|| by_claim().or_else(by_name)).flatten().or_else(by_region);
+        let by_names = || by_claim().or_else(by_name).or_else(by_path);
+        let found = (namesakes.len() <= NAMESAKES).then(by_names).flatten().or_else(by_region);
         if let Some(found) = found.or_else(by_parent).or(by_chart.first().map(|_| 0)) {
             self.take(state, found);
             self.images.moved.push(state);
