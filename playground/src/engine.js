@@ -23,20 +23,30 @@ function explain(cause) {
   return `Tickchart failed, which is a bug in it (${cause})`;
 }
 
+/** @typedef {Map<string, object | string>} Texts By path. A text has changed when it is another object. */
+
+/**
+ * @param {Texts} before
+ * @param {Texts} now
+ */
+function changedPaths(before, now) {
+  return [...new Set([...before.keys(), ...now.keys()])].filter((path) => before.get(path) !== now.get(path));
+}
+
 export class Engine {
   /** @type {Worker | null} */
   #worker = null;
-  /** @type {Map<string, object | string>} */
+  /** @type {Texts} */
   #sent = new Map();
-  /** @type {{request: Request, resolve: (answer: any) => void, reject: (error: Error) => void}[]} */
+  /** @type {{request: Request, texts: Texts, resolve: (answer: any) => void, reject: (error: Error) => void}[]} */
   #waiting = [];
   #texts;
   /** A proof has searched this many states. @type {(states: number) => void} */
   onProgress = () => {};
-  /** @type {(request: Request | undefined) => void} */
+  /** `isOutdated`: the texts have changed since. @type {(request: Request | undefined, isOutdated: boolean) => void} */
   onTrap = () => {};
 
-  /** @param {() => Map<string, object | string>} texts By path. A text is sent again when it is another object. */
+  /** @param {() => Texts} texts */
   constructor(texts) {
     this.#texts = texts;
   }
@@ -48,13 +58,13 @@ export class Engine {
    * @returns {Promise<any>}
    */
   ask(request, body = "") {
-    const [before, now] = [this.#sent, this.#texts()];
-    const changed = [...new Set([...before.keys(), ...now.keys()])].filter((it) => before.get(it) !== now.get(it));
+    const now = this.#texts();
+    const changed = changedPaths(this.#sent, now);
     /** @type {Job} */
     const job = { request, body, texts: changed.map((path) => [path, now.get(path)?.toString()]) };
     this.#sent = now;
     (this.#worker ??= this.#start()).postMessage(job);
-    return new Promise((resolve, reject) => this.#waiting.push({ request, resolve, reject }));
+    return new Promise((resolve, reject) => this.#waiting.push({ request, texts: now, resolve, reject }));
   }
 
   /** Ends the worker and frees its memory. The next request starts another. */
@@ -75,10 +85,11 @@ export class Engine {
       else if ("answer" in data) this.#waiting.shift()?.resolve(data.answer);
       else if ("refusal" in data) this.#waiting.shift()?.reject(new Error(data.refusal));
       else {
-        const request = this.#waiting.at(0)?.request;
-        notice(`${explain(data.trap)}. The compiler was restarted, and your text is intact.`, true);
+        const { request, texts } = this.#waiting.at(0) ?? {};
+        const isOutdated = texts !== undefined && changedPaths(texts, this.#texts()).length > 0;
+        if (!isOutdated) notice(`${explain(data.trap)}. The compiler was restarted, and your text is intact.`, true);
         this.stop(`${explain(data.trap)}.`);
-        this.onTrap(request);
+        this.onTrap(request, isOutdated);
       }
     };
     return worker;

@@ -52,9 +52,9 @@ listeners.texts.push(() => {
 });
 
 // The new worker has no chart until it is asked to compile. A text that has trapped would only trap again.
-engine.onTrap = (request) => {
+engine.onTrap = (request, hasNewText) => {
   isRestarted = true;
-  if (request?.ask === "post" && request.path !== "view") isOutdated = true;
+  if (hasNewText || (request?.ask === "post" && request.path !== "view")) isOutdated = true;
   compile();
   news.resolve(null);
 };
