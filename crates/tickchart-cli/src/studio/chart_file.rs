@@ -1,12 +1,12 @@
 //! The chart's file and its imports: shows them when they change, and edits them for the page.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value as Json, json};
 use tickchart::program::FileId;
 use tickchart::{Compilation, LoadOptions};
-use tickchart_compiler::{Options, decode_text};
+use tickchart_compiler::{Options, beside, decode_text};
 use tickchart_ide::format::saved_like;
 use tickchart_ide::{Change, Workspace, apply};
 use tickchart_studio::{EDITING_PATHS, Studio};
@@ -84,11 +84,13 @@ impl ChartFile {
                 && let Ok(text) = decode_text(&bytes)
             {
                 workspace.set_text(path, &text);
-                // The charts beside it may use it too.
-                workspace.neighbours(path).iter().for_each(|neighbour| workspace.file_changed(neighbour));
                 contents.insert(path.to_owned(), (bytes, text));
             }
         }
+        // The charts beside them may use them too. The main file's path is spelt as it was given.
+        let main = beside("", &self.watcher.path().to_string_lossy());
+        let neighbours: BTreeSet<String> = contents.keys().flat_map(|path| workspace.neighbours(path)).collect();
+        neighbours.iter().filter(|path| **path != main).for_each(|path| workspace.file_changed(path));
         (workspace, contents)
     }
 }

@@ -139,6 +139,14 @@ fn several_files_change_together_or_not_at_all() {
 }
 
 #[test]
+fn a_chart_beside_it_that_uses_its_import_is_not_broken() {
+    let client = house();
+    fs::write(path(&client, "shed.sctx"), HOUSE.replace("House", "Shed")).unwrap();
+    assert!(rename_door(&client).unwrap_err().contains("shed.sctx"));
+    assert_eq!(text(&client, "door.sctx"), DOOR);
+}
+
+#[test]
 fn only_the_chart_and_its_imports_are_read_and_written() {
     let trace = "{\"expect\": {\"active\": [\"Shut\"]}}\n";
     let folder = Folder::new().with("door.sctx", DOOR).with("other.sctx", DOOR).with("door.jsonl", trace);
