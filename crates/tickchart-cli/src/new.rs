@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tickchart_ide::starters::{STARTERS, Starter};
 
-use crate::failure::{Failure, Outcome, for_each, print};
+use crate::failure::{Outcome, cannot_write, for_each, print};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,27 +42,26 @@ impl New {
                 print(format_args!("{:8}.{:10}{}", each.name, each.extension, each.description))
             });
         };
-        let refuse = |chart: &Path, cause: &str| Failure::Usage(format!("cannot write {}: {cause}", chart.display()));
         if chart.is_dir() || chart.to_string_lossy().ends_with(std::path::is_separator) {
-            return Err(refuse(&chart, "it is a folder; name a file in it"));
+            return Err(cannot_write(&chart, "it is a folder; name a file in it"));
         } else if chart.extension().is_none() && Starter::default_for(&chart.to_string_lossy()).is_none() {
             chart.set_extension(self.from.map_or("sctx", |starter| starter.extension));
         }
         let name = chart.to_string_lossy();
         let starter = (self.from.or_else(|| Starter::default_for(&name)))
-            .ok_or_else(|| refuse(&chart, "the name of a new chart ends in `.sctx` or `.behavior`"))?;
+            .ok_or_else(|| cannot_write(&chart, "the name of a new chart ends in `.sctx` or `.behavior`"))?;
         if !starter.suits(&name) {
-            return Err(refuse(
+            return Err(cannot_write(
                 &chart,
-                &format!("`{}` needs a name that ends in `.{}`", starter.name, starter.extension),
+                format!("`{}` needs a name that ends in `.{}`", starter.name, starter.extension),
             ));
         }
         let trace = chart.with_extension("jsonl");
-        create(&chart, &starter.chart(&name)).map_err(|cause| refuse(&chart, &cause))?;
+        create(&chart, &starter.chart(&name)).map_err(|cause| cannot_write(&chart, &cause))?;
         if let Err(cause) = create(&trace, starter.trace) {
             // It was made just now, and is of no use beside another chart's trace.
             let _ = fs::remove_file(&chart);
-            return Err(refuse(&trace, &cause));
+            return Err(cannot_write(&trace, &cause));
         }
         print(next_steps(&chart, &trace))
     }

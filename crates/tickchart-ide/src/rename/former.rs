@@ -3,6 +3,7 @@
 use tickchart_syntax::{Kind, Node, View, behavior, sctx};
 
 use super::spelling::quoted;
+use crate::syntax::nodes_around;
 use crate::{Document, Edit, Language, TextRange, TextSize};
 
 /// The edits that give the definition whose name is at `name` a `former` name or dotted path. From now on it is called
@@ -33,9 +34,7 @@ pub(crate) fn add_former_name(document: &Document, name: TextRange, former: &str
 
 /// The node that has the name at `name`, behind the one around that.
 fn around(root: Node<'_>, name: TextRange) -> Option<[Node<'_>; 2]> {
-    let nodes: Vec<Node> =
-        std::iter::successors(Some(root), |node| node.children().find(|it| it.range().contains_range(name))).collect();
-    if let [.., outer, owner, _] = nodes[..] { Some([outer, owner]) } else { None }
+    if let [.., outer, owner, _] = nodes_around(root, name)[..] { Some([outer, owner]) } else { None }
 }
 
 /// The values of `@Was` in front of some nodes.

@@ -6,23 +6,8 @@ use tickchart_syntax::{Kind, Node, View, behavior, sctx};
 
 use super::links::Group;
 use super::{document, line_of};
+use crate::syntax::{descendants, is_name_part};
 use crate::{Language, Place, TextRange, Workspace};
-
-/// Every node of a tree with its parent, in the order of the text.
-pub fn nodes(root: Node<'_>) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
-    let mut open = vec![(root, root.children())];
-    std::iter::from_fn(move || {
-        loop {
-            let (parent, children) = open.last_mut()?;
-            let (parent, Some(node)) = (*parent, children.next()) else {
-                open.pop();
-                continue;
-            };
-            open.push((node, node.children()));
-            return Some((node, parent));
-        }
-    })
-}
 
 pub fn check(workspace: &Workspace, group: &Group, name: &str) -> Result<(), String> {
     let known = group.links.places();
@@ -45,12 +30,12 @@ pub fn check(workspace: &Workspace, group: &Group, name: &str) -> Result<(), Str
 
 /// The tokens that have `name` in them, in what does not fit the grammar.
 fn unread<'t>(root: Node<'t>, name: &'t str) -> impl Iterator<Item = TextRange> {
-    let in_errors = nodes(root).filter(|(node, _)| node.kind() == Kind::Error).flat_map(|(node, _)| node.all_tokens());
+    let in_errors =
+        descendants(root).filter(|(node, _)| node.kind() == Kind::Error).flat_map(|(node, _)| node.all_tokens());
     let invalid = root.all_tokens().filter(|token| token.kind == Kind::Invalid);
-    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
     let has_name = move |text: &str| {
         let mut found = text.match_indices(name);
-        found.any(|(at, _)| !text[..at].ends_with(is_in_word) && !text[at + name.len()..].starts_with(is_in_word))
+        found.any(|(at, _)| !text[..at].ends_with(is_name_part) && !text[at + name.len()..].starts_with(is_name_part))
     };
     in_errors.chain(invalid).filter(move |token| !token.kind.is_trivia() && has_name(token.text)).map(|it| it.range())
 }
@@ -60,7 +45,7 @@ fn in_script(root: Node, name: &str) -> Vec<TextRange> {
         Some(action) => (action.text == name && !name.eq_ignore_ascii_case("log")).then(|| action.range()),
         None => behavior::Name::cast(node).filter(|it| it.text() == name).map(View::range),
     };
-    nodes(root).filter_map(mention).collect()
+    descendants(root).filter_map(mention).collect()
 }
 
 /// The names that need a declaration.
@@ -84,5 +69,5 @@ fn in_chart(workspace: &Workspace, path: &str, root: Node, name: &str) -> Vec<Te
         let names = owner.all::<sctx::Name>().filter(|it| it.text() == name && !needs_none());
         names.map(View::range).collect::<Vec<_>>()
     };
-    nodes(root).flat_map(mention).collect()
+    descendants(root).flat_map(mention).collect()
 }

@@ -7,11 +7,11 @@ use tickchart_syntax::{Node, View, sctx};
 use super::former::former_names;
 use super::line_of;
 use super::links::Group;
-use super::mentions::nodes;
+use crate::syntax::descendants;
 use crate::{Document, Language, Place, TextRange, TextSize, Workspace};
 
 fn sent_names(root: Node<'_>) -> impl Iterator<Item = sctx::Name<'_>> {
-    nodes(root).filter_map(|(node, _)| sctx::Message::cast(node)?.signal())
+    descendants(root).filter_map(|(node, _)| sctx::Message::cast(node)?.signal())
 }
 
 pub fn name_at(document: &Document, at: TextSize) -> Option<(TextRange, String)> {

@@ -35,7 +35,7 @@ fn escaped(name: &str) -> String {
 
 /// Whether a tree has no errors, and one of its names is all of `written`.
 fn reads_as_name(tree: &Tree, written: &str) -> bool {
-    let mut names = super::mentions::nodes(tree.root()).filter(|(node, _)| node.kind() == Kind::Name);
+    let mut names = crate::syntax::descendants(tree.root()).filter(|(node, _)| node.kind() == Kind::Name);
     tree.errors().is_empty()
         && names.any(|(name, _)| name.all_tokens().map(|it| it.text).collect::<String>() == written)
 }

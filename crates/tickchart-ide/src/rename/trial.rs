@@ -82,8 +82,7 @@ impl<'a> Shifts<'a> {
     fn of(change: &'a Change) -> Self {
         let mut shifts = FxHashMap::default();
         for (path, edits) in change {
-            let growth = |edit: &crate::Edit| edit.text.len() as i64 - i64::from(u32::from(edit.range.len()));
-            let mut ends: Vec<(TextSize, i64)> = edits.iter().map(|edit| (edit.range.end(), growth(edit))).collect();
+            let mut ends: Vec<(TextSize, i64)> = edits.iter().map(|edit| (edit.range.end(), edit.growth())).collect();
             ends.sort_unstable();
             (1..ends.len()).for_each(|position| ends[position].1 += ends[position - 1].1);
             shifts.insert(path.as_str(), ends);

@@ -92,7 +92,9 @@ pub fn add_states<'a>(
         if !state.is_hidden {
             cx.recorder.define(&name.text, name.span, DefinitionKind::State, cx.scopes[scope].recorded);
             cx.recorder.saved(name.span);
-            record_owners(cx, id, name.span);
+            if cx.recorder.is_on() {
+                record_owners(cx, id, name.span);
+            }
         }
         let first = *siblings.entry(&name.text).or_insert(id);
         if first != id {
